@@ -1,0 +1,1 @@
+//! A toolkit for MLIR's textual IR on the GPU path.
