@@ -1,0 +1,233 @@
+// What the worker needs of LLVM and lld that their C interfaces lack. shim.rs declares and wraps each function.
+
+#include "lld/Common/Driver.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/MCAsmBackend.h"
+#include "llvm/MC/MCCodeEmitter.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCObjectFileInfo.h"
+#include "llvm/MC/MCObjectWriter.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/TargetParser.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace llvm;
+
+LLD_HAS_DRIVER(elf)
+
+// lld initializes every back end, and its link-time optimizer refers to Polly. Empty definitions keep them out of the
+// program, which then starts in half the time.
+#define OMIT_PART(name, part) extern "C" void LLVMInitialize##name##part() {}
+#define OMIT(name)                                                                                                     \
+  OMIT_PART(name, TargetInfo) OMIT_PART(name, Target) OMIT_PART(name, TargetMC) OMIT_PART(name, AsmPrinter)            \
+  OMIT_PART(name, AsmParser)
+OMITTED_BACK_ENDS
+PassPluginLibraryInfo getPollyPluginInfo() { return {}; }
+
+struct Bytes {
+  const char *data;
+  size_t size;
+  StringRef text() const { return {data, size}; }
+};
+
+using Sink = const void *;
+extern "C" void gpuir_push(Sink sink, Bytes bytes);
+
+namespace {
+
+void push(Sink sink, const Twine &text) {
+  std::string bytes = text.str();
+  gpuir_push(sink, {bytes.data(), bytes.size()});
+}
+
+struct CapturingHandler : DiagnosticHandler {
+  Sink errors, warnings;
+  CapturingHandler(Sink errors, Sink warnings) : errors(errors), warnings(warnings) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    Sink sink = info.getSeverity() == DS_Error ? errors : info.getSeverity() == DS_Warning ? warnings : nullptr;
+    if (sink) {
+      std::string text;
+      raw_string_ostream stream(text);
+      DiagnosticPrinterRawOStream printer(stream);
+      info.print(printer);
+      push(sink, text);
+    }
+    return true;
+  }
+};
+
+// AMD chips have a stack only in the private address space, while MLIR allocates in address space 0 by default.
+void moveAllocasToStackAddressSpace(Module &module) {
+  unsigned space = module.getDataLayout().getAllocaAddrSpace();
+  for (Function &function : module) {
+    SmallVector<AllocaInst *> misplaced;
+    for (Instruction &instruction : instructions(function))
+      if (auto *alloca = dyn_cast<AllocaInst>(&instruction); alloca && space && !alloca->getAddressSpace())
+        misplaced.push_back(alloca);
+    for (AllocaInst *alloca : misplaced) {
+      // A lifetime marker takes only an alloca itself.
+      for (User *user : make_early_inc_range(alloca->users()))
+        if (cast<Instruction>(user)->isLifetimeStartOrEnd())
+          cast<Instruction>(user)->eraseFromParent();
+      auto at = alloca->getIterator();
+      auto *moved = new AllocaInst(alloca->getAllocatedType(), space, alloca->getArraySize(), alloca->getAlign(), "", at);
+      alloca->replaceAllUsesWith(new AddrSpaceCastInst(moved, alloca->getType(), "", at));
+      alloca->eraseFromParent();
+    }
+  }
+}
+
+} // namespace
+
+extern "C" {
+
+// Upgrading debug info runs the verifier and aborts if it fails; the worker verifies and reports instead.
+void gpuir_set_options() {
+  const char *args[] = {"gpuir-codegen", "-disable-auto-upgrade-debug-info"};
+  cl::ParseCommandLineOptions(std::size(args), args);
+}
+
+void gpuir_describe(Bytes tripleName, Bytes chip, Sink chips, Sink features, Sink implied, uint32_t *isa, Sink errors) {
+  Triple triple(tripleName.text());
+  std::string error;
+  const Target *target = TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    return push(errors, "Failed to lookup target for triple '" + triple.str() + "' " + error);
+  std::unique_ptr<MCSubtargetInfo> info(target->createMCSubtargetInfo(triple, "", ""));
+  for (const SubtargetSubTypeKV &known : info->getAllProcessorDescriptions())
+    push(chips, known.Key);
+  for (const SubtargetFeatureKV &known : info->getAllProcessorFeatures())
+    push(features, known.Key);
+  if (!info->isCPUStringValid(chip.text()))
+    return;
+  info->setDefaultFeatures(chip.text(), chip.text(), "");
+  for (const SubtargetFeatureKV &enabled : info->getEnabledProcessorFeatures())
+    push(implied, enabled.Key);
+  AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(chip.text());
+  isa[0] = version.Major, isa[1] = version.Minor, isa[2] = version.Stepping;
+}
+
+void gpuir_capture_diagnostics(LLVMContext *context, Sink errors, Sink warnings) {
+  context->setDiagnosticHandler(std::make_unique<CapturingHandler>(errors, warnings));
+}
+
+// Some optimizations depend on the order of uses. MLIR builds blocks in reverse post-order and fills in phis last, while
+// the parser goes down the text.
+void gpuir_order_uses_as_built(Module *module) {
+  auto useAgain = [](Instruction &instruction) {
+    for (Use &use : instruction.operands())
+      use.set(use.get());
+  };
+  for (Function &function : *module) {
+    if (function.isDeclaration())
+      continue;
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
+      for (Instruction &instruction : *block)
+        useAgain(instruction);
+    for (BasicBlock &block : function)
+      for (PHINode &phi : block.phis())
+        useAgain(phi);
+  }
+}
+
+void gpuir_link_library(Module *module, Bytes path, Sink errors) {
+  SMDiagnostic error;
+  std::unique_ptr<Module> library = getLazyIRFileModule(path.text(), error, module->getContext());
+  if (!library)
+    return push(errors, "Failed loading file from " + path.text() + ", error: " + error.getMessage());
+  if (module->getTargetTriple().isAMDGPU())
+    for (const char *name : {"opencl.ocl.version", "llvm.ident"})
+      if (NamedMDNode *noise = library->getNamedMetadata(name))
+        library->eraseNamedMetadata(noise);
+  library->setDataLayout(module->getDataLayout());
+  library->setTargetTriple(module->getTargetTriple());
+  auto internalize = [](Module &linked, const StringSet<> &added) {
+    internalizeModule(linked, [&](const GlobalValue &value) { return !added.contains(value.getName()); });
+  };
+  if (Linker::linkModules(*module, std::move(library), Linker::LinkOnlyNeeded, internalize))
+    push(errors, "Unrecoverable failure during bitcode linking.");
+}
+
+// LLVMRunPasses turns vectorizing off at O1; MLIR does not.
+void gpuir_optimize(Module *module, TargetMachine *machine, uint32_t level) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = true;
+  PassBuilder builder(machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  OptimizationLevel levels[] = {OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
+                                OptimizationLevel::O3};
+  builder.buildPerModuleDefaultPipeline(levels[std::min(level, 3u)]).run(*module, modules);
+  moveAllocasToStackAddressSpace(*module);
+}
+
+void gpuir_assemble(Bytes assembly, TargetMachine *machine, Sink object, Sink errors) {
+  const Target &target = machine->getTarget();
+  const MCSubtargetInfo &subtarget = *machine->getMCSubtargetInfo();
+  const MCInstrInfo &instructions = *machine->getMCInstrInfo();
+  const MCTargetOptions options;
+
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(assembly.text(), "<assembly>"), SMLoc());
+  std::string log;
+  raw_string_ostream logStream(log);
+  sources.setDiagHandler(
+      [](const SMDiagnostic &error, void *stream) { error.print(nullptr, *static_cast<raw_ostream *>(stream), false); },
+      &logStream);
+  MCContext context(machine->getTargetTriple(), machine->getMCAsmInfo(), machine->getMCRegisterInfo(), &subtarget,
+                    &sources);
+  context.setDiagnosticHandler([&](const SMDiagnostic &error, bool, const SourceMgr &, std::vector<const MDNode *> &) {
+    error.print(nullptr, logStream, false);
+  });
+  std::unique_ptr<MCObjectFileInfo> sections(target.createMCObjectFileInfo(context, /*PIC=*/false));
+  context.setObjectFileInfo(sections.get());
+
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  std::unique_ptr<MCAsmBackend> backend(target.createMCAsmBackend(subtarget, *machine->getMCRegisterInfo(), options));
+  std::unique_ptr<MCObjectWriter> writer = backend->createObjectWriter(stream);
+  std::unique_ptr<MCCodeEmitter> emitter(target.createMCCodeEmitter(instructions, context));
+  std::unique_ptr<MCStreamer> streamer(target.createMCObjectStreamer(
+      machine->getTargetTriple(), context, std::move(backend), std::move(writer), std::move(emitter), subtarget));
+  std::unique_ptr<MCAsmParser> parser(createMCAsmParser(sources, context, *streamer, *machine->getMCAsmInfo()));
+  std::unique_ptr<MCTargetAsmParser> targetParser(target.createMCAsmParser(subtarget, *parser, instructions, options));
+  if (!targetParser)
+    return push(errors, "assembler initialization error");
+  parser->setTargetParser(*targetParser);
+  if (parser->Run(/*NoInitialTextSection=*/false) || context.hadError())
+    return push(errors, "the assembler failed: " + log);
+  push(object, bytes);
+}
+
+void gpuir_link_shared_object(Bytes input, Bytes output, Sink errors) {
+  std::string inputPath = input.text().str(), outputPath = output.text().str(), log;
+  raw_string_ostream logStream(log);
+  const char *args[] = {"ld.lld", "-shared", "--threads=1", inputPath.c_str(), "-o", outputPath.c_str()};
+  if (lld::lldMain(args, logStream, logStream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+    push(errors, "lld invocation failed: " + log);
+}
+
+} // extern "C"

@@ -1,0 +1,146 @@
+//! Safe wrappers around `shim.cpp`, which reaches the parts of LLVM that have no C interface.
+//!
+//! Every call passes live LLVM objects, and slices and vectors that the shim does not keep: that is what makes the
+//! `unsafe` blocks sound. [`Diagnostics`] is the exception and gives its own reason.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
+use inkwell::module::Module;
+use inkwell::targets::{InitializationConfig, Target, TargetMachine};
+
+use crate::protocol::{Machine, MachineFacts};
+
+#[repr(C)]
+struct Bytes<'a>(*const u8, usize, PhantomData<&'a [u8]>);
+
+impl<'a> Bytes<'a> {
+    fn new(bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self(bytes.as_ref().as_ptr(), bytes.as_ref().len(), PhantomData)
+    }
+}
+
+/// Collects the byte strings that the shim hands back.
+#[derive(Default)]
+struct Sink(RefCell<Vec<Vec<u8>>>);
+
+impl Sink {
+    fn handle(&self) -> *const c_void {
+        (self as *const Self).cast()
+    }
+
+    fn take_strings(&self) -> Vec<String> {
+        self.0.take().iter().map(|bytes| String::from_utf8_lossy(bytes).trim_end().to_owned()).collect()
+    }
+
+    /// Fails with the contents, if there are any.
+    fn check(&self) -> Result<(), String> {
+        let errors = self.take_strings();
+        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
+    }
+}
+
+/// # Safety
+/// `sink` is the handle of a live [`Sink`].
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpuir_push(sink: *const c_void, bytes: Bytes) {
+    let bytes = if bytes.1 == 0 { &[] } else { unsafe { std::slice::from_raw_parts(bytes.0, bytes.1) } };
+    unsafe { &*sink.cast::<Sink>() }.0.borrow_mut().push(bytes.to_vec());
+}
+
+type Out = *const c_void;
+
+unsafe extern "C" {
+    fn gpuir_set_options();
+    fn gpuir_describe(triple: Bytes, chip: Bytes, chips: Out, features: Out, implied: Out, isa: *mut u32, errors: Out);
+    fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
+    fn gpuir_order_uses_as_built(module: LLVMModuleRef);
+    fn gpuir_link_library(module: LLVMModuleRef, path: Bytes, errors: Out);
+    fn gpuir_optimize(module: LLVMModuleRef, machine: LLVMTargetMachineRef, level: u32);
+    fn gpuir_assemble(assembly: Bytes, machine: LLVMTargetMachineRef, object: Out, errors: Out);
+    fn gpuir_link_shared_object(input: Bytes, output: Bytes, errors: Out);
+}
+
+pub fn initialize() {
+    let parts = InitializationConfig { disassembler: false, ..Default::default() };
+    Target::initialize_amd_gpu(&parts);
+    Target::initialize_nvptx(&parts);
+    unsafe { gpuir_set_options() }
+}
+
+pub fn describe(machine: &Machine) -> Result<MachineFacts, String> {
+    let [chips, features, implied, errors] = <[Sink; 4]>::default();
+    let mut isa = [0; 3];
+    let (triple, chip) = (Bytes::new(&machine.triple), Bytes::new(&machine.chip));
+    let lists = [&chips, &features, &implied].map(Sink::handle);
+    unsafe { gpuir_describe(triple, chip, lists[0], lists[1], lists[2], isa.as_mut_ptr(), errors.handle()) };
+    errors.check()?;
+    Ok(MachineFacts {
+        chips: chips.take_strings(),
+        features: features.take_strings(),
+        implied_features: implied.take_strings(),
+        isa_version: isa.to_vec(),
+    })
+}
+
+/// What LLVM reports through a context. The context points to the boxed sinks until this is dropped.
+pub struct Diagnostics<'c> {
+    context: &'c Context,
+    errors: Box<Sink>,
+    warnings: Box<Sink>,
+}
+
+impl<'c> Diagnostics<'c> {
+    pub fn capture(context: &'c Context) -> Self {
+        let captured = Self { context, errors: Box::default(), warnings: Box::default() };
+        unsafe { gpuir_capture_diagnostics(context.raw(), captured.errors.handle(), captured.warnings.handle()) };
+        captured
+    }
+
+    /// Fails with the errors reported so far, if there are any.
+    pub fn check(&self) -> Result<(), String> {
+        self.errors.check()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.take_strings()
+    }
+}
+
+impl Drop for Diagnostics<'_> {
+    fn drop(&mut self) {
+        unsafe { gpuir_capture_diagnostics(self.context.raw(), std::ptr::null(), std::ptr::null()) }
+    }
+}
+
+pub fn order_uses_as_built(module: &Module) {
+    unsafe { gpuir_order_uses_as_built(module.as_mut_ptr()) }
+}
+
+/// Links what `module` needs of a bitcode or LLVM IR file, and makes that internal.
+pub fn link_library(module: &Module, path: &str) -> Result<(), String> {
+    let errors = Sink::default();
+    unsafe { gpuir_link_library(module.as_mut_ptr(), Bytes::new(path), errors.handle()) };
+    errors.check()
+}
+
+pub fn optimize(module: &Module, machine: &TargetMachine, level: u32) {
+    unsafe { gpuir_optimize(module.as_mut_ptr(), machine.as_mut_ptr(), level) }
+}
+
+pub fn assemble(assembly: &[u8], machine: &TargetMachine) -> Result<Vec<u8>, String> {
+    let [object, errors] = <[Sink; 2]>::default();
+    unsafe { gpuir_assemble(Bytes::new(assembly), machine.as_mut_ptr(), object.handle(), errors.handle()) };
+    errors.check()?;
+    Ok(object.0.take().concat())
+}
+
+pub fn link_shared_object(input: &str, output: &str) -> Result<(), String> {
+    let errors = Sink::default();
+    unsafe { gpuir_link_shared_object(Bytes::new(input), Bytes::new(output), errors.handle()) };
+    errors.check()
+}

@@ -1,0 +1,140 @@
+//! Compiles for NVIDIA chips: bitcode and PTX with LLVM, cubin and fatbin with NVIDIA's tools.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Stdio};
+
+use super::search::{Search, data_folder, folders_in_variables};
+use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
+use super::worker::Pool;
+use crate::dialects::nvvm::target::{NvvmTarget, PTXAS_OPTIONS_FLAG};
+
+const FLAGS: [&str; 3] = ["fast", "ftz", PTXAS_OPTIONS_FLAG];
+const LIBDEVICE: Library = Library { file: "libdevice.10.bc", symbols: &["__nv_*"] };
+const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+const ROOT_VARIABLES: [&str; 3] = ["CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"];
+
+/// The one argument in `opts` that is for `fatbinary` and not for `ptxas`.
+const FATBIN_32_BIT: &str = "-32";
+
+impl Serialize for NvvmTarget {
+    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions, pool: &Pool) -> Result<Serialized, String> {
+        let machine = serialize::machine(self);
+        serialize::check_machine(&machine, &["nvptx64", "nvptx"], pool)?;
+        let mut job = serialize::job(self, machine, llvm_ir, options)?;
+        job.device_libraries = vec![LIBDEVICE.locate(&libdevice_search(options))];
+        let compiled = serialize::compile(job, options, &DRIVER_FUNCTIONS, pool)?;
+
+        let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
+        warnings.extend(compiled.warnings);
+        let mut object = compiled.object;
+        if options.format.is_executable() {
+            object = assemble(self, &object, options, &mut warnings)?;
+        }
+        Ok(Serialized { format: options.format, object, kernels: None, warnings })
+    }
+}
+
+fn usual_roots() -> impl Iterator<Item = PathBuf> {
+    data_folder().map(|folder| folder.join("cuda")).into_iter().chain(["/usr/local/cuda".into()])
+}
+
+fn tool_search(options: &SerializeOptions) -> Search {
+    match &options.toolkit {
+        Some(toolkit) => Search::default().under([toolkit], "bin"),
+        None => Search::default()
+            .under(folders_in_variables(&ROOT_VARIABLES), "bin")
+            .path_variable()
+            .under(usual_roots(), "bin"),
+    }
+}
+
+fn libdevice_search(options: &SerializeOptions) -> Search {
+    const FOLDER: &str = "nvvm/libdevice";
+    if let Some(toolkit) = &options.toolkit {
+        return Search::default().under([toolkit], FOLDER);
+    }
+    let ptxas = Search::default().path_variable().find("ptxas").ok().and_then(|path| fs::canonicalize(path).ok());
+    let root_on_path = ptxas.and_then(|path| path.ancestors().nth(2).map(PathBuf::from));
+    Search::default().under(folders_in_variables(&ROOT_VARIABLES).chain(root_on_path).chain(usual_roots()), FOLDER)
+}
+
+fn assemble(
+    target: &NvvmTarget,
+    ptx: &[u8],
+    options: &SerializeOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>, String> {
+    let search = tool_search(options);
+    let find = |tool| search.find(tool).map_err(|missing| format!("an NVIDIA binary needs {missing}"));
+    let ptxas = find("ptxas")?;
+    let fatbinary = (options.format == ObjectFormat::Fatbin).then(|| find("fatbinary")).transpose()?;
+    let (ptx, cubin) = (ScratchFile::new(ptx)?, ScratchFile::new(&[])?);
+
+    let mut command = Command::new(ptxas);
+    command.args([
+        "-arch",
+        target.chip(),
+        &ptx.path(),
+        "-o",
+        &cubin.path(),
+        "--opt-level",
+        &target.opt_level().to_string(),
+    ]);
+    command.args(options.tool_arguments.iter().filter(|&argument| argument != FATBIN_32_BIT));
+    let log = run(command.args(target.ptxas_options()), &ptx)?;
+    warnings.extend(log.lines().filter(|line| line.contains("warning")).map(String::from));
+    let Some(fatbinary) = fatbinary else { return cubin.contents() };
+
+    let fatbin = ScratchFile::new(&[])?;
+    let capability = target.chip().trim_start_matches("sm_");
+    let is_32_bit = options.tool_arguments.iter().any(|argument| argument == FATBIN_32_BIT);
+    let mut command = Command::new(fatbinary);
+    command.arg(if is_32_bit { FATBIN_32_BIT } else { "-64" });
+    for (kind, file) in [("elf", &cubin), ("ptx", &ptx)] {
+        command.arg(format!("--image3=kind={kind},sm={capability},file={}", file.path()));
+    }
+    run(command.args(["--create", &fatbin.path()]), &ptx)?;
+    fatbin.contents()
+}
+
+/// Gives what the tool printed.
+fn run(command: &mut Command, ptx: &ScratchFile) -> Result<String, String> {
+    let program = Path::new(command.get_program()).to_owned();
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| format!("cannot start {}: {error}", program.display()))?;
+    let log =
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().replace(&ptx.path(), "<ptx>");
+    if !output.status.success() {
+        return Err(format!("`{}` invocation failed. Log:\n{log}", program.file_name().unwrap_or_default().display()));
+    }
+    Ok(log)
+}
+
+/// A file in no directory, so that it cannot outlive this process.
+struct ScratchFile(File);
+
+impl ScratchFile {
+    fn new(contents: &[u8]) -> Result<Self, String> {
+        tempfile::tempfile().and_then(|mut file| file.write_all(contents).map(|()| Self(file))).map_err(Self::failure)
+    }
+
+    /// A path that other processes can open. NVIDIA's tools exist only for Linux among Unix systems.
+    fn path(&self) -> String {
+        format!("/proc/{}/fd/{}", process::id(), self.0.as_raw_fd())
+    }
+
+    fn contents(mut self) -> Result<Vec<u8>, String> {
+        let mut contents = Vec::new();
+        self.0.read_to_end(&mut contents).map_err(Self::failure)?;
+        Ok(contents)
+    }
+
+    fn failure(error: io::Error) -> String {
+        format!("cannot use a temporary file for NVIDIA's tools: {error}")
+    }
+}

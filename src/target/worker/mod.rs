@@ -1,0 +1,126 @@
+//! A pool of `gpuir-codegen` processes, started when first needed and kept until the pool is dropped.
+
+pub mod protocol;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::{env, thread};
+
+use self::protocol::{Compiled, GREETING, Job, Machine, MachineFacts, Request, Wire, send};
+use super::search::Search;
+
+const PROGRAM: &str = "gpuir-codegen";
+const PROGRAM_VARIABLE: &str = "GPUIR_CODEGEN";
+
+pub struct Pool {
+    /// One entry for each request that may start now: a waiting worker, or leave to start one.
+    free: Mutex<Vec<Option<Worker>>>,
+    freed: Condvar,
+}
+
+impl Default for Pool {
+    /// A pool of at most one worker a core.
+    fn default() -> Self {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        Self { free: Mutex::new((0..cores).map(|_| None).collect()), freed: Condvar::new() }
+    }
+}
+
+impl Pool {
+    pub fn describe(&self, machine: &Machine) -> Result<MachineFacts, String> {
+        self.ask(&Request::Describe(machine.clone()))
+    }
+
+    pub fn compile(&self, job: Job) -> Result<Compiled, String> {
+        self.ask(&Request::Compile(job.into()))
+    }
+
+    fn ask<T: Wire>(&self, request: &Request) -> Result<T, String> {
+        let lock = || self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.freed.wait_while(lock(), |free| free.is_empty());
+        let waiting = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
+        let answer = waiting.map_or_else(Worker::start, Ok).and_then(|mut worker| Ok((worker.ask(request)?, worker)));
+        // A worker is not used after an error: LLVM and lld promise nothing about their state then.
+        let answer = match answer {
+            Ok((value, worker)) => {
+                lock().push(Some(worker));
+                Ok(value)
+            }
+            Err(message) => {
+                lock().insert(0, None);
+                Err(message)
+            }
+        };
+        self.freed.notify_one();
+        answer
+    }
+}
+
+struct Worker {
+    process: Child,
+    connection: BufReader<UnixStream>,
+    /// The worker's standard output and error. Unlike a pipe, a file cannot fill up while nobody reads.
+    log: File,
+}
+
+impl Worker {
+    fn start() -> Result<Self, String> {
+        let program = find_program()?;
+        let spawn = || -> io::Result<Self> {
+            let (ours, theirs) = UnixStream::pair()?;
+            let log = tempfile::tempfile()?;
+            let mut command = Command::new(&program);
+            command.stdin(OwnedFd::from(theirs)).stdout(log.try_clone()?).stderr(log.try_clone()?);
+            Ok(Self { process: command.spawn()?, connection: BufReader::new(ours), log })
+        };
+        let mut worker = spawn().map_err(|error| format!("cannot start {}: {error}", program.display()))?;
+        match String::read(&mut worker.connection) {
+            Ok(greeting) if greeting == GREETING => Ok(worker),
+            Ok(greeting) => Err(format!("{} is {greeting}, but {GREETING} is needed", program.display())),
+            Err(_) => Err(worker.last_words()),
+        }
+    }
+
+    fn ask<T: Wire>(&mut self, request: &Request) -> Result<T, String> {
+        let answer = send(request, self.connection.get_ref()).and_then(|()| Wire::read(&mut self.connection));
+        answer.unwrap_or_else(|_| Err(self.last_words()))
+    }
+
+    /// Says why the worker stopped answering.
+    fn last_words(&mut self) -> String {
+        let ending = self.stop().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let mut log = Vec::new();
+        _ = self.log.rewind().and_then(|()| self.log.read_to_end(&mut log));
+        match String::from_utf8_lossy(&log).trim() {
+            "" => format!("{PROGRAM} died ({ending})"),
+            message => message.strip_prefix("LLVM ERROR: ").unwrap_or(message).to_owned(),
+        }
+    }
+
+    fn stop(&mut self) -> io::Result<std::process::ExitStatus> {
+        self.process.kill()?;
+        self.process.wait()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        _ = self.stop();
+    }
+}
+
+fn find_program() -> Result<PathBuf, String> {
+    if let Some(path) = env::var_os(PROGRAM_VARIABLE) {
+        return Ok(path.into());
+    }
+    // Cargo puts examples and tests one folder below the programs.
+    let running = env::current_exe().unwrap_or_default();
+    let nearby = running.ancestors().skip(1).take(2).map(PathBuf::from);
+    let found = Search::default().folders(nearby).path_variable().find(PROGRAM);
+    found.map_err(|missing| format!("compiling needs {missing}; install it, or set {PROGRAM_VARIABLE} to its path"))
+}
