@@ -1,1 +1,4 @@
 //! A toolkit for MLIR's textual IR on the GPU path.
+
+mod ir;
+mod syntax;

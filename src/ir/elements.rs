@@ -1,0 +1,116 @@
+//! `dense<...>` constants of integers, floats and complex numbers, held as little-endian bytes.
+
+use num_bigint::{BigInt, Sign};
+
+use super::intern::keep;
+use super::{Attr, AttrKind, Type, TypeKind};
+
+/// Each scalar takes whole bytes, an `i1` too, with the spare bits zero. A splat holds one element whatever its shape.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct DenseElements<'a> {
+    ty: Type,
+    data: &'a [u8],
+}
+
+impl<'a> DenseElements<'a> {
+    pub(super) fn keep(self) -> DenseElements<'static> {
+        DenseElements { ty: self.ty, data: keep(self.data) }
+    }
+
+    /// The bytes that one element of this type takes.
+    pub fn element_size(element: Type) -> usize {
+        match element.kind() {
+            TypeKind::Complex(part) => 2 * Self::element_size(part),
+            _ => element.storage_width().div_ceil(8).max(1) as usize,
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+
+    pub fn data(self) -> &'a [u8] {
+        self.data
+    }
+
+    pub fn is_splat(self) -> bool {
+        self.data.len() == Self::element_size(self.ty.element_or_self())
+    }
+
+    /// The number of elements that the shape has.
+    pub fn count(self) -> usize {
+        self.ty.element_count().unwrap_or(0) as usize
+    }
+
+    /// An integer or float attribute; a complex number is an array of two.
+    pub fn get(self, index: usize) -> Attr {
+        let element = self.ty.element_or_self();
+        let size = Self::element_size(element);
+        let start = if self.is_splat() { 0 } else { index * size };
+        decode(element, &self.data[start..start + size])
+    }
+
+    pub fn splat(self) -> Option<Attr> {
+        self.is_splat().then(|| self.get(0))
+    }
+
+    pub fn values(self) -> impl ExactSizeIterator<Item = Attr> + Clone {
+        (0..self.count()).map(move |index| self.get(index))
+    }
+}
+
+fn decode(ty: Type, bytes: &[u8]) -> Attr {
+    match ty.kind() {
+        TypeKind::Complex(part) => {
+            let (real, imaginary) = bytes.split_at(bytes.len() / 2);
+            Attr::array(&[decode(part, real), decode(part, imaginary)])
+        }
+        TypeKind::Float(_) => {
+            Attr::float_bits(ty, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)))
+        }
+        _ => Attr::int(ty, BigInt::from_bytes_le(Sign::Plus, bytes)),
+    }
+}
+
+fn encode(value: Attr, data: &mut Vec<u8>) {
+    match value.kind() {
+        AttrKind::Float(ty, bits) => data.extend(&bits.to_le_bytes()[..DenseElements::element_size(ty)]),
+        AttrKind::Integer(ty, _) => {
+            let end = data.len() + DenseElements::element_size(ty);
+            data.extend(value.as_unsigned().unwrap_or_default().to_bytes_le());
+            data.resize(end, 0);
+        }
+        _ => value.as_array().unwrap_or_default().iter().for_each(|&part| encode(part, data)),
+    }
+}
+
+impl Attr {
+    /// `data` holds every element, or one for all.
+    pub fn dense_from_bytes(ty: Type, data: &[u8]) -> Attr {
+        let mut elements = data.chunks(DenseElements::element_size(ty.element_or_self()));
+        let first = elements.next().unwrap_or_default();
+        let data = if elements.all(|element| element == first) { first } else { data };
+        Attr::new(AttrKind::Dense(DenseElements { ty, data }))
+    }
+
+    /// `values` holds every element, or one for all, as [`DenseElements::get`] gives them.
+    pub fn dense(ty: Type, values: impl IntoIterator<Item = Attr>) -> Attr {
+        let mut data = Vec::new();
+        values.into_iter().for_each(|value| encode(value, &mut data));
+        Attr::dense_from_bytes(ty, &data)
+    }
+
+    /// `value` for a scalar type, and a splat of it for a shaped one.
+    pub fn splat(ty: Type, value: Attr) -> Attr {
+        if ty.is_shaped() { Attr::dense(ty, [value]) } else { value }
+    }
+
+    /// The one value of a splat, or an integer or float itself.
+    pub fn scalar_or_splat(self) -> Option<Attr> {
+        match self.kind() {
+            AttrKind::Dense(elements) => elements.splat(),
+            AttrKind::Integer(..) | AttrKind::Float(..) => Some(self),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Process-wide interning. A handle is a plain reference, so it is read without a context and shared between threads;
+//! the price is that each distinct value lives until the process ends.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const SHARDS: usize = 16;
+
+pub struct Interner<T: 'static> {
+    shards: [Mutex<HashTable<(u64, &'static T)>>; SHARDS],
+}
+
+impl<T> Interner<T> {
+    pub const fn new() -> Self {
+        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS] }
+    }
+
+    /// The stored value that `matches` the key, made on first request. `make` must not intern into this table.
+    pub fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &'static T {
+        let hash = FxBuildHasher.hash_one(key);
+        let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = shard.entry(hash, |&(other, value)| other == hash && matches(value), |&(hash, _)| hash);
+        entry.or_insert_with(|| (hash, Box::leak(Box::new(make())))).get().1
+    }
+}
+
+/// A copy that lives as long as the interned value that holds it.
+pub fn keep<T: Clone>(items: &[T]) -> &'static [T] {
+    items.to_vec().leak()
+}
+
+/// Makes a handle compare and hash by address. Addresses differ between runs: never iterate a map keyed by one.
+macro_rules! by_address {
+    ($handle:ty) => {
+        impl PartialEq for $handle {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self.0, other.0)
+            }
+        }
+        impl Eq for $handle {}
+        impl std::hash::Hash for $handle {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self.0, state);
+            }
+        }
+    };
+}
+pub(super) use by_address;

@@ -1,0 +1,35 @@
+//! The IR: interned names, types and attributes, and flat tables of ops, values, blocks and regions.
+//!
+//! An [`Ir`] is changed through ids (`OpId`) and read through views that borrow it (`Op`). This layer knows an op's
+//! kind only as a number; `spec` adds access by field name.
+
+pub mod affine;
+mod attribute;
+mod diagnostic;
+mod edit;
+mod elements;
+mod float_kind;
+mod intern;
+mod location;
+mod name;
+mod param;
+mod settings;
+mod source;
+mod storage;
+mod types;
+mod view;
+
+pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOp, IntegerSet};
+pub use attribute::{Attr, AttrKind, NamedAttr};
+pub use diagnostic::{Diagnostic, Result, Severity};
+pub use edit::{Mapping, OpState, Place};
+pub use elements::DenseElements;
+pub use float_kind::FloatKind;
+pub use location::{Loc, Location, Span};
+pub use name::Name;
+pub use param::{DialectKind, Param};
+pub use settings::{Compat, Settings};
+pub use source::Source;
+pub use storage::{BlockId, Ir, OpId, OpKind, RegionId, Resource, ValueId};
+pub use types::{DYNAMIC, Signedness, Type, TypeKind};
+pub use view::{Block, Op, Region, Use, Value, Values};

@@ -1,0 +1,90 @@
+//! Interned strings. MLIR's strings are bytes, so a name need not be UTF-8.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::intern::{Interner, by_address};
+
+#[derive(Clone, Copy)]
+pub struct Name(&'static Stored);
+by_address!(Name);
+
+enum Stored {
+    Text(Box<str>),
+    Bytes { bytes: Box<[u8]>, lossy: OnceLock<String> },
+}
+
+impl Stored {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Stored::Text(text) => text.as_bytes(),
+            Stored::Bytes { bytes, .. } => bytes,
+        }
+    }
+}
+
+impl Name {
+    pub fn new(bytes: impl AsRef<[u8]>) -> Name {
+        static NAMES: Interner<Stored> = Interner::new();
+        let bytes = bytes.as_ref();
+        let store = || match str::from_utf8(bytes) {
+            Ok(text) => Stored::Text(text.into()),
+            Err(_) => Stored::Bytes { bytes: bytes.into(), lossy: OnceLock::new() },
+        };
+        Name(NAMES.intern(bytes, |stored| stored.bytes() == bytes, store))
+    }
+
+    pub fn bytes(self) -> &'static [u8] {
+        self.0.bytes()
+    }
+
+    /// The text, with U+FFFD for bytes that are not UTF-8. Output that must keep every byte uses [`Name::bytes`].
+    pub fn as_str(self) -> &'static str {
+        match self.0 {
+            Stored::Text(text) => text,
+            Stored::Bytes { bytes, lossy } => lossy.get_or_init(|| String::from_utf8_lossy(bytes).into_owned()),
+        }
+    }
+
+    /// The `gpu` of `gpu.kernel`.
+    pub fn dialect(self) -> Option<&'static str> {
+        self.as_str().split_once('.').map(|(dialect, _)| dialect).filter(|dialect| !dialect.is_empty())
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name::new(text)
+    }
+}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, other: &&str) -> bool {
+        self.bytes() == other.as_bytes()
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bytes().cmp(other.bytes())
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

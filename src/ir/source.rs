@@ -1,0 +1,46 @@
+//! An input's name and bytes, and the way from a byte offset to a line and column.
+
+use std::sync::OnceLock;
+
+use super::Name;
+
+pub struct Source {
+    name: Name,
+    text: Vec<u8>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    /// Offsets are 32 bits wide.
+    pub const MAX_BYTES: usize = 1 << 31;
+
+    /// A byte-order mark is dropped, so that columns on the first line are those that an editor shows.
+    pub fn new(name: impl Into<Name>, mut text: Vec<u8>) -> Source {
+        const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+        if text.starts_with(BYTE_ORDER_MARK) {
+            text.drain(..BYTE_ORDER_MARK.len());
+        }
+        Source { name: name.into(), text, line_starts: OnceLock::new() }
+    }
+
+    pub fn name(&self) -> Name {
+        self.name
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// Both count from 1, the column in bytes.
+    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32, offset - starts[line - 1] + 1)
+    }
+}

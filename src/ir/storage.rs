@@ -1,0 +1,183 @@
+//! The flat tables behind an [`Ir`]. Entries are never reused: an erased op keeps its id and is marked.
+
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use super::{Attr, Loc, Name, Settings, Source, Type};
+
+/// Which op this is. The constants are in `spec::ops`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct OpKind(pub u32);
+
+macro_rules! id {
+    ($id:ident indexes $table:ident of $data:ident) => {
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+        pub struct $id(NonZeroU32);
+
+        impl $id {
+            pub(super) fn from_index(index: usize) -> $id {
+                $id(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            /// Dense from 0, for side tables.
+            pub fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl Index<$id> for Tables {
+            type Output = $data;
+
+            fn index(&self, id: $id) -> &$data {
+                &self.$table[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Tables {
+            fn index_mut(&mut self, id: $id) -> &mut $data {
+                &mut self.$table[id.index()]
+            }
+        }
+    };
+}
+
+id!(OpId indexes ops of OpData);
+id!(ValueId indexes values of ValueData);
+id!(BlockId indexes blocks of BlockData);
+id!(RegionId indexes regions of RegionData);
+id!(UseId indexes uses of UseData);
+
+/// A run of entries in one of the pools.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Run {
+    pub fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
+        let start = pool.len();
+        pool.extend(items);
+        Run { start: start as u32, len: (pool.len() - start) as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+pub(super) struct OpData {
+    pub kind: OpKind,
+    pub loc: Loc,
+    pub parent: Option<BlockId>,
+    pub previous: Option<OpId>,
+    pub next: Option<OpId>,
+    /// Rises along the block while the block's `ordered` is set.
+    pub order: AtomicU32,
+    pub erased: bool,
+    pub operands: Run,
+    pub results: Run,
+    pub properties: Run,
+    pub successors: Run,
+    pub regions: Run,
+    /// A dictionary of the attributes that are not inherent.
+    pub attributes: Option<Attr>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Owner {
+    Op(OpId),
+    Block(BlockId),
+    /// A stand-in for a value that is used before it is defined.
+    Nobody,
+}
+
+pub(super) struct ValueData {
+    pub ty: Type,
+    pub owner: Owner,
+    pub position: u32,
+    pub first_use: Option<UseId>,
+}
+
+/// A link of a value's use-list, which runs from the newest use to the oldest.
+pub(super) struct UseData {
+    pub user: OpId,
+    pub previous: Option<UseId>,
+    pub next: Option<UseId>,
+}
+
+#[derive(Default)]
+pub(super) struct BlockData {
+    pub parent: Option<RegionId>,
+    pub previous: Option<BlockId>,
+    pub next: Option<BlockId>,
+    pub first: Option<OpId>,
+    pub last: Option<OpId>,
+    pub arguments: Vec<ValueId>,
+    pub argument_locs: Vec<Loc>,
+    /// Each branch here and its successor's index, oldest first.
+    pub branches: Vec<(OpId, u32)>,
+    pub ordered: AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct RegionData {
+    pub parent: Option<OpId>,
+    pub first: Option<BlockId>,
+    pub last: Option<BlockId>,
+}
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub ops: Vec<OpData>,
+    pub values: Vec<ValueData>,
+    pub blocks: Vec<BlockData>,
+    pub regions: Vec<RegionData>,
+    /// Parallel to `operand_pool`.
+    pub uses: Vec<UseData>,
+    pub operand_pool: Vec<ValueId>,
+    pub result_pool: Vec<ValueId>,
+    pub property_pool: Vec<Option<Attr>>,
+    pub successor_pool: Vec<BlockId>,
+    pub region_pool: Vec<RegionId>,
+}
+
+/// An entry of a file's `{-# ... #-}` section.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// From `external_resources`, not `dialect_resources`.
+    pub external: bool,
+    /// The dialect or group.
+    pub owner: Name,
+    pub name: Name,
+    /// A string, a boolean, or for a blob the string of its bytes.
+    pub value: Attr,
+    /// Set for a blob.
+    pub alignment: Option<u32>,
+}
+
+/// The ops of one input.
+pub struct Ir {
+    pub(super) tables: Tables,
+    pub source: Arc<Source>,
+    pub settings: Settings,
+    pub resources: Vec<Resource>,
+}
+
+impl Ir {
+    pub fn new(source: Arc<Source>, settings: Settings) -> Ir {
+        Ir { tables: Tables::default(), source, settings, resources: Vec::new() }
+    }
+
+    /// One more than the highest index of a value.
+    pub fn value_bound(&self) -> usize {
+        self.tables.values.len()
+    }
+
+    /// One more than the highest index of an op.
+    pub fn op_bound(&self) -> usize {
+        self.tables.ops.len()
+    }
+}

@@ -1,0 +1,167 @@
+//! MLIR's tokens. Input is bytes, because a comment or string may hold any.
+
+use logos::Logos;
+
+use crate::ir::Span;
+
+#[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
+#[logos(utf8 = false)]
+#[logos(skip br"[ \t\n\r\x00]+")]
+#[logos(skip(br"//(?-u:[^\n\r])*", allow_greedy = true))]
+pub enum Token {
+    /// A bare identifier, which includes keywords and scalar types.
+    #[regex(br"[a-zA-Z_][a-zA-Z0-9_$.]*")]
+    Word,
+    #[regex(br"%([0-9]+|[a-zA-Z_$.\-][a-zA-Z0-9_$.\-]*)")]
+    Percent,
+    #[regex(br"\^([0-9]+|[a-zA-Z_$.\-][a-zA-Z0-9_$.\-]*)")]
+    Caret,
+    #[regex(br"#([0-9]+|[a-zA-Z_$.\-][a-zA-Z0-9_$.\-]*)")]
+    Hash,
+    #[regex(br"!([0-9]+|[a-zA-Z_$.\-][a-zA-Z0-9_$.\-]*)")]
+    Bang,
+    #[regex(br"@[a-zA-Z_][a-zA-Z0-9_$.]*")]
+    #[regex(br#"@"((?-u:[^"\\\n\x0B\x0C])|\\["\\nt]|\\[0-9a-fA-F]{2})*""#)]
+    At,
+    #[regex(br#""((?-u:[^"\\\n\x0B\x0C])|\\["\\nt]|\\[0-9a-fA-F]{2})*""#)]
+    String,
+    #[regex(br"[0-9]+|0x[0-9a-fA-F]+")]
+    Integer,
+    #[regex(br"[0-9]+\.[0-9]*([eE][\-+]?[0-9]+)?")]
+    Float,
+    #[token(b"->")]
+    Arrow,
+    #[token(b":")]
+    Colon,
+    #[token(b",")]
+    Comma,
+    #[token(b"...")]
+    Ellipsis,
+    #[token(b"=")]
+    Equal,
+    #[token(b">")]
+    Greater,
+    #[token(b"<")]
+    Less,
+    #[token(b"{")]
+    LBrace,
+    #[token(b"}")]
+    RBrace,
+    #[token(b"(")]
+    LParen,
+    #[token(b")")]
+    RParen,
+    #[token(b"[")]
+    LSquare,
+    #[token(b"]")]
+    RSquare,
+    #[token(b"-")]
+    Minus,
+    #[token(b"+")]
+    Plus,
+    #[token(b"?")]
+    Question,
+    #[token(b"*")]
+    Star,
+    #[token(b"/")]
+    Slash,
+    #[token(b"|")]
+    Bar,
+    #[token(b"{-#")]
+    MetadataStart,
+    #[token(b"#-}")]
+    MetadataEnd,
+    /// Bytes that form no token; [`explain_invalid`] says why.
+    Invalid,
+    End,
+}
+
+const PUNCTUATION: [(&str, Token); 19] = [
+    ("->", Token::Arrow),
+    (":", Token::Colon),
+    (",", Token::Comma),
+    ("...", Token::Ellipsis),
+    ("=", Token::Equal),
+    (">", Token::Greater),
+    ("<", Token::Less),
+    ("{", Token::LBrace),
+    ("}", Token::RBrace),
+    ("(", Token::LParen),
+    (")", Token::RParen),
+    ("[", Token::LSquare),
+    ("]", Token::RSquare),
+    ("-", Token::Minus),
+    ("+", Token::Plus),
+    ("?", Token::Question),
+    ("*", Token::Star),
+    ("/", Token::Slash),
+    ("|", Token::Bar),
+];
+
+impl Token {
+    /// Empty for a token that is not punctuation.
+    pub fn spelling(self) -> &'static str {
+        PUNCTUATION.iter().find(|&&(_, token)| token == self).map_or("", |&(text, _)| text)
+    }
+}
+
+/// The first token at or after an offset.
+pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
+    let mut lexer = Token::lexer(&text[offset..]);
+    match lexer.next() {
+        Some(token) => {
+            (token.unwrap_or(Token::Invalid), Span::new(offset + lexer.span().start, offset + lexer.span().end))
+        }
+        None => (Token::End, Span::at(text.len())),
+    }
+}
+
+/// Where MLIR reports the invalid token that starts at an offset, and in what words.
+pub fn explain_invalid(text: &[u8], start: usize) -> (usize, &'static str) {
+    match text[start..] {
+        [b'%', ..] => (start, "invalid SSA name"),
+        [b'^', ..] => (start, "invalid block name"),
+        [b'#', ..] => (start, "invalid attribute name"),
+        [b'!', ..] => (start, "invalid type identifier"),
+        [b'.', ..] => (start + 1, "expected three consecutive dots for an ellipsis"),
+        [b'"', ..] => explain_invalid_string(text, start + 1),
+        [b'@', b'"', ..] => explain_invalid_string(text, start + 2),
+        [b'@', ..] => ((start + 1).min(text.len()), "@ identifier expected to start with letter or '_'"),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] if start == 0 => (start, "the input is UTF-16, but must be UTF-8"),
+        _ => (start, "unexpected character"),
+    }
+}
+
+fn explain_invalid_string(text: &[u8], mut at: usize) -> (usize, &'static str) {
+    loop {
+        at += match text[at..] {
+            [] | [b'\n' | 0x0B | 0x0C, ..] => return (at, "expected '\"' in string literal"),
+            [b'\\', b'"' | b'\\' | b'n' | b't', ..] => 2,
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => 3,
+            [b'\\', ..] => return (at, "unknown escape in string literal"),
+            _ => 1,
+        };
+    }
+}
+
+/// The bytes that a string token stands for, given with its quotes.
+pub fn unquote(token: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    let mut rest = &token[1..token.len() - 1];
+    if memchr::memchr(b'\\', rest).is_none() {
+        return rest.into();
+    }
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    let mut bytes = Vec::with_capacity(rest.len());
+    loop {
+        let (byte, length) = match *rest {
+            [] => return bytes.into(),
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', byte @ (b'"' | b'\\'), ..] => (byte, 2),
+            [b'\\', high, low, ..] => (digit(high) << 4 | digit(low), 3),
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}

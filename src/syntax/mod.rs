@@ -1,0 +1,8 @@
+//! MLIR's textual form, in both directions.
+
+mod lexer;
+mod parser;
+mod value;
+
+pub use lexer::Token;
+pub use parser::{Delimiter, Lists, Parser};
