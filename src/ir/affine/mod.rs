@@ -1,5 +1,8 @@
 //! Affine expressions, maps and sets.
 
+mod algebra;
+mod map;
+
 use super::intern::{Interner, by_address, keep};
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,8 @@
-//! Reading types, attributes and locations.
+//! Types, attributes and locations, in both directions.
+
+mod print;
+
+pub use print::{AffinePiece, PrintOptions, Printer, spell_affine_expr};
 
 /// What the parser remembers between values.
 #[derive(Default)]

@@ -1,0 +1,66 @@
+//! Printing a dialect's attributes and types from their definitions.
+
+use super::Printer;
+use super::alias::Value;
+use crate::ir::{Attr, AttrKind, DialectKind, Param, Type};
+
+pub(super) fn alias_name(_kind: DialectKind) -> Option<&'static str> {
+    None
+}
+
+/// Whether `#dialect.body` reads back; otherwise it is `#dialect<body>`.
+fn suits_dotted_form(body: &str) -> bool {
+    let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
+    body.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (rest.is_empty() || (rest.starts_with('<') && rest.ends_with('>')))
+}
+
+impl Printer {
+    /// Without its dialect and mnemonic, unless it has an alias or nothing would be left. A dense array is `[1, 2]`.
+    pub fn stripped_attr(&mut self, attr: Attr) {
+        match attr.kind() {
+            AttrKind::Dialect(kind, params) => self.stripped(Value::Attr(attr), "#", kind, params),
+            AttrKind::IntArray(..) | AttrKind::ScalarArray(..) => {
+                self.text("[");
+                self.dense_array_values(attr);
+                self.text("]");
+            }
+            _ => self.attr(attr),
+        }
+    }
+
+    pub fn stripped_type(&mut self, ty: Type) {
+        match ty.as_dialect() {
+            Some((kind, params)) => self.stripped(Value::Type(ty), "!", kind, params),
+            None => self.ty(ty),
+        }
+    }
+
+    fn stripped(&mut self, value: Value, sigil: &str, kind: DialectKind, params: &[Param]) {
+        if !self.alias(value) {
+            let start = self.out.len();
+            self.params(kind, params);
+            if self.out.len() == start {
+                self.dialect_value(sigil, kind, params);
+            }
+        }
+    }
+
+    pub(super) fn dialect_value(&mut self, sigil: &str, kind: DialectKind, params: &[Param]) {
+        self.dialect_symbol(sigil, "", |p| p.params(kind, params));
+    }
+
+    pub(super) fn dialect_symbol(&mut self, sigil: &str, dialect: &str, body: impl FnOnce(&mut Printer)) {
+        self.text(sigil);
+        self.text(dialect);
+        self.text(".");
+        let start = self.out.len();
+        body(self);
+        if !suits_dotted_form(&self.out[start..]) {
+            self.out.replace_range(start - 1..start, "<");
+            self.text(">");
+        }
+    }
+
+    fn params(&mut self, _kind: DialectKind, _params: &[Param]) {}
+}
