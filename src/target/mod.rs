@@ -1,6 +1,8 @@
 //! The way out of MLIR: translation to LLVM IR, and compiling that for a GPU.
 
 mod amd;
+pub mod binary;
+pub mod llvm_ir;
 mod nvidia;
 mod search;
 pub mod serialize;

@@ -8,7 +8,6 @@ use std::process::{self, Command, Stdio};
 
 use super::search::{Search, data_folder, folders_in_variables};
 use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::worker::Pool;
 use crate::dialects::nvvm::target::{NvvmTarget, PTXAS_OPTIONS_FLAG};
 
 const FLAGS: [&str; 3] = ["fast", "ftz", PTXAS_OPTIONS_FLAG];
@@ -20,12 +19,12 @@ const ROOT_VARIABLES: [&str; 3] = ["CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"];
 const FATBIN_32_BIT: &str = "-32";
 
 impl Serialize for NvvmTarget {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions, pool: &Pool) -> Result<Serialized, String> {
+    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
         let machine = serialize::machine(self);
-        serialize::check_machine(&machine, &["nvptx64", "nvptx"], pool)?;
+        serialize::check_machine(&machine, &["nvptx64", "nvptx"])?;
         let mut job = serialize::job(self, machine, llvm_ir, options)?;
         job.device_libraries = vec![LIBDEVICE.locate(&libdevice_search(options))];
-        let compiled = serialize::compile(job, options, &DRIVER_FUNCTIONS, pool)?;
+        let compiled = serialize::compile(job, options, &DRIVER_FUNCTIONS)?;
 
         let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
         warnings.extend(compiled.warnings);

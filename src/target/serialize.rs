@@ -12,7 +12,7 @@ use crate::dialects::target::Target;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ObjectFormat {
     /// LLVM bitcode.
-    Offload,
+    Offload = 1,
     /// AMD assembly or PTX.
     Assembly,
     /// An HSA code object or a cubin.
@@ -47,6 +47,8 @@ pub struct SerializeOptions {
     pub link_files: Vec<String>,
     /// Arguments for the vendor's assembler.
     pub tool_arguments: Vec<String>,
+    /// Where the host program is to hold the object.
+    pub section: Option<String>,
 }
 
 pub struct Serialized {
@@ -59,7 +61,7 @@ pub struct Serialized {
 
 /// A target for which LLVM IR can be compiled.
 pub trait Serialize: Sync {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions, pool: &Pool) -> Result<Serialized, String>;
+    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String>;
 }
 
 /// The job that compiles `llvm_ir` for `machine` with the link files of the options and the target.
@@ -92,12 +94,12 @@ pub(super) fn feature_list(features: &str) -> impl DoubleEndedIterator<Item = &s
 }
 
 /// Asks LLVM about the machine. LLVM itself would ignore an unknown chip or feature.
-pub(super) fn check_machine(machine: &Machine, architectures: &[&str], pool: &Pool) -> Result<MachineFacts, String> {
+pub(super) fn check_machine(machine: &Machine, architectures: &[&str]) -> Result<MachineFacts, String> {
     let Machine { triple, chip, features, .. } = machine;
     if !triple.split('-').next().is_some_and(|architecture| architectures.contains(&architecture)) {
         return Err(format!("the triple '{triple}' must start with '{}'", architectures.join("' or '")));
     }
-    let facts = pool.describe(machine)?;
+    let facts = Pool::shared().describe(machine)?;
     if !facts.chips.contains(chip) {
         return Err(format!("unknown chip '{chip}'{}", suggestion(chip, &facts.chips)));
     }
@@ -137,19 +139,14 @@ impl Library {
 }
 
 /// Runs the job and reports each function that neither it nor the driver (`provided`) defines.
-pub(super) fn compile(
-    mut job: Job,
-    options: &SerializeOptions,
-    provided: &[&str],
-    pool: &Pool,
-) -> Result<Compiled, String> {
+pub(super) fn compile(mut job: Job, options: &SerializeOptions, provided: &[&str]) -> Result<Compiled, String> {
     // Bitcode and assembly can be linked later, so they do without a library that nobody asked for by its place.
     let libraries = job.device_libraries.clone();
     if !options.format.is_executable() && options.toolkit.is_none() {
         job.device_libraries.retain(|library| library.path.is_ok());
     }
     let is_final = job.emit == Emit::CodeObject;
-    let mut compiled = pool.compile(job)?;
+    let mut compiled = Pool::shared().compile(job)?;
     let mut problems = compiled.undefined.iter().filter(|name| !provided.contains(&name.as_str())).map(|name| {
         match libraries.iter().find(|library| library.provides(name)).map(|library| &library.path) {
             Some(Ok(path)) => format!("undefined function '{name}', which {path} does not have"),

@@ -30,6 +30,7 @@ fn serve() -> io::Result<()> {
         match Request::read(&mut requests)? {
             Request::Describe(machine) => send(&shim::describe(&machine), &socket)?,
             Request::Compile(job) => send(&compile::compile(&job), &socket)?,
+            Request::Declare(intrinsic) => send(&shim::declare(&intrinsic), &socket)?,
         }
     }
     Ok(())

@@ -2,11 +2,13 @@
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
@@ -21,6 +23,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
@@ -121,6 +124,32 @@ void gpuir_describe(Bytes tripleName, Bytes chip, Sink chips, Sink features, Sin
     push(implied, enabled.Key);
   AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(chip.text());
   isa[0] = version.Major, isa[1] = version.Minor, isa[2] = version.Stepping;
+}
+
+void gpuir_declare(Bytes name, Bytes signature, Sink fullName, Sink types, Sink attributes, Sink errors) {
+  Intrinsic::ID id = name.text().starts_with("llvm.") ? Intrinsic::lookupIntrinsicID(name.text()) : 0;
+  if (!id)
+    return push(errors, "could not find LLVM intrinsic: \"" + name.text() + "\"");
+  LLVMContext context;
+  Module module("", context);
+  SMDiagnostic error;
+  SmallVector<Type *> overloads;
+  if (Intrinsic::isOverloaded(id)) {
+    auto *type = dyn_cast_if_present<FunctionType>(parseType(signature.text().str(), error, module));
+    SmallVector<Intrinsic::IITDescriptor> table;
+    Intrinsic::getIntrinsicInfoTableEntries(id, table);
+    ArrayRef<Intrinsic::IITDescriptor> rest = table;
+    if (!type || Intrinsic::matchIntrinsicSignature(type, rest, overloads) != Intrinsic::MatchIntrinsicTypes_Match)
+      return;
+  }
+  Function *function = Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+  push(fullName, function->getName());
+  for (Type *type : function->getFunctionType()->subtypes())
+    push(types, to_string(*type));
+  if (function->isVarArg())
+    push(types, "...");
+  for (unsigned index : function->getAttributes().indexes())
+    push(attributes, function->getAttributes().getAsString(index));
 }
 
 void gpuir_capture_diagnostics(LLVMContext *context, Sink errors, Sink warnings) {

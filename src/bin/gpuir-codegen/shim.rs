@@ -13,7 +13,7 @@ use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 use inkwell::module::Module;
 use inkwell::targets::{InitializationConfig, Target, TargetMachine};
 
-use crate::protocol::{Machine, MachineFacts};
+use crate::protocol::{IntrinsicDeclaration, IntrinsicUse, Machine, MachineFacts};
 
 #[repr(C)]
 struct Bytes<'a>(*const u8, usize, PhantomData<&'a [u8]>);
@@ -57,6 +57,7 @@ type Out = *const c_void;
 unsafe extern "C" {
     fn gpuir_set_options();
     fn gpuir_describe(triple: Bytes, chip: Bytes, chips: Out, features: Out, implied: Out, isa: *mut u32, errors: Out);
+    fn gpuir_declare(name: Bytes, signature: Bytes, full_name: Out, types: Out, attributes: Out, errors: Out);
     fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
     fn gpuir_order_uses_as_built(module: LLVMModuleRef);
     fn gpuir_link_library(module: LLVMModuleRef, path: Bytes, errors: Out);
@@ -85,6 +86,15 @@ pub fn describe(machine: &Machine) -> Result<MachineFacts, String> {
         implied_features: implied.take_strings(),
         isa_version: isa.to_vec(),
     })
+}
+
+pub fn declare(intrinsic: &IntrinsicUse) -> Result<IntrinsicDeclaration, String> {
+    let [full_name, types, attributes, errors] = <[Sink; 4]>::default();
+    let (name, signature) = (Bytes::new(&intrinsic.name), Bytes::new(&intrinsic.signature));
+    unsafe { gpuir_declare(name, signature, full_name.handle(), types.handle(), attributes.handle(), errors.handle()) };
+    errors.check()?;
+    let name = full_name.take_strings().concat();
+    Ok(IntrinsicDeclaration { name, types: types.take_strings(), attributes: attributes.take_strings() })
 }
 
 /// What LLVM reports through a context. The context points to the boxed sinks until this is dropped.

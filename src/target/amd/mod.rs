@@ -10,7 +10,6 @@ pub use self::kernels::KernelResources;
 use self::wave::WaveSize;
 use super::search::{Search, folders_in_variables};
 use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::worker::Pool;
 use super::worker::protocol::{Emit, Machine, Setting};
 use crate::dialects::rocdl::target::RocdlTarget;
 
@@ -27,9 +26,9 @@ const LIBRARIES: [Library; 4] = [
 const BOUND_LATER: [&str; 1] = ["__printf_alloc"];
 
 impl Serialize for RocdlTarget {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions, pool: &Pool) -> Result<Serialized, String> {
+    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
         let mut machine = expand_target_id(serialize::machine(self))?;
-        let facts = serialize::check_machine(&machine, &["amdgcn"], pool)?;
+        let facts = serialize::check_machine(&machine, &["amdgcn"])?;
         let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
         let wave = wave::choose(self, &machine, &facts, &mut warnings)?;
         if wave == WaveSize::Wave64 && WaveSize::fixed_by(&facts).is_none() {
@@ -52,7 +51,7 @@ impl Serialize for RocdlTarget {
             job.emit = Emit::CodeObject;
         }
 
-        let compiled = serialize::compile(job, options, &BOUND_LATER, pool)?;
+        let compiled = serialize::compile(job, options, &BOUND_LATER)?;
         warnings.extend(compiled.warnings);
         let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
         Ok(Serialized { format, object: compiled.object, kernels, warnings })

@@ -1,4 +1,4 @@
-//! A pool of `gpuir-codegen` processes, started when first needed and kept until the pool is dropped.
+//! A pool of `gpuir-codegen` processes, started when first needed and then kept.
 
 pub mod protocol;
 
@@ -8,10 +8,12 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::{env, thread};
 
-use self::protocol::{Compiled, GREETING, Job, Machine, MachineFacts, Request, Wire, send};
+use self::protocol::{
+    Compiled, GREETING, IntrinsicDeclaration, IntrinsicUse, Job, Machine, MachineFacts, Request, Wire, send,
+};
 use super::search::Search;
 
 const PROGRAM: &str = "gpuir-codegen";
@@ -23,21 +25,26 @@ pub struct Pool {
     freed: Condvar,
 }
 
-impl Default for Pool {
-    /// A pool of at most one worker a core.
-    fn default() -> Self {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        Self { free: Mutex::new((0..cores).map(|_| None).collect()), freed: Condvar::new() }
-    }
-}
-
 impl Pool {
+    /// At most one worker a core. A worker ends when its connection closes, so none outlives this process.
+    pub fn shared() -> &'static Pool {
+        static POOL: LazyLock<Pool> = LazyLock::new(|| {
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            Pool { free: Mutex::new((0..cores).map(|_| None).collect()), freed: Condvar::new() }
+        });
+        &POOL
+    }
+
     pub fn describe(&self, machine: &Machine) -> Result<MachineFacts, String> {
         self.ask(&Request::Describe(machine.clone()))
     }
 
     pub fn compile(&self, job: Job) -> Result<Compiled, String> {
         self.ask(&Request::Compile(job.into()))
+    }
+
+    pub fn declare(&self, intrinsic: IntrinsicUse) -> Result<IntrinsicDeclaration, String> {
+        self.ask(&Request::Declare(intrinsic))
     }
 
     fn ask<T: Wire>(&self, request: &Request) -> Result<T, String> {
@@ -122,5 +129,5 @@ fn find_program() -> Result<PathBuf, String> {
     let running = env::current_exe().unwrap_or_default();
     let nearby = running.ancestors().skip(1).take(2).map(PathBuf::from);
     let found = Search::default().folders(nearby).path_variable().find(PROGRAM);
-    found.map_err(|missing| format!("compiling needs {missing}; install it, or set {PROGRAM_VARIABLE} to its path"))
+    found.map_err(|missing| format!("this needs {missing}; install it, or set {PROGRAM_VARIABLE} to its path"))
 }

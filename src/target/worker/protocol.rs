@@ -82,6 +82,23 @@ messages! {
         wave_feature: String,
     }
 
+    /// A call of an intrinsic by its name.
+    struct IntrinsicUse {
+        name: String,
+        /// The function type of the call, as LLVM IR.
+        signature: String,
+    }
+
+    /// How LLVM declares an intrinsic. Types and attributes are LLVM IR.
+    struct IntrinsicDeclaration {
+        /// With its overloads. Empty if no overload fits the call.
+        name: String,
+        /// That of the result, then those of the parameters, then `...` if more arguments may follow.
+        types: Vec<String>,
+        /// Those of the function, the result and each parameter.
+        attributes: Vec<String>,
+    }
+
     /// The result of a job.
     struct Compiled {
         object: Vec<u8>,
@@ -114,6 +131,8 @@ pub enum Request {
     Describe(Machine),
     /// Answered with `Result<Compiled, String>`.
     Compile(Box<Job>),
+    /// Answered with `Result<IntrinsicDeclaration, String>`.
+    Declare(IntrinsicUse),
 }
 
 impl Wire for Request {
@@ -121,14 +140,15 @@ impl Wire for Request {
         match self {
             Self::Describe(machine) => write_variant(0, machine, to),
             Self::Compile(job) => write_variant(1, &**job, to),
+            Self::Declare(intrinsic) => write_variant(2, intrinsic, to),
         }
     }
 
     fn read(from: &mut dyn Read) -> io::Result<Self> {
-        Ok(if u32::read(from)? == 0 {
-            Self::Describe(Wire::read(from)?)
-        } else {
-            Self::Compile(Job::read(from)?.into())
+        Ok(match u32::read(from)? {
+            0 => Self::Describe(Wire::read(from)?),
+            1 => Self::Compile(Job::read(from)?.into()),
+            _ => Self::Declare(Wire::read(from)?),
         })
     }
 }

@@ -1,0 +1,148 @@
+//! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::amd::KernelResources;
+use super::llvm_ir;
+use super::serialize::{ObjectFormat, Serialize, SerializeOptions, Serialized};
+use crate::dialects::nvvm::target::NvvmTarget;
+use crate::dialects::rocdl::target::RocdlTarget;
+use crate::ir::{Attr, Compat, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
+use crate::spec::{attrs, ops};
+
+/// One module for one target.
+struct Task<'a> {
+    module: OpId,
+    target: Attr,
+    llvm_ir: &'a str,
+}
+
+/// Compiles the modules directly in `parent`. An error leaves them in place, and holds the faults of all targets.
+pub fn compile_modules(
+    ir: &mut Ir,
+    parent: OpId,
+    options: &SerializeOptions,
+    threads: usize,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result {
+    let modules: Vec<OpId> = ir.op(parent).children().filter(|op| op.is(ops::gpu::MODULE)).map(|op| op.id).collect();
+    let mut texts = Vec::new();
+    for &module in &modules {
+        if ir.op(module).array("targets").is_empty() {
+            let help = "add one with --rocdl-attach-target or --nvvm-attach-target";
+            return Err(ir.op(module).plain_error("the module has no target attributes").with_help(help));
+        }
+        let translated = llvm_ir::translate(ir, module)
+            .map_err(|error| error.then(ir.op(module).plain_error("Failed creating the llvm::Module.")))?;
+        warnings.extend(translated.warnings);
+        texts.push(translated.text);
+    }
+    let tasks = modules.iter().zip(&texts).flat_map(|(&module, llvm_ir)| {
+        ir.op(module).array("targets").iter().map(move |&target| Task { module, target, llvm_ir })
+    });
+    let tasks: Vec<Task> = tasks.collect();
+    let compat = ir.settings.compat;
+    let results =
+        map_in_parallel(&tasks, threads, |task| serializer(task.target, compat)?.serialize(task.llvm_ir, options));
+
+    let (mut objects, mut errors) = (Vec::new(), Vec::new());
+    for (task, result) in tasks.iter().zip(results) {
+        let module = ir.op(task.module);
+        let chip = task.target.param("chip").text().map_or("", Name::as_str);
+        let report = |severity, message: &str| {
+            Diagnostic::new(severity, module.loc(), format!("{message} (compiling for {chip})"))
+        };
+        match result {
+            Ok(serialized) => {
+                warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
+                objects.push(object(module, task.target, &serialized, options));
+            }
+            Err(message) => errors.push(report(Severity::Error, &message)),
+        }
+    }
+    errors.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)?;
+
+    let mut objects = objects.into_iter();
+    for module in modules {
+        let op = ir.op(module);
+        let own: Vec<Attr> = objects.by_ref().take(op.array("targets").len()).collect();
+        let handler = op.attr("offloadingHandler").unwrap_or_else(|| Attr::with_params(attrs::gpu::SELECT_OBJECT, &[]));
+        let binary = OpState::new(ops::gpu::BINARY, op.loc()).attr("sym_name", op.attr("sym_name"));
+        let binary = ir.create(binary.attr("offloadingHandler", handler).attr("objects", Attr::array(&own)));
+        ir.insert(binary, Place::After(module));
+        ir.erase(module);
+    }
+    Ok(())
+}
+
+fn serializer(target: Attr, compat: Compat) -> Result<Box<dyn Serialize>, String> {
+    match target.as_dialect().map(|(kind, _)| kind) {
+        Some(attrs::rocdl::TARGET) => RocdlTarget::from_attr(target, compat).map(|target| Box::new(target) as _),
+        Some(attrs::nvvm::TARGET) => NvvmTarget::from_attr(target).map(|target| Box::new(target) as _),
+        _ => return Err(format!("cannot compile for the target {target}")),
+    }
+    .map_err(|error| error.to_string())
+}
+
+/// The results are in the order of the items.
+fn map_in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, map: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let work = || {
+        for index in
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < items.len())
+        {
+            let result = map(&items[index]);
+            results.lock().expect("pushing does not panic").push((index, result));
+        }
+    };
+    thread::scope(|scope| {
+        // This thread works too, so one that cannot be started is no loss.
+        (1..threads.min(items.len())).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
+        work();
+    });
+    let mut results = results.into_inner().expect("pushing does not panic");
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn object(module: Op, target: Attr, serialized: &Serialized, options: &SerializeOptions) -> Attr {
+    let mut properties = Vec::new();
+    if target.is(attrs::nvvm::TARGET) && serialized.format == ObjectFormat::Assembly {
+        // The driver compiles PTX at this level.
+        properties.extend(target.param("O").int().map(|level| NamedAttr::new("O", Attr::i32(level))));
+    }
+    properties.extend(options.section.as_deref().map(|section| NamedAttr::new("section", Attr::string(section))));
+    let mut params = vec![
+        ("target", Param::Attr(target)),
+        ("format", Param::Int(serialized.format as i64)),
+        ("object", Param::Attr(Attr::string(Name::new(&serialized.object)))),
+    ];
+    params.extend((!properties.is_empty()).then(|| ("properties", Param::Attr(Attr::dictionary(&properties)))));
+    params.extend(serialized.kernels.as_deref().map(|kernels| ("kernels", Param::Attr(kernel_table(module, kernels)))));
+    Attr::with_params(attrs::gpu::OBJECT, &params)
+}
+
+fn kernel_table(module: Op, kernels: &[KernelResources]) -> Attr {
+    let by_name: rustc_hash::FxHashMap<&[u8], _> = kernels.iter().map(|kernel| (&kernel.name[..], kernel)).collect();
+    let entries = module.children().filter(|op| op.is(ops::llvm::FUNC)).filter_map(|function| {
+        let name = function.symbol_name()?;
+        let kernel = by_name.get(name.bytes())?;
+        let counts = kernel.counts.map(|(key, count)| NamedAttr::new(key, Attr::i64(count.into())));
+        let sizes = kernel
+            .sizes
+            .map(|(key, sizes)| NamedAttr::new(key, Attr::i32_array(&sizes.map(|size| (size as i32).into()))));
+        let params = [
+            ("name", Param::Attr(Attr::string(name))),
+            ("function_type", Param::Type(function.type_attr("function_type")?)),
+            ("arg_attrs", function.attr("arg_attrs").map_or(Param::Absent, Param::Attr)),
+            ("metadata", Param::Attr(Attr::dictionary(&[&counts[..], &sizes].concat()))),
+        ];
+        Some(Attr::with_params(attrs::gpu::KERNEL_METADATA, &params))
+    });
+    let mut entries: Vec<Attr> = entries.collect();
+    entries.sort_by_key(|entry| entry.param("name").text());
+    let table = (!entries.is_empty()).then(|| ("kernel_table", Param::from_attrs(&entries)));
+    Attr::with_params(attrs::gpu::KERNEL_TABLE, table.as_slice())
+}

@@ -1,0 +1,77 @@
+//! The attributes that LLVM gives an intrinsic's declaration, from the table in `intrinsics.txt`.
+
+use super::{Attributes, GlobalId, Module, Shape};
+use crate::ir::Type;
+
+const TABLE: &str = include_str!("intrinsics.txt");
+
+impl Module {
+    /// Does nothing for a function that the table lacks: LLVM adds the attributes itself when it reads the module.
+    pub(super) fn add_intrinsic_attributes(&mut self, function: GlobalId) {
+        let Some(row) = self[function].name.as_str().strip_prefix("llvm.").and_then(row_for) else { return };
+        let Shape::Function { result, parameters, .. } = Shape::of(self[function].ty) else { return };
+        let mut columns = row.split('|').map(str::trim);
+        self[function].attributes = Attributes::parse(&expand_sets(columns.next().unwrap_or_default()));
+        self[function].result_attributes = self.value_attributes(columns.next().unwrap_or_default(), result);
+
+        let listed = columns.next().unwrap_or_default();
+        let (first, last) = listed.split_once("...").unwrap_or((listed, ""));
+        let from_start = parameters.iter().enumerate().zip(first.split_whitespace());
+        let from_end = parameters.iter().enumerate().rev().zip(last.split_whitespace().rev());
+        for ((index, &ty), attributes) in from_start.chain(from_end) {
+            self[function].parameter_attributes[index] = self.value_attributes(attributes, ty);
+        }
+    }
+
+    fn value_attributes(&self, list: &str, ty: Type) -> Attributes {
+        let mut attributes = Attributes::default();
+        for word in list.split('+').filter(|word| !matches!(*word, "" | "_")) {
+            attributes.add(match word.split_once("..") {
+                Some((lower, upper)) => self.text(("range(", ty.element_or_self(), " ", lower, ", ", upper, ")")),
+                None => word.into(),
+            });
+        }
+        attributes
+    }
+}
+
+fn row_for(name: &str) -> Option<&'static str> {
+    let mut row = "";
+    TABLE.lines().find_map(|line| {
+        row = line.strip_prefix('=').unwrap_or(row);
+        let mut patterns = line.strip_prefix("  ")?.split(' ');
+        patterns.any(|pattern| matches(pattern, name, &|rest| rest.is_empty() || rest.starts_with('.'))).then_some(row)
+    })
+}
+
+fn expand_sets(list: &str) -> String {
+    let expand = |word: &str| {
+        let set = TABLE.lines().find_map(|line| line.strip_prefix(word)?.strip_prefix(" = "));
+        set.map_or_else(|| word.to_owned(), expand_sets)
+    };
+    list.split_whitespace().map(expand).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether `pattern` matches a start of `name` after which `accepts` the rest.
+fn matches(pattern: &str, name: &str, accepts: &dyn Fn(&str) -> bool) -> bool {
+    let (literal, special) = pattern.split_at(pattern.find(['{', '*']).unwrap_or(pattern.len()));
+    let Some(name) = name.strip_prefix(literal) else { return false };
+    if special.is_empty() {
+        return accepts(name);
+    }
+    if let Some(rest) = special.strip_prefix('*') {
+        return (0..=name.len()).filter_map(|at| name.get(at..)).any(|name| matches(rest, name, accepts));
+    }
+    let (mut depth, mut start, mut choices) = (0, 1, smallvec::SmallVec::<[&str; 16]>::new());
+    for (at, byte) in special.bytes().enumerate() {
+        if depth == 1 && matches!(byte, b',' | b'}') {
+            choices.push(&special[start..at]);
+            start = at + 1;
+        }
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        if depth == 0 {
+            break;
+        }
+    }
+    choices.iter().any(|choice| matches(choice, name, &|name| matches(&special[start..], name, accepts)))
+}
