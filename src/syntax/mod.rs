@@ -6,4 +6,4 @@ mod value;
 
 pub use lexer::Token;
 pub use parser::{Delimiter, Lists, Parser};
-pub use value::{AffinePiece, PrintOptions, Printer, spell_affine_expr};
+pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, PrintOptions, Printer, spell_affine_expr};

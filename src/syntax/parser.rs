@@ -78,6 +78,11 @@ impl<'s> Parser<'s> {
         self.span
     }
 
+    /// Where the last token that was read ends.
+    pub fn previous_end(&self) -> usize {
+        self.previous_end.unwrap_or(0) as usize
+    }
+
     pub fn spelling(&self) -> &'s [u8] {
         &self.text[self.span.range()]
     }
@@ -151,7 +156,11 @@ impl Parser<'_> {
 
     /// Counts one more level of nesting, until [`Parser::leave`].
     pub fn enter(&mut self) -> Result {
-        self.nesting += 1;
+        self.enter_levels(1)
+    }
+
+    pub(super) fn enter_levels(&mut self, levels: u32) -> Result {
+        self.nesting += levels;
         if self.nesting > MAX_NESTING {
             return Err(self.plain_error_here("nesting is deeper than the limit of 4096 levels"));
         }
@@ -159,7 +168,11 @@ impl Parser<'_> {
     }
 
     pub fn leave(&mut self) {
-        self.nesting -= 1;
+        self.leave_levels(1);
+    }
+
+    pub(super) fn leave_levels(&mut self, levels: u32) {
+        self.nesting -= levels;
     }
 }
 

@@ -62,5 +62,5 @@ impl Printer {
         }
     }
 
-    fn params(&mut self, _kind: DialectKind, _params: &[Param]) {}
+    pub fn params(&mut self, _kind: DialectKind, _params: &[Param]) {}
 }

@@ -1,0 +1,71 @@
+//! A quick guess at where a value's text ends, which gives the key for the cache.
+//!
+//! The guess may be wrong, since a key is stored only when the grammar stopped at the same offset. But it must never
+//! stop where what follows could continue the value.
+
+/// `untyped` says that no `: type` follows a literal. `None` where the text is not worth a look-up.
+pub fn end_of_value(text: &[u8], start: usize, untyped: bool) -> Option<usize> {
+    let end = end_of_piece(text, start)?;
+    let next = skip_blanks(text, end);
+    let takes_type = match &text[start..end] {
+        [b'#', ..] => true,
+        [b'0'..=b'9' | b'-' | b'"', ..] => !untyped,
+        piece => !untyped && (piece.starts_with(b"dense") || piece.starts_with(b"sparse")),
+    };
+    match (text[start], &text[next..]) {
+        (_, [b'/', ..]) | (b'@', [b':', ..]) => None,
+        (b'(', [b'-', b'>', ..]) => end_of_piece(text, skip_blanks(text, next + 2)),
+        (_, [b':', ..]) if takes_type => {
+            let ty = skip_blanks(text, next + 1);
+            text.get(ty).filter(|&&first| first != b'(').and_then(|_| end_of_piece(text, ty))
+        }
+        _ => Some(end),
+    }
+}
+
+fn skip_blanks(text: &[u8], at: usize) -> usize {
+    at + text[at..].iter().take_while(|&&byte| byte.is_ascii_whitespace() || byte == 0).count()
+}
+
+/// A string, a bracketed group, or a word with its angle brackets.
+fn end_of_piece(text: &[u8], start: usize) -> Option<usize> {
+    match *text.get(start)? {
+        b'"' => end_of_string(text, start),
+        b'(' | b'[' | b'{' => end_of_group(text, start),
+        _ => {
+            let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+');
+            let end = start + 1 + text[start + 1..].iter().take_while(in_word).count();
+            if text.get(end) == Some(&b'<') { end_of_group(text, end) } else { Some(end) }
+        }
+    }
+}
+
+pub fn end_of_string(text: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
+        if text[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// Angle brackets count only outside the others, where `>=` cannot occur.
+fn end_of_group(text: &[u8], mut at: usize) -> Option<usize> {
+    let (mut angles, mut others) = (0, 0);
+    loop {
+        match *text.get(at)? {
+            b'"' => at = end_of_string(text, at)? - 1,
+            b'(' | b'[' | b'{' => others += 1,
+            b')' | b']' | b'}' => others -= 1,
+            b'<' if others == 0 => angles += 1,
+            b'>' if others == 0 && text[at - 1] != b'-' => angles -= 1,
+            _ => {}
+        }
+        at += 1;
+        if others <= 0 && angles <= 0 {
+            return Some(at);
+        }
+    }
+}

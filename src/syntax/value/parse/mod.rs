@@ -1,0 +1,200 @@
+//! Reading types, attributes and locations: the entries to `grammar/values.lalrpop`, behind a cache of source text.
+
+mod affine;
+mod attribute;
+mod builder;
+mod dialect;
+mod elements;
+mod extent;
+mod feed;
+mod metadata;
+mod params;
+mod types;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    grammar,
+    "/values.rs"
+);
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{AffineExpr, Attr, Name, NamedAttr, Result, Type};
+use crate::syntax::{Parser, Token};
+pub use affine::AffineOperands;
+use affine::Term;
+use attribute::{Entries, Untyped};
+use builder::{Builder, Goal, Parsed};
+use dialect::Alias;
+use elements::{DenseArray, Literal, Scalar};
+use feed::Tok;
+pub use params::ParamSyntax;
+use types::{MemRef, Shape};
+
+/// What the parser remembers between values.
+#[derive(Default)]
+pub struct ValueState<'s> {
+    /// Those of attributes, then those of types.
+    aliases: [FxHashMap<&'s [u8], Alias>; 2],
+    distinct: FxHashMap<u64, Attr>,
+    types: FxHashMap<&'s [u8], Type>,
+    attrs: FxHashMap<(&'s [u8], Option<Type>), Attr>,
+    /// Set inside another value or an alias definition. There a text's meaning can depend on what surrounds it.
+    uncached: bool,
+    /// The brackets that are open in the current value, and the most there have been, counting those in aliases.
+    depth: u32,
+    deepest: u32,
+}
+
+/// `@name <handler> [targets]` of a `gpu.module`, or `@name <handler> {attributes} [objects]` of a `gpu.binary`.
+#[derive(Clone, Copy, Debug)]
+pub struct GpuHeader {
+    pub name: Name,
+    pub handler: Option<Attr>,
+    /// A dictionary.
+    pub attributes: Option<Attr>,
+    /// The array of targets or objects.
+    pub entries: Option<Attr>,
+}
+
+impl GpuHeader {
+    fn new(name: Name, handler: Option<Attr>) -> GpuHeader {
+        GpuHeader { name, handler, attributes: None, entries: None }
+    }
+}
+
+impl<'s> Parser<'s> {
+    pub fn at_type(&self) -> bool {
+        match self.token() {
+            Token::LParen | Token::Bang => true,
+            Token::Word => {
+                let word = self.spelling();
+                matches!(word, b"complex" | b"memref" | b"tensor" | b"tuple" | b"vector") || types::is_scalar(word)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn ty(&mut self) -> Result<Type> {
+        if let Some(scalar) = self.at(Token::Word).then(|| Type::from_keyword(self.spelling())).flatten() {
+            self.advance();
+            return Ok(scalar);
+        }
+        let text = self.cacheable_text(true);
+        if let Some(&ty) = text.and_then(|text| self.values.types.get(text)) {
+            self.skip(text.unwrap_or_default());
+            return Ok(ty);
+        }
+        let (ty, read) =
+            self.uncached(|p| if p.at(Token::Bang) { p.dialect_type() } else { p.run(Goal::Type)?.ty() })?;
+        if text == Some(read) {
+            self.values.types.insert(read, ty);
+        }
+        Ok(ty)
+    }
+
+    pub fn optional_type(&mut self) -> Result<Option<Type>> {
+        self.at_type().then(|| self.ty()).transpose()
+    }
+
+    pub fn attr(&mut self) -> Result<Attr> {
+        self.attr_of_type(None)
+    }
+
+    /// Where the type is given, the text does not state it.
+    pub fn attr_of_type(&mut self, ty: Option<Type>) -> Result<Attr> {
+        let text = self.cacheable_text(ty.is_some());
+        if let Some(&attr) = text.and_then(|text| self.values.attrs.get(&(text, ty))) {
+            self.skip(text.unwrap_or_default());
+            return Ok(attr);
+        }
+        let (attr, read) = self.uncached(|p| match p.token() {
+            Token::Hash => p.dialect_attr(ty),
+            _ => p.run(ty.map_or(Goal::Attr, Goal::TypedAttr))?.attr(),
+        })?;
+        if text == Some(read) {
+            self.values.attrs.insert((read, ty), attr);
+        }
+        Ok(attr)
+    }
+
+    /// As in MLIR, `array`, `distinct` and `strided` do not count as the start of one.
+    pub fn at_attr(&self) -> bool {
+        use Token::*;
+        const WORDS: [&str; 9] =
+            ["affine_map", "affine_set", "dense", "dense_resource", "false", "loc", "sparse", "true", "unit"];
+        matches!(self.token(), At | Float | Integer | Hash | LBrace | LSquare | Minus | String)
+            || self.peek_keyword().is_some_and(|word| WORDS.contains(&word))
+            || self.at_type()
+    }
+
+    pub fn optional_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
+        self.at_attr().then(|| self.attr_of_type(ty)).transpose()
+    }
+
+    /// Appends the entries of a `{...}` dictionary, sorted by name.
+    pub fn attr_entries(&mut self, entries: &mut Vec<NamedAttr>) -> Result {
+        if !self.at(Token::LBrace) {
+            return Err(self.missing("expected '{' in attribute dictionary"));
+        }
+        entries.extend(self.attr()?.as_dictionary().unwrap_or_default());
+        Ok(())
+    }
+
+    /// What stands inside `loc(...)`.
+    pub fn location(&mut self) -> Result<Attr> {
+        Ok(self.uncached(|p| p.run(Goal::Location)?.attr())?.0)
+    }
+
+    pub fn gpu_module_header(&mut self) -> Result<GpuHeader> {
+        self.run(Goal::ModuleHeader)?.header()
+    }
+
+    pub fn gpu_binary_header(&mut self) -> Result<GpuHeader> {
+        self.run(Goal::BinaryHeader)?.header()
+    }
+
+    /// An expression over SSA values, which are added to `operands` as they first occur.
+    pub fn affine_expr(&mut self, operands: &mut AffineOperands<'s>) -> Result<AffineExpr> {
+        let builder = Builder::new(self);
+        builder.lend_operands(operands);
+        let parsed = builder.run(Goal::Affine);
+        builder.lend_operands(operands);
+        parsed?.affine()
+    }
+
+    fn run(&mut self, goal: Goal) -> Result<Parsed> {
+        Builder::new(self).run(goal)
+    }
+
+    fn cacheable_text(&self, untyped: bool) -> Option<&'s [u8]> {
+        let start = self.span().start as usize;
+        let end = if self.values.uncached { None } else { extent::end_of_value(self.text, start, untyped) };
+        Some(&self.text[start..end?])
+    }
+
+    fn skip(&mut self, text: &[u8]) {
+        self.resume_at(self.span().start as usize + text.len());
+    }
+
+    /// The result, and the text that was read for it.
+    fn uncached<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, &'s [u8])> {
+        let start = self.span().start as usize;
+        let outer = std::mem::replace(&mut self.values.uncached, true);
+        let parsed = parse(self);
+        self.values.uncached = outer;
+        Ok((parsed?, self.text.get(start..self.previous_end()).unwrap_or_default()))
+    }
+
+    /// Counts levels of a value's nesting, until [`Parser::ascend`].
+    fn descend(&mut self, levels: u32) -> Result {
+        self.values.depth += levels;
+        self.values.deepest = self.values.deepest.max(self.values.depth);
+        self.enter_levels(levels)
+    }
+
+    fn ascend(&mut self, levels: u32) {
+        self.values.depth -= levels;
+        self.leave_levels(levels);
+    }
+}
