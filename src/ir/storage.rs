@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use super::{Attr, Loc, Name, Settings, Source, Type};
 
 /// Which op this is. The constants are in `spec::ops`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct OpKind(pub u32);
 
 macro_rules! id {

@@ -1,0 +1,45 @@
+//! The Rust items that definitions name with `ROLE @path`: a type and a table for each role.
+//!
+//! The engines reach the dialects only through these tables, so this is the one module that every layer may import.
+
+use crate::ir::{self, Attr, NamedAttr, Op, OpState, Result, Settings, Type, Value};
+use crate::rewrite::{Folded, Folder};
+use crate::spec::{Effect, Inference};
+use crate::syntax::{Directive, OpParser, OpPrinter, ParamSyntax, Parser, Printer};
+use crate::verify::SymbolTables;
+
+pub type Verify = fn(Op) -> Result;
+pub type VerifyRegions = Verify;
+pub type VerifySymbols = fn(Op, &mut SymbolTables) -> Result;
+pub type Parse = fn(&mut OpParser, &mut OpState) -> Result;
+pub type Print = fn(&mut OpPrinter, Op);
+pub type Infer = fn(&Inference) -> Result<Vec<Type>, String>;
+pub type Names = fn(Op, &mut dyn FnMut(Value, &str));
+pub type ArgumentNames = Names;
+pub type EffectsOf = fn(Op, &mut Vec<Effect>);
+pub type SpeculatableIf = fn(Op) -> bool;
+pub type Fold = fn(&mut Folder) -> Folded;
+pub type Custom = Directive;
+pub type Holds = fn(Op) -> bool;
+pub type Derive = fn(Type) -> Option<Type>;
+pub type TypeIs = fn(Type) -> bool;
+pub type AttrIs = fn(Attr) -> bool;
+pub type VerifyParams = fn(&mut [ir::Param], Settings) -> Result<(), String>;
+pub type ParseParams = fn(&mut Parser) -> Result<Vec<ir::Param>>;
+pub type PrintParams = fn(&mut Printer, &[ir::Param]);
+pub type Param = ParamSyntax;
+pub type VerifyAttribute = fn(Op, NamedAttr) -> Result;
+pub type VerifyArgument = fn(Op, usize, NamedAttr) -> Result;
+pub type VerifyResult = VerifyArgument;
+
+/// Sorted by path.
+pub struct Table<T: 'static>(&'static [(&'static str, T)]);
+
+impl<T> Table<T> {
+    pub fn get(&self, path: &str) -> Result<&'static T, String> {
+        let found = self.0.binary_search_by_key(&path, |&(known, _)| known);
+        found.map(|index| &self.0[index].1).map_err(|_| format!("there is no hook @{path} in this role"))
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/hooks.rs"));

@@ -1,0 +1,224 @@
+//! Reading an op through its definition: fields by name, traits, and errors that name it.
+//!
+//! Naming a field that the op does not have is a bug and panics, except for attributes.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Field, Form, OpDef, Repeat, Trait, ValueField};
+use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Region, Type, Value, Values};
+
+fn segment(sizes: &[i64], index: usize) -> Range<usize> {
+    let start = sizes.iter().take(index).map(|&size| size.max(0) as usize).sum();
+    start..start + sizes.get(index).map_or(0, |&size| size.max(0) as usize)
+}
+
+/// Where a group lies among `total` values. Without sizes, the groups that vary share the spare values equally.
+pub(super) fn group_range(fields: &[ValueField], index: usize, total: usize, sizes: Option<&[i64]>) -> Range<usize> {
+    if let Some(sizes) = sizes {
+        return segment(sizes, index);
+    }
+    let varying = |fields: &[ValueField]| fields.iter().filter(|field| field.repeat != Repeat::One).count();
+    let (all, before) = match varying(fields) {
+        0 => return index..index + 1,
+        all => (all, varying(&fields[..index])),
+    };
+    let share = total.saturating_sub(fields.len() - all) / all;
+    let start = index - before + before * share;
+    start..start + if fields[index].repeat == Repeat::One { 1 } else { share }
+}
+
+/// What the op is.
+impl<'a> Op<'a> {
+    pub fn def(self) -> &'static OpDef {
+        OpDef::of(self.kind())
+    }
+
+    pub fn name(self) -> &'static str {
+        self.def().name
+    }
+
+    pub fn dialect(self) -> &'static str {
+        self.def().dialect
+    }
+
+    pub fn has(self, wanted: Trait) -> bool {
+        self.def().has(wanted)
+    }
+
+    /// The nearest op of a kind around this one.
+    pub fn enclosing(self, kind: OpKind) -> Option<Op<'a>> {
+        self.ancestors().find(|op| op.is(kind))
+    }
+
+    /// "'name' op message", at the op.
+    pub fn error(self, message: impl Display) -> Diagnostic {
+        self.plain_error(format!("'{}' op {message}", self.name()))
+    }
+
+    /// The message alone, at the op.
+    pub fn plain_error(self, message: impl Into<String>) -> Diagnostic {
+        let mut error = Diagnostic::error(self.loc(), message);
+        error.op = Some(self.id);
+        error
+    }
+}
+
+/// Attributes.
+impl Op<'_> {
+    /// An inherent attribute, or else a discardable one.
+    pub fn attr(self, name: &str) -> Option<Attr> {
+        match self.def().slot(name) {
+            Some(slot) => self.properties()[slot],
+            None => self.discardable_attr(name),
+        }
+    }
+
+    pub fn attr_or_default(self, name: &str) -> Option<Attr> {
+        self.attr(name).or_else(|| self.def().attrs[self.def().slot(name)?].default)
+    }
+
+    /// Whether a unit attribute is there, or a boolean one is true.
+    pub fn flag(self, name: &str) -> bool {
+        self.attr_or_default(name).is_some_and(|attr| attr.as_bool() != Some(false))
+    }
+
+    pub fn int(self, name: &str) -> Option<i64> {
+        self.attr_or_default(name)?.as_i64()
+    }
+
+    /// A dense integer array; empty when absent.
+    pub fn ints(self, name: &str) -> &'static [i64] {
+        self.attr(name).and_then(Attr::as_ints).unwrap_or_default()
+    }
+
+    /// An array attribute; empty when absent.
+    pub fn array(self, name: &str) -> &'static [Attr] {
+        self.attr(name).and_then(Attr::as_array).unwrap_or_default()
+    }
+
+    pub fn string(self, name: &str) -> Option<Name> {
+        self.attr_or_default(name)?.as_string()
+    }
+
+    /// The type that a type attribute holds.
+    pub fn type_attr(self, name: &str) -> Option<Type> {
+        self.attr(name)?.as_type()
+    }
+
+    /// The value of an enum attribute, bare or not.
+    pub fn enum_value(self, name: &str) -> Option<i64> {
+        self.attr_or_default(name)?.enum_value()
+    }
+
+    /// The case of an enum attribute, bare or not.
+    pub fn enum_case(self, name: &str) -> Option<&'static str> {
+        match self.def().slot(name).map(|slot| self.def().attrs[slot].constraint.form()) {
+            Some(Form::Enum(def)) => def.case(self.enum_value(name)?),
+            _ => self.attr_or_default(name)?.enum_case(),
+        }
+    }
+
+    pub fn symbol_name(self) -> Option<Name> {
+        self.string("sym_name")
+    }
+
+    /// The inherent attributes that are set, sorted by name.
+    pub fn inherent_attrs(self) -> impl Iterator<Item = NamedAttr> + Clone {
+        let def = self.def();
+        def.sorted_slots.iter().filter_map(move |&slot| Some(NamedAttr::new(def.attrs[slot].name, self.properties()[slot]?)))
+    }
+
+    /// What MLIR calls the op's attributes: the discardable and the inherent, but not the `properties`. Sorted by name.
+    pub fn all_attrs(self) -> SmallVec<[NamedAttr; 8]> {
+        let slots = self.def().attrs.iter().zip(self.properties()).filter(|(field, _)| !field.hidden);
+        let inherent = slots.filter_map(|(field, &value)| Some(NamedAttr::new(field.name, value?)));
+        let mut all: SmallVec<_> = inherent.chain(self.discardable_attrs().iter().copied()).collect();
+        all.sort_by_key(|entry: &NamedAttr| entry.name);
+        all
+    }
+}
+
+/// Operands, results, regions and successors.
+impl<'a> Op<'a> {
+    /// Where a group lies among the operands or the results.
+    pub fn range_of(self, field: Field) -> Range<usize> {
+        let def = self.def();
+        let sizes = |slot: Option<usize>| self.properties()[slot?]?.as_ints();
+        match field {
+            Field::Operands(index) => group_range(&def.operands, index, self.operands().len(), sizes(def.operand_segments)),
+            Field::Results(index) => group_range(&def.results, index, self.results().len(), sizes(def.result_segments)),
+            Field::AllOperands => 0..self.operands().len(),
+            Field::AllResults => 0..self.results().len(),
+            _ => 0..0,
+        }
+    }
+
+    pub fn values_of(self, field: Field) -> Values<'a> {
+        let is_operands = matches!(field, Field::Operands(_) | Field::AllOperands);
+        (if is_operands { self.operands() } else { self.results() }).slice(self.range_of(field))
+    }
+
+    pub fn group_range(self, name: &str) -> Range<usize> {
+        self.range_of(self.def().known_field(name))
+    }
+
+    /// A group of operands or of results.
+    pub fn group(self, name: &str) -> Values<'a> {
+        self.values_of(self.def().known_field(name))
+    }
+
+    /// The one operand, or result, of a group.
+    pub fn operand_named(self, name: &str) -> Value<'a> {
+        self.group(name).at(0)
+    }
+
+    /// An optional operand or result.
+    pub fn optional(self, name: &str) -> Option<Value<'a>> {
+        self.group(name).first()
+    }
+
+    /// The type of the one operand or result of a group.
+    pub fn type_of(self, name: &str) -> Type {
+        self.operand_named(name).ty()
+    }
+
+    /// Where one part of a split group lies among the operands; for a group that is not split, all of it.
+    pub fn part_range(self, field: Field, part: usize) -> Range<usize> {
+        let whole = self.range_of(field);
+        let Some(slot) = self.def().value_field(field).and_then(|field| field.split_by) else { return whole };
+        let part = segment(self.properties()[slot].and_then(Attr::as_ints).unwrap_or_default(), part);
+        whole.start + part.start..whole.start + part.end
+    }
+
+    /// One part of a split group.
+    pub fn subgroup(self, name: &str, part: usize) -> Values<'a> {
+        self.operands().slice(self.part_range(self.def().known_field(name), part))
+    }
+
+    /// For a variadic field, its first region.
+    pub fn region_named(self, name: &str) -> Region<'a> {
+        let Field::Region(index) = self.def().known_field(name) else { panic!("'{name}' is not a region") };
+        self.region(index)
+    }
+
+    /// The operands that become a successor's arguments; `None` where the definition does not say.
+    pub fn successor_range(self, successor: usize) -> Option<Range<usize>> {
+        let fields = &self.def().successors;
+        let index = successor.min(fields.len().checked_sub(1)?);
+        Some(self.part_range(Field::Operands(fields[index].operands?), successor - index))
+    }
+
+    pub fn successor_operands(self, successor: usize) -> Values<'a> {
+        self.operands().slice(self.successor_range(successor).unwrap_or_default())
+    }
+}
+
+impl<'a> Block<'a> {
+    /// The last op, if it is a terminator or may be one.
+    pub fn terminator(self) -> Option<Op<'a>> {
+        self.last_op().filter(|op| op.def().might_have(Trait::Terminator))
+    }
+}

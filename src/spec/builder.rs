@@ -1,0 +1,215 @@
+//! Making and changing ops by field name.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Field, Form, Inference, OpDef};
+use crate::ir::{Attr, BlockId, Ir, Loc, Name, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
+
+impl OpState {
+    pub fn new(kind: OpKind, loc: Loc) -> OpState {
+        let (operands, group_sizes, result_types, attributes, successors, regions) = Default::default();
+        let properties = smallvec![None; kind.def().attrs.len()];
+        OpState { kind, loc, operands, group_sizes, result_types, properties, attributes, successors, regions }
+    }
+
+    pub fn def(&self) -> &'static OpDef {
+        self.kind.def()
+    }
+
+    /// Adds the next group of operands.
+    pub fn add_group(&mut self, values: &[ValueId]) {
+        self.operands.extend_from_slice(values);
+        self.group_sizes.push(values.len() as u32);
+    }
+
+    /// Sets an inherent attribute, or else a discardable one.
+    pub fn set_attr(&mut self, name: &str, value: Attr) {
+        match self.def().slot(name) {
+            Some(slot) => self.properties[slot] = Some(value),
+            None => set_entry(&mut self.attributes, name.into(), Some(value)),
+        }
+    }
+
+    pub fn get_attr(&self, name: &str) -> Option<Attr> {
+        let discardable = || self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value);
+        self.def().slot(name).and_then(|slot| self.properties[slot]).or_else(discardable)
+    }
+
+    pub fn remove_attr(&mut self, name: &str) -> Option<Attr> {
+        let value = self.get_attr(name);
+        self.def().slot(name).inspect(|&slot| self.properties[slot] = None);
+        self.attributes.retain(|entry| entry.name != name);
+        value
+    }
+
+    /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
+    pub fn complete(&mut self) {
+        let def = self.def();
+        self.attributes.retain(|entry| {
+            let Some(slot) = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name)) else { return true };
+            // As in MLIR, a value that the slot cannot hold is dropped.
+            self.properties[slot] = Some(entry.value).filter(|&value| def.can_store(slot, value));
+            false
+        });
+        if let Some(slot) = def.operand_segments.filter(|&slot| self.properties[slot].is_none()) {
+            let size = |index| self.group_sizes.get(index).map_or(0, |&size| i64::from(size));
+            let sizes: SmallVec<[i64; 16]> = (0..def.operands.len()).map(size).collect();
+            self.properties[slot] = Some(Attr::i32_array(&sizes));
+        }
+        for (field, value) in def.attrs.iter().zip(&mut self.properties).filter(|(field, _)| field.filled_in) {
+            *value = value.or(field.default);
+        }
+    }
+}
+
+/// Chained setters. Operands are given group by group, in the order of the definition.
+impl OpState {
+    pub fn operand(self, value: ValueId) -> OpState {
+        self.group(&[value])
+    }
+
+    /// One group for each value.
+    pub fn operands(self, values: &[ValueId]) -> OpState {
+        values.iter().fold(self, |state, &value| state.operand(value))
+    }
+
+    pub fn optional(self, value: Option<ValueId>) -> OpState {
+        self.group(value.as_slice())
+    }
+
+    pub fn group(mut self, values: &[ValueId]) -> OpState {
+        self.add_group(values);
+        self
+    }
+
+    pub fn result(self, ty: Type) -> OpState {
+        self.results([ty])
+    }
+
+    pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> OpState {
+        self.result_types.extend(types);
+        self
+    }
+
+    /// Does nothing for `None`.
+    pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> OpState {
+        value.into().inspect(|&value| self.set_attr(name, value));
+        self
+    }
+
+    pub fn attrs(self, entries: impl IntoIterator<Item = NamedAttr>) -> OpState {
+        entries.into_iter().fold(self, |state, entry| state.attr(entry.name.as_str(), entry.value))
+    }
+
+    /// Sets a unit attribute if `set`.
+    pub fn flag(self, name: &str, set: bool) -> OpState {
+        self.attr(name, set.then_some(Attr::UNIT))
+    }
+
+    /// Sets an enum attribute, bare or not. The attribute must be inherent and the case one of its own.
+    pub fn case(self, name: &str, case: &str) -> OpState {
+        let def = self.def();
+        let value = match def.slot(name).map(|slot| def.attrs[slot].constraint.form()) {
+            Some(Form::Enum(cases)) => cases.value(case).map(|value| Attr::int(Type::int(cases.width), value)),
+            Some(Form::Dialect(kind)) => Some(Attr::of_case(kind, case)),
+            _ => None,
+        };
+        self.attr(name, value.unwrap_or_else(|| panic!("'{case}' is no case of '{name}' in '{}'", def.name)))
+    }
+
+    pub fn successor(mut self, block: BlockId) -> OpState {
+        self.successors.push(block);
+        self
+    }
+
+    pub fn region(mut self, region: RegionId) -> OpState {
+        self.regions.push(region);
+        self
+    }
+}
+
+impl OpDef {
+    /// The slot of segment sizes under their name from before properties.
+    pub fn legacy_slot(&self, name: Name) -> Option<usize> {
+        match name.as_str() {
+            "operand_segment_sizes" => self.operand_segments,
+            "result_segment_sizes" => self.result_segments,
+            _ => None,
+        }
+    }
+
+    /// How many sizes a slot holds, if it holds segment sizes.
+    pub fn segment_count(&self, slot: usize) -> Option<usize> {
+        let operands = (self.operand_segments == Some(slot)).then_some(self.operands.len());
+        operands.or((self.result_segments == Some(slot)).then_some(self.results.len()))
+    }
+
+    fn can_store(&self, slot: usize, value: Attr) -> bool {
+        self.attrs[slot].constraint.is_of_class(value)
+            && self.segment_count(slot).is_none_or(|count| value.as_ints().is_some_and(|sizes| sizes.len() == count))
+    }
+}
+
+fn set_entry(entries: &mut Vec<NamedAttr>, name: Name, value: Option<Attr>) {
+    entries.retain(|entry| entry.name != name);
+    entries.extend(value.map(|value| NamedAttr { name, value }));
+}
+
+impl Ir {
+    /// Makes an op that is in no block. What the state leaves out is filled in: defaults, segment sizes, empty
+    /// regions, and result types where the definition implies them.
+    pub fn create(&mut self, mut state: OpState) -> OpId {
+        state.complete();
+        let def = state.def();
+        while state.regions.len() < def.regions.iter().filter(|field| !field.variadic).count() {
+            state.regions.push(self.new_region());
+        }
+        if state.result_types.is_empty() && !def.results.is_empty() {
+            state.result_types = Inference::of_state(self, &state).result_types().unwrap_or_default();
+        }
+        self.create_verbatim(&state)
+    }
+
+    /// Sets, or with `None` removes, an inherent attribute or else a discardable one.
+    pub fn set_attr(&mut self, op: OpId, name: &str, value: impl Into<Option<Attr>>) {
+        if let Some(slot) = self.op(op).def().slot(name) {
+            return self.set_property(op, slot, value.into());
+        }
+        let mut entries = self.op(op).discardable_attrs().to_vec();
+        set_entry(&mut entries, name.into(), value.into());
+        self.set_discardable_attrs(op, &entries);
+    }
+
+    /// Replaces a group of operands, and mends the segment sizes.
+    pub fn set_group(&mut self, op: OpId, name: &str, values: &[ValueId]) {
+        let field = self.op(op).def().known_field(name);
+        self.splice_group(op, field, self.op(op).range_of(field), values);
+    }
+
+    /// Replaces the operands that a branch passes to one successor.
+    pub fn set_successor_operands(&mut self, op: OpId, successor: usize, values: &[ValueId]) {
+        let def = self.op(op).def();
+        let Some(range) = self.op(op).successor_range(successor) else { return };
+        let index = successor.min(def.successors.len() - 1);
+        let Some(group) = def.successors[index].operands else { return };
+        self.resize_segment(op, def.operands[group].split_by, successor - index, range.len(), values.len());
+        self.splice_group(op, Field::Operands(group), range, values);
+    }
+
+    fn splice_group(&mut self, op: OpId, field: Field, range: Range<usize>, values: &[ValueId]) {
+        if let Field::Operands(group) = field {
+            self.resize_segment(op, self.op(op).def().operand_segments, group, range.len(), values.len());
+        }
+        let old = self.op(op).operands().ids();
+        self.set_operands(op, &[&old[..range.start], values, &old[range.end..]].concat());
+    }
+
+    fn resize_segment(&mut self, op: OpId, slot: Option<usize>, index: usize, removed: usize, added: usize) {
+        let Some(slot) = slot else { return };
+        let mut sizes = self.op(op).properties()[slot].and_then(Attr::as_ints).unwrap_or_default().to_vec();
+        sizes[index] += added as i64 - removed as i64;
+        self.set_property(op, slot, Some(Attr::i32_array(&sizes)));
+    }
+}

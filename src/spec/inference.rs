@@ -1,0 +1,126 @@
+//! Finding the types that a syntax or a builder leaves out.
+
+use smallvec::SmallVec;
+
+use super::access::group_range;
+use super::{Field, OpDef, Repeat, Rule, Trait};
+use crate::hooks;
+use crate::ir::{Attr, Ir, NamedAttr, Op, OpState, RegionId, Type, Value, ValueId, Values};
+
+#[derive(Clone, Copy)]
+pub enum Derivation {
+    Same,
+    Element,
+    BoolLike,
+    Hook(hooks::Derive),
+}
+
+impl Derivation {
+    pub fn apply(self, ty: Type) -> Option<Type> {
+        match self {
+            Derivation::Same => Some(ty),
+            Derivation::Element => Some(ty.element_or_self()),
+            Derivation::BoolLike => Some(ty.with_element(Type::I1)),
+            Derivation::Hook(derive) => derive(ty),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum TypeSource {
+    Fixed(Type),
+    Derived(Field, Derivation),
+}
+
+impl OpDef {
+    /// The operand groups, then the result groups.
+    pub(super) fn value_fields(&self) -> impl Iterator<Item = Field> + Clone + use<> {
+        (0..self.operands.len()).map(Field::Operands).chain((0..self.results.len()).map(Field::Results))
+    }
+
+    /// How a field's type follows from those that are `known`.
+    pub(super) fn type_source(&self, field: Field, known: impl Fn(Field) -> bool) -> Option<TypeSource> {
+        let same_as = |other| TypeSource::Derived(other, Derivation::Same);
+        let by_requirement = self.requirements.iter().rev().find_map(|requirement| match requirement.rule {
+            Rule::SameType(ref all) if all.contains(&field) => all.iter().copied().find(|&f| known(f)).map(same_as),
+            Rule::Derived { target, source, how } if target == field && known(source) => {
+                Some(TypeSource::Derived(source, how))
+            }
+            _ => None,
+        });
+        let shares_type = |field| {
+            self.has(Trait::SameOperandsAndResultType)
+                || (self.has(Trait::SameTypeOperands) && matches!(field, Field::Operands(_)))
+        };
+        let by_trait = || self.value_fields().find(|&other| shares_type(field) && shares_type(other) && known(other));
+        let by_constraint = || self.value_field(field)?.constraint.builds.map(TypeSource::Fixed);
+        by_requirement.or_else(|| by_trait().map(same_as)).or_else(by_constraint)
+    }
+}
+
+pub(super) fn result_sources(def: &OpDef) -> Option<Vec<TypeSource>> {
+    let known = |field| matches!(field, Field::Operands(_) | Field::Attr(_));
+    let source = |index: usize| def.type_source(Field::Results(index), known);
+    (0..def.results.len()).map(|index| source(index).filter(|_| def.results[index].repeat == Repeat::One)).collect()
+}
+
+/// What an `infer` hook sees of an op that may not exist yet. Its operands and attributes are not verified.
+pub struct Inference<'a> {
+    pub ir: &'a Ir,
+    pub def: &'static OpDef,
+    operands: &'a [ValueId],
+    properties: &'a [Option<Attr>],
+    attributes: &'a [NamedAttr],
+    pub regions: &'a [RegionId],
+}
+
+impl<'a> Inference<'a> {
+    pub fn of_op(op: Op<'a>) -> Inference<'a> {
+        let (operands, properties, attributes) = (op.operands().ids(), op.properties(), op.discardable_attrs());
+        Inference { ir: op.ir, def: op.def(), operands, properties, attributes, regions: op.region_ids() }
+    }
+
+    pub fn of_state(ir: &'a Ir, state: &'a OpState) -> Inference<'a> {
+        let OpState { operands, properties, attributes, regions, .. } = state;
+        Inference { ir, def: state.kind.def(), operands, properties, attributes, regions }
+    }
+
+    pub fn operands(&self) -> Values<'a> {
+        self.ir.values(self.operands)
+    }
+
+    fn group_at(&self, index: usize) -> Values<'a> {
+        let sizes = self.def.operand_segments.and_then(|slot| self.properties[slot]?.as_ints());
+        self.operands().slice(group_range(&self.def.operands, index, self.operands.len(), sizes))
+    }
+
+    pub fn group(&self, name: &str) -> Values<'a> {
+        let Field::Operands(index) = self.def.known_field(name) else { return self.operands() };
+        self.group_at(index)
+    }
+
+    pub fn operand_named(&self, name: &str) -> Value<'a> {
+        self.group(name).at(0)
+    }
+
+    pub fn attr(&self, name: &str) -> Option<Attr> {
+        match self.def.slot(name) {
+            Some(slot) => self.properties[slot].or(self.def.attrs[slot].default),
+            None => self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value),
+        }
+    }
+
+    /// The result types, where the definition or its hook gives them all.
+    pub(super) fn result_types(&self) -> Option<SmallVec<[Type; 2]>> {
+        if let Some(infer) = self.def.infer {
+            return infer(self).ok().map(SmallVec::from_vec);
+        }
+        let resolve = |source: &TypeSource| match *source {
+            TypeSource::Fixed(ty) => Some(ty),
+            TypeSource::Derived(Field::Operands(index), how) => how.apply(self.group_at(index).first()?.ty()),
+            TypeSource::Derived(Field::Attr(slot), how) => how.apply(self.properties[slot]?.ty()?),
+            TypeSource::Derived(..) => None,
+        };
+        self.def.result_sources.as_ref()?.iter().map(resolve).collect()
+    }
+}

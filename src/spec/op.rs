@@ -1,0 +1,229 @@
+//! The compiled definition of an op, and the registry that finds it by kind or name.
+
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::index::{self, OPS};
+use super::{Constraint, Derivation, EffectKind, Format, Repeat, Term, Trait, TypeSource, op_compiler};
+use crate::hooks;
+use crate::ir::{Attr, Name, OpKind, Type};
+
+#[derive(Default)]
+pub struct OpDef {
+    pub kind: OpKind,
+    pub name: &'static str,
+    pub dialect: &'static str,
+    /// Set for an op that no file defines: its name, which need not be UTF-8.
+    pub unregistered: Option<Name>,
+    pub operands: Vec<ValueField>,
+    pub results: Vec<ValueField>,
+    /// One for each property slot.
+    pub attrs: Vec<AttrField>,
+    /// The slots in the order of their names.
+    pub sorted_slots: Vec<usize>,
+    pub operand_segments: Option<usize>,
+    pub result_segments: Option<usize>,
+    pub regions: Vec<RegionField>,
+    pub successors: Vec<SuccessorField>,
+    pub(super) traits: u64,
+    pub parents: Vec<&'static str>,
+    pub implicit_terminator: Option<OpKind>,
+    pub default_dialect: &'static str,
+    pub requirements: Vec<Requirement>,
+    pub checks: Vec<Check>,
+    pub format: Option<Format>,
+    /// How to find each result's type from the operands and attributes, where that can be done for all.
+    pub(super) result_sources: Option<Vec<TypeSource>>,
+    pub hints: Vec<&'static str>,
+    /// Each with the field that it affects, if it names one.
+    pub(super) effects: Option<Vec<(EffectKind, Option<Field>)>>,
+    pub intrinsic: Option<Intrinsic>,
+    pub(super) data: Vec<Term>,
+    pub verify_regions: Vec<hooks::VerifyRegions>,
+    pub verify_symbols: Option<hooks::VerifySymbols>,
+    pub parse: Option<hooks::Parse>,
+    pub print: Option<hooks::Print>,
+    pub infer: Option<hooks::Infer>,
+    pub names: Option<hooks::Names>,
+    pub argument_names: Option<hooks::ArgumentNames>,
+    pub(super) effects_of: Option<hooks::EffectsOf>,
+    pub(super) speculatable_if: Option<hooks::SpeculatableIf>,
+    pub fold: Option<hooks::Fold>,
+}
+
+/// A group of operands or results.
+pub struct ValueField {
+    pub name: &'static str,
+    pub repeat: Repeat,
+    pub constraint: Constraint<Type>,
+    /// The slot of the attribute that splits the group further.
+    pub split_by: Option<usize>,
+}
+
+pub struct AttrField {
+    pub name: Name,
+    pub constraint: Constraint<Attr>,
+    pub required: bool,
+    pub default: Option<Attr>,
+    /// The default is stored when the attribute is left out.
+    pub filled_in: bool,
+    /// From `properties`, so `attr-dict` does not show it.
+    pub hidden: bool,
+}
+
+pub struct RegionField {
+    pub name: &'static str,
+    pub variadic: bool,
+    /// The numbers of blocks admitted, and the wording of that.
+    pub blocks: Option<(std::ops::RangeInclusive<usize>, &'static str)>,
+}
+
+pub struct SuccessorField {
+    pub name: &'static str,
+    pub variadic: bool,
+    /// The operand group that becomes the block's arguments.
+    pub operands: Option<usize>,
+}
+
+/// A named part of an op, by its position among those of its sort.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Field {
+    Operands(usize),
+    Results(usize),
+    Attr(usize),
+    Region(usize),
+    Successor(usize),
+    AllOperands,
+    AllResults,
+    AllRegions,
+    AllSuccessors,
+}
+
+pub struct Requirement {
+    pub rule: Rule,
+    pub wording: &'static str,
+}
+
+pub enum Rule {
+    SameType(Vec<Field>),
+    SameElementType(Vec<Field>),
+    SameShape(Vec<Field>),
+    SameRank(Vec<Field>),
+    Derived { target: Field, source: Field, how: Derivation },
+    Holds(hooks::Holds),
+}
+
+#[derive(Clone, Copy)]
+pub enum Check {
+    Trait(Trait),
+    Hook(hooks::Verify),
+}
+
+pub struct Intrinsic {
+    pub name: &'static str,
+    pub overloads: Vec<Term>,
+    /// `None` stands for all operands.
+    pub arguments: Option<Vec<Term>>,
+}
+
+static UNREGISTERED: boxcar::Vec<OpDef> = boxcar::Vec::new();
+
+impl OpDef {
+    #[inline]
+    pub fn of(kind: OpKind) -> &'static OpDef {
+        static DEFS: [OnceLock<Box<OpDef>>; OPS.len()] = [const { OnceLock::new() }; _];
+        let index = kind.0 as usize;
+        match DEFS.get(index) {
+            Some(cell) => cell.get_or_init(|| Box::new(OPS[index].compiled(op_compiler::compile(kind, &OPS[index])))),
+            None => &UNREGISTERED[index - OPS.len()],
+        }
+    }
+
+    /// Only ops that a file defines.
+    pub fn named(name: &str) -> Option<&'static OpDef> {
+        OpDef::kind_named(name).map(OpDef::of)
+    }
+
+    pub(super) fn kind_named(name: &str) -> Option<OpKind> {
+        index::find(&OPS, name).map(|index| OpKind(index as u32))
+    }
+
+    /// Makes an empty definition for a name that has none.
+    pub fn named_or_unregistered(name: Name) -> &'static OpDef {
+        static KINDS: LazyLock<Mutex<FxHashMap<Name, OpKind>>> = LazyLock::new(Mutex::default);
+        OpDef::named(name.as_str()).unwrap_or_else(|| {
+            let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);
+            OpDef::of(*kinds.entry(name).or_insert_with(|| {
+                let kind = OpKind((OPS.len() + UNREGISTERED.count()) as u32);
+                let (name, unregistered) = (name.as_str(), Some(name));
+                let dialect = name.split('.').next().unwrap_or_default();
+                UNREGISTERED.push(OpDef { kind, name, dialect, unregistered, ..OpDef::default() });
+                kind
+            }))
+        })
+    }
+
+    /// Sorted.
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        OPS.iter().map(|declaration| declaration.name)
+    }
+
+    pub fn is_registered(&self) -> bool {
+        self.unregistered.is_none()
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits & wanted.bit() != 0
+    }
+
+    /// As [`OpDef::has`], but true for an unregistered op too.
+    pub fn might_have(&self, wanted: Trait) -> bool {
+        self.has(wanted) || !self.is_registered()
+    }
+
+    /// The terms of `data key(terms)`; empty for a bare `data key`.
+    pub fn data(&self, key: &str) -> Option<&[Term]> {
+        self.data.iter().rev().find(|term| term.name() == Some(key)).map(Term::arguments)
+    }
+
+    /// The property slot of an inherent attribute.
+    pub fn slot(&self, name: &str) -> Option<usize> {
+        self.attrs.iter().position(|field| field.name == name)
+    }
+
+    pub fn field(&self, name: &str) -> Option<Field> {
+        let among = |fields: &[ValueField]| fields.iter().position(|field| field.name == name);
+        (among(&self.operands).map(Field::Operands))
+            .or_else(|| among(&self.results).map(Field::Results))
+            .or_else(|| self.slot(name).map(Field::Attr))
+            .or_else(|| self.regions.iter().position(|field| field.name == name).map(Field::Region))
+            .or_else(|| self.successors.iter().position(|field| field.name == name).map(Field::Successor))
+            .or(match name {
+                "operands" => Some(Field::AllOperands),
+                "results" => Some(Field::AllResults),
+                "regions" => Some(Field::AllRegions),
+                "successors" => Some(Field::AllSuccessors),
+                _ => None,
+            })
+    }
+
+    /// A field that the caller knows to exist.
+    pub(super) fn known_field(&self, name: &str) -> Field {
+        self.field(name).unwrap_or_else(|| panic!("'{}' has no field '{name}'", self.name))
+    }
+
+    pub fn value_field(&self, field: Field) -> Option<&ValueField> {
+        match field {
+            Field::Operands(index) => self.operands.get(index),
+            Field::Results(index) => self.results.get(index),
+            _ => None,
+        }
+    }
+}
+
+impl OpKind {
+    pub fn def(self) -> &'static OpDef {
+        OpDef::of(self)
+    }
+}

@@ -1,0 +1,201 @@
+//! Turns an op's clauses into its [`OpDef`].
+
+use super::index::Declaration;
+use super::op::SuccessorField;
+use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
+use super::{
+    AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OPERAND_SEGMENTS,
+    OpDef, RESULT_SEGMENTS, RegionField, Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
+};
+use crate::hooks;
+use crate::ir::{Attr, OpKind};
+
+/// Clauses may name fields that are declared after them, so they are compiled in this many rounds.
+const ROUNDS: usize = 3;
+
+fn round_of(keyword: &str) -> usize {
+    match keyword {
+        "attrs" | "properties" | "regions" => 0,
+        "operands" | "results" => 1,
+        _ => 2,
+    }
+}
+
+pub fn compile(kind: OpKind, declaration: &Declaration) -> Result<OpDef, Fault> {
+    let mut def = OpDef { kind, name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
+    for round in 0..ROUNDS {
+        for (keyword, text) in declaration.clauses().filter(|&(keyword, _)| round_of(keyword) == round) {
+            def.add_clause(keyword, text)?;
+        }
+    }
+    def.operand_segments = def.add_segments(Trait::OperandSegments, OPERAND_SEGMENTS, |def| &def.operands)?;
+    def.result_segments = def.add_segments(Trait::ResultSegments, RESULT_SEGMENTS, |def| &def.results)?;
+    def.sorted_slots = (0..def.attrs.len()).collect();
+    def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
+    def.result_sources = inference::result_sources(&def);
+    if let Some((_, text)) = declaration.clauses().filter(|&(keyword, _)| keyword == "syntax").last() {
+        def.format = Some(Format::compile(&def, &parse_syntax(text)?)?);
+    }
+    Ok(def)
+}
+
+impl OpDef {
+    fn add_clause(&mut self, keyword: &str, text: &'static str) -> Result<(), Fault> {
+        match keyword {
+            "syntax" => {}
+            "hints" => self.hints = parse_terms(text)?.iter().map(Term::expect_name).collect::<Result<_, _>>()?,
+            "intrinsic" => self.intrinsic = Some(intrinsic(&parse_terms(text)?)?),
+            "verify" => self.checks.push(Check::Hook(hook(&hooks::VERIFY, text)?)),
+            "verify_regions" => self.verify_regions.push(hook(&hooks::VERIFY_REGIONS, text)?),
+            "verify_symbols" => self.verify_symbols = Some(hook(&hooks::VERIFY_SYMBOLS, text)?),
+            "parse" => self.parse = Some(hook(&hooks::PARSE, text)?),
+            "print" => self.print = Some(hook(&hooks::PRINT, text)?),
+            "infer" => self.infer = Some(hook(&hooks::INFER, text)?),
+            "names" => self.names = Some(hook(&hooks::NAMES, text)?),
+            "argument_names" => self.argument_names = Some(hook(&hooks::ARGUMENT_NAMES, text)?),
+            "effects_of" => self.effects_of = Some(hook(&hooks::EFFECTS_OF, text)?),
+            "speculatable_if" => self.speculatable_if = Some(hook(&hooks::SPECULATABLE_IF, text)?),
+            "fold" => self.fold = Some(hook(&hooks::FOLD, text)?),
+            _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(keyword, item)),
+        }
+        Ok(())
+    }
+
+    fn add_item(&mut self, keyword: &str, item: Item) -> Result<(), Fault> {
+        let variadic = item.repeat == Repeat::Variadic;
+        match keyword {
+            "operands" => self.operands.push(self.compile_values(&item)?),
+            "results" => self.results.push(self.compile_values(&item)?),
+            "attrs" | "properties" => self.attrs.push(self.compile_attr(&item, keyword == "properties")?),
+            "regions" => {
+                let blocks = match item.constraint.as_ref().map(Term::expect_name).transpose()? {
+                    None => None,
+                    Some("one_block") => Some((1..=1, "region with 1 blocks")),
+                    Some("at_most_one_block") => Some((0..=1, "region with at most 1 blocks")),
+                    Some("some_blocks") => Some((1..=usize::MAX, "region with at least 1 blocks")),
+                    Some(other) => return Err(format!("unknown region constraint '{other}'")),
+                };
+                self.regions.push(RegionField { name: item.head.expect_name()?, variadic, blocks });
+            }
+            "successors" => {
+                let operands = match self.fields(item.head.arguments())?[..] {
+                    [] => None,
+                    [Field::Operands(group)] => Some(group),
+                    _ => return Err("a successor takes one group of operands".into()),
+                };
+                self.successors.push(SuccessorField { name: item.head.expect_name()?, variadic, operands });
+            }
+            "traits" => self.add_trait(&item.head)?,
+            "require" => self.requirements.push(self.compile_requirement(&item)?),
+            "effects" => {
+                let kind = EffectKind::from_name(item.head.expect_name()?).ok_or("unknown effect")?;
+                let fields = self.fields(item.head.arguments())?;
+                let targets = fields.iter().copied().map(Some).chain(fields.is_empty().then_some(None));
+                self.effects.get_or_insert_default().extend(targets.map(|target| (kind, target)));
+            }
+            "data" => self.data.push(item.head),
+            _ => return Err(format!("unknown clause '{keyword}'")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn expect_field(&self, name: &str) -> Result<Field, Fault> {
+        self.field(name).ok_or_else(|| format!("there is no field '{name}'"))
+    }
+
+    fn fields(&self, terms: &[Term]) -> Result<Vec<Field>, Fault> {
+        terms.iter().map(|term| self.expect_field(term.expect_name()?)).collect()
+    }
+
+    fn compile_values(&self, item: &Item) -> Result<ValueField, Fault> {
+        let split_by = match self.fields(item.head.arguments())?[..] {
+            [] => None,
+            [Field::Attr(slot)] => Some(slot),
+            _ => return Err("a group is split by one attribute".into()),
+        };
+        let constraint = Constraint::compile(self.dialect, item.expect_constraint()?)?;
+        Ok(ValueField { name: item.head.expect_name()?, repeat: item.repeat, constraint, split_by })
+    }
+
+    fn compile_attr(&self, item: &Item, hidden: bool) -> Result<AttrField, Fault> {
+        let constraint = Constraint::compile(self.dialect, item.expect_constraint()?)?;
+        let default = item.value.as_ref().map(|value| constraint.constant(value)).transpose()?;
+        let optional = item.repeat == Repeat::Optional || matches!(constraint.form(), Form::Unit);
+        let (required, filled_in) = (!optional && default.is_none(), !optional && default.is_some());
+        Ok(AttrField { name: item.head.expect_name()?.into(), constraint, required, default, filled_in, hidden })
+    }
+
+    fn add_segments(
+        &mut self,
+        segments: Trait,
+        name: &str,
+        groups: fn(&OpDef) -> &[ValueField],
+    ) -> Result<Option<usize>, Fault> {
+        if !self.has(segments) {
+            return Ok(None);
+        }
+        let constraint = Constraint::compile("builtin", &Term::Word("SegmentSizes"))?;
+        let default = Some(Attr::i32_array(&vec![0; groups(self).len()]));
+        let (required, filled_in, hidden) = (false, true, false);
+        self.attrs.push(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });
+        Ok(Some(self.attrs.len() - 1))
+    }
+
+    fn add_trait(&mut self, term: &Term) -> Result<(), Fault> {
+        let names = term.arguments().iter().map(Term::expect_name).collect::<Result<Vec<_>, _>>()?;
+        match (term.expect_name()?, &names[..]) {
+            ("pure", []) => self.traits |= Trait::NoEffects.bit() | Trait::Speculatable.bit(),
+            ("parent", _) => self.parents = names,
+            ("default_dialect", [dialect]) => self.default_dialect = dialect,
+            ("implicit_terminator", [name]) => {
+                self.traits |= Trait::SingleBlock.bit();
+                self.implicit_terminator = Some(OpDef::kind_named(name).ok_or_else(|| format!("no op '{name}'"))?);
+            }
+            (name, _) => {
+                let found = Trait::from_name(name).ok_or_else(|| format!("unknown trait '{name}'"))?;
+                if found.is_checked() && !self.has(found) {
+                    self.checks.push(Check::Trait(found));
+                }
+                self.traits |= found.bit();
+            }
+        }
+        Ok(())
+    }
+
+    fn compile_requirement(&self, item: &Item) -> Result<Requirement, Fault> {
+        let (term, wording) = item.value.as_ref().unwrap_or(&item.head).split_wording();
+        let needs_wording = || wording.ok_or_else(|| format!("{term:?} needs `as \"text\"`"));
+        if item.value.is_some() {
+            let (how, source) = match term {
+                Term::Hook(_, path, arguments) => (Derivation::Hook(*hooks::DERIVE.get(path)?), arguments.first()),
+                Term::Call("element", arguments) => (Derivation::Element, arguments.first()),
+                Term::Call("bool_like", arguments) => (Derivation::BoolLike, arguments.first()),
+                _ => (Derivation::Same, Some(term)),
+            };
+            let source = self.expect_field(source.ok_or("a derived type needs a source")?.expect_name()?)?;
+            let target = self.expect_field(item.head.expect_name()?)?;
+            return Ok(Requirement { rule: Rule::Derived { target, source, how }, wording: needs_wording()? });
+        }
+        if let Term::Hook(_, path, _) = term {
+            return Ok(Requirement { rule: Rule::Holds(*hooks::HOLDS.get(path)?), wording: needs_wording()? });
+        }
+        let fields = self.fields(term.arguments())?;
+        let (rule, what) = match term.expect_name()? {
+            "same_type" => (Rule::SameType(fields), "type"),
+            "same_element_type" => (Rule::SameElementType(fields), "element type"),
+            "same_shape" => (Rule::SameShape(fields), "shape"),
+            "same_rank" => (Rule::SameRank(fields), "rank"),
+            other => return Err(format!("unknown requirement '{other}'")),
+        };
+        let names: Vec<_> = term.arguments().iter().filter_map(Term::name).collect();
+        let wording = wording.unwrap_or_else(|| format!("all of {{{}}} have same {what}", names.join(", ")).leak());
+        Ok(Requirement { rule, wording })
+    }
+}
+
+fn intrinsic(terms: &[Term]) -> Result<Intrinsic, Fault> {
+    let (name, options) = terms.split_first().ok_or("an intrinsic needs a name")?;
+    let option = |key| options.iter().find(|term| term.name() == Some(key)).map(|term| term.arguments().to_vec());
+    let overloads = option("overloads").unwrap_or_default();
+    Ok(Intrinsic { name: name.expect_name()?, overloads, arguments: option("arguments") })
+}

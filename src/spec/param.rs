@@ -1,0 +1,275 @@
+//! The definition of a dialect's attribute or type, and access to its parameters by name.
+
+use std::sync::OnceLock;
+
+use super::index::{self, Declaration, PARAMETRIC};
+use super::term::{Item, Repeat, Syntax, Term, hook, parse_items, parse_syntax, parse_term, parse_terms};
+use super::{Constraint, EnumDef, Fault, Spacing};
+use crate::hooks;
+use crate::ir::{Attr, DialectKind, Param, Type};
+
+pub struct ParamDef {
+    pub kind: DialectKind,
+    pub dialect: &'static str,
+    /// The `dim` of `#gpu.dim`.
+    pub mnemonic: &'static str,
+    /// The name in parse errors.
+    pub class: &'static str,
+    pub params: Vec<ParamField>,
+    pub syntax: Option<Vec<ParamElement>>,
+    pub alias: Option<&'static str>,
+    pub traits: Vec<&'static str>,
+    pub verify: Option<hooks::VerifyParams>,
+    pub parse: Option<hooks::ParseParams>,
+    pub print: Option<hooks::PrintParams>,
+}
+
+pub struct ParamField {
+    pub name: &'static str,
+    pub kind: ParamKind,
+    /// It has a `?` or a default.
+    pub optional: bool,
+    /// What it is when left out.
+    pub default: Param,
+    /// The text of `K as "text"`.
+    pub wording: Option<&'static str>,
+}
+
+pub enum ParamKind {
+    Int { signed: bool, width: u32 },
+    Bool,
+    Text,
+    Enum(&'static EnumDef),
+    Type(Constraint<Type>),
+    Attr(Constraint<Attr>),
+    List(Box<ParamKind>),
+    Custom(&'static hooks::Param),
+}
+
+/// Parameters are given by position. Spaces are explicit, and only the printer heeds them.
+pub enum ParamElement {
+    Literal(&'static str),
+    Space,
+    Param { index: usize, qualified: bool },
+    /// The parameters with commas between them.
+    Params(Vec<usize>),
+    /// Each parameter, and whether it is qualified.
+    Struct(Vec<(usize, bool)>),
+    /// Printed when one of the `anchors` is present.
+    Optional { then: Vec<ParamElement>, otherwise: Vec<ParamElement>, anchors: Vec<usize> },
+}
+
+impl ParamKind {
+    fn compile(dialect: &str, term: &Term) -> Result<ParamKind, Fault> {
+        let term = term.split_wording().0;
+        if let Term::Hook(_, path, _) = term {
+            return hooks::PARAM.get(path).map(ParamKind::Custom);
+        }
+        let inner = term.arguments().first().unwrap_or(&Term::Word("any"));
+        Ok(match term.expect_name()? {
+            name @ ("i32" | "u32" | "i64" | "u64") => {
+                ParamKind::Int { signed: name.starts_with('i'), width: if name.ends_with("32") { 32 } else { 64 } }
+            }
+            "bool" => ParamKind::Bool,
+            "text" => ParamKind::Text,
+            "type" => ParamKind::Type(Constraint::compile(dialect, inner)?),
+            "attr" => ParamKind::Attr(Constraint::compile(dialect, inner)?),
+            "list" => ParamKind::List(Box::new(ParamKind::compile(dialect, inner)?)),
+            name => ParamKind::Enum(EnumDef::named(dialect, name).ok_or_else(|| format!("unknown kind '{name}'"))?),
+        })
+    }
+
+    /// The value that a default stands for.
+    pub(super) fn constant(&self, term: &Term) -> Result<Param, Fault> {
+        Ok(match (self, term) {
+            (ParamKind::Enum(def), _) => Param::Int(def.constant(term)?),
+            (ParamKind::Attr(constraint), _) => Param::Attr(constraint.constant(term)?),
+            (ParamKind::List(_), _) => Param::Absent,
+            (_, Term::Word(word @ ("true" | "false"))) => Param::Int(i64::from(*word == "true")),
+            (_, Term::Text(text)) => Param::Text((*text).into()),
+            _ => Param::Int(term.expect_int()?),
+        })
+    }
+}
+
+impl ParamField {
+    fn compile(dialect: &str, item: &Item) -> Result<ParamField, Fault> {
+        let term = item.expect_constraint()?;
+        let kind = ParamKind::compile(dialect, term)?;
+        let default = item.value.as_ref().map_or(Ok(Param::Absent), |value| kind.constant(value))?;
+        let optional = item.repeat == Repeat::Optional || item.value.is_some();
+        Ok(ParamField { name: item.head.expect_name()?, kind, optional, default, wording: term.split_wording().1 })
+    }
+}
+
+impl ParamDef {
+    pub fn of(kind: DialectKind) -> &'static ParamDef {
+        static DEFS: [OnceLock<Box<ParamDef>>; PARAMETRIC.len()] = [const { OnceLock::new() }; _];
+        let (cell, declaration) = (&DEFS[kind.0 as usize], &PARAMETRIC[kind.0 as usize]);
+        declaration.compiled(index::cached(cell, || ParamDef::compile(kind, declaration)))
+    }
+
+    /// Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
+    pub fn named(name: &str) -> Option<&'static ParamDef> {
+        index::find(&PARAMETRIC, name).map(|index| ParamDef::of(DialectKind(index as u32)))
+    }
+
+    /// Every name, with its sigil.
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        PARAMETRIC.iter().map(|declaration| declaration.name)
+    }
+
+    /// Does not compile the definition, which may be the one that asks.
+    pub(super) fn count_params(kind: DialectKind) -> usize {
+        let lists = PARAMETRIC[kind.0 as usize].clauses().filter(|&(keyword, _)| keyword == "params");
+        lists.map(|(_, text)| parse_items(text).map_or(0, |items| items.len())).sum()
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|field| field.name == name)
+    }
+
+    /// The enum of an attribute whose first parameter is one.
+    pub fn enum_def(&self) -> Option<&'static EnumDef> {
+        if let ParamKind::Enum(def) = self.params.first()?.kind { Some(def) } else { None }
+    }
+
+    /// Every parameter, from those given by name and the defaults.
+    pub fn with_defaults(&self, given: &[(&str, Param)]) -> Vec<Param> {
+        debug_assert!(given.iter().all(|(name, _)| self.position(name).is_some()), "unknown parameter in {given:?}");
+        let value = |field: &ParamField| given.iter().find(|(name, _)| *name == field.name).map(|&(_, value)| value);
+        self.params.iter().map(|field| value(field).unwrap_or(field.default)).collect()
+    }
+
+    pub(super) fn compile(kind: DialectKind, declaration: &Declaration) -> Result<ParamDef, Fault> {
+        let dialect = declaration.dialect;
+        let mnemonic = &declaration.name[dialect.len() + 2..];
+        let (params, traits) = (Vec::new(), Vec::new());
+        let (syntax, alias, verify, parse, print) = (None, None, None, None, None);
+        let mut def =
+            ParamDef { kind, dialect, mnemonic, class: mnemonic, params, syntax, alias, traits, verify, parse, print };
+        let mut syntax = None;
+        for (keyword, text) in declaration.clauses() {
+            match keyword {
+                "params" => {
+                    for item in parse_items(text)? {
+                        def.params.push(ParamField::compile(dialect, &item)?);
+                    }
+                }
+                "syntax" => syntax = Some(parse_syntax(text)?),
+                "class" => def.class = parse_term(text)?.expect_name()?,
+                "alias" => def.alias = Some(parse_term(text)?.expect_name()?),
+                "traits" => def.traits.extend(parse_terms(text)?.iter().filter_map(Term::name)),
+                "verify_params" => def.verify = Some(hook(&hooks::VERIFY_PARAMS, text)?),
+                "parse_params" => def.parse = Some(hook(&hooks::PARSE_PARAMS, text)?),
+                "print_params" => def.print = Some(hook(&hooks::PRINT_PARAMS, text)?),
+                _ => return Err(format!("unknown clause '{keyword}'")),
+            }
+        }
+        def.syntax = syntax.map(|syntax| def.elements(&syntax, &mut Spacing::default(), &mut Vec::new())).transpose()?;
+        Ok(def)
+    }
+
+    /// The parameters that an element shows, and whether each is qualified.
+    fn shown(&self, syntax: &Syntax) -> Result<Vec<(usize, bool)>, Fault> {
+        Ok(match syntax {
+            Syntax::Word("params") if self.position("params").is_none() => {
+                (0..self.params.len()).map(|index| (index, false)).collect()
+            }
+            Syntax::Word(name) => vec![(self.position(name).ok_or_else(|| format!("no parameter '{name}'"))?, false)],
+            Syntax::Call(name @ ("struct" | "qualified"), arguments) => {
+                let inner: Result<Vec<_>, _> = arguments.iter().flatten().map(|inner| self.shown(inner)).collect();
+                inner?.concat().into_iter().map(|(index, qualified)| (index, qualified || *name == "qualified")).collect()
+            }
+            _ => return Err(format!("{syntax:?} cannot stand here")),
+        })
+    }
+
+    fn elements(
+        &self,
+        sequence: &[Syntax],
+        spacing: &mut Spacing,
+        anchors: &mut Vec<usize>,
+    ) -> Result<Vec<ParamElement>, Fault> {
+        let mut elements = Vec::new();
+        for mut syntax in sequence {
+            if let Syntax::Anchor(inner) = syntax {
+                anchors.extend(self.shown(inner)?.iter().map(|&(index, _)| index));
+                syntax = inner;
+            }
+            let (space, element) = match syntax {
+                Syntax::Literal(text) => (spacing.before_literal(text), Some(ParamElement::Literal(text))),
+                Syntax::NoSpace => (spacing.explicit(false), None),
+                Syntax::Word("_") => (spacing.explicit(true), None),
+                Syntax::Optional(then, otherwise) => {
+                    let mut anchors = Vec::new();
+                    let then = self.elements(then, spacing, &mut anchors)?;
+                    let otherwise = self.elements(otherwise, spacing, &mut anchors)?;
+                    (false, Some(ParamElement::Optional { then, otherwise, anchors }))
+                }
+                _ => {
+                    let element = match (syntax, &self.shown(syntax)?[..]) {
+                        (Syntax::Call("struct", _), shown) => ParamElement::Struct(shown.to_vec()),
+                        (_, &[(index, qualified)]) => ParamElement::Param { index, qualified },
+                        (_, shown) => ParamElement::Params(shown.iter().map(|&(index, _)| index).collect()),
+                    };
+                    (spacing.before_value(), Some(element))
+                }
+            };
+            elements.extend(space.then_some(ParamElement::Space).into_iter().chain(element));
+        }
+        Ok(elements)
+    }
+}
+
+macro_rules! parameter_access {
+    ($handle:ident) => {
+        impl $handle {
+            /// From the parameters given by name and the defaults; it is not verified.
+            pub fn with_params(kind: DialectKind, given: &[(&str, Param)]) -> $handle {
+                $handle::dialect(kind, &ParamDef::of(kind).with_defaults(given))
+            }
+
+            /// Absent too where there is no such parameter.
+            pub fn param(self, name: &str) -> Param {
+                let found = self.as_dialect().and_then(|(kind, params)| params.get(ParamDef::of(kind).position(name)?));
+                found.copied().unwrap_or(Param::Absent)
+            }
+
+            pub fn has_trait(self, word: &str) -> bool {
+                self.as_dialect().is_some_and(|(kind, _)| ParamDef::of(kind).traits.contains(&word))
+            }
+
+            /// The case that an enum parameter holds.
+            pub fn param_case(self, name: &str) -> Option<&'static str> {
+                let def = ParamDef::of(self.as_dialect()?.0);
+                let ParamKind::Enum(cases) = def.params[def.position(name)?].kind else { return None };
+                cases.case(self.param(name).int()?)
+            }
+        }
+    };
+}
+
+parameter_access!(Attr);
+parameter_access!(Type);
+
+impl Attr {
+    /// An attribute whose one parameter is an enum. The case must be one of that enum's.
+    pub fn of_case(kind: DialectKind, case: &str) -> Attr {
+        let value = ParamDef::of(kind).enum_def().and_then(|def| def.value(case));
+        Attr::dialect(kind, &[Param::Int(value.unwrap_or_else(|| panic!("'{case}' is no case of {kind:?}")))])
+    }
+
+    /// The value of an enum attribute, or of a bare enum.
+    pub fn enum_value(self) -> Option<i64> {
+        match self.as_dialect() {
+            Some((_, params)) => params.first()?.int(),
+            None => self.as_u64().map(|value| value as i64),
+        }
+    }
+
+    /// The case of a dialect's enum attribute.
+    pub fn enum_case(self) -> Option<&'static str> {
+        ParamDef::of(self.as_dialect()?.0).enum_def()?.case(self.enum_value()?)
+    }
+}

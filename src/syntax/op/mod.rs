@@ -1,0 +1,15 @@
+//! Ops, regions and files, in both directions. Types and attributes are `value`'s.
+
+mod parse;
+mod print;
+
+pub use parse::{Argument, Bindings, OpParser, OperandRef, parse_file};
+pub use print::{OpPrinter, RegionStyle, Shown, print_op, quote_op};
+
+use crate::ir::Result;
+
+/// A hand-written piece of a declared syntax: `custom @path(arguments)`. Both halves take arguments by position.
+pub struct Directive {
+    pub parse: fn(&mut OpParser, &mut Bindings) -> Result,
+    pub print: fn(&mut OpPrinter, Shown),
+}

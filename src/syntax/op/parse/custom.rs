@@ -1,0 +1,76 @@
+//! The custom form: finding the op that a bare name stands for, and running its parser.
+
+use std::mem::replace;
+
+use super::OpParser;
+use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
+use crate::spec::{DialectDef, OpDef};
+
+impl OpParser<'_> {
+    /// Where the name of the op that is being parsed stands.
+    pub fn name_span(&self) -> Span {
+        self.name_span
+    }
+
+    /// [`Parser::error_at`](crate::syntax::Parser::error_at) the op's name.
+    pub fn error_at_name(&self, message: impl Into<String>) -> Diagnostic {
+        self.error_at(self.name_span, message)
+    }
+
+    /// How many results stand before the op's `=`.
+    pub fn named_results(&self) -> usize {
+        self.named_results
+    }
+
+    fn custom_name(&mut self) -> Result<&'static OpDef> {
+        let span = self.span();
+        let key = (self.default_dialect.as_ptr(), self.advance());
+        if let Some(&def) = self.definitions.get(&key) {
+            return Ok(def);
+        }
+        let written = self.text_of(span);
+        let has_dialect = written.split_once('.').is_some_and(|(_, rest)| !rest.is_empty());
+        let name = if has_dialect { written.to_string() } else { format!("{}.{written}", self.default_dialect) };
+        let def = OpDef::named(&name).ok_or_else(|| self.unknown_op(span, &written, &name))?;
+        self.definitions.insert(key, def);
+        Ok(def)
+    }
+
+    fn unknown_op(&self, span: Span, written: &str, name: &str) -> Diagnostic {
+        let tried = if written == name { String::new() } else { format!(" (tried '{name}' as well)") };
+        let dialect = name.split('.').next().unwrap_or_default();
+        let error = if DialectDef::named(dialect).is_some() {
+            self.plain_error(span, format!("custom op '{written}' is unknown{tried}"))
+        } else {
+            let known = DialectDef::names().collect::<Vec<_>>().join(", ");
+            self.plain_error(span, format!("Dialect `{dialect}' not found for custom op '{written}' {tried}"))
+                .with_note(span, format!("Available dialects: {known}"))
+        };
+        error.suggesting(name, OpDef::names())
+    }
+
+    pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {
+        let span = self.span();
+        let def = self.custom_name()?;
+        let outer = (
+            replace(&mut self.name_span, span),
+            replace(&mut self.named_results, named_results),
+            replace(&mut self.default_dialect, def.default_dialect),
+            self.parser.custom_op.replace(def.name),
+        );
+        let mut state = OpState::new(def.kind, span.into());
+        match (def.parse, &def.format) {
+            (Some(parse), _) => parse(self, &mut state)?,
+            (None, Some(format)) => self.declared(format, &mut state)?,
+            (None, None) => return Err(self.error_at_name("has no custom assembly form")),
+        }
+        state.attributes.sort_by_key(|entry| entry.name);
+        if let Some(pair) = state.attributes.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            let name = pair[0].name;
+            return Err(self.error_at_name(format!("attribute '{name}' occurs more than once in the attribute list")));
+        }
+        (self.name_span, self.named_results, self.default_dialect, self.parser.custom_op) = outer;
+        state.complete();
+        Ok(self.ir.create_verbatim(&state))
+    }
+}

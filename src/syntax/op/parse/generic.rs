@@ -1,0 +1,135 @@
+//! The generic form: `"name"(operands)[successors] <properties> (regions) {attributes} : type`.
+
+use super::OpParser;
+use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result};
+use crate::spec::{DialectDef, OpDef, Trait};
+use crate::syntax::{Delimiter, Lists, Token, lexer};
+
+const UNREGISTERED_DIALECT: &str = "operation being parsed with an unregistered dialect. If this is intended, please \
+    use -allow-unregistered-dialect with the MLIR tool used";
+
+/// Checks the attributes of a dictionary that will become inherent ones.
+pub(super) fn check_inherent(def: &OpDef, attributes: &[NamedAttr]) -> Result<(), String> {
+    let slots = (0..def.attrs.len()).filter(|&slot| !attributes.is_empty() && def.segment_count(slot).is_none());
+    for field in slots.map(|slot| &def.attrs[slot]).filter(|field| !field.hidden) {
+        if attributes.iter().any(|entry| entry.name == field.name && !field.constraint.admits(entry.value)) {
+            let (op, name, wording) = (def.name, field.name, field.constraint.wording);
+            return Err(format!("'{op}' op attribute '{name}' failed to satisfy constraint: {wording}"));
+        }
+    }
+    Ok(())
+}
+
+/// Entries that name no property are ignored, as in MLIR.
+pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<(), String> {
+    let def = state.def();
+    if !def.is_registered() {
+        state.properties.push(Some(properties));
+        return Ok(());
+    }
+    if def.attrs.is_empty() {
+        return Err("this operation does not support properties".into());
+    }
+    for entry in properties.as_dictionary().ok_or("expected DictionaryAttr to set properties")? {
+        let Some(slot) = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name)) else { continue };
+        match (def.segment_count(slot), entry.value.as_ints_of(crate::ir::Type::I32)) {
+            (Some(_), None) => return Err("expected DenseI32ArrayAttr for key `value`".into()),
+            (Some(count), Some(sizes)) if sizes.len() != count => {
+                return Err(format!("size mismatch in attribute conversion: {} vs {count}", sizes.len()));
+            }
+            _ if !def.attrs[slot].constraint.is_of_class(entry.value) => {
+                return Err(format!("Invalid attribute `{}` in property conversion: {}", entry.name, entry.value));
+            }
+            _ => state.properties[slot] = Some(entry.value),
+        }
+        state.attributes.retain(|other| other.name != entry.name);
+    }
+    Ok(())
+}
+
+impl OpParser<'_> {
+    fn generic_name(&mut self) -> Result<&'static OpDef> {
+        let key = (std::ptr::null(), self.spelling());
+        if let Some(&def) = self.definitions.get(&key) {
+            self.advance();
+            return Ok(def);
+        }
+        let name = lexer::unquote(key.1);
+        if name.is_empty() {
+            return Err(self.plain_error_here("empty operation name is invalid"));
+        }
+        if name.contains(&0) {
+            return Err(self.plain_error_here("null character not allowed in operation name"));
+        }
+        self.advance();
+        let def = OpDef::named_or_unregistered(crate::ir::Name::new(name));
+        if !self.settings.allow_unregistered_dialects && DialectDef::named(def.dialect).is_none() {
+            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, OpDef::names()));
+        }
+        self.definitions.insert(key, def);
+        Ok(def)
+    }
+
+    pub(super) fn generic_operation(&mut self) -> Result<OpId> {
+        let span = self.span();
+        let def = self.generic_name()?;
+        let mut state = OpState::new(def.kind, span.into());
+        let result = match self.generic_parts(&mut state)? {
+            None => check_inherent(def, &state.attributes),
+            Some(properties) => set_properties(&mut state, properties)
+                .map_err(|reason| format!("invalid properties {properties} for op {}: {reason}", def.name)),
+        };
+        result.map_err(|message| Diagnostic::error(span, message))?;
+        state.complete();
+        Ok(self.ir.create_verbatim(&state))
+    }
+
+    /// All that follows the name. Returns the properties, which the state does not have yet.
+    fn generic_parts(&mut self, state: &mut OpState) -> Result<Option<Attr>> {
+        self.expect_with(Token::LParen, "expected '(' to start operand list")?;
+        let mut operands = smallvec::SmallVec::<[_; 8]>::new();
+        if self.at(Token::Percent) {
+            self.list(Delimiter::None, |parser| parser.operand().map(|operand| operands.push(operand)))?;
+        }
+        self.expect_with(Token::RParen, "expected ')' to end operand list")?;
+        if self.at(Token::LSquare) {
+            self.generic_successors(state)?;
+        }
+        let properties = self.eat(Token::Less).then(|| self.attr()).transpose()?;
+        if properties.is_some() {
+            self.expect_with(Token::Greater, "expected '>' to close properties")?;
+        }
+        if self.eat(Token::LParen) {
+            self.list(Delimiter::None, |parser| parser.region(&[]).map(|region| state.regions.push(region)))?;
+            self.expect_with(Token::RParen, "expected ')' to end region list")?;
+        }
+        self.attr_dict(state)?;
+
+        self.expect_with(Token::Colon, "expected ':' followed by operation type")?;
+        let type_span = self.span();
+        let function = self.ty()?.as_function();
+        let (inputs, results) = function.ok_or_else(|| Diagnostic::error(type_span, "expected function type"))?;
+        if inputs.len() != operands.len() {
+            let plural = if operands.len() == 1 { "" } else { "s" };
+            let message = format!("expected {} operand type{plural} but had {}", operands.len(), inputs.len());
+            return Err(Diagnostic::error(type_span, message));
+        }
+        state.result_types.extend_from_slice(results);
+        for (operand, &ty) in operands.into_iter().zip(inputs) {
+            state.operands.push(self.resolve(operand, ty)?);
+        }
+        Ok(properties)
+    }
+
+    fn generic_successors(&mut self, state: &mut OpState) -> Result {
+        if !state.def().might_have(Trait::Terminator) {
+            return Err(self.plain_error_here("successors in non-terminator"));
+        }
+        self.advance();
+        if self.at(Token::RSquare) {
+            return Err(self.missing("expected list element"));
+        }
+        self.list(Delimiter::None, |parser| parser.successor().map(|block| state.successors.push(block)))?;
+        self.expect_with(Token::RSquare, "expected ',' or ']'")
+    }
+}

@@ -1,0 +1,197 @@
+//! Reading a file's ops. This module has the top level and what all ops share: result names and trailing locations.
+
+mod custom;
+mod declared;
+mod generic;
+mod pieces;
+mod region;
+mod scope;
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use declared::Bindings;
+pub use pieces::Argument;
+pub use scope::OperandRef;
+
+use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span};
+use crate::spec::{OpDef, ops};
+use crate::syntax::{Lists, Parser, Token};
+
+/// A [`Parser`] that also knows values, blocks and the IR that is being built.
+pub struct OpParser<'s> {
+    parser: Parser<'s>,
+    pub ir: &'s mut Ir,
+    scopes: scope::Scopes<'s>,
+    /// The block that the op being parsed will join.
+    block: BlockId,
+    /// The name of the op whose custom syntax is being parsed, and how many results it was given.
+    name_span: Span,
+    named_results: usize,
+    default_dialect: &'static str,
+    /// By default dialect and spelling.
+    definitions: FxHashMap<(*const u8, &'s [u8]), &'static OpDef>,
+    spare_frames: Vec<declared::Frame>,
+    has_deferred_locations: bool,
+}
+
+impl<'s> Deref for OpParser<'s> {
+    type Target = Parser<'s>;
+
+    fn deref(&self) -> &Parser<'s> {
+        &self.parser
+    }
+}
+
+impl<'s> DerefMut for OpParser<'s> {
+    fn deref_mut(&mut self) -> &mut Parser<'s> {
+        &mut self.parser
+    }
+}
+
+impl<'s> AsMut<Parser<'s>> for OpParser<'s> {
+    fn as_mut(&mut self) -> &mut Parser<'s> {
+        &mut self.parser
+    }
+}
+
+/// Parses a part of the IR's source, without verifying it. With `implicit_module`, anything but a single module is
+/// wrapped in one.
+pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId> {
+    let source = ir.source.clone();
+    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(source.name(), 0, 0)));
+    let block = ir.append_block(body);
+    let module = ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body));
+    let mut parser = OpParser {
+        parser: Parser::new(&source.text()[..span.end as usize], span.start as usize, ir.settings),
+        ir,
+        scopes: scope::Scopes::new(),
+        block,
+        name_span: span,
+        named_results: 0,
+        default_dialect: "builtin",
+        definitions: FxHashMap::default(),
+        spare_frames: Vec::new(),
+        has_deferred_locations: false,
+    };
+    parser.top_level(module)?;
+
+    let only = ir.block(block).first_op().filter(|op| op.next().is_none());
+    match only.filter(|op| !implicit_module || op.is(ops::builtin::MODULE)).map(|op| op.id) {
+        Some(op) => {
+            ir.detach(op);
+            Ok(op)
+        }
+        None if implicit_module => Ok(module),
+        None => {
+            let count = ir.block(block).ops().count();
+            Err(Diagnostic::error(file_start, format!("source must contain a single top-level operation, found: {count}")))
+        }
+    }
+}
+
+impl<'s> OpParser<'s> {
+    fn top_level(&mut self, module: OpId) -> Result {
+        loop {
+            match self.token() {
+                Token::End => break,
+                Token::Hash | Token::Bang => self.alias_definition()?,
+                Token::MetadataStart => self.parser.file_metadata(&mut self.ir.resources)?,
+                _ => self.operation()?,
+            }
+        }
+        self.scopes.expect_all_values_defined()?;
+        if self.has_deferred_locations {
+            self.resolve_deferred_locations(module)?;
+        }
+        self.scopes.leave_region()
+    }
+
+    fn result_name(&mut self) -> Result<(Span, u64)> {
+        let span = self.span();
+        self.expect_with(Token::Percent, "expected valid ssa identifier")?;
+        if !self.eat(Token::Colon) {
+            return Ok((span, 1));
+        }
+        if !self.at(Token::Integer) {
+            return Err(self.missing("expected integer number of results"));
+        }
+        let count = self.peek_unsigned().filter(|&count| count > 0);
+        let count = count.ok_or_else(|| self.plain_error_here("expected named operation to have at least 1 result"))?;
+        self.advance();
+        Ok((span, count))
+    }
+
+    fn operation(&mut self) -> Result {
+        let start = self.span();
+        let mut names = SmallVec::<[(Span, u64); 2]>::new();
+        if self.at(Token::Percent) {
+            self.list(crate::syntax::Delimiter::None, |parser| parser.result_name().map(|name| names.push(name)))?;
+            self.expect_with(Token::Equal, "expected '=' after SSA name")?;
+        }
+        let named = names.iter().fold(0, |sum: u64, &(_, count)| sum.saturating_add(count)) as usize;
+        let op = match self.token() {
+            Token::Word => self.custom_operation(named)?,
+            Token::String => self.generic_operation()?,
+            _ => return Err(self.missing("expected operation name in quotes")),
+        };
+        self.ir.insert(op, Place::End(self.block));
+        if let Some(loc) = self.trailing_location()? {
+            self.ir.set_loc(op, loc);
+        }
+
+        let defined = self.ir.op(op).results().len();
+        if named != 0 && named != defined {
+            let mismatch = format!("operation defines {defined} results but was provided {named} to bind");
+            return Err(self.plain_error(start, if defined == 0 { "cannot name an operation with no results" } else { &mismatch }));
+        }
+        let references = names.iter().flat_map(|&(span, count)| (0..count as u32).map(move |number| OperandRef { span, number }));
+        for (index, reference) in references.enumerate() {
+            self.define(reference, self.ir.op(op).result(index).id)?;
+        }
+        Ok(())
+    }
+
+    /// `loc(...)`, if it comes next. An alias that is defined further down stands as the span of its name until then.
+    pub fn trailing_location(&mut self) -> Result<Option<Loc>> {
+        if !self.eat_keyword("loc") {
+            return Ok(None);
+        }
+        self.expect_with(Token::LParen, "expected '(' in location")?;
+        let span = self.span();
+        let loc = if self.at(Token::Hash) && !self.spelling().contains(&b'.') {
+            let name = &self.advance()[1..];
+            let is_known = self.has_attr_alias(name);
+            self.has_deferred_locations |= !is_known;
+            if is_known { self.location_alias(name, span)?.into() } else { Loc::Source(span) }
+        } else {
+            self.location()?.into()
+        };
+        self.expect_with(Token::RParen, "expected ')' in location")?;
+        Ok(Some(loc))
+    }
+
+    fn resolved(&mut self, loc: Loc) -> Result<Loc> {
+        let Loc::Source(span) = loc else { return Ok(loc) };
+        let Some(name) = self.parser.text[span.range()].strip_prefix(b"#") else { return Ok(loc) };
+        if !self.has_attr_alias(name) {
+            return Err(self.plain_error(span, "operation location alias was never defined"));
+        }
+        Ok(self.location_alias(name, span)?.into())
+    }
+
+    fn resolve_deferred_locations(&mut self, module: OpId) -> Result {
+        for op in self.ir.op(module).postorder().map(|op| op.id).collect::<Vec<_>>() {
+            let loc = self.resolved(self.ir.op(op).loc())?;
+            self.ir.set_loc(op, loc);
+            let blocks = self.ir.op(op).regions().flat_map(|region| region.blocks());
+            for argument in blocks.flat_map(|block| block.arguments()).map(|value| value.id).collect::<Vec<_>>() {
+                let loc = self.resolved(self.ir.value(argument).loc())?;
+                self.ir.set_argument_loc(argument, loc);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! The names of values and blocks. Either may be used above its definition.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::OpParser;
+use crate::ir::{BlockId, Diagnostic, Result, Span, Type, ValueId};
+
+/// `%name` or `%name#number`, before its type is known.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct OperandRef {
+    /// Of the name alone.
+    pub span: Span,
+    pub number: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Named<T> {
+    id: T,
+    span: Span,
+    defined: bool,
+}
+
+type ValueKey<'s> = (&'s [u8], u32);
+
+pub(super) struct Scopes<'s> {
+    values: FxHashMap<ValueKey<'s>, Named<ValueId>>,
+    /// The values defined in the open regions, oldest first.
+    definitions: Vec<ValueKey<'s>>,
+    /// For each open region: where its definitions start, and its blocks.
+    regions: Vec<(usize, FxHashMap<&'s [u8], Named<BlockId>>)>,
+}
+
+/// One error for each name that is still undefined, in the order of the text.
+fn expect_defined<'a, T: 'a>(names: impl Iterator<Item = &'a Named<T>>, message: &str) -> Result {
+    let mut spans: Vec<Span> = names.filter(|name| !name.defined).map(|name| name.span).collect();
+    spans.sort_by_key(|span| span.start);
+    spans.into_iter().map(|span| Diagnostic::error(span, message)).reduce(Diagnostic::then).map_or(Ok(()), Err)
+}
+
+impl Scopes<'_> {
+    pub fn new() -> Self {
+        Scopes { values: FxHashMap::default(), definitions: Vec::new(), regions: vec![Default::default()] }
+    }
+
+    pub fn enter_region(&mut self) {
+        self.regions.push((self.definitions.len(), FxHashMap::default()));
+    }
+
+    pub fn leave_region(&mut self) -> Result {
+        let (first, blocks) = self.regions.pop().unwrap_or_default();
+        for key in self.definitions.drain(first..) {
+            self.values.remove(&key);
+        }
+        expect_defined(blocks.values(), "reference to an undefined block")
+    }
+
+    pub fn expect_all_values_defined(&self) -> Result {
+        expect_defined(self.values.values(), "use of undeclared SSA value name")
+    }
+}
+
+impl<'s> OpParser<'s> {
+    fn key(&self, reference: OperandRef) -> ValueKey<'s> {
+        (&self.parser.text[reference.span.range()], reference.number)
+    }
+
+    pub(super) fn text_of(&self, span: Span) -> std::borrow::Cow<'s, str> {
+        String::from_utf8_lossy(&self.parser.text[span.range()])
+    }
+
+    /// Whether both name one value.
+    pub fn same_operand(&self, first: OperandRef, second: OperandRef) -> bool {
+        self.key(first) == self.key(second)
+    }
+
+    /// Where the name was defined or first used, if it was.
+    pub(super) fn first_mention(&self, reference: OperandRef) -> Option<Span> {
+        self.scopes.values.get(&self.key(reference)).map(|known| known.span)
+    }
+
+    /// The value of a name, which must have this type.
+    pub fn resolve(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
+        let (key, span) = (self.key(reference), reference.span);
+        if let Some(known) = self.scopes.values.get(&key) {
+            let prior = self.ir.type_of(known.id);
+            if prior == ty {
+                return Ok(known.id);
+            }
+            let name = self.text_of(span);
+            let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
+            return Err(self.plain_error(span, message).with_note(known.span, "prior use here"));
+        }
+        if self.scopes.values.get(&(key.0, 0)).is_some_and(|first| first.defined) {
+            return Err(self.plain_error(span, "reference to invalid result number"));
+        }
+        let id = self.ir.new_placeholder(ty);
+        self.scopes.values.insert(key, Named { id, span, defined: false });
+        Ok(id)
+    }
+
+    pub(super) fn define(&mut self, reference: OperandRef, id: ValueId) -> Result {
+        let (key, span) = (self.key(reference), reference.span);
+        self.scopes.definitions.push(key);
+        let Some(earlier) = self.scopes.values.insert(key, Named { id, span, defined: true }) else { return Ok(()) };
+        let (name, ty, prior) = (self.text_of(span), self.ir.type_of(id), self.ir.type_of(earlier.id));
+        if earlier.defined {
+            let error = self.plain_error(span, format!("redefinition of SSA value '{name}'"));
+            return Err(error.with_note(earlier.span, "previously defined here"));
+        }
+        if ty != prior {
+            let error = self.plain_error(span, format!("definition of SSA value '{name}#{}' has type '{ty}'", key.1));
+            return Err(error.with_note(earlier.span, format!("previously used here with type '{prior}'")));
+        }
+        self.ir.replace_all_uses(earlier.id, id);
+        Ok(())
+    }
+
+    /// The block of this name in the open region, and whether it was defined before. `fresh` stands for a new one.
+    fn block_named(&mut self, span: Span, defines: bool, fresh: Option<BlockId>) -> (BlockId, bool) {
+        let depth = self.scopes.regions.len() - 1;
+        match self.scopes.regions[depth].1.entry(&self.parser.text[span.range()]) {
+            Entry::Occupied(mut entry) => {
+                let before = *entry.get();
+                entry.get_mut().defined |= defines;
+                (before.id, before.defined)
+            }
+            Entry::Vacant(entry) => {
+                let id = fresh.unwrap_or_else(|| self.ir.new_block());
+                (entry.insert(Named { id, span, defined: defines }).id, false)
+            }
+        }
+    }
+
+    pub(super) fn refer_to_block(&mut self, span: Span) -> BlockId {
+        self.block_named(span, false, None).0
+    }
+
+    pub(super) fn define_block(&mut self, span: Span, entry: Option<BlockId>) -> Result<BlockId> {
+        match self.block_named(span, true, entry) {
+            (block, false) => Ok(block),
+            _ => Err(self.plain_error(span, format!("redefinition of block '{}'", self.text_of(span)))),
+        }
+    }
+}

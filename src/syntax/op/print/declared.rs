@@ -1,0 +1,177 @@
+//! Runs an op's declared syntax as a printer.
+
+use smallvec::SmallVec;
+
+use super::{OpPrinter, RegionStyle};
+use crate::ir::{Attr, Block, NamedAttr, Op, Region, Type, Values};
+use crate::spec::{Argument, Element, Field, Form, Format, Repeat};
+
+/// What a [`Directive`](crate::syntax::Directive) prints. Each method takes an argument's position.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub op: Op<'a>,
+    arguments: &'a [Argument],
+}
+
+impl<'a> Shown<'a> {
+    fn field(self, position: usize) -> Field {
+        match self.arguments[position] {
+            Argument::Field(field) | Argument::Type(field) => field,
+            _ => panic!("argument {position} of a directive in '{}' is not a field", self.op.name()),
+        }
+    }
+
+    pub fn count(self) -> usize {
+        self.arguments.len()
+    }
+
+    /// The operands or results of a group, whether the argument is the group or its types.
+    pub fn values(self, position: usize) -> Values<'a> {
+        self.op.values_of(self.field(position))
+    }
+
+    /// One part of a split group.
+    pub fn subgroup(self, position: usize, part: usize) -> Values<'a> {
+        self.op.operands().slice(self.op.part_range(self.field(position), part))
+    }
+
+    pub fn types(self, position: usize) -> SmallVec<[Type; 6]> {
+        self.values(position).type_list()
+    }
+
+    pub fn attr(self, position: usize) -> Option<Attr> {
+        if let Field::Attr(slot) = self.field(position) { self.op.properties()[slot] } else { None }
+    }
+
+    pub fn regions(self, position: usize) -> impl Iterator<Item = Region<'a>> + Clone {
+        regions_of(self.op, self.field(position))
+    }
+
+    pub fn successors(self, position: usize) -> impl Iterator<Item = Block<'a>> + Clone {
+        successors_of(self.op, self.field(position))
+    }
+
+    pub fn text(self, position: usize) -> &'static str {
+        if let Argument::Text(text) = self.arguments[position] { text } else { "" }
+    }
+}
+
+/// Only the last field of its sort can be variadic.
+fn extent(op: Op, field: Field) -> (usize, usize) {
+    match field {
+        Field::Region(index) if !op.def().regions[index].variadic => (index, 1),
+        Field::Successor(index) if !op.def().successors[index].variadic => (index, 1),
+        Field::Region(index) | Field::Successor(index) => (index, usize::MAX),
+        _ => (0, usize::MAX),
+    }
+}
+
+fn regions_of(op: Op<'_>, field: Field) -> impl Iterator<Item = Region<'_>> + Clone {
+    let (start, count) = extent(op, field);
+    op.regions().skip(start).take(count)
+}
+
+fn successors_of(op: Op<'_>, field: Field) -> impl Iterator<Item = Block<'_>> + Clone {
+    let (start, count) = extent(op, field);
+    op.successors().skip(start).take(count)
+}
+
+/// The sizes of a split group.
+fn sizes_of(op: Op, field: Field) -> Option<&'static [i64]> {
+    op.properties()[op.def().value_field(field)?.split_by?]?.as_ints()
+}
+
+fn is_present(op: Op, field: Field) -> bool {
+    match field {
+        Field::Attr(slot) => op.properties()[slot].is_some_and(|value| Some(value) != op.def().attrs[slot].default),
+        Field::Region(index) if !op.def().regions[index].variadic => !op.region(index).is_empty(),
+        Field::Region(_) | Field::AllRegions => regions_of(op, field).next().is_some(),
+        Field::Successor(_) | Field::AllSuccessors => successors_of(op, field).next().is_some(),
+        _ => sizes_of(op, field).map_or(!op.values_of(field).is_empty(), |sizes| !sizes.is_empty()),
+    }
+}
+
+/// The inherent attributes that no element shows and that differ from their defaults.
+fn leftovers(op: Op<'_>, format: &'static Format) -> impl Iterator<Item = (NamedAttr, bool)> {
+    let def = op.def();
+    let is_left = move |&&slot: &&usize| {
+        !format.shown[slot] && (def.segment_count(slot).is_some() || is_present(op, Field::Attr(slot)))
+    };
+    def.sorted_slots.iter().filter(is_left).filter_map(move |&slot| {
+        Some((NamedAttr::new(def.attrs[slot].name, op.properties()[slot]?), def.attrs[slot].hidden))
+    })
+}
+
+impl OpPrinter {
+    pub(super) fn declared(&mut self, op: Op, format: &'static Format, elements: &'static [Element]) {
+        for element in elements {
+            match *element {
+                Element::Literal(text) => self.text(text),
+                Element::Space => self.text(" "),
+                Element::Newline => self.newline(),
+                Element::Presence(_) => {}
+                Element::Field { field, qualified } => self.field(op, field, qualified),
+                Element::Type { field, qualified } => self.field_types(op, field, qualified),
+                Element::FunctionalType(inputs, results) => {
+                    self.functional_type(op.values_of(inputs).types(), op.values_of(results).types());
+                }
+                Element::AttrDict { keyword } => {
+                    let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
+                    let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();
+                    entries.extend_from_slice(op.discardable_attrs());
+                    entries.sort_by_key(|entry| entry.name);
+                    let open = if keyword { " attributes {" } else { " {" };
+                    self.bracketed(open, entries, "}", |printer, entry| printer.named_attr(entry));
+                }
+                Element::PropDict => {
+                    self.bracketed(" <{", leftovers(op, format), "}>", |printer, (entry, _)| printer.named_attr(entry));
+                }
+                Element::Optional { ref then, ref otherwise, ref anchors, inverted } => {
+                    let is_there = anchors.iter().any(|&field| is_present(op, field));
+                    self.declared(op, format, if is_there != inverted { then } else { otherwise });
+                }
+                Element::AnyOrder(ref clauses) => {
+                    let shown = clauses.iter().filter(|(_, fields)| fields.iter().any(|&field| is_present(op, field)));
+                    shown.for_each(|(elements, _)| self.declared(op, format, elements));
+                }
+                Element::Custom(directive, ref arguments) => (directive.print)(self, Shown { op, arguments }),
+            }
+        }
+    }
+
+    /// The values of a group with commas; those of a split group in brackets, part by part.
+    fn grouped(&mut self, op: Op, field: Field, print: fn(&mut OpPrinter, Values)) {
+        let Some(sizes) = sizes_of(op, field) else { return print(self, op.values_of(field)) };
+        self.commas(0..sizes.len(), |printer, part| {
+            printer.text("(");
+            print(printer, op.operands().slice(op.part_range(field, part)));
+            printer.text(")");
+        });
+    }
+
+    fn field(&mut self, op: Op, field: Field, qualified: bool) {
+        match field {
+            Field::Attr(slot) => {
+                let field = &op.def().attrs[slot];
+                if let Some(value) = op.properties()[slot].or(field.default) {
+                    self.constrained_attr(value, &field.constraint, qualified);
+                }
+            }
+            Field::Region(_) | Field::AllRegions => self.commas(regions_of(op, field), |printer, region| {
+                let is_implied = |last: Op| last.operands().is_empty() && last.all_attrs().is_empty();
+                let last = region.entry().and_then(Block::last_op).filter(|_| op.def().implicit_terminator.is_some());
+                printer.region(region, RegionStyle::FULL.with_terminator(!last.is_some_and(is_implied)));
+            }),
+            Field::Successor(_) | Field::AllSuccessors => self.commas(successors_of(op, field), OpPrinter::successor),
+            _ => self.grouped(op, field, |printer, values| printer.operands(values)),
+        }
+    }
+
+    fn field_types(&mut self, op: Op, field: Field, qualified: bool) {
+        let group = op.def().value_field(field).filter(|group| !qualified && group.repeat == Repeat::One);
+        match (group.map(|group| group.constraint.form()), op.values_of(field).first()) {
+            (Some(Form::Dialect(_)), Some(value)) => self.stripped_type(value.ty()),
+            _ => self.grouped(op, field, |printer, values| printer.types(values.types())),
+        }
+    }
+}

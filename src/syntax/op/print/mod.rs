@@ -1,0 +1,258 @@
+//! Writing ops, regions and blocks.
+
+mod declared;
+mod names;
+mod pieces;
+
+use std::ops::{Deref, DerefMut};
+
+pub use declared::Shown;
+use names::{Label, Names};
+pub(super) use pieces::is_keyword;
+
+use crate::ir::{Block, Name, Op, Region, Value};
+use crate::spec::Trait;
+use crate::syntax::{PrintOptions, Printer};
+
+/// A [`Printer`] that also knows the names of values and blocks.
+pub struct OpPrinter {
+    printer: Printer,
+    names: Names,
+    indent: usize,
+    default_dialect: &'static str,
+    /// This pass only finds what gets an alias, in MLIR's order, which is not quite that of the text.
+    collecting: bool,
+}
+
+impl Deref for OpPrinter {
+    type Target = Printer;
+
+    fn deref(&self) -> &Printer {
+        &self.printer
+    }
+}
+
+impl DerefMut for OpPrinter {
+    fn deref_mut(&mut self) -> &mut Printer {
+        &mut self.printer
+    }
+}
+
+/// What of a region is shown.
+#[derive(Clone, Copy)]
+pub struct RegionStyle {
+    pub entry_arguments: bool,
+    /// The entry block's terminator.
+    pub terminator: bool,
+    /// The label of an entry block that has no ops.
+    pub empty_block: bool,
+}
+
+impl RegionStyle {
+    pub const FULL: RegionStyle = RegionStyle { entry_arguments: true, terminator: true, empty_block: false };
+    /// For an op whose own syntax shows the entry block's arguments.
+    pub const BODY: RegionStyle = RegionStyle { entry_arguments: false, ..RegionStyle::FULL };
+
+    pub fn with_terminator(self, terminator: bool) -> RegionStyle {
+        RegionStyle { terminator, ..self }
+    }
+}
+
+/// An op's text. Unless the generic form is asked for, the op must be valid. One with no parent comes with its
+/// aliases, its resources and a final line break, except in local scope.
+pub fn print_op(op: Op, options: PrintOptions) -> String {
+    let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
+    let names = Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options);
+    let (printer, default_dialect) = (Printer::new(options), "builtin");
+    let mut printer = OpPrinter { printer, names, indent: 0, default_dialect, collecting: false };
+    if op.parent().is_some() || options.local_scope {
+        printer.operation(op);
+    } else {
+        printer.file(op);
+    }
+    printer.printer.out
+}
+
+/// An op as a diagnostic shows it: on a line of its own if it takes several. It need not be valid if `generic`.
+pub fn quote_op(op: Op, generic: bool) -> String {
+    let text = print_op(op, PrintOptions { generic, local_scope: true, elide_elements: Some(16), ..Default::default() });
+    if text.contains('\n') { format!("\n{text}") } else { text }
+}
+
+impl OpPrinter {
+    fn file(&mut self, root: Op) {
+        self.watch_for_aliases();
+        self.operation(root);
+        if self.wants_aliases() {
+            self.start_collecting();
+            self.collecting = true;
+            self.operation(root);
+            self.collecting = false;
+            self.finish_collecting();
+            self.out.clear();
+            self.alias_definitions(false);
+            self.operation(root);
+        }
+        self.text("\n");
+        self.alias_definitions(true);
+        self.resources(&root.ir.resources);
+    }
+
+    fn indentation(&mut self) {
+        const SPACES: &str = "                                ";
+        let mut left = self.indent;
+        while left > 0 {
+            let step = left.min(SPACES.len());
+            self.text(&SPACES[..step]);
+            left -= step;
+        }
+    }
+
+    /// A line break, and the indentation of the op that is being printed.
+    pub fn newline(&mut self) {
+        self.text("\n");
+        self.indentation();
+    }
+
+    /// Runs `print` with further lines indented by one more step.
+    pub fn indented(&mut self, print: impl FnOnce(&mut OpPrinter)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
+    fn operation(&mut self, op: Op) {
+        let loc = self.options.debug_info.then(|| op.loc().to_attr(&op.ir.source));
+        if let Some(loc) = loc.filter(|_| self.collecting) {
+            self.location(loc);
+        }
+        self.indentation();
+        self.result_names(op);
+        self.op_without_results(op);
+        if let Some(loc) = loc.filter(|_| !self.collecting) {
+            self.text(" ");
+            self.location(loc);
+        }
+    }
+
+    /// The op from its name on, without its location.
+    pub fn op_without_results(&mut self, op: Op) {
+        let def = op.def();
+        if self.options.generic || (def.print.is_none() && def.format.is_none()) {
+            return if self.collecting { self.collect_generic(op) } else { self.generic(op) };
+        }
+        let short = def.name.get(def.dialect.len() + 1..).filter(|_| def.dialect == self.default_dialect);
+        self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
+        match (def.print, &def.format) {
+            (Some(print), _) => print(self, op),
+            (None, Some(format)) => self.declared(op, format, &format.elements),
+            (None, None) => {}
+        }
+    }
+
+    fn result_names(&mut self, op: Op) {
+        let (mut position, count) = (0, op.results().len());
+        while position < count {
+            let group = self.names.group_of(op, position);
+            self.label(op.result(position));
+            if group.len() > 1 {
+                self.text(":");
+                self.int(group.len() as i64);
+            }
+            position = group.end;
+            self.text(if position < count { ", " } else { " = " });
+        }
+    }
+
+    fn label(&mut self, value: Value) {
+        match self.names.label(value) {
+            Label::None => self.text("<<UNKNOWN SSA VALUE>>"),
+            Label::Number(number) => {
+                self.text("%");
+                self.int(number.into());
+            }
+            Label::Text(index) => self.printer.out.extend(["%", self.names.text(index)]),
+        }
+    }
+
+    pub fn operand(&mut self, value: Value) {
+        let Some(op) = value.defining_op().filter(|op| op.results().len() > 1) else { return self.label(value) };
+        let group = self.names.group_of(op, value.position());
+        self.label(op.result(group.start));
+        if group.len() > 1 {
+            self.text("#");
+            self.int((value.position() - group.start) as i64);
+        }
+    }
+
+    pub fn successor(&mut self, block: Block) {
+        let Some(number) = self.names.block(block) else { return self.text("INVALIDBLOCK") };
+        self.text("^bb");
+        self.int(number.into());
+    }
+
+    fn generic(&mut self, op: Op) {
+        let def = op.def();
+        self.string(def.unregistered.unwrap_or_else(|| Name::new(def.name)));
+        self.text("(");
+        self.operands(op.operands());
+        self.text(")");
+        self.bracketed("[", op.successors(), "]", OpPrinter::successor);
+        self.bracketed(" <{", op.inherent_attrs(), "}>", |printer, entry| printer.named_attr(entry));
+        let opaque_properties = op.properties().iter().flatten().filter(|_| !def.is_registered());
+        self.bracketed(" <", opaque_properties, ">", |printer, &properties| printer.attr(properties));
+        let style = RegionStyle { empty_block: true, ..RegionStyle::FULL };
+        self.bracketed(" (", op.regions(), ")", |printer, region| printer.region(region, style));
+        self.dictionary(op.discardable_attrs().iter().copied());
+        self.text(" : ");
+        self.functional_type(op.operands().types(), op.results().types());
+    }
+
+    fn collect_generic(&mut self, op: Op) {
+        op.regions().for_each(|region| self.region(region, RegionStyle::FULL));
+        self.types(op.operands().types().chain(op.results().types()));
+        op.all_attrs().into_iter().for_each(|entry| self.attr(entry.value));
+    }
+
+    pub fn region(&mut self, region: Region, style: RegionStyle) {
+        if self.options.skip_regions {
+            return self.text("{...}");
+        }
+        self.text("{\n");
+        let inner = region.parent_op().map_or("", |op| op.def().default_dialect);
+        let outer = std::mem::replace(&mut self.default_dialect, inner);
+        for block in region.blocks() {
+            let shows_arguments = style.entry_arguments && !block.arguments().is_empty();
+            if !block.is_entry() || shows_arguments || (style.empty_block && block.is_empty()) {
+                self.block_header(block);
+            }
+            let hidden = block.last_op().filter(|op| !style.terminator && block.is_entry() && op.has(Trait::Terminator));
+            self.indent += 2;
+            for op in block.ops().filter(|&op| Some(op) != hidden) {
+                self.operation(op);
+                self.text("\n");
+            }
+            self.indent -= 2;
+        }
+        self.default_dialect = outer;
+        self.indentation();
+        self.text("}");
+    }
+
+    fn block_header(&mut self, block: Block) {
+        self.indentation();
+        self.successor(block);
+        self.bracketed("(", block.arguments(), ")", |printer, argument| printer.argument(argument, &[]));
+        self.text(":");
+        let mut predecessors: Vec<_> = block.predecessors().collect();
+        predecessors.sort_by_key(|&predecessor| self.names.block(predecessor));
+        match predecessors.len() {
+            0 if block.is_entry() => {}
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => self.text(&format!("  // {count} preds: ")),
+        }
+        self.commas(predecessors, OpPrinter::successor);
+        self.text("\n");
+    }
+}

@@ -1,0 +1,215 @@
+//! Checks one op against its definition: counts, constraints, requirements and hooks.
+
+use super::{symbols, traits};
+use crate::ir::{Attr, Op, Result, Type};
+use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
+
+pub fn verify(op: Op) -> Result {
+    let def = op.def();
+    verify_counts(op)?;
+    verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
+    verify_segments(op, def.result_segments, "result", op.results().len())?;
+    traits::verify_structural(op)?;
+    verify_attrs(op)?;
+    verify_groups(op, &def.operands, Field::Operands, "operand")?;
+    verify_groups(op, &def.results, Field::Results, "result")?;
+    if let Some(failed) = def.requirements.iter().find(|requirement| !holds(op, &requirement.rule)) {
+        return Err(op.error(format_args!("failed to verify that {}", failed.wording)));
+    }
+    verify_region_sizes(op)?;
+    verify_successor_operands(op)?;
+    def.checks.iter().try_for_each(|check| match *check {
+        Check::Trait(checked) => traits::verify(op, checked),
+        Check::Hook(verify) => verify(op),
+    })
+}
+
+/// The checks that may assume that the ops inside are valid.
+pub fn verify_regions(op: Op) -> Result {
+    let def = op.def();
+    traits::verify_implicit_terminator(op)?;
+    if def.has(Trait::Isolated) {
+        traits::verify_isolation(op)?;
+    }
+    if def.has(Trait::SymbolTable) {
+        symbols::verify_table(op)?;
+    }
+    if let Some(infer) = def.infer {
+        expect_inferred_types(op, infer(&Inference::of_op(op)))?;
+    }
+    def.verify_regions.iter().try_for_each(|verify| verify(op))
+}
+
+/// Types as a diagnostic lists them: `'i32', 'f32'`.
+pub fn quoted_types(types: impl IntoIterator<Item = Type>) -> String {
+    types.into_iter().map(|ty| format!("'{ty}'")).collect::<Vec<_>>().join(", ")
+}
+
+/// MLIR's errors for result types that differ from the inferred ones. An empty reason adds no error of its own.
+pub fn expect_inferred_types(op: Op, inferred: Result<Vec<Type>, String>) -> Result {
+    let reason = match inferred {
+        Ok(types) if op.results().types().eq(types.iter().copied()) => return Ok(()),
+        Ok(types) => format!(
+            "'{}' op inferred type(s) {} are incompatible with return type(s) of operation {}",
+            op.name(),
+            quoted_types(types),
+            quoted_types(op.results().types())
+        ),
+        Err(reason) => reason,
+    };
+    let summary = op.error("failed to infer returned types");
+    Err(if reason.is_empty() { summary } else { crate::ir::Diagnostic::error(op.loc(), reason).then(summary) })
+}
+
+/// How many a definition demands, and whether it allows more, if `found` does not fit.
+fn misfit(varies: impl Iterator<Item = bool>, found: usize) -> Option<(usize, bool)> {
+    let (fixed, open) = varies.fold((0, false), |(fixed, open), varies| (fixed + usize::from(!varies), open || varies));
+    (found < fixed || (found > fixed && !open)).then_some((fixed, open))
+}
+
+fn verify_counts(op: Op) -> Result {
+    let def = op.def();
+    let varies = |field: &ValueField| field.repeat != Repeat::One;
+    let plain = |noun: &str, misfit| match misfit {
+        (0, false) => format!("requires zero {noun}s"),
+        (1, false) => format!("requires one {noun}"),
+        (count, false) => format!("expected {count} {noun}s"),
+        (count, true) => format!("expected {count} or more {noun}s"),
+    };
+    let (successors, operands) = (op.successor_ids().len(), op.operands().len());
+    let message = if let Some(misfit) = misfit(def.regions.iter().map(|field| field.variadic), op.region_ids().len()) {
+        plain("region", misfit)
+    } else if let Some(misfit) = misfit(def.results.iter().map(varies), op.results().len()) {
+        plain("result", misfit)
+    } else if let Some(misfit) = misfit(def.successors.iter().map(|field| field.variadic), successors) {
+        match misfit {
+            (1, false) => format!("requires 1 successor but found {successors}"),
+            (count, false) => format!("requires {count} successors but found {successors}"),
+            (count, true) => format!("requires at least {count} successors but found {successors}"),
+        }
+    } else {
+        match misfit(def.operands.iter().map(varies), operands) {
+            None => return Ok(()),
+            Some((0, false)) => "requires zero operands".into(),
+            Some((1, false)) => "requires a single operand".into(),
+            Some(misfit) => format!("{}, but found {operands}", plain("operand", misfit)),
+        }
+    };
+    Err(op.error(message))
+}
+
+fn verify_segments(op: Op, slot: Option<usize>, what: &str, count: usize) -> Result {
+    let Some(slot) = slot else { return Ok(()) };
+    let (name, sizes) = (op.def().attrs[slot].name, op.properties()[slot].and_then(Attr::as_ints).unwrap_or_default());
+    if sizes.iter().any(|&size| size < 0) {
+        return Err(op.error(format_args!("'{name}' attribute cannot have negative elements")));
+    }
+    let total: i64 = sizes.iter().sum();
+    if total != count as i64 {
+        return Err(op.error(format_args!(
+            "{what} count ({count}) does not match with the total size ({total}) specified in attribute '{name}'"
+        )));
+    }
+    Ok(())
+}
+
+fn verify_attrs(op: Op) -> Result {
+    let (def, values) = (op.def(), op.properties());
+    if let Some(&slot) = def.sorted_slots.iter().find(|&&slot| def.attrs[slot].required && values[slot].is_none()) {
+        return Err(op.error(format_args!("requires attribute '{}'", def.attrs[slot].name)));
+    }
+    match def.attrs.iter().zip(values).find(|(field, value)| value.is_some_and(|value| !field.constraint.admits(value))) {
+        Some((field, _)) => {
+            let (name, wording) = (field.name, field.constraint.wording);
+            Err(op.error(format_args!("attribute '{name}' failed to satisfy constraint: {wording}")))
+        }
+        None => Ok(()),
+    }
+}
+
+fn verify_groups(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
+    let mut position = 0;
+    for (index, field) in fields.iter().enumerate() {
+        let values = op.values_of(field_at(index));
+        let wanted = match (field.repeat, values.len()) {
+            (Repeat::Optional, 2..) => "0 or 1 element",
+            (Repeat::One, 0 | 2..) => "1 element",
+            _ => "",
+        };
+        if !wanted.is_empty() {
+            let found = values.len();
+            return Err(op.error(format_args!("{what} group starting at #{position} requires {wanted}, but found {found}")));
+        }
+        verify_segments(op, field.split_by, field.name, values.len())?;
+        for ty in values.types() {
+            if !field.constraint.admits(ty) {
+                let variadic = if field.repeat == Repeat::Variadic { "variadic of " } else { "" };
+                let wording = field.constraint.wording;
+                return Err(op.error(format_args!("{what} #{position} must be {variadic}{wording}, but got '{ty}'")));
+            }
+            position += 1;
+        }
+    }
+    Ok(())
+}
+
+fn type_of(op: Op, field: Field) -> Option<Type> {
+    match field {
+        Field::Attr(slot) => op.properties()[slot]?.ty(),
+        _ => op.values_of(field).types().next(),
+    }
+}
+
+fn holds(op: Op, rule: &Rule) -> bool {
+    fn agree<T: PartialEq>(op: Op, fields: &[Field], aspect: fn(Type) -> T) -> bool {
+        let mut aspects = fields.iter().filter_map(|&field| type_of(op, field)).map(aspect);
+        aspects.next().is_none_or(|first| aspects.all(|other| other == first))
+    }
+    match *rule {
+        Rule::SameType(ref fields) => agree(op, fields, |ty| ty),
+        Rule::SameElementType(ref fields) => agree(op, fields, Type::element_or_self),
+        Rule::SameShape(ref fields) => agree(op, fields, Type::shape),
+        Rule::SameRank(ref fields) => agree(op, fields, Type::rank),
+        Rule::Derived { target: target @ Field::Attr(_), source, how } => {
+            type_of(op, source).zip(type_of(op, target)).is_none_or(|(source, target)| how.apply(source) == Some(target))
+        }
+        Rule::Derived { target, source, how } => {
+            let (sources, mut targets) = (op.values_of(source), op.values_of(target).types());
+            match type_of(op, source) {
+                Some(_) if sources.len() > 1 => sources.types().map(|ty| how.apply(ty)).eq(targets.map(Some)),
+                Some(ty) => targets.all(|target| how.apply(ty) == Some(target)),
+                None => true,
+            }
+        }
+        Rule::Holds(test) => test(op),
+    }
+}
+
+fn verify_region_sizes(op: Op) -> Result {
+    let fields = &op.def().regions;
+    for (index, region) in op.regions().enumerate() {
+        let field = &fields[index.min(fields.len() - 1)];
+        if let Some((counts, wording)) = &field.blocks
+            && !counts.contains(&region.blocks().take(2).count())
+        {
+            let name = field.name;
+            return Err(op.error(format_args!("region #{index} ('{name}') failed to verify constraint: {wording}")));
+        }
+    }
+    Ok(())
+}
+
+fn verify_successor_operands(op: Op) -> Result {
+    for (index, block) in op.successors().enumerate().filter(|&(index, _)| op.successor_range(index).is_some()) {
+        let (passed, taken) = (op.successor_operands(index), block.arguments());
+        if passed.len() != taken.len() {
+            let (passed, taken) = (passed.len(), taken.len());
+            let message = format!("branch has {passed} operands for successor #{index}, but target block has {taken}");
+            return Err(op.plain_error(message));
+        }
+        if let Some(position) = passed.types().zip(taken.types()).position(|(passed, taken)| passed != taken) {
+            return Err(op.plain_error(format!("type mismatch for bb argument #{position} of successor #{index}")));
+        }
+    }
+    Ok(())
+}

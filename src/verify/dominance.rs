@@ -1,0 +1,152 @@
+//! Dominance between blocks, ops and values, and the check that each definition dominates its uses.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, Region, RegionId, Result, Value};
+use crate::spec::Trait;
+
+/// A reachable block's place in its region's dominator tree.
+#[derive(Default)]
+struct Node {
+    children: Vec<BlockId>,
+    /// The positions of the block and all that it dominates, in a preorder walk of the tree.
+    subtree: std::ops::Range<usize>,
+}
+
+/// Remembers the tree of each region that it is asked about, so it must not outlive a change to their branches.
+#[derive(Default)]
+pub struct Dominance {
+    analysed: FxHashSet<RegionId>,
+    nodes: FxHashMap<BlockId, Node>,
+}
+
+impl<'a> Region<'a> {
+    /// The blocks that the entry reaches, each after those that it first leads to.
+    pub fn postorder_blocks(self) -> Vec<Block<'a>> {
+        let mut seen: FxHashSet<BlockId> = self.entry().iter().map(|entry| entry.id).collect();
+        let (mut order, mut path): (_, Vec<_>) = (Vec::new(), self.entry().map(|entry| (entry, 0)).into_iter().collect());
+        while let Some((block, next)) = path.pop() {
+            let Some(&successor) = block.successor_ids().get(next) else {
+                order.push(block);
+                continue;
+            };
+            path.push((block, next + 1));
+            path.extend(seen.insert(successor).then(|| (self.ir.block(successor), 0)));
+        }
+        order
+    }
+
+    /// Whether a use must come after its definition. In a graph region it need not.
+    pub fn is_ordered(self) -> bool {
+        !self.has_one_block() || self.parent_op().is_none_or(|op| !op.def().might_have(Trait::GraphRegion))
+    }
+}
+
+impl Dominance {
+    /// The iterative algorithm of Cooper, Harvey and Kennedy, over postorder numbers.
+    fn analyse(&mut self, region: Region) {
+        let order = region.postorder_blocks();
+        let numbers: FxHashMap<BlockId, usize> = order.iter().map(|block| block.id).zip(0..).collect();
+        let Some(entry) = order.len().checked_sub(1) else { return };
+        let mut parents: Vec<Option<usize>> = vec![None; order.len()];
+        parents[entry] = Some(entry);
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for number in (0..entry).rev() {
+                let known = order[number].predecessors().filter_map(|block| numbers.get(&block.id).copied());
+                let parent = known.filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
+                    while left != right {
+                        let lower = if left < right { &mut left } else { &mut right };
+                        *lower = parents[*lower].unwrap_or(entry);
+                    }
+                    left
+                });
+                changed |= std::mem::replace(&mut parents[number], parent) != parent;
+            }
+        }
+
+        let mut sizes = vec![1; order.len()];
+        (0..entry).for_each(|number| sizes[parents[number].unwrap_or(entry)] += sizes[number]);
+        let mut next_free = vec![1; order.len()];
+        self.nodes.insert(order[entry].id, Node { children: Vec::new(), subtree: 0..sizes[entry] });
+        for number in (0..entry).rev() {
+            let parent = parents[number].unwrap_or(entry);
+            let start = next_free[parent];
+            (next_free[parent], next_free[number]) = (start + sizes[number], start + 1);
+            self.nodes.entry(order[parent].id).or_default().children.push(order[number].id);
+            self.nodes.entry(order[number].id).or_default().subtree = start..start + sizes[number];
+        }
+    }
+
+    fn node(&mut self, block: Block) -> Option<&Node> {
+        if let Some(region) = block.region().filter(|region| self.analysed.insert(region.id)) {
+            self.analyse(region);
+        }
+        self.nodes.get(&block.id)
+    }
+
+    pub fn is_reachable(&mut self, block: Block) -> bool {
+        block.is_entry() || self.node(block).is_some()
+    }
+
+    /// The blocks that this one immediately dominates.
+    pub fn children(&mut self, block: Block) -> &[BlockId] {
+        self.node(block).map_or(&[], |node| &node.children)
+    }
+
+    /// Both blocks must be in one region. Every block dominates itself and those that are unreachable.
+    pub fn block_dominates(&mut self, first: Block, second: Block) -> bool {
+        if first == second || first.is_entry() {
+            return true;
+        }
+        let Some(position) = self.node(second).map(|node| node.subtree.start) else { return true };
+        self.node(first).is_some_and(|node| node.subtree.contains(&position))
+    }
+
+    /// Whether `user` may have the value as an operand.
+    pub fn is_available(&mut self, value: Value, user: Op) -> bool {
+        let Some((block, region)) = value.block().and_then(|block| Some((block, block.region()?))) else { return false };
+        let beside = |op: Op<'_>| op.parent_region().is_some_and(|other| other.id == region.id);
+        let Some(user) = user.self_and_ancestors().find(|&op| beside(op)) else { return false };
+        match (value.defining_op(), user.block()) {
+            (Some(definition), Some(other)) if other == block => definition.is_before(user) || !region.is_ordered(),
+            (_, other) => other.is_some_and(|other| self.block_dominates(block, other)),
+        }
+    }
+}
+
+pub fn verify(root: Op) -> Result {
+    let mut dominance = Dominance::default();
+    let mut pending = vec![root];
+    while let Some(parent) = pending.pop() {
+        for block in parent.regions().flat_map(Region::blocks) {
+            let is_reachable = dominance.is_reachable(block);
+            for op in block.ops() {
+                if is_reachable && let Some(index) = op.operands().position(|value| !dominance.is_available(value, op)) {
+                    return Err(explain(op, index));
+                }
+                pending.extend(Some(op).filter(|op| !op.region_ids().is_empty() && !op.has(Trait::Isolated)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn explain(op: Op, index: usize) -> Diagnostic {
+    let (value, error) = (op.operand(index), op.plain_error(format!("operand #{index} does not dominate this use")));
+    let (Some(block), Some(defined), Some(used)) = (value.block(), value.region(), op.parent_region()) else { return error };
+    let place = match () {
+        _ if op.block() == Some(block) => "in the same block",
+        _ if defined == used => "in the same region",
+        _ if defined.contains(used) => "in a parent region",
+        _ if used.contains(defined) => "in a child region",
+        _ => "neither in a parent nor in a child region",
+    };
+    if let Some(definition) = value.defining_op() {
+        let verb = if place.starts_with("neither") { "is " } else { "" };
+        return error.with_note(definition.loc(), format!("operand defined here (op {verb}{place})"));
+    }
+    let number = defined.blocks().position(|other| other == block).unwrap_or(0);
+    let loc = defined.parent_op().map_or(Loc::Unknown, Op::loc);
+    error.with_note(loc, format!("operand defined as a block argument (block #{number} {place})"))
+}

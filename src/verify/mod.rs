@@ -1,0 +1,105 @@
+//! Checking IR in MLIR's order, so that the first error is MLIR's first.
+//!
+//! An op is checked on entry against its definition. Then come its blocks and the ops in them, then every isolated
+//! child (all of whose failures are reported), then the op's checks of its regions. Dominance comes last.
+
+mod definition;
+mod dominance;
+mod symbols;
+mod traits;
+
+pub use definition::{expect_inferred_types, quoted_types};
+pub use dominance::Dominance;
+pub use symbols::SymbolTables;
+pub use traits::{compatible_shape, compatible_shapes};
+
+use crate::ir::{Block, Diagnostic, Op, Result};
+use crate::spec::{DialectDef, OpDef, Trait};
+use crate::syntax::quote_op;
+
+/// Checks an op and all inside it.
+pub fn verify(op: Op) -> Result {
+    verify_structure(op)?;
+    dominance::verify(op)
+}
+
+fn is_isolated(op: Op) -> bool {
+    !op.region_ids().is_empty() && op.has(Trait::Isolated)
+}
+
+fn verify_structure(op: Op) -> Result {
+    on_entry(op)?;
+    let mut isolated = Vec::new();
+    for block in op.regions().flat_map(|region| region.blocks()) {
+        on_block_entry(op, block)?;
+        for child in block.ops() {
+            if is_isolated(child) { isolated.push(child) } else { verify_structure(child)? }
+        }
+        on_block_exit(op, block)?;
+    }
+    isolated.into_iter().filter_map(|child| verify(child).err()).reduce(Diagnostic::then).map_or(Ok(()), Err)?;
+    on_exit(op)
+}
+
+fn on_entry(op: Op) -> Result {
+    for &entry in op.discardable_attrs() {
+        if let Some(verify) = entry.name.dialect().and_then(|name| DialectDef::named(name)?.verify_attribute) {
+            verify(op, entry)?;
+        }
+    }
+    if op.def().is_registered() {
+        definition::verify(op)?;
+    }
+    for (index, region) in op.regions().enumerate() {
+        let Some(entry) = region.entry() else { continue };
+        if op.has(Trait::GraphRegion) && entry.next().is_some() {
+            return Err(op.error(format_args!("expects graph region #{index} to have 0 or 1 blocks")));
+        }
+        if entry.branches().len() > 0 {
+            return Err(Diagnostic::error(op.loc(), "entry block of region may not have predecessors"));
+        }
+    }
+    Ok(())
+}
+
+fn on_exit(op: Op) -> Result {
+    let def = op.def();
+    if def.is_registered() {
+        return definition::verify_regions(op);
+    }
+    match DialectDef::named(def.dialect) {
+        Some(dialect) if !dialect.allows_unknown_ops => {
+            let (name, dialect) = (def.name, dialect.name);
+            let message = format!(
+                "unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown operations"
+            );
+            Err(op.plain_error(message).suggesting(name, OpDef::names()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn needs_terminator(parent: Op, block: Block) -> bool {
+    !(block.is_entry() && block.next().is_none() && parent.def().might_have(Trait::NoTerminator))
+}
+
+fn on_block_entry(parent: Op, block: Block) -> Result {
+    if block.is_empty() && needs_terminator(parent, block) {
+        return Err(Diagnostic::error(parent.loc(), "empty block: expect at least a terminator"));
+    }
+    match block.ops().find(|op| !op.successor_ids().is_empty() && op.next().is_some()) {
+        Some(op) => Err(op.plain_error("operation with block successors must terminate its parent block")),
+        None => Ok(()),
+    }
+}
+
+fn on_block_exit(parent: Op, block: Block) -> Result {
+    let Some(last) = block.last_op() else { return Ok(()) };
+    if last.successors().any(|successor| successor.region() != block.region()) {
+        return Err(last.error("branching to block of a different region"));
+    }
+    if block.terminator().is_none() && needs_terminator(parent, block) {
+        return Err(last.plain_error(format!("block with no terminator, has {}", quote_op(last, true))));
+    }
+    Ok(())
+}
