@@ -3,7 +3,9 @@
 use super::generic::{check_inherent, set_properties};
 use super::{OpParser, OperandRef};
 use crate::ir::{Attr, BlockId, OpState, RegionId, Result, Span, Type};
-use crate::spec::{Argument, Derivation, Element, Field, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource};
+use crate::spec::{
+    Argument, Derivation, Element, Field, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource,
+};
 use crate::syntax::{Delimiter, Lists, Token};
 
 /// What has been read of one field.
@@ -166,7 +168,9 @@ impl OpParser<'_> {
                 }
             }
             Element::Field { field, .. } => self.field(field, state, frame.part(field))?,
-            Element::Type { field, qualified } => self.field_types(def, field, qualified, &mut frame.part(field).types)?,
+            Element::Type { field, qualified } => {
+                self.field_types(def, field, qualified, &mut frame.part(field).types)?
+            }
             Element::FunctionalType(inputs, results) => {
                 let function = self.function_type()?;
                 frame.part(inputs).types.extend(function.0);
@@ -174,7 +178,11 @@ impl OpParser<'_> {
             }
             Element::AttrDict { keyword } => {
                 let span = self.span();
-                if keyword { self.attr_dict_with_keyword(state)? } else { self.attr_dict(state)? }
+                if keyword {
+                    self.attr_dict_with_keyword(state)?
+                } else {
+                    self.attr_dict(state)?
+                }
                 check_inherent(def, &state.attributes).map_err(|message| self.error_at(span, message))?;
             }
             Element::PropDict => self.prop_dict(state)?,
@@ -222,15 +230,6 @@ impl OpParser<'_> {
             Field::Successor(_) | Field::AllSuccessors => self.at(Token::Caret),
             _ => self.at(if is_split(def, field) { Token::LParen } else { Token::Percent }),
         }
-    }
-
-    fn at_attr(&self) -> bool {
-        use Token::*;
-        const KEYWORDS: [&str; 10] =
-            ["affine_map", "affine_set", "array", "dense", "dense_resource", "false", "loc", "sparse", "true", "unit"];
-        matches!(self.token(), At | Float | Integer | Hash | LBrace | LSquare | Minus | String)
-            || KEYWORDS.iter().any(|keyword| self.at_keyword(keyword))
-            || self.at_type()
     }
 
     fn at_stripped(&self, def: &ParamDef) -> bool {
@@ -291,7 +290,8 @@ impl OpParser<'_> {
         }
         let properties = self.attr()?;
         self.expect(Token::Greater)?;
-        let invalid = |reason| format!("invalid properties {properties} for op {}: {reason}", self.custom_op.unwrap_or(""));
+        let invalid =
+            |reason| format!("invalid properties {properties} for op {}: {reason}", self.custom_op.unwrap_or(""));
         set_properties(state, properties).map_err(|reason| self.plain_error(self.name_span, invalid(reason)))
     }
 
@@ -353,7 +353,8 @@ impl OpParser<'_> {
                 let group = def.value_field(from);
                 let derived = how.apply(*ty).filter(|_| group.is_none_or(|group| group.constraint.admits(*ty)));
                 let (name, wording) = group.map_or(("", ""), |group| (group.name, group.constraint.wording));
-                *ty = derived.ok_or_else(|| self.error_at_name(format!("'{name}' must be {wording}, but got '{ty}'")))?;
+                *ty =
+                    derived.ok_or_else(|| self.error_at_name(format!("'{name}' must be {wording}, but got '{ty}'")))?;
             }
             if let [only] = types[..] {
                 types.resize(count, only);
@@ -390,7 +391,9 @@ impl OpParser<'_> {
             state.properties[slot] = Some(Attr::i32_array(&part.sizes));
         }
         if !format.shows_all_operands && !format.shows_all_operand_types {
-            return groups.iter().try_for_each(|part| self.add_typed_operands(state, &part.operands, &part.types, part.span));
+            return groups
+                .iter()
+                .try_for_each(|part| self.add_typed_operands(state, &part.operands, &part.types, part.span));
         }
         let parts = || std::iter::once(all).chain(groups);
         let operands: Vec<_> = parts().flat_map(|part| part.operands.iter().copied()).collect();

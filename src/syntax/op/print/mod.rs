@@ -20,8 +20,6 @@ pub struct OpPrinter {
     names: Names,
     indent: usize,
     default_dialect: &'static str,
-    /// This pass only finds what gets an alias, in MLIR's order, which is not quite that of the text.
-    collecting: bool,
 }
 
 impl Deref for OpPrinter {
@@ -64,7 +62,7 @@ pub fn print_op(op: Op, options: PrintOptions) -> String {
     let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
     let names = Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options);
     let (printer, default_dialect) = (Printer::new(options), "builtin");
-    let mut printer = OpPrinter { printer, names, indent: 0, default_dialect, collecting: false };
+    let mut printer = OpPrinter { printer, names, indent: 0, default_dialect };
     if op.parent().is_some() || options.local_scope {
         printer.operation(op);
     } else {
@@ -75,7 +73,8 @@ pub fn print_op(op: Op, options: PrintOptions) -> String {
 
 /// An op as a diagnostic shows it: on a line of its own if it takes several. It need not be valid if `generic`.
 pub fn quote_op(op: Op, generic: bool) -> String {
-    let text = print_op(op, PrintOptions { generic, local_scope: true, elide_elements: Some(16), ..Default::default() });
+    let text =
+        print_op(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..Default::default() });
     if text.contains('\n') { format!("\n{text}") } else { text }
 }
 
@@ -85,11 +84,8 @@ impl OpPrinter {
         self.operation(root);
         if self.wants_aliases() {
             self.start_collecting();
-            self.collecting = true;
             self.operation(root);
-            self.collecting = false;
             self.finish_collecting();
-            self.out.clear();
             self.alias_definitions(false);
             self.operation(root);
         }
@@ -123,13 +119,13 @@ impl OpPrinter {
 
     fn operation(&mut self, op: Op) {
         let loc = self.options.debug_info.then(|| op.loc().to_attr(&op.ir.source));
-        if let Some(loc) = loc.filter(|_| self.collecting) {
+        if let Some(loc) = loc.filter(|_| self.is_collecting()) {
             self.location(loc);
         }
         self.indentation();
         self.result_names(op);
         self.op_without_results(op);
-        if let Some(loc) = loc.filter(|_| !self.collecting) {
+        if let Some(loc) = loc.filter(|_| !self.is_collecting()) {
             self.text(" ");
             self.location(loc);
         }
@@ -139,7 +135,7 @@ impl OpPrinter {
     pub fn op_without_results(&mut self, op: Op) {
         let def = op.def();
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
-            return if self.collecting { self.collect_generic(op) } else { self.generic(op) };
+            return if self.is_collecting() { self.collect_generic(op) } else { self.generic(op) };
         }
         let short = def.name.get(def.dialect.len() + 1..).filter(|_| def.dialect == self.default_dialect);
         self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
@@ -208,6 +204,7 @@ impl OpPrinter {
         self.functional_type(op.operands().types(), op.results().types());
     }
 
+    /// Aliases are numbered in this order, which is not that of the text.
     fn collect_generic(&mut self, op: Op) {
         op.regions().for_each(|region| self.region(region, RegionStyle::FULL));
         self.types(op.operands().types().chain(op.results().types()));
@@ -226,7 +223,8 @@ impl OpPrinter {
             if !block.is_entry() || shows_arguments || (style.empty_block && block.is_empty()) {
                 self.block_header(block);
             }
-            let hidden = block.last_op().filter(|op| !style.terminator && block.is_entry() && op.has(Trait::Terminator));
+            let hidden =
+                block.last_op().filter(|op| !style.terminator && block.is_entry() && op.has(Trait::Terminator));
             self.indent += 2;
             for op in block.ops().filter(|&op| Some(op) != hidden) {
                 self.operation(op);

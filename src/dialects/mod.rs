@@ -1,0 +1,3 @@
+//! What the definitions in `grammar/` cannot say: hand-written syntax, verifiers, folds and patterns.
+
+pub mod builtin;
