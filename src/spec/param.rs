@@ -50,13 +50,20 @@ pub enum ParamKind {
 pub enum ParamElement {
     Literal(&'static str),
     Space,
-    Param { index: usize, qualified: bool },
+    Param {
+        index: usize,
+        qualified: bool,
+    },
     /// The parameters with commas between them.
     Params(Vec<usize>),
     /// Each parameter, and whether it is qualified.
     Struct(Vec<(usize, bool)>),
     /// Printed when one of the `anchors` is present.
-    Optional { then: Vec<ParamElement>, otherwise: Vec<ParamElement>, anchors: Vec<usize> },
+    Optional {
+        then: Vec<ParamElement>,
+        otherwise: Vec<ParamElement>,
+        anchors: Vec<usize>,
+    },
 }
 
 impl ParamKind {
@@ -134,6 +141,11 @@ impl ParamDef {
         if let ParamKind::Enum(def) = self.params.first()?.kind { Some(def) } else { None }
     }
 
+    /// Whether its enums are worded as MLIR words an enum that is not an attribute of its own, and quoted if need be.
+    pub fn has_plain_enums(&self) -> bool {
+        self.params.len() > 1 || self.traits.contains(&"plain_enums")
+    }
+
     /// Every parameter, from those given by name and the defaults.
     pub fn with_defaults(&self, given: &[(&str, Param)]) -> Vec<Param> {
         debug_assert!(given.iter().all(|(name, _)| self.position(name).is_some()), "unknown parameter in {given:?}");
@@ -166,7 +178,8 @@ impl ParamDef {
                 _ => return Err(format!("unknown clause '{keyword}'")),
             }
         }
-        def.syntax = syntax.map(|syntax| def.elements(&syntax, &mut Spacing::default(), &mut Vec::new())).transpose()?;
+        def.syntax =
+            syntax.map(|syntax| def.elements(&syntax, &mut Spacing::default(), &mut Vec::new())).transpose()?;
         Ok(def)
     }
 
@@ -179,7 +192,11 @@ impl ParamDef {
             Syntax::Word(name) => vec![(self.position(name).ok_or_else(|| format!("no parameter '{name}'"))?, false)],
             Syntax::Call(name @ ("struct" | "qualified"), arguments) => {
                 let inner: Result<Vec<_>, _> = arguments.iter().flatten().map(|inner| self.shown(inner)).collect();
-                inner?.concat().into_iter().map(|(index, qualified)| (index, qualified || *name == "qualified")).collect()
+                inner?
+                    .concat()
+                    .into_iter()
+                    .map(|(index, qualified)| (index, qualified || *name == "qualified"))
+                    .collect()
             }
             _ => return Err(format!("{syntax:?} cannot stand here")),
         })

@@ -2,6 +2,10 @@
 
 mod algebra;
 mod map;
+mod simplify;
+
+pub use algebra::gcd;
+pub use simplify::Bounds;
 
 use super::intern::{Interner, by_address, keep};
 

@@ -1,8 +1,8 @@
 //! What starts with `#` or `!`: aliases, and the attributes and types of dialects, registered or not.
 
 use super::extent::end_of_string;
-use super::params::is_registered;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Result, Span, Type, TypeKind};
+use crate::spec::DialectDef;
 use crate::syntax::{Parser, Token};
 
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl<'s> Parser<'s> {
             Symbol::Alias(attr) => attr,
             Symbol::Dialect(symbol) => {
                 let ty = if self.eat(Token::Colon) { self.nested(Parser::ty)? } else { expected.unwrap_or(Type::NONE) };
-                if is_registered(symbol.dialect) {
+                if DialectDef::named(symbol.dialect).is_some() {
                     let (kind, params) = self.reread(symbol.body, |p| p.mnemonic_and_params('#', symbol.dialect))?;
                     Attr::dialect(kind, &params)
                 } else {
@@ -98,7 +98,7 @@ impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
         match self.symbol()? {
             Symbol::Alias(attr) => Ok(attr.as_type().unwrap_or(Type::NONE)),
-            Symbol::Dialect(symbol) if is_registered(symbol.dialect) => {
+            Symbol::Dialect(symbol) if DialectDef::named(symbol.dialect).is_some() => {
                 let (kind, params) = self.reread(symbol.body, |p| p.mnemonic_and_params('!', symbol.dialect))?;
                 Ok(Type::dialect(kind, &params))
             }

@@ -1,8 +1,8 @@
 //! A file's `{-# ... #-}` section, which holds resources.
 
 use super::elements::hex_bytes;
-use super::params::is_registered;
 use crate::ir::{Attr, Name, Resource, Result};
+use crate::spec::DialectDef;
 use crate::syntax::{Delimiter, Lists, Parser, Token};
 
 impl Parser<'_> {
@@ -38,7 +38,7 @@ impl Parser<'_> {
             let start = p.span();
             let owner = p.metadata_key("expected identifier key for 'resource' entry")?;
             p.expect(Token::LBrace)?;
-            if !external && !is_registered(owner) {
+            if !external && DialectDef::named(owner).is_none() {
                 return Err(p.plain_error(start, format!("dialect '{owner}' is unknown")));
             } else if !external && owner != "builtin" {
                 return Err(p.plain_error_here(format!("unexpected 'resource' section for dialect '{owner}'")));

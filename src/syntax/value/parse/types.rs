@@ -111,15 +111,14 @@ impl Builder<'_, '_> {
     }
 
     pub fn complex(&self, start: u32, part: Type) -> Result<Type> {
-        if !part.is_integer() && !part.is_float() && !super::params::has_trait(part, "float") {
+        if !part.is_integer() && !part.is_float() && !part.has_trait("float") {
             return Err(self.at_offset(start, "invalid element type for complex"));
         }
         Ok(Type::new(TypeKind::Complex(part)))
     }
 
     pub fn vector(&self, start: Span, shape: Box<Shape>, element: Type) -> Result<Type> {
-        if !element.is_integer_or_index() && !element.is_float() && !super::params::has_trait(element, "vector_element")
-        {
+        if !element.is_integer_or_index() && !element.is_float() && !element.has_trait("vector_element") {
             return Err(self.at(start, "failed to verify 'elementType': VectorElementTypeInterface instance"));
         } else if shape.dims.contains(&0) {
             let sizes = joined(&shape.dims);
@@ -148,7 +147,7 @@ impl Builder<'_, '_> {
         let allowed = matches!(element.kind(), Integer(..) | Index | Float(_) | Complex(_) | Vector { .. })
             || element.is_memref()
             || element.is_unranked_memref()
-            || super::params::has_trait(element, "memref_element");
+            || element.has_trait("memref_element");
         if !allowed {
             return Err(self.at_offset(element_start, "invalid memref element type"));
         }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Printer;
 use crate::ir::{Attr, AttrKind, Type, TypeKind};
+use crate::spec::ParamDef;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Value {
@@ -19,7 +20,7 @@ impl Value {
         match self {
             Value::Type(ty) => match ty.kind() {
                 TypeKind::Tuple(types) if types.len() > 16 => Some("tuple"),
-                TypeKind::Dialect(kind, _) => super::dialect::alias_name(kind),
+                TypeKind::Dialect(kind, _) => ParamDef::of(kind).alias,
                 _ => None,
             },
             Value::Attr(attr) => match attr.kind() {
@@ -27,7 +28,7 @@ impl Value {
                 AttrKind::IntegerSet(_) => Some("set"),
                 AttrKind::Location(_) => Some("loc"),
                 AttrKind::Distinct { referenced, .. } if referenced != Attr::UNIT => Some("distinct"),
-                AttrKind::Dialect(kind, _) => super::dialect::alias_name(kind),
+                AttrKind::Dialect(kind, _) => ParamDef::of(kind).alias,
                 _ => None,
             },
         }

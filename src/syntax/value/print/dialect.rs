@@ -1,12 +1,9 @@
-//! Printing a dialect's attributes and types from their definitions.
+//! Printing the prefix of a dialect's attribute or type, or leaving it out.
 
 use super::Printer;
 use super::alias::Value;
 use crate::ir::{Attr, AttrKind, DialectKind, Param, Type};
-
-pub(super) fn alias_name(_kind: DialectKind) -> Option<&'static str> {
-    None
-}
+use crate::spec::ParamDef;
 
 /// Whether `#dialect.body` reads back; otherwise it is `#dialect<body>`.
 fn suits_dotted_form(body: &str) -> bool {
@@ -47,7 +44,11 @@ impl Printer {
     }
 
     pub(super) fn dialect_value(&mut self, sigil: &str, kind: DialectKind, params: &[Param]) {
-        self.dialect_symbol(sigil, "", |p| p.params(kind, params));
+        let def = ParamDef::of(kind);
+        self.dialect_symbol(sigil, def.dialect, |p| {
+            p.text(def.mnemonic);
+            p.params(kind, params);
+        });
     }
 
     pub(super) fn dialect_symbol(&mut self, sigil: &str, dialect: &str, body: impl FnOnce(&mut Printer)) {
@@ -61,6 +62,4 @@ impl Printer {
             self.text(">");
         }
     }
-
-    pub fn params(&mut self, _kind: DialectKind, _params: &[Param]) {}
 }

@@ -6,6 +6,7 @@ mod attribute;
 mod dialect;
 mod elements;
 mod location;
+mod params;
 mod resource;
 mod types;
 
