@@ -1,3 +1,7 @@
 //! What the definitions in `grammar/` cannot say: hand-written syntax, verifiers, folds and patterns.
 
+pub mod arith;
 pub mod builtin;
+pub mod common;
+pub mod index;
+pub mod memref;

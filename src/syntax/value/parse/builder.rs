@@ -18,6 +18,7 @@ pub enum Goal {
     TypedAttr(Type),
     Location,
     Affine,
+    Map,
     ModuleHeader,
     BinaryHeader,
 }

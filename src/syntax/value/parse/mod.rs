@@ -154,6 +154,14 @@ impl<'s> Parser<'s> {
         self.run(Goal::BinaryHeader)?.header()
     }
 
+    /// `(d0) -> (d0)`, without `affine_map<>` around it.
+    pub fn bare_affine_map(&mut self) -> Result<Attr> {
+        let (span, attr) = (self.span(), self.run(Goal::Map)?.attr()?);
+        attr.as_affine_map()
+            .map(|_| attr)
+            .ok_or_else(|| self.plain_error(span, "expected AffineMap, but got IntegerSet"))
+    }
+
     /// An expression over SSA values, which are added to `operands` as they first occur.
     pub fn affine_expr(&mut self, operands: &mut AffineOperands<'s>) -> Result<AffineExpr> {
         let builder = Builder::new(self);

@@ -1,0 +1,5 @@
+//! The arith dialect.
+
+pub mod speculate;
+pub mod syntax;
+pub mod verify;

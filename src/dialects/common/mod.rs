@@ -1,0 +1,5 @@
+//! What several dialects share.
+
+pub mod cast;
+pub mod mixed;
+pub mod strided;
