@@ -1,9 +1,14 @@
 //! A toolkit for MLIR's textual IR on the GPU path.
 
+#[doc(hidden)]
+pub mod cli;
 mod dialects;
 mod hooks;
 mod ir;
+mod passes;
+mod report;
 mod rewrite;
 mod spec;
+mod stack;
 mod syntax;
 mod verify;

@@ -38,7 +38,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(tools.parent / "lit")
 
 # What finds the vendors' libraries and tools.
-for name in "HOME XDG_DATA_HOME ROCM_PATH ROCM_ROOT ROCM_HOME CUDA_ROOT CUDA_HOME CUDA_PATH".split():
+for name in ["HOME", "XDG_DATA_HOME", "ROCM_PATH", "ROCM_ROOT", "ROCM_HOME", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.environment["PATH"] = os.pathsep.join([str(tools), *llvm_tools(), os.environ["PATH"]])

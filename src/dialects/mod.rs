@@ -5,3 +5,7 @@ pub mod builtin;
 pub mod common;
 pub mod index;
 pub mod memref;
+pub mod cf;
+pub mod common;
+pub mod func;
+pub mod scf;

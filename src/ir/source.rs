@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::Name;
+use super::{Attr, Diagnostic, Name, Result};
 
 pub struct Source {
     name: Name,
@@ -29,6 +29,16 @@ impl Source {
 
     pub fn text(&self) -> &[u8] {
         &self.text
+    }
+
+    /// Refuses the binary inputs that are likely to be given by mistake.
+    pub fn check_is_text(&self) -> Result {
+        let message = match self.text.as_slice() {
+            [b'M', b'L', 0xEF, b'R', ..] => "the input is MLIR bytecode, and gpuir reads only text; mlir-opt converts it",
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16, and must be UTF-8",
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(Attr::file_location(self.name, 0, 0), message))
     }
 
     pub fn line_starts(&self) -> &[u32] {

@@ -1,5 +1,7 @@
 //! What several dialects share.
 
 pub mod cast;
+pub mod control;
+pub mod function;
 pub mod mixed;
 pub mod strided;

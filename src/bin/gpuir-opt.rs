@@ -1,0 +1,5 @@
+//! Stands in for `mlir-opt`.
+
+fn main() -> std::process::ExitCode {
+    gpuir::cli::opt()
+}

@@ -1,0 +1,117 @@
+//! Reads the input, and writes the output whole or not at all.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Outcome, Stop};
+use crate::ir::Source;
+
+/// The system's own words, without Rust's "(os error 2)".
+pub fn explain(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+/// `None` for `-`, the standard stream.
+fn named(path: Option<&PathBuf>) -> Option<&Path> {
+    path.map(PathBuf::as_path).filter(|&path| path != "-")
+}
+
+pub fn read_input(path: Option<&PathBuf>) -> Outcome<Source> {
+    let name = named(path).map_or("<stdin>".into(), Path::to_string_lossy);
+    let text = match named(path) {
+        Some(path) => File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len())),
+        None => read_limited(io::stdin(), 0),
+    };
+    let text = text.map_err(|why| Stop::Error(format!("cannot open input file '{name}': {}", explain(&why))))?;
+    Ok(Source::new(&*name, text))
+}
+
+fn read_limited(reader: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+    const LIMIT: u64 = Source::MAX_BYTES as u64;
+    let mut text = Vec::new();
+    if expected_bytes <= LIMIT {
+        text.try_reserve_exact(expected_bytes as usize)?;
+        if reader.take(LIMIT + 1).read_to_end(&mut text)? as u64 <= LIMIT {
+            return Ok(text);
+        }
+    }
+    Err(io::Error::other("it is larger than the limit of 2 GiB"))
+}
+
+pub fn write_stdout(bytes: &[u8]) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|why| write_failure("standard output", &why))
+}
+
+fn write_failure(destination: &str, why: &io::Error) -> Stop {
+    match why.kind() {
+        io::ErrorKind::BrokenPipe => Stop::Done,
+        _ => Stop::Error(format!("cannot write {destination}: {}", explain(why))),
+    }
+}
+
+/// Standard output gets text as it comes. A file gets all of it at [`Output::commit`], or stays as it was.
+pub enum Output {
+    Stdout,
+    File(PathBuf, String),
+}
+
+impl Output {
+    pub fn new(path: Option<&PathBuf>) -> Output {
+        named(path).map_or(Output::Stdout, |path| Output::File(path.into(), String::new()))
+    }
+
+    pub fn write(&mut self, text: String) -> Outcome {
+        match self {
+            Output::Stdout => return write_stdout(text.as_bytes()),
+            Output::File(_, held) if held.is_empty() => *held = text,
+            Output::File(_, held) => held.push_str(&text),
+        }
+        Ok(())
+    }
+
+    pub fn commit(self) -> Outcome {
+        let Output::File(path, text) = self else { return Ok(()) };
+        replace_file(&path, text.as_bytes()).map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
+    }
+}
+
+/// Replaces a regular file in one step. Devices and pipes are written in place, and symbolic links are followed.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Opening an existing file, without truncating it, refuses one that is read-only.
+    let existing = match OpenOptions::new().append(true).open(path) {
+        Ok(file) => Some((file.metadata()?, file)),
+        Err(why) if why.kind() == io::ErrorKind::NotFound => None,
+        Err(why) => return Err(why),
+    };
+    let (target, permissions) = match (follow_links(path), existing) {
+        (Some(target), None) => (target, None),
+        (Some(target), Some((metadata, _))) if metadata.is_file() => (target, Some(metadata.permissions())),
+        (_, Some((_, mut file))) => return file.write_all(bytes),
+        (None, None) => return Err(io::ErrorKind::NotFound.into()),
+    };
+    let folder = target.parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
+    // tempfile's own errors name the temporary file, and its own files are private to the user.
+    let create = |path: &Path| File::create_new(path);
+    let mut temporary = tempfile::Builder::new().prefix(".gpuir-").make_in(folder, create)?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// The file that a path leads to, which need not exist. `None` for a name of an open descriptor, such as
+/// `/dev/stdout`, whose file belongs to whoever opened it.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    while let Ok(link) = fs::read_link(&path) {
+        if path.starts_with("/proc") || path.starts_with("/dev/fd") {
+            return None;
+        }
+        path = path.parent().unwrap_or(Path::new("")).join(link);
+    }
+    Some(path)
+}

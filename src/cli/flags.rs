@@ -1,0 +1,146 @@
+//! The flags that all tools share, and the shapes that LLVM's flags have.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValue;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::{Outcome, Stop};
+use crate::ir::{Compat, Settings};
+use crate::passes::parse_flag;
+use crate::syntax::PrintOptions;
+
+pub const SPLIT_MARKER: &str = "// -----";
+
+/// A flag that may be followed by `=true` or `=false`.
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    with_optional_value(name, "BOOL", "true", help).value_parser(parse_flag).hide_possible_values(true)
+}
+
+pub fn with_value(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).allow_hyphen_values(true).help(help)
+}
+
+fn with_optional_value(name: &'static str, value_name: &'static str, bare: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).help(help).num_args(0..=1).require_equals(true).default_missing_value(bare)
+}
+
+/// Leaves a flag that few need to `--help-hidden`.
+pub fn rare(arg: Arg) -> Arg {
+    arg.hide_short_help(true)
+}
+
+/// Reading flags by name.
+pub trait Flags {
+    fn switch_or(&self, name: &str, default: bool) -> bool;
+    fn text(&self, name: &str) -> Option<&str>;
+
+    fn is_on(&self, name: &str) -> bool {
+        self.switch_or(name, false)
+    }
+}
+
+impl Flags for ArgMatches {
+    fn switch_or(&self, name: &str, default: bool) -> bool {
+        self.get_one(name).copied().unwrap_or(default)
+    }
+
+    fn text(&self, name: &str) -> Option<&str> {
+        self.get_one::<String>(name).map(String::as_str)
+    }
+}
+
+pub fn command(name: &'static str, about: &'static str) -> Command {
+    let action = |name, action, help| Arg::new(name).long(name).action(action).help(help);
+    Command::new(name)
+        .about(about)
+        .version(env!("CARGO_PKG_VERSION"))
+        .args_override_self(true)
+        .disable_help_flag(true)
+        .disable_version_flag(true)
+        .args([
+            Arg::new("input").value_name("FILE").value_parser(value_parser!(PathBuf)).help("The input [default: stdin]"),
+            action("help", ArgAction::HelpShort, "Print the common flags").short('h'),
+            action("help-hidden", ArgAction::HelpLong, "Print all flags"),
+            action("version", ArgAction::Version, "Print the version"),
+        ])
+        .next_help_heading("Input and output")
+        .args([
+            with_value("output", "FILE", "The output [default: stdout]").short('o').value_parser(value_parser!(PathBuf)),
+            switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
+            with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
+                .value_parser(["mlir-22"]),
+            switch("no-implicit-module", "Do not wrap the input in a module"),
+            with_optional_value("split-input-file", "MARKER", "", "Process each piece between `// -----` on its own"),
+            rare(with_value("output-split-marker", "MARKER", "What to write between the outputs of the pieces")),
+        ])
+        .next_help_heading("Diagnostics")
+        .args([
+            with_optional_value("verify-diagnostics", "WHICH", "all", "Check diagnostics against expected-* comments")
+                .value_parser([PossibleValue::new("all").alias(""), PossibleValue::new("only-expected")]),
+            rare(switch("mlir-print-op-on-diagnostic", "Show the op that a diagnostic is about [default: true]")),
+            rare(switch("mlir-disable-diagnostic-notes", "Leave out notes")),
+            rare(with_value("mlir-diagnostic-verbosity-level", "LEVEL", "The least serious diagnostics to show"))
+                .value_parser(["errors", "warnings", "remarks"]),
+            rare(switch("color", "Colour what is written to a terminal [default: true unless NO_COLOR is set]")),
+        ])
+        .next_help_heading("Printing")
+        .args([
+            switch("mlir-print-op-generic", "Print every op in the generic form"),
+            switch("mlir-print-debuginfo", "Print locations"),
+            switch("mlir-print-local-scope", "Print attributes, types and locations in place, without aliases"),
+            rare(switch("mlir-pretty-debuginfo", "Print locations in a form for reading, not for parsing")),
+            rare(switch("mlir-use-nameloc-as-prefix", "Name values after their name locations")),
+            rare(switch("mlir-print-skip-regions", "Leave out regions")),
+            rare(switch("mlir-print-unique-ssa-ids", "Number values across all regions")),
+            rare(switch("mlir-print-value-users", "Comment on who uses each value")),
+            rare(switch("mlir-print-assume-verified", "Print custom forms without verifying first")),
+            rare(with_value("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements"))
+                .value_parser(value_parser!(u64)),
+            rare(with_value("mlir-elide-resource-strings-if-larger", "N", "Leave out resources of more characters"))
+                .value_parser(value_parser!(u64)),
+            rare(with_value("mlir-print-elementsattrs-with-hex-if-larger", "N", "Print longer constants in hex; -1: none"))
+                .value_parser(value_parser!(i64)),
+        ])
+        .next_help_heading("Time")
+        .args([
+            with_value("threads", "N", "Use at most N threads [default: one a core]")
+                .short('j')
+                .value_parser(value_parser!(NonZeroUsize)),
+            rare(switch("mlir-disable-threading", "Use one thread")),
+            switch("mlir-timing", "Report where the time went"),
+            rare(with_value("mlir-timing-display", "VIEW", "How to arrange that report")).value_parser(["tree", "list"]),
+            rare(with_value("mlir-output-format", "FORMAT", "How to write that report")).value_parser(["text", "json"]),
+        ])
+}
+
+pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
+    let variable = std::env::var_os("GPUIR_COMPAT").unwrap_or_default();
+    let compat = match flags.text("compat").unwrap_or(&variable.to_string_lossy()) {
+        "" => Compat::Native,
+        "mlir-22" => Compat::Mlir22,
+        other => return Err(Stop::Error(format!("GPUIR_COMPAT must be 'mlir-22' or empty, not '{other}'"))),
+    };
+    Ok(Settings { compat, allow_unregistered_dialects: flags.is_on("allow-unregistered-dialect") })
+}
+
+pub fn print_options(flags: &ArgMatches) -> PrintOptions {
+    PrintOptions {
+        generic: flags.is_on("mlir-print-op-generic"),
+        debug_info: flags.is_on("mlir-print-debuginfo"),
+        pretty_debug_info: flags.is_on("mlir-pretty-debuginfo"),
+        local_scope: flags.is_on("mlir-print-local-scope"),
+        name_loc_as_prefix: flags.is_on("mlir-use-nameloc-as-prefix"),
+        skip_regions: flags.is_on("mlir-print-skip-regions"),
+        unique_ssa_ids: flags.is_on("mlir-print-unique-ssa-ids"),
+        value_users: flags.is_on("mlir-print-value-users"),
+        elide_elements_above: flags.get_one("mlir-elide-elementsattrs-if-larger").copied(),
+        elide_resources_above: flags.get_one("mlir-elide-resource-strings-if-larger").copied(),
+        hex_elements_above: flags.get_one("mlir-print-elementsattrs-with-hex-if-larger").copied(),
+    }
+}
+
+pub fn threads(flags: &ArgMatches) -> Option<NonZeroUsize> {
+    if flags.is_on("mlir-disable-threading") { Some(NonZeroUsize::MIN) } else { flags.get_one("threads").copied() }
+}

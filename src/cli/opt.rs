@@ -1,0 +1,138 @@
+//! `gpuir-opt`: parses, runs passes and prints.
+
+use std::sync::Arc;
+
+use clap::Command;
+
+use super::arguments::{self, Arguments};
+use super::dumps::{self, Dumps, print_unverified};
+use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_value};
+use super::reporter::Style;
+use super::session::Session;
+use super::{Outcome, Stop, files, pass_list, write_stderr};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Source, Span};
+use crate::passes::{self, Manager, Observer, Pass, Pipeline};
+use crate::spec::DialectDef;
+use crate::syntax::{PrintOptions, parse_file, print_op};
+
+const MODULE: &str = "builtin.module";
+
+fn command() -> Command {
+    flags::command("gpuir-opt", "Parses MLIR, verifies it, runs passes on it and prints it, as mlir-opt does.")
+        .override_usage("gpuir-opt [FILE] [--PASS[=OPTIONS]]... [FLAGS]")
+        .after_help("Flags take one dash or two. @FILE reads more arguments from a file.")
+        .next_help_heading("Passes")
+        .args([
+            with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'").short('p'),
+            switch("list-passes", "List the passes and their options"),
+            switch("show-dialects", "List the dialects"),
+            switch("dump-pass-pipeline", "Show the pipeline before running it"),
+            rare(switch("verify-each", "Verify after each pass [default: true]")),
+            rare(switch("verify-roundtrip", "Check that the input is the same after printing and parsing it")),
+        ])
+        .args(dumps::arguments())
+}
+
+pub fn run() -> Outcome {
+    let arguments = arguments::read(command(), &passes::all().collect::<Vec<_>>())?;
+    let flags = &arguments.matches;
+    if flags.is_on("list-passes") {
+        return files::write_stdout(pass_list::list().as_bytes());
+    }
+    if flags.is_on("show-dialects") {
+        let names: Vec<&str> = DialectDef::names().collect();
+        return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
+    }
+    let on_module = pipeline(&arguments, MODULE)?;
+    Session::open(flags)?.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {
+        MODULE => process(session, ir, root, &on_module),
+        other => process(session, ir, root, &pipeline(&arguments, other)?),
+    })
+}
+
+/// The pipeline that the arguments ask for. Where it is given as flags, its anchor is the input's root.
+fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
+    let pipeline = match arguments.matches.text("pass-pipeline") {
+        Some(_) if !arguments.passes.is_empty() => {
+            return Err(Stop::Error("'-pass-pipeline' option can't be used with individual pass options".into()));
+        }
+        Some(text) => Pipeline::parse(text),
+        None => {
+            let mut pipeline = Pipeline::new(root);
+            arguments.passes.iter().try_for_each(|(pass, flag)| pipeline.add_flag(pass, flag)).map(|()| pipeline)
+        }
+    };
+    pipeline.map_err(|error| {
+        Style::new(&arguments.matches).show(&error.diagnostic, &error.source);
+        Stop::Failed
+    })
+}
+
+fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) -> Outcome<Option<String>> {
+    let flags = session.flags;
+    if flags.is_on("verify-roundtrip") && session.ok(ir, check_round_trip(ir.op(root))).is_none() {
+        return Ok(None);
+    }
+    if flags.is_on("dump-pass-pipeline") {
+        write_stderr(&pipeline.dump());
+    }
+    let manager = Manager { verify_each: flags.switch_or("verify-each", true), threads: flags::threads(flags) };
+    let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session };
+    let succeeded = manager.run(pipeline, ir, root, &mut watcher);
+    watcher.dumps.finish()?;
+    let is_verified = manager.verify_each || pipeline.is_empty();
+    let print = if is_verified { print_op } else { print_unverified };
+    Ok(succeeded.then(|| session.timing.measure("Output", || print(ir.op(root), flags::print_options(flags)) + "\n")))
+}
+
+fn check_round_trip(root: Op) -> Result {
+    let options = PrintOptions { debug_info: true, ..PrintOptions::default() };
+    let generic = PrintOptions { generic: true, ..options };
+    let reference = print_op(root, generic);
+    for text in [print_op(root, options), reference.clone()] {
+        let span = Span::new(0, text.len());
+        let mut copy = Ir::new(Arc::new(Source::new("<round trip>", text.into())), root.ir.settings);
+        let copied_root = parse_file(&mut copy, span, false).map_err(|error| {
+            let message = format!("failed to parse textual content back, cannot verify round-trip: {}", error.message);
+            Diagnostic::error(root.loc(), message)
+        })?;
+        let result = print_op(copy.op(copied_root), generic);
+        if result != reference {
+            let message = format!(
+                "textual roundTrip testing roundtripped module differs from reference:\n<<<<<<Reference\n{reference}\n\
+                 =====\n{result}\n>>>>>roundtripped\n"
+            );
+            return Err(Diagnostic::error(root.loc(), message));
+        }
+    }
+    Ok(())
+}
+
+struct Watcher<'a, 'f> {
+    session: &'a mut Session<'f>,
+    dumps: Dumps<'f>,
+}
+
+impl Observer for Watcher<'_, '_> {
+    fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
+        self.session.reporter.report(ir, diagnostic);
+    }
+
+    fn before_pass(&mut self, pass: &Pass, op: Op) {
+        self.dumps.before_pass(pass, op);
+        self.session.timing.start(pass.title);
+    }
+
+    fn after_pass(&mut self, pass: &Pass, op: Op, succeeded: bool) {
+        self.session.timing.stop();
+        self.dumps.after_pass(pass, op, succeeded);
+    }
+
+    fn before_nested(&mut self, pipeline: &Pipeline) {
+        self.session.timing.start(format_args!("'{}' Pipeline", pipeline.anchor_name()));
+    }
+
+    fn after_nested(&mut self) {
+        self.session.timing.stop();
+    }
+}

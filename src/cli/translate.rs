@@ -1,0 +1,32 @@
+//! `gpuir-translate`: turns the llvm, rocdl and nvvm dialects into LLVM IR.
+
+use super::flags::{self, Flags, rare, switch};
+use super::session::Session;
+use super::{Outcome, Stop, arguments};
+use crate::ir::Severity;
+use crate::target::llvm_ir;
+
+pub fn run() -> Outcome {
+    let command = flags::command("gpuir-translate", "Translates MLIR to LLVM IR, as mlir-translate does.")
+        .override_usage("gpuir-translate --mlir-to-llvmir [FILE] [FLAGS]")
+        .next_help_heading("Translation")
+        .args([
+            switch("mlir-to-llvmir", "Translate the llvm, rocdl and nvvm dialects to LLVM IR"),
+            rare(switch("error-diagnostics-only", "Leave out warnings and remarks")),
+        ]);
+    let flags = arguments::read(command, &[])?.matches;
+    if !flags.is_on("mlir-to-llvmir") {
+        return Err(Stop::Error("no translation was asked for\nnote: gpuir-translate has one, --mlir-to-llvmir".into()));
+    }
+    let mut session = Session::open(&flags)?;
+    if flags.is_on("error-diagnostics-only") {
+        session.reporter.hidden = &[Severity::Warning, Severity::Remark];
+    }
+    session.run("", |session, ir, root| {
+        let translated = session.timing.measure("Translate", || llvm_ir::translate(ir, root));
+        Ok(session.ok(ir, translated).map(|translated| {
+            translated.warnings.into_iter().for_each(|warning| session.reporter.report(ir, warning));
+            translated.text
+        }))
+    })
+}

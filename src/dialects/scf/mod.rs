@@ -1,0 +1,22 @@
+//! The scf dialect: loops and conditionals whose bodies are regions.
+
+pub mod flow;
+pub mod loops;
+pub mod syntax;
+pub mod verify;
+
+use crate::ir::{Block, Op};
+
+/// The one block of a region of a valid op.
+pub fn block_of(op: Op<'_>, region: usize) -> Block<'_> {
+    op.region(region).entry().expect("the verifier demands a block")
+}
+
+/// The op that ends a region of a valid op.
+pub fn terminator_of(op: Op<'_>, region: usize) -> Op<'_> {
+    block_of(op, region).last_op().expect("the verifier demands a terminator")
+}
+
+/// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.
+const FORALL_BOUNDS: [[&str; 2]; 3] =
+    [["staticLowerBound", "dynamicLowerBound"], ["staticUpperBound", "dynamicUpperBound"], ["staticStep", "dynamicStep"]];

@@ -1,0 +1,139 @@
+//! Runs a pipeline on an op, and its nested pipelines on the ops inside.
+
+use std::num::NonZeroUsize;
+
+use super::pass::Run;
+use super::pipeline::Step;
+use super::{Options, Pass, PassContext, Pipeline};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
+use crate::spec::Trait;
+use crate::verify::verify;
+
+#[derive(Clone, Copy)]
+pub struct Manager {
+    pub verify_each: bool,
+    /// `None` for one a core.
+    pub threads: Option<NonZeroUsize>,
+}
+
+impl Default for Manager {
+    fn default() -> Manager {
+        Manager { verify_each: true, threads: None }
+    }
+}
+
+/// Sees what happens in a run, while the IR is still as it was then.
+pub trait Observer {
+    fn report(&mut self, ir: &Ir, diagnostic: Diagnostic);
+    fn before_pass(&mut self, _: &Pass, _: Op) {}
+    fn after_pass(&mut self, _: &Pass, _: Op, _succeeded: bool) {}
+    fn before_nested(&mut self, _: &Pipeline) {}
+    fn after_nested(&mut self) {}
+}
+
+impl Observer for Vec<Diagnostic> {
+    fn report(&mut self, _: &Ir, diagnostic: Diagnostic) {
+        self.push(diagnostic);
+    }
+}
+
+impl Manager {
+    /// Whether it succeeded. If not, the observer has been told why.
+    #[must_use]
+    pub fn run(self, pipeline: &Pipeline, ir: &mut Ir, root: OpId, observer: &mut dyn Observer) -> bool {
+        let op = ir.op(root);
+        if pipeline.anchor.as_deref().is_some_and(|anchor| anchor != op.name()) {
+            let message = format!("can't run '{}' pass manager on '{}' op", pipeline.anchor_name(), op.name());
+            return passes(Err(Diagnostic::error(op.loc(), message)), ir, observer);
+        }
+        self.run_steps(pipeline, ir, root, observer)
+    }
+
+    fn run_steps(self, pipeline: &Pipeline, ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
+        // Neighbouring nested pipelines finish with one op before they start on the next.
+        let is_named_nest = |step: &Step| matches!(step, Step::Nested(nested) if nested.anchor.is_some());
+        pipeline.steps.chunk_by(|a, b| is_named_nest(a) && is_named_nest(b)).all(|steps| {
+            passes(check_schedulable(ir.op(op)), ir, observer)
+                && match steps {
+                    [Step::Pass(pass, run, options)] => self.run_pass(pass, *run, options, ir, op, observer),
+                    _ => self.run_nested(steps, ir, op, observer),
+                }
+        })
+    }
+
+    fn run_pass(
+        self,
+        pass: &Pass,
+        run: Run,
+        options: &Options,
+        ir: &mut Ir,
+        op: OpId,
+        observer: &mut dyn Observer,
+    ) -> bool {
+        if !suits(pass, ir.op(op)) {
+            return passes(Err(ir.op(op).error("trying to schedule a pass on an unsupported operation")), ir, observer);
+        }
+        observer.before_pass(pass, ir.op(op));
+        let mut context = PassContext { ir, op, options, diagnostics: Vec::new(), manager: self };
+        let result = run(&mut context);
+        for diagnostic in context.diagnostics {
+            observer.report(ir, diagnostic);
+        }
+        let succeeded = passes(result.and_then(|()| self.verify(ir.op(op))), ir, observer);
+        observer.after_pass(pass, ir.op(op), succeeded);
+        succeeded
+    }
+
+    /// A failure on one op does not keep the others from reporting theirs.
+    fn run_nested(self, steps: &[Step], ir: &mut Ir, parent: OpId, observer: &mut dyn Observer) -> bool {
+        let children: Vec<OpId> = ir.op(parent).children().map(|child| child.id).collect();
+        let (mut succeeded, mut ran) = (true, false);
+        for child in children {
+            succeeded &= steps.iter().all(|step| match step {
+                Step::Nested(nested) if runs_on(nested, ir.op(child)) => {
+                    ran = true;
+                    observer.before_nested(nested);
+                    let succeeded = self.run_steps(nested, ir, child, observer);
+                    observer.after_nested();
+                    succeeded
+                }
+                _ => true,
+            });
+        }
+        // What refers to a changed child, such as a call, is the parent's to check.
+        succeeded && (!ran || passes(self.verify(ir.op(parent)), ir, observer))
+    }
+
+    fn verify(self, op: Op) -> Result {
+        if self.verify_each { verify(op) } else { Ok(()) }
+    }
+}
+
+/// Whether the result is a success; reports it if not.
+fn passes(result: Result, ir: &Ir, observer: &mut dyn Observer) -> bool {
+    result.map_err(|error| observer.report(ir, error)).is_ok()
+}
+
+fn check_schedulable(op: Op) -> Result {
+    if !op.def().is_registered() {
+        return Err(op.error("trying to schedule a pass on an unregistered operation"));
+    }
+    if !op.has(Trait::Isolated) {
+        return Err(op.error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"));
+    }
+    Ok(())
+}
+
+fn suits(pass: &Pass, op: Op) -> bool {
+    pass.anchor.is_none_or(|anchor| anchor == op.name())
+}
+
+fn runs_on(pipeline: &Pipeline, op: Op) -> bool {
+    match &pipeline.anchor {
+        Some(anchor) => anchor == op.name(),
+        None => {
+            op.has(Trait::Isolated)
+                && pipeline.steps.iter().all(|step| !matches!(step, Step::Pass(pass, ..) if !suits(pass, op)))
+        }
+    }
+}

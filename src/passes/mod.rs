@@ -1,0 +1,17 @@
+//! Passes by name: the registry, their options, pipelines of them, and the manager that runs a pipeline.
+//!
+//! To add a pass, add a row to one of the tables under `registry/`.
+
+mod manager;
+mod options;
+mod pass;
+mod pipeline;
+mod registry;
+mod text;
+
+pub use manager::{Manager, Observer};
+pub use options::{Options, PassOption, parse_flag};
+pub use pass::{Pass, PassContext};
+pub use pipeline::Pipeline;
+pub use registry::{GROUPS, all, find};
+pub use text::PipelineError;

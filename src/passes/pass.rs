@@ -1,0 +1,67 @@
+//! What a row of the registry holds, and what a running pass is given.
+
+use std::num::NonZeroUsize;
+
+use super::{Manager, Options, PassOption, Pipeline};
+use crate::ir::{Diagnostic, Ir, OpId, Result};
+
+/// A pass, or a pipeline that goes by one name.
+pub struct Pass {
+    pub name: &'static str,
+    /// What IR dumps and timing reports call it: the name of MLIR's class.
+    pub title: &'static str,
+    pub summary: &'static str,
+    /// The only op on which it runs.
+    pub anchor: Option<&'static str>,
+    pub options: &'static [PassOption],
+    pub(super) body: Body,
+}
+
+pub(super) type Run = fn(&mut PassContext) -> Result;
+type Expand = fn(&Options, &mut Pipeline) -> Result<(), String>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Body {
+    Run(Run),
+    Expand(Expand),
+}
+
+impl Pass {
+    pub const fn new(name: &'static str, title: &'static str, summary: &'static str, run: Run) -> Pass {
+        Pass { name, title, summary, anchor: None, options: &[], body: Body::Run(run) }
+    }
+
+    /// A name for the passes that `expand` adds.
+    pub const fn pipeline(name: &'static str, summary: &'static str, expand: Expand) -> Pass {
+        Pass { name, title: name, summary, anchor: None, options: &[], body: Body::Expand(expand) }
+    }
+
+    pub const fn on(self, anchor: &'static str) -> Pass {
+        Pass { anchor: Some(anchor), ..self }
+    }
+
+    pub const fn with(self, options: &'static [PassOption]) -> Pass {
+        Pass { options, ..self }
+    }
+
+    pub fn is_pipeline(&self) -> bool {
+        matches!(self.body, Body::Expand(_))
+    }
+}
+
+/// One run of a pass on one op, which the pass may change but not erase.
+pub struct PassContext<'a> {
+    pub ir: &'a mut Ir,
+    pub op: OpId,
+    pub options: &'a Options,
+    /// Warnings and remarks, reported when the pass ends. An error is returned instead.
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) manager: Manager,
+}
+
+impl PassContext<'_> {
+    /// How many threads or workers the pass may keep busy.
+    pub fn threads(&self) -> usize {
+        self.manager.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}

@@ -1,0 +1,95 @@
+//! A list of passes with their options, and of pipelines for the ops inside.
+
+use std::fmt;
+
+use super::pass::{Body, Run};
+use super::{Options, Pass};
+
+#[derive(Clone)]
+pub struct Pipeline {
+    /// The op on which it runs; with none, every op that suits all its passes.
+    pub(super) anchor: Option<String>,
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Pass(&'static Pass, Run, Options),
+    Nested(Pipeline),
+}
+
+/// The name that stands for no anchor.
+pub(super) const ANY: &str = "any";
+
+impl Pipeline {
+    pub fn new(anchor: &str) -> Pipeline {
+        Pipeline { anchor: (anchor != ANY).then(|| anchor.to_owned()), steps: Vec::new() }
+    }
+
+    pub fn anchor_name(&self) -> &str {
+        self.anchor.as_deref().unwrap_or(ANY)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// Appends a pass by name, nested under its own anchor where that differs. A list is given item by item.
+    pub fn add(&mut self, name: &str, options: &[(&str, &str)]) -> Result<(), String> {
+        let pass = super::find(name).ok_or_else(|| unknown_pass(name))?;
+        let mut values = Options::new(pass.options);
+        options.iter().try_for_each(|(option, value)| values.set(option, value))?;
+        self.push(pass, values)
+    }
+
+    /// Appends a pipeline for the ops of one name that stand directly inside, and returns it to be filled.
+    pub fn nest(&mut self, anchor: &str) -> &mut Pipeline {
+        self.steps.push(Step::Nested(Pipeline::new(anchor)));
+        let Some(Step::Nested(nested)) = self.steps.last_mut() else { unreachable!() };
+        nested
+    }
+
+    pub(super) fn push(&mut self, pass: &'static Pass, options: Options) -> Result<(), String> {
+        let pipeline = match self.missing_nest(pass) {
+            Some(anchor) => self.nest(anchor),
+            None => self,
+        };
+        match pass.body {
+            Body::Run(run) => pipeline.steps.push(Step::Pass(pass, run, options)),
+            Body::Expand(expand) => expand(&options, pipeline)?,
+        }
+        Ok(())
+    }
+
+    /// The pass's anchor, if this pipeline runs on some other op.
+    pub(super) fn missing_nest(&self, pass: &Pass) -> Option<&'static str> {
+        pass.anchor.filter(|&needed| self.anchor.as_deref().is_some_and(|own| own != needed))
+    }
+
+    /// The text of `--dump-pass-pipeline`.
+    pub fn dump(&self) -> String {
+        format!("Pass Manager with {} passes:\n{self}\n\n", self.steps.len())
+    }
+
+    fn write(&self, f: &mut fmt::Formatter, indent: usize) -> fmt::Result {
+        writeln!(f, "{}(", self.anchor_name())?;
+        for (index, step) in self.steps.iter().enumerate() {
+            write!(f, "{}{:width$}", if index == 0 { "" } else { ",\n" }, "", width = indent + 2)?;
+            match step {
+                Step::Pass(pass, _, options) => write!(f, "{}{options}", pass.name)?,
+                Step::Nested(nested) => nested.write(f, indent + 2)?,
+            }
+        }
+        write!(f, "\n{:indent$})", "")
+    }
+}
+
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.write(f, 0)
+    }
+}
+
+pub(super) fn unknown_pass(name: &str) -> String {
+    format!("'{name}' does not refer to a registered pass or pass pipeline")
+}

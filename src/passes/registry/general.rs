@@ -1,0 +1,5 @@
+//! Passes that serve every dialect.
+
+use crate::passes::Pass;
+
+pub static PASSES: &[Pass] = &[];

@@ -1,0 +1,5 @@
+//! Passes on the code that launches kernels.
+
+use crate::passes::Pass;
+
+pub static PASSES: &[Pass] = &[];

@@ -1,0 +1,36 @@
+//! Every pass and named pipeline, in one table for each group. A row reads:
+//!
+//! ```text
+//! Pass::new("strip-names", "StripNamesPass", "Removes names.", |cx| strip(cx.ir, cx.op, cx.options.flag("all")))
+//!     .on("gpu.module")
+//!     .with(&[PassOption::flag("all", false, "Those of kernels too.")]),
+//! ```
+
+mod device;
+mod general;
+mod host;
+mod pipelines;
+mod structure;
+mod target;
+mod to_llvm;
+
+use super::Pass;
+
+/// Each group's heading and rows.
+pub static GROUPS: [(&str, &[Pass]); 7] = [
+    ("General", general::PASSES),
+    ("Structure", structure::PASSES),
+    ("To the llvm dialect", to_llvm::PASSES),
+    ("Device code", device::PASSES),
+    ("Host code", host::PASSES),
+    ("Targets and binaries", target::PASSES),
+    ("Pipelines", pipelines::PASSES),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Pass> {
+    GROUPS.iter().flat_map(|(_, passes)| *passes)
+}
+
+pub fn find(name: &str) -> Option<&'static Pass> {
+    all().find(|pass| pass.name == name)
+}
