@@ -65,7 +65,8 @@ pub fn read(command: Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
 fn unknown_flag(flag: &str, name: &str, command: &Command, passes: &[&Pass]) -> Stop {
     let flags = command.get_arguments().filter_map(clap::Arg::get_long).chain(passes.iter().map(|pass| pass.name));
     let spelled: Vec<String> = flags.map(|flag| format!("--{flag}")).collect();
-    let error = Diagnostic::error(Loc::Unknown, "").suggesting(&format!("--{name}"), spelled.iter().map(String::as_str));
+    let error =
+        Diagnostic::error(Loc::Unknown, "").suggesting(&format!("--{name}"), spelled.iter().map(String::as_str));
     let help = match name {
         "emit-bytecode" | "emit-bytecode-version" => "gpuir does not read or write MLIR bytecode".to_owned(),
         _ => error.help.clone().unwrap_or_else(|| format!("try '{} --help'", command.get_name())),

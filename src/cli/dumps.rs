@@ -73,7 +73,8 @@ impl<'f> Dumps<'f> {
     }
 
     pub fn after_pass(&mut self, pass: &Pass, op: Op, succeeded: bool) {
-        let change = self.before.take().map(|before| (before, self.print(op))).filter(|(before, after)| before != after);
+        let change =
+            self.before.take().map(|before| (before, self.print(op))).filter(|(before, after)| before != after);
         let only_failures = self.flags.is_on("mlir-print-ir-after-failure");
         let is_chosen = self.flags.is_on("mlir-print-ir-after-all") || self.lists("mlir-print-ir-after", pass);
         if !succeeded && (is_chosen || only_failures) {
@@ -104,9 +105,11 @@ impl<'f> Dumps<'f> {
         let text = format!("// -----// IR Dump {when} ({}){scope} //----- //\n{}\n\n", pass.name, self.print(shown));
         let Some(folder) = self.flags.get_one::<PathBuf>("mlir-print-ir-tree-dir") else { return write_stderr(&text) };
         let (folder, file) = self.next_file(folder, pass, op);
-        let written = std::fs::create_dir_all(&folder).and_then(|()| files::replace_file(&folder.join(file), text.as_bytes()));
+        let written =
+            std::fs::create_dir_all(&folder).and_then(|()| files::replace_file(&folder.join(file), text.as_bytes()));
         if let (Err(why), Ok(())) = (written, &self.outcome) {
-            self.outcome = Err(Stop::Error(format!("cannot write to '{}': {}", folder.display(), files::explain(&why))));
+            self.outcome =
+                Err(Stop::Error(format!("cannot write to '{}': {}", folder.display(), files::explain(&why))));
         }
     }
 

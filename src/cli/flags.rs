@@ -23,7 +23,13 @@ pub fn with_value(name: &'static str, value_name: &'static str, help: &'static s
 }
 
 fn with_optional_value(name: &'static str, value_name: &'static str, bare: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value_name).help(help).num_args(0..=1).require_equals(true).default_missing_value(bare)
+    Arg::new(name)
+        .long(name)
+        .value_name(value_name)
+        .help(help)
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value(bare)
 }
 
 /// Leaves a flag that few need to `--help-hidden`.
@@ -60,14 +66,19 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
         .disable_help_flag(true)
         .disable_version_flag(true)
         .args([
-            Arg::new("input").value_name("FILE").value_parser(value_parser!(PathBuf)).help("The input [default: stdin]"),
+            Arg::new("input")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .help("The input [default: stdin]"),
             action("help", ArgAction::HelpShort, "Print the common flags").short('h'),
             action("help-hidden", ArgAction::HelpLong, "Print all flags"),
             action("version", ArgAction::Version, "Print the version"),
         ])
         .next_help_heading("Input and output")
         .args([
-            with_value("output", "FILE", "The output [default: stdout]").short('o').value_parser(value_parser!(PathBuf)),
+            with_value("output", "FILE", "The output [default: stdout]")
+                .short('o')
+                .value_parser(value_parser!(PathBuf)),
             switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
             with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
                 .value_parser(["mlir-22"]),
@@ -100,8 +111,12 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
                 .value_parser(value_parser!(u64)),
             rare(with_value("mlir-elide-resource-strings-if-larger", "N", "Leave out resources of more characters"))
                 .value_parser(value_parser!(u64)),
-            rare(with_value("mlir-print-elementsattrs-with-hex-if-larger", "N", "Print longer constants in hex; -1: none"))
-                .value_parser(value_parser!(i64)),
+            rare(with_value(
+                "mlir-print-elementsattrs-with-hex-if-larger",
+                "N",
+                "Print longer constants in hex; -1: none",
+            ))
+            .value_parser(value_parser!(i64)),
         ])
         .next_help_heading("Time")
         .args([
@@ -110,7 +125,8 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
                 .value_parser(value_parser!(NonZeroUsize)),
             rare(switch("mlir-disable-threading", "Use one thread")),
             switch("mlir-timing", "Report where the time went"),
-            rare(with_value("mlir-timing-display", "VIEW", "How to arrange that report")).value_parser(["tree", "list"]),
+            rare(with_value("mlir-timing-display", "VIEW", "How to arrange that report"))
+                .value_parser(["tree", "list"]),
             rare(with_value("mlir-output-format", "FORMAT", "How to write that report")).value_parser(["text", "json"]),
         ])
 }

@@ -23,7 +23,8 @@ fn command() -> Command {
         .after_help("Flags take one dash or two. @FILE reads more arguments from a file.")
         .next_help_heading("Passes")
         .args([
-            with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'").short('p'),
+            with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'")
+                .short('p'),
             switch("list-passes", "List the passes and their options"),
             switch("show-dialects", "List the dialects"),
             switch("dump-pass-pipeline", "Show the pipeline before running it"),

@@ -63,7 +63,8 @@ impl Reporter {
     }
 
     pub fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
-        for mut diagnostic in diagnostic.into_list().into_iter().filter(|found| !self.hidden.contains(&found.severity)) {
+        for mut diagnostic in diagnostic.into_list().into_iter().filter(|found| !self.hidden.contains(&found.severity))
+        {
             if !self.notes {
                 (diagnostic.notes, diagnostic.help) = (Vec::new(), None);
             } else if let Some(options) = self.op_options {

@@ -94,7 +94,8 @@ fn as_text(rows: &[Row], total: f64) -> String {
         ""
     );
     for &(depth, name, seconds) in rows {
-        out += &format!("{seconds:10.4} ({:5.1}%)  {:indent$}{name}\n", 100.0 * seconds / total, "", indent = 2 * depth);
+        out +=
+            &format!("{seconds:10.4} ({:5.1}%)  {:indent$}{name}\n", 100.0 * seconds / total, "", indent = 2 * depth);
     }
     out
 }

@@ -16,7 +16,9 @@ pub fn run() -> Outcome {
         ]);
     let flags = arguments::read(command, &[])?.matches;
     if !flags.is_on("mlir-to-llvmir") {
-        return Err(Stop::Error("no translation was asked for\nnote: gpuir-translate has one, --mlir-to-llvmir".into()));
+        return Err(Stop::Error(
+            "no translation was asked for\nnote: gpuir-translate has one, --mlir-to-llvmir".into(),
+        ));
     }
     let mut session = Session::open(&flags)?;
     if flags.is_on("error-diagnostics-only") {

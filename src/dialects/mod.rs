@@ -2,10 +2,10 @@
 
 pub mod arith;
 pub mod builtin;
-pub mod common;
-pub mod index;
-pub mod memref;
 pub mod cf;
 pub mod common;
+pub mod common;
 pub mod func;
+pub mod index;
+pub mod memref;
 pub mod scf;

@@ -34,7 +34,9 @@ impl Source {
     /// Refuses the binary inputs that are likely to be given by mistake.
     pub fn check_is_text(&self) -> Result {
         let message = match self.text.as_slice() {
-            [b'M', b'L', 0xEF, b'R', ..] => "the input is MLIR bytecode, and gpuir reads only text; mlir-opt converts it",
+            [b'M', b'L', 0xEF, b'R', ..] => {
+                "the input is MLIR bytecode, and gpuir reads only text; mlir-opt converts it"
+            }
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16, and must be UTF-8",
             _ => return Ok(()),
         };

@@ -7,7 +7,11 @@ use super::{Options, Pass, Pipeline};
 use crate::ir::{Diagnostic, Result, Source, Span};
 use crate::spec::OpDef;
 
-lalrpop_mod!(#[allow(clippy::all)] grammar, "/pipeline.rs");
+lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/pipeline.rs"
+);
 
 const MAX_NESTING: usize = 4096;
 
@@ -68,10 +72,8 @@ struct Text<'t>(&'t str);
 /// Structure.
 impl<'t> Text<'t> {
     fn read<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<T, PipelineError> {
-        read(self).map_err(|diagnostic| PipelineError {
-            source: Source::new("<pass-pipeline>", self.0.into()),
-            diagnostic,
-        })
+        read(self)
+            .map_err(|diagnostic| PipelineError { source: Source::new("<pass-pipeline>", self.0.into()), diagnostic })
     }
 
     fn at(self, span: Span) -> &'t str {
@@ -96,7 +98,10 @@ impl<'t> Text<'t> {
                 b',' => (Token::Comma, 1),
                 b'{' => {
                     let close = find_outside_brackets(&rest[1..], |byte| byte == b'}');
-                    (Token::Options, close.ok_or_else(|| error("missing closing '}' while processing pass options"))? + 2)
+                    (
+                        Token::Options,
+                        close.ok_or_else(|| error("missing closing '}' while processing pass options"))? + 2,
+                    )
                 }
                 _ => (Token::Name, rest.find(|c: char| c.is_whitespace() || "(),{".contains(c)).unwrap_or(rest.len())),
             };
@@ -136,7 +141,9 @@ impl<'t> Text<'t> {
 
     fn add_elements(self, pipeline: &mut Pipeline, elements: &[Element]) -> Result {
         elements.iter().try_for_each(|element| match *element {
-            Element::Nested { anchor, ref elements } => self.add_elements(pipeline.nest(self.anchor(anchor)?), elements),
+            Element::Nested { anchor, ref elements } => {
+                self.add_elements(pipeline.nest(self.anchor(anchor)?), elements)
+            }
             Element::Pass { name, options } => self.add_pass(pipeline, name, options),
         })
     }

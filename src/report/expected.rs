@@ -41,8 +41,9 @@ impl<'t> Comment<'t> {
 
     fn read(text: &'t str) -> Option<Comment<'t>> {
         let severities = [Severity::Error, Severity::Warning, Severity::Remark, Severity::Note];
-        let (severity, rest) =
-            severities.into_iter().find_map(|severity| Some((severity, text.strip_prefix(severity_name(severity))?)))?;
+        let (severity, rest) = severities
+            .into_iter()
+            .find_map(|severity| Some((severity, text.strip_prefix(severity_name(severity))?)))?;
         let (is_regex, rest) = rest.strip_prefix("-re").map_or((false, rest), |rest| (true, rest));
         let (place, text) = rest.split_once("{{")?;
         let place = place.trim_matches(' ');

@@ -27,7 +27,12 @@ fn parse_cases(parser: &mut OpParser, bindings: &mut Bindings) -> Result {
     Ok(())
 }
 
-fn parse_destination(parser: &mut OpParser, bindings: &mut Bindings, blocks: usize, types: usize) -> Result<Vec<OperandRef>> {
+fn parse_destination(
+    parser: &mut OpParser,
+    bindings: &mut Bindings,
+    blocks: usize,
+    types: usize,
+) -> Result<Vec<OperandRef>> {
     parser.expect(Token::Colon)?;
     bindings.successors(blocks).push(parser.successor()?);
     if !parser.eat(Token::LParen) {

@@ -10,7 +10,9 @@ pub fn verify_branch_weights(op: Op) -> Result {
             "expects number of branch weights to match number of successors: {} vs {successors}",
             weights.len()
         ))),
-        (weights, _) if weights.iter().all(|&weight| weight == 0) => Err(op.plain_error("branch weights cannot all be zero")),
+        (weights, _) if weights.iter().all(|&weight| weight == 0) => {
+            Err(op.plain_error("branch weights cannot all be zero"))
+        }
         _ => Ok(()),
     }
 }

@@ -25,7 +25,8 @@ impl Signature {
             }
             Ok(())
         })?;
-        let (results, result_attrs) = if parser.eat(Token::Arrow) { parse_results(parser)? } else { Default::default() };
+        let (results, result_attrs) =
+            if parser.eat(Token::Arrow) { parse_results(parser)? } else { Default::default() };
         Ok(Signature { arguments, variadic, results, result_attrs })
     }
 
@@ -139,7 +140,13 @@ pub fn verify_attrs(op: Op, inputs: &[Type], results: &[Type]) -> Result {
 
 type VerifyAttr = fn(Op, usize, NamedAttr) -> Result;
 
-fn verify_attrs_of(op: Op, field: &str, noun: &str, count: usize, hook: fn(&DialectDef) -> Option<VerifyAttr>) -> Result {
+fn verify_attrs_of(
+    op: Op,
+    field: &str,
+    noun: &str,
+    count: usize,
+    hook: fn(&DialectDef) -> Option<VerifyAttr>,
+) -> Result {
     let Some(dictionaries) = op.attr(field).and_then(Attr::as_array) else { return Ok(()) };
     if dictionaries.len() != count {
         return Err(op.error(format_args!(
@@ -164,7 +171,9 @@ fn verify_attrs_of(op: Op, field: &str, noun: &str, count: usize, hook: fn(&Dial
 pub fn verify_body(op: Op, inputs: &[Type]) -> Result {
     let Some(arguments) = op.body().map(|body| body.arguments()) else { return Ok(()) };
     if arguments.len() != inputs.len() {
-        return Err(op.error(format_args!("entry block must have {} arguments to match function signature", inputs.len())));
+        return Err(
+            op.error(format_args!("entry block must have {} arguments to match function signature", inputs.len()))
+        );
     }
     match first_mismatch(arguments.types(), inputs.iter().copied()) {
         Some((index, found, wanted)) => Err(op.error(format_args!(
@@ -176,6 +185,9 @@ pub fn verify_body(op: Op, inputs: &[Type]) -> Result {
 }
 
 /// The first position at which two lists of types differ, and their types there.
-pub fn first_mismatch(left: impl Iterator<Item = Type>, right: impl Iterator<Item = Type>) -> Option<(usize, Type, Type)> {
+pub fn first_mismatch(
+    left: impl Iterator<Item = Type>,
+    right: impl Iterator<Item = Type>,
+) -> Option<(usize, Type, Type)> {
     left.zip(right).enumerate().find_map(|(index, (left, right))| (left != right).then_some((index, left, right)))
 }

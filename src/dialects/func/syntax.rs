@@ -15,8 +15,9 @@ pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
     let dictionary = parser.span();
     parser.attr_dict_with_keyword(state)?;
     if let Some(name) = IN_HEADER[..3].iter().find(|name| state.get_attr(name).is_some()) {
-        let message =
-            format!("'{name}' is an inferred attribute and should not be specified in the explicit attribute dictionary");
+        let message = format!(
+            "'{name}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
+        );
         return Err(parser.error_at(dictionary, message));
     }
     visibility.inspect(|&word| state.set_attr("sym_visibility", Attr::string(word)));

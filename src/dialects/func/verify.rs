@@ -18,7 +18,9 @@ pub fn returned_values(op: Op) -> Result {
     let (found, results) = (op.operands(), signature(function).1);
     if found.len() != results.len() {
         let (found, wanted) = (found.len(), results.len());
-        return Err(op.error(format_args!("has {found} operands, but enclosing function (@{}) returns {wanted}", name())));
+        return Err(
+            op.error(format_args!("has {found} operands, but enclosing function (@{}) returns {wanted}", name()))
+        );
     }
     match first_mismatch(found.types(), results.iter().copied()) {
         Some((index, found, wanted)) => Err(op.plain_error(format!(

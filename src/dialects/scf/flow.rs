@@ -26,7 +26,8 @@ impl<'a> Edge<'a> {
 
 /// Whether [`edges`] knows the op.
 pub fn has_edges(op: Op) -> bool {
-    [ops::scf::EXECUTE_REGION, ops::scf::IF, ops::scf::INDEX_SWITCH, ops::scf::FOR, ops::scf::WHILE].contains(&op.kind())
+    [ops::scf::EXECUTE_REGION, ops::scf::IF, ops::scf::INDEX_SWITCH, ops::scf::FOR, ops::scf::WHILE]
+        .contains(&op.kind())
 }
 
 /// The edges from the op itself, then those from each terminator.

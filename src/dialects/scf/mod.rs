@@ -18,5 +18,8 @@ pub fn terminator_of(op: Op<'_>, region: usize) -> Op<'_> {
 }
 
 /// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.
-const FORALL_BOUNDS: [[&str; 2]; 3] =
-    [["staticLowerBound", "dynamicLowerBound"], ["staticUpperBound", "dynamicUpperBound"], ["staticStep", "dynamicStep"]];
+const FORALL_BOUNDS: [[&str; 2]; 3] = [
+    ["staticLowerBound", "dynamicLowerBound"],
+    ["staticUpperBound", "dynamicUpperBound"],
+    ["staticStep", "dynamicStep"],
+];

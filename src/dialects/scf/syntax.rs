@@ -160,7 +160,8 @@ pub fn parse_while(parser: &mut OpParser, state: &mut OpState) -> Result {
     let ty = parser.ty()?;
     let (inputs, results) = ty.as_function().ok_or_else(|| parser.wrong_kind_of_type(colon, "builtin.function", ty))?;
     if inputs.len() != inits.len() {
-        let message = format!("expected as many input types as operands (expected {} got {})", inits.len(), inputs.len());
+        let message =
+            format!("expected as many input types as operands (expected {} got {})", inits.len(), inputs.len());
         return Err(parser.error_at(colon, message));
     }
     parser.add_typed_operands(state, &inits, inputs, colon)?;

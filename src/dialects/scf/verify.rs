@@ -29,7 +29,9 @@ pub fn index_switch(op: Op) -> Result {
     let (cases, regions) = (op.ints("cases"), op.regions().len() - 1);
     require(cases.len() == regions, op, format_args!("has {regions} case regions but {} case values", cases.len()))?;
     let mut seen = FxHashSet::default();
-    cases.iter().try_for_each(|case| require(seen.insert(case), op, format_args!("has duplicate case value: {case}")))?;
+    cases
+        .iter()
+        .try_for_each(|case| require(seen.insert(case), op, format_args!("has duplicate case value: {case}")))?;
     for region in 0..=regions {
         let last = terminator_of(op, region);
         let name = || region.checked_sub(1).map_or("default region".into(), |case| format!("case region #{case}"));
@@ -37,7 +39,8 @@ pub fn index_switch(op: Op) -> Result {
         require(last.is(ops::scf::YIELD), op, message)?;
         let (wanted, found) = (op.results().len(), last.operands().len());
         if wanted != found {
-            let error = op.error(format_args!("expected each region to return {wanted} values, but {} returns {found}", name()));
+            let error = op
+                .error(format_args!("expected each region to return {wanted} values, but {} returns {found}", name()));
             return Err(error.with_note(last.loc(), "see yield operation here"));
         }
         if let Some((index, wanted, found)) = first_mismatch(op.results().types(), last.operands().types()) {
@@ -57,18 +60,22 @@ pub fn for_loop(op: Op) -> Result {
 pub fn for_body(op: Op) -> Result {
     let (inits, carried) = (op.group("initArgs"), op.region(0).arguments().slice(1..));
     let yielded = terminator_of(op, 0).operands();
-    let same_count = |names, left, right| require(left == right, op, format_args!("different number of {names}: {left} != {right}"));
+    let same_count =
+        |names, left, right| require(left == right, op, format_args!("different number of {names}: {left} != {right}"));
     same_count("inits and region iter_args", inits.len(), carried.len())?;
     if !yielded.is_empty() {
         same_count("region iter_args and yielded values", carried.len(), yielded.len())?;
     }
     let same_type = |index, (first, left): (&str, Type), (second, right): (&str, Type)| {
-        let message = format_args!("{index}-th {first} and {index}-th {second} have different type: '{left}' != '{right}'");
+        let message =
+            format_args!("{index}-th {first} and {index}-th {second} have different type: '{left}' != '{right}'");
         require(left == right, op, message)
     };
     for (index, ty) in carried.types().enumerate() {
         same_type(index, ("init", inits.at(index).ty()), ("region iter_arg", ty))?;
-        yielded.get(index).map_or(Ok(()), |next| same_type(index, ("region iter_arg", ty), ("yielded value", next.ty())))?;
+        yielded
+            .get(index)
+            .map_or(Ok(()), |next| same_type(index, ("region iter_arg", ty), ("yielded value", next.ty())))?;
     }
     for (index, ty) in carried.types().enumerate() {
         same_type(index, ("region iter_arg", ty), ("loop result", op.result(index).ty()))?;
@@ -89,7 +96,8 @@ pub fn parallel(op: Op) -> Result {
     let is_positive = |step: Attr| step.as_i64().is_none_or(|step| step > 0);
     require(steps.filter_map(loops::constant).all(is_positive), op, "constant step operand must be positive")?;
     let (found, rank) = (variables.len(), steps.len());
-    let message = format_args!("expects the same number of induction variables: {found} as bound and step values: {rank}");
+    let message =
+        format_args!("expects the same number of induction variables: {found} as bound and step values: {rank}");
     require(found == rank, op, message)?;
     let message = "expects arguments for the induction variable to be of index type";
     require(variables.types().all(Type::is_index), op, message)?;
@@ -114,8 +122,9 @@ pub fn parallel(op: Op) -> Result {
 
 pub fn reduce(op: Op) -> Result {
     let (regions, operands) = (op.regions().len(), op.operands().len());
-    let message =
-        format_args!("expects number of reduction regions: {regions} to be the same as number of reduction operands: {operands}");
+    let message = format_args!(
+        "expects number of reduction regions: {regions} to be the same as number of reduction operands: {operands}"
+    );
     require(regions == operands, op, message)?;
     for (index, ty) in op.operands().types().enumerate() {
         let message = format_args!("expected two block arguments with type '{ty}' in the {index}-th reduction region");
@@ -162,8 +171,9 @@ pub fn forall(op: Op) -> Result {
 pub fn forall_results(op: Op) -> Result {
     let (outputs, tensors) = (op.group("outputs"), op.results().types().filter(|ty| ty.is_tensor()).count());
     let shared = outputs.len();
-    let message =
-        format_args!("expected the number of tensor results ({tensors}) to be equal to the number of output tensors ({shared})");
+    let message = format_args!(
+        "expected the number of tensor results ({tensors}) to be equal to the number of output tensors ({shared})"
+    );
     require(tensors == shared, op, message)?;
     match first_mismatch(outputs.types(), op.results().types()) {
         Some((index, output, result)) => Err(op.error(format_args!(
