@@ -4,7 +4,6 @@ pub mod arith;
 pub mod builtin;
 pub mod cf;
 pub mod common;
-pub mod common;
 pub mod func;
 pub mod index;
 pub mod memref;
