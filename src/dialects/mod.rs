@@ -1,5 +1,6 @@
 //! What the definitions in `grammar/` cannot say: hand-written syntax, verifiers, folds and patterns.
 
+pub mod affine;
 pub mod arith;
 pub mod builtin;
 pub mod cf;

@@ -33,13 +33,15 @@ pub fn has_edges(op: Op) -> bool {
 /// The edges from the op itself, then those from each terminator.
 pub fn edges(op: Op<'_>) -> SmallVec<[Edge<'_>; 4]> {
     let edge = |from, first_operand, to: Option<usize>| {
-        let induction_variables = usize::from(op.is(ops::scf::FOR));
+        let induction_variables = usize::from(matches!(op.kind(), ops::scf::FOR | ops::affine::FOR));
         let inputs = to.map_or(op.results(), |region| op.region(region).arguments().slice(induction_variables..));
         Edge { from, to, first_operand, inputs }
     };
     let mut edges = SmallVec::new();
     match op.kind() {
+        ops::affine::IF if op.region(1).is_empty() => edges.push(edge(op, op.operands().len(), None)),
         ops::scf::FOR => edges.extend([edge(op, 3, Some(0)), edge(op, 3, None)]),
+        ops::affine::FOR => edges.extend([Some(0), None].map(|to| edge(op, op.group_range("inits").start, to))),
         ops::scf::WHILE => edges.push(edge(op, 0, Some(0))),
         _ => {}
     }
@@ -47,7 +49,7 @@ pub fn edges(op: Op<'_>) -> SmallVec<[Edge<'_>; 4]> {
         for last in region.blocks().filter_map(|block| block.last_op()) {
             match op.kind() {
                 _ if !last.has(Trait::ReturnLike) && !last.is(ops::scf::CONDITION) => {}
-                ops::scf::FOR => edges.extend([edge(last, 0, Some(0)), edge(last, 0, None)]),
+                ops::scf::FOR | ops::affine::FOR => edges.extend([edge(last, 0, Some(0)), edge(last, 0, None)]),
                 ops::scf::WHILE if index == 0 => edges.extend([edge(last, 1, None), edge(last, 1, Some(1))]),
                 ops::scf::WHILE => edges.push(edge(last, 0, Some(0))),
                 _ => edges.push(edge(last, 0, None)),

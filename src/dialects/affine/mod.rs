@@ -1,0 +1,62 @@
+//! The `affine` dialect.
+
+pub mod control;
+pub mod dma;
+mod scope;
+pub mod syntax;
+pub mod verify;
+
+use crate::ir::{AffineMap, Attr, Op, Values};
+
+/// A map with the operands that it is applied to.
+#[derive(Clone, Copy)]
+pub struct Bound<'a> {
+    pub map: AffineMap<'static>,
+    pub operands: Values<'a>,
+}
+
+/// Empty where the attribute is no map.
+pub fn map_of(op: Op, name: &str) -> AffineMap<'static> {
+    op.attr(name).and_then(Attr::as_affine_map).unwrap_or(AffineMap { dims: 0, symbols: 0, results: &[] })
+}
+
+/// The map of an op that has just one, whose inputs are its last operands.
+pub fn mapped(op: Op) -> Bound {
+    let map = map_of(op, "map");
+    Bound { map, operands: op.operands().slice(op.operands().len().saturating_sub(map.inputs())..) }
+}
+
+/// The lower and the upper bound of an `affine.for`.
+pub fn loop_bounds(op: Op<'_>) -> [Bound<'_>; 2] {
+    [("lowerBoundMap", "lowerBoundOperands"), ("upperBoundMap", "upperBoundOperands")]
+        .map(|(map, operands)| Bound { map: map_of(op, map), operands: op.group(operands) })
+}
+
+/// The lower and the upper bounds of an `affine.parallel`, and for each loop how many of the results are its own.
+pub fn parallel_bounds(op: Op<'_>) -> [(Bound<'_>, Vec<usize>); 2] {
+    let (lower, upper) = (map_of(op, "lowerBoundsMap"), map_of(op, "upperBoundsMap"));
+    let groups = |name| {
+        let sizes = op.attr(name).and_then(Attr::as_dense).into_iter().flat_map(|sizes| sizes.values());
+        sizes.map(|size| size.as_u64().unwrap_or(0) as usize).collect()
+    };
+    [
+        (Bound { map: lower, operands: op.operands().slice(..lower.inputs()) }, groups("lowerBoundsGroups")),
+        (Bound { map: upper, operands: op.operands().slice(lower.inputs()..) }, groups("upperBoundsGroups")),
+    ]
+}
+
+impl<'a> Bound<'a> {
+    /// One bound for each run of results.
+    pub fn split(self, sizes: &[usize]) -> impl Iterator<Item = Bound<'a>> {
+        let mut rest = self.map.results;
+        sizes.iter().map(move |&size| {
+            let results = rest.split_off(..size).unwrap_or_default();
+            Bound { map: AffineMap { results, ..self.map }, ..self }
+        })
+    }
+}
+
+/// With any other step, the counter could jump over the end by overflowing.
+pub fn has_unit_step(op: Op) -> bool {
+    op.int("step") == Some(1)
+}
