@@ -48,7 +48,8 @@ impl OpState {
     pub fn complete(&mut self) {
         let def = self.def();
         self.attributes.retain(|entry| {
-            let Some(slot) = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name)) else { return true };
+            let slot = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name));
+            let Some(slot) = slot.filter(|&slot| !def.attrs[slot].hidden) else { return true };
             // As in MLIR, a value that the slot cannot hold is dropped.
             self.properties[slot] = Some(entry.value).filter(|&value| def.can_store(slot, value));
             false

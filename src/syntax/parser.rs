@@ -3,9 +3,11 @@
 //! MLIR words and places an error by who raised it, and tests depend on both: see [`Parser::error_at`],
 //! [`Parser::plain_error`] and [`Parser::missing`].
 
+use rustc_hash::FxHashMap;
+
 use super::lexer::{self, Token};
 use super::value::ValueState;
-use crate::ir::{Diagnostic, Name, Result, Settings, Span};
+use crate::ir::{Diagnostic, Name, Param, Result, Settings, Span};
 
 /// How deep regions, types, attributes and locations may nest, together.
 const MAX_NESTING: u32 = 4096 + 64;
@@ -48,7 +50,17 @@ pub struct Parser<'s> {
     /// The op whose custom syntax is being parsed.
     pub(super) custom_op: Option<&'static str>,
     pub(super) values: ValueState<'s>,
+    pub named_types: NamedTypes,
     pub settings: Settings,
+}
+
+/// The types that their name identifies, such as `!llvm.struct<"name", (i32)>`.
+#[derive(Default)]
+pub struct NamedTypes {
+    /// The parameters that each name has had so far.
+    pub bodies: FxHashMap<Name, Vec<Param>>,
+    /// The names whose bodies are being read.
+    pub open: Vec<Name>,
 }
 
 impl<'s> AsMut<Parser<'s>> for Parser<'s> {
@@ -61,8 +73,8 @@ impl<'s> AsMut<Parser<'s>> for Parser<'s> {
 impl<'s> Parser<'s> {
     pub fn new(text: &'s [u8], start: usize, settings: Settings) -> Parser<'s> {
         let (token, span) = lexer::token_at(text, start);
-        let values = ValueState::default();
-        Parser { text, token, span, previous_end: None, nesting: 0, custom_op: None, values, settings }
+        let (values, named_types) = Default::default();
+        Parser { text, token, span, previous_end: None, nesting: 0, custom_op: None, values, named_types, settings }
     }
 
     pub fn token(&self) -> Token {

@@ -118,10 +118,12 @@ fn verify_attrs(op: Op) -> Result {
     if let Some(&slot) = def.sorted_slots.iter().find(|&&slot| def.attrs[slot].required && values[slot].is_none()) {
         return Err(op.error(format_args!("requires attribute '{}'", def.attrs[slot].name)));
     }
-    match def.attrs.iter().zip(values).find(|(field, value)| value.is_some_and(|value| !field.constraint.admits(value))) {
+    match def.attrs.iter().zip(values).find(|(field, value)| value.is_some_and(|value| !field.constraint.admits(value)))
+    {
         Some((field, _)) => {
             let (name, wording) = (field.name, field.constraint.wording);
-            Err(op.error(format_args!("attribute '{name}' failed to satisfy constraint: {wording}")))
+            let noun = if field.hidden { "property" } else { "attribute" };
+            Err(op.error(format_args!("{noun} '{name}' failed to satisfy constraint: {wording}")))
         }
         None => Ok(()),
     }
@@ -138,7 +140,9 @@ fn verify_groups(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, wh
         };
         if !wanted.is_empty() {
             let found = values.len();
-            return Err(op.error(format_args!("{what} group starting at #{position} requires {wanted}, but found {found}")));
+            return Err(
+                op.error(format_args!("{what} group starting at #{position} requires {wanted}, but found {found}"))
+            );
         }
         verify_segments(op, field.split_by, field.name, values.len())?;
         for ty in values.types() {
@@ -170,9 +174,9 @@ fn holds(op: Op, rule: &Rule) -> bool {
         Rule::SameElementType(ref fields) => agree(op, fields, Type::element_or_self),
         Rule::SameShape(ref fields) => agree(op, fields, Type::shape),
         Rule::SameRank(ref fields) => agree(op, fields, Type::rank),
-        Rule::Derived { target: target @ Field::Attr(_), source, how } => {
-            type_of(op, source).zip(type_of(op, target)).is_none_or(|(source, target)| how.apply(source) == Some(target))
-        }
+        Rule::Derived { target: target @ Field::Attr(_), source, how } => type_of(op, source)
+            .zip(type_of(op, target))
+            .is_none_or(|(source, target)| how.apply(source) == Some(target)),
         Rule::Derived { target, source, how } => {
             let (sources, mut targets) = (op.values_of(source), op.values_of(target).types());
             match type_of(op, source) {

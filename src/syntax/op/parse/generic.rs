@@ -2,7 +2,7 @@
 
 use super::OpParser;
 use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result};
-use crate::spec::{DialectDef, OpDef, Trait};
+use crate::spec::{DialectDef, Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
 
 const UNREGISTERED_DIALECT: &str = "operation being parsed with an unregistered dialect. If this is intended, please \
@@ -36,6 +36,16 @@ pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<()
             (Some(_), None) => return Err("expected DenseI32ArrayAttr for key `value`".into()),
             (Some(count), Some(sizes)) if sizes.len() != count => {
                 return Err(format!("size mismatch in attribute conversion: {} vs {count}", sizes.len()));
+            }
+            // A property holds an enum's number, whatever attribute brought it.
+            _ if def.attrs[slot].hidden
+                && let Form::Enum(cases) = def.attrs[slot].constraint.form() =>
+            {
+                let value = entry
+                    .value
+                    .enum_value()
+                    .ok_or_else(|| format!("expected IntegerAttr storage for {}", cases.class))?;
+                state.properties[slot] = Some(Attr::int(crate::ir::Type::int(cases.width), value));
             }
             _ if !def.attrs[slot].constraint.is_of_class(entry.value) => {
                 return Err(format!("Invalid attribute `{}` in property conversion: {}", entry.name, entry.value));

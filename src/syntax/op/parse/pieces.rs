@@ -56,10 +56,18 @@ impl OpParser<'_> {
         let start = self.span();
         if count > 0 && delimiter == Delimiter::None && !self.at(Token::Percent) {
             let is_bracket = self.at(Token::LParen) || self.at(Token::LSquare);
-            return Err(if is_bracket { self.plain_error_here("unexpected delimiter") } else { self.missing("expected operand") });
+            return Err(if is_bracket {
+                self.plain_error_here("unexpected delimiter")
+            } else {
+                self.missing("expected operand")
+            });
         }
         let operands = self.operands(delimiter)?;
-        if operands.len() == count { Ok(operands) } else { Err(self.error_at(start, format!("expected {count} operands"))) }
+        if operands.len() == count {
+            Ok(operands)
+        } else {
+            Err(self.error_at(start, format!("expected {count} operands")))
+        }
     }
 
     /// Adds a group of operands that all have one type.
@@ -68,7 +76,13 @@ impl OpParser<'_> {
     }
 
     /// Adds a group of operands with a type for each. Unequal counts are an error at `span`.
-    pub fn add_typed_operands(&mut self, state: &mut OpState, operands: &[OperandRef], types: &[Type], span: Span) -> Result {
+    pub fn add_typed_operands(
+        &mut self,
+        state: &mut OpState,
+        operands: &[OperandRef],
+        types: &[Type],
+        span: Span,
+    ) -> Result {
         let (found, wanted) = (operands.len(), types.len());
         if found != wanted {
             let message = format!("number of operands and types do not match: got {found} operands and {wanted} types");
@@ -77,7 +91,12 @@ impl OpParser<'_> {
         self.add_resolved(state, operands, types.iter().copied())
     }
 
-    fn add_resolved(&mut self, state: &mut OpState, operands: &[OperandRef], types: impl Iterator<Item = Type>) -> Result {
+    fn add_resolved(
+        &mut self,
+        state: &mut OpState,
+        operands: &[OperandRef],
+        types: impl Iterator<Item = Type>,
+    ) -> Result {
         state.group_sizes.push(operands.len() as u32);
         for (&operand, ty) in operands.iter().zip(types) {
             state.operands.push(self.resolve(operand, ty)?);
@@ -154,9 +173,15 @@ impl OpParser<'_> {
                 self.expect_with(Token::Colon, "expected ':' in operand list")?;
                 let types = self.types()?;
                 if types.len() != operands.len() {
-                    return Err(self.plain_error_here(format!("expected {} types to match operand list", operands.len())));
+                    return Err(
+                        self.plain_error_here(format!("expected {} types to match operand list", operands.len()))
+                    );
                 }
-                values = operands.iter().zip(types).map(|(&operand, ty)| self.resolve(operand, ty)).collect::<Result<_>>()?;
+                values = operands
+                    .iter()
+                    .zip(types)
+                    .map(|(&operand, ty)| self.resolve(operand, ty))
+                    .collect::<Result<_>>()?;
             }
             self.expect(Token::RParen)?;
         }
@@ -228,12 +253,6 @@ impl OpParser<'_> {
         if self.eat_keyword("attributes") { self.attr_entries(&mut state.attributes) } else { Ok(()) }
     }
 
-    /// An attribute that must pass a test. `ty` is the type that its syntax leaves out.
-    pub fn attr_where(&mut self, ty: Option<Type>, test: impl Fn(Attr) -> bool) -> Result<Attr> {
-        let (span, attr) = (self.span(), self.attr_of_type(ty)?);
-        if test(attr) { Ok(attr) } else { Err(self.error_at(span, "invalid kind of attribute specified")) }
-    }
-
     /// One of the op's inherent attributes, as a declared syntax would write it.
     pub fn field_attr(&mut self, state: &mut OpState, name: &str) -> Result<Attr> {
         let slot = state.def().slot(name).expect("the attribute is inherent");
@@ -241,7 +260,12 @@ impl OpParser<'_> {
         Ok(*state.properties[slot].insert(attr))
     }
 
-    pub(super) fn constrained_attr(&mut self, name: &str, constraint: &Constraint<Attr>, qualified: bool) -> Result<Attr> {
+    pub(super) fn constrained_attr(
+        &mut self,
+        name: &str,
+        constraint: &Constraint<Attr>,
+        qualified: bool,
+    ) -> Result<Attr> {
         let span = self.span();
         let attr = match constraint.form() {
             Form::Enum(def) => self.bare_enum(name, def)?,
@@ -250,7 +274,11 @@ impl OpParser<'_> {
             Form::DenseArray(element) if !self.at(Token::Hash) && !qualified => self.bracketed_integers(element)?,
             _ => self.attr_of_type(constraint.builds)?,
         };
-        if constraint.is_of_class(attr) { Ok(attr) } else { Err(self.error_at(span, "invalid kind of attribute specified")) }
+        if constraint.is_of_class(attr) {
+            Ok(attr)
+        } else {
+            Err(self.error_at(span, "invalid kind of attribute specified"))
+        }
     }
 
     fn bare_enum(&mut self, name: &str, def: &EnumDef) -> Result<Attr> {

@@ -141,6 +141,12 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// An attribute that must pass a test. `ty` is the type that its syntax leaves out.
+    pub fn attr_where(&mut self, ty: Option<Type>, test: impl Fn(Attr) -> bool) -> Result<Attr> {
+        let (span, attr) = (self.span(), self.attr_of_type(ty)?);
+        if test(attr) { Ok(attr) } else { Err(self.error_at(span, "invalid kind of attribute specified")) }
+    }
+
     /// What stands inside `loc(...)`.
     pub fn location(&mut self) -> Result<Attr> {
         Ok(self.uncached(|p| p.run(Goal::Location)?.attr())?.0)
