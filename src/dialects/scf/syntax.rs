@@ -1,9 +1,10 @@
 //! The hand-written syntax of scf ops.
 
-use super::{FORALL_BOUNDS, block_of, loops};
-use crate::ir::{Attr, DYNAMIC, Op, OpState, Result, Type, Values};
+use super::{FORALL_BOUNDS, block_of};
+use crate::dialects::common::mixed;
+use crate::ir::{Attr, Op, OpState, Result, Type, Values};
 use crate::spec::OPERAND_SEGMENTS;
-use crate::syntax::{Argument, Bindings, Delimiter, Directive, Lists, OpParser, OpPrinter, RegionStyle, Shown, Token};
+use crate::syntax::{Argument, Bindings, Delimiter, Directive, OpParser, OpPrinter, RegionStyle, Shown, Token};
 
 /// Adds a region, and the terminator that its text may leave out.
 fn parse_body(parser: &mut OpParser, state: &mut OpState, arguments: &[Argument]) -> Result {
@@ -252,32 +253,21 @@ pub fn parse_forall(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 fn parse_forall_bounds(parser: &mut OpParser, state: &mut OpState, part: usize) -> Result {
-    let (mut values, mut operands) = (Vec::new(), Vec::new());
-    parser.list_in(Delimiter::Paren, " in dynamic index list", |parser| {
-        let operand = parser.optional_operand()?;
-        operands.extend(operand);
-        values.push(if operand.is_some() { DYNAMIC } else { parser.integer()? });
-        Ok(())
-    })?;
-    state.set_attr(FORALL_BOUNDS[part][0], Attr::i64_array(&values));
+    let mut operands = Vec::new();
+    state.set_attr(FORALL_BOUNDS[part][0], mixed::parse_list(parser, Delimiter::Paren, &mut operands)?);
     parser.add_operands(state, &operands, Type::INDEX)
 }
 
 pub fn print_forall(printer: &mut OpPrinter, op: Op) {
     let (arguments, rank) = (op.region(0).arguments(), op.ints("staticLowerBound").len());
     let print_bounds = |printer: &mut OpPrinter, word, [fixed, dynamic]: [&str; 2]| {
-        let mut operands = op.group(dynamic);
         printer.text(word);
         printer.text(" (");
-        printer.commas(op.ints(fixed), |printer, &value| match (value == DYNAMIC).then(|| operands.next()).flatten() {
-            Some(operand) => printer.operand(operand),
-            None => printer.int(value),
-        });
+        mixed::print_entries(printer, op.ints(fixed), op.group(dynamic));
         printer.text(")");
     };
     let all_are = |[fixed, dynamic]: [&str; 2], wanted| {
-        op.ints(fixed).iter().all(|&value| value == wanted || value == DYNAMIC)
-            && op.group(dynamic).all(|value| loops::constant(value).and_then(Attr::as_i64) == Some(wanted))
+        op.mixed(dynamic, fixed).iter().all(|bound| bound.constant(op.ir) == Some(wanted))
     };
     print_list(printer, "", arguments.slice(..rank));
     match all_are(FORALL_BOUNDS[0], 0) && all_are(FORALL_BOUNDS[2], 1) {

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{block_of, flow, loops, terminator_of};
+use super::{block_of, flow, terminator_of};
 use crate::dialects::common::function::first_mismatch;
-use crate::ir::{Attr, DYNAMIC, Op, OpKind, Result, Type};
+use crate::dialects::common::mixed;
+use crate::ir::{Op, OpKind, Result, Type, Value};
 use crate::spec::ops;
 
 fn require(holds: bool, op: Op, message: impl std::fmt::Display) -> Result {
@@ -93,8 +94,7 @@ pub fn while_loop(op: Op) -> Result {
 pub fn parallel(op: Op) -> Result {
     let (steps, variables) = (op.group("step"), op.region(0).arguments());
     require(!steps.is_empty(), op, "needs at least one tuple element for lowerBound, upperBound and step")?;
-    let is_positive = |step: Attr| step.as_i64().is_none_or(|step| step > 0);
-    require(steps.filter_map(loops::constant).all(is_positive), op, "constant step operand must be positive")?;
+    require(steps.filter_map(Value::constant_int).all(|step| step > 0), op, "constant step operand must be positive")?;
     let (found, rank) = (variables.len(), steps.len());
     let message =
         format_args!("expects the same number of induction variables: {found} as bound and step values: {rank}");
@@ -160,7 +160,7 @@ pub fn forall(op: Op) -> Result {
         if fixed.len() != rank {
             return Err(op.plain_error(format!("expected {rank} {name} values, got {}", fixed.len())));
         }
-        let wanted = fixed.iter().filter(|&&value| value == DYNAMIC).count();
+        let wanted = mixed::dynamic_count(fixed);
         if op.group(dynamic).len() != wanted {
             return Err(op.plain_error(format!("expected {wanted} dynamic {name} values")));
         }
