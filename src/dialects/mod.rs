@@ -10,4 +10,7 @@ pub mod func;
 pub mod index;
 pub mod llvm;
 pub mod memref;
+pub mod nvgpu;
+pub mod nvvm;
 pub mod scf;
+pub mod target;

@@ -4,6 +4,11 @@ use super::{Loc, OpId};
 
 pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
+/// The items as text, with a separator between each two.
+pub fn joined(items: impl IntoIterator<Item: std::fmt::Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]

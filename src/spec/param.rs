@@ -143,7 +143,7 @@ impl ParamDef {
 
     /// Whether its enums are worded as MLIR words an enum that is not an attribute of its own, and quoted if need be.
     pub fn has_plain_enums(&self) -> bool {
-        self.params.len() > 1 || self.traits.contains(&"plain_enums")
+        self.params.len() > 1 && !self.traits.contains(&"attribute_enums") || self.traits.contains(&"plain_enums")
     }
 
     /// Every parameter, from those given by name and the defaults.

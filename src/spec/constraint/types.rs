@@ -93,6 +93,13 @@ impl Subject for Type {
                     _ => element.admits(ty.element_or_self()),
                 })
             }
+            ("exact_vector", [length, element]) => {
+                let element = compile(element)?.builds.ok_or("an exact vector has one element type")?;
+                let (length, scalar) = (length.expect_int()?, exactly(element).wording);
+                let ty = Type::vector(&[length], element);
+                let wording = format!("fixed-length vector of {scalar} values of length {length}");
+                Constraint::new(wording, move |other| other == ty).building(ty)
+            }
             ("length", _) => {
                 let lengths = integers(arguments)?;
                 let wording = format!(" of length {}", joined(&lengths, "/"));

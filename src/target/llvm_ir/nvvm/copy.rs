@@ -1,0 +1,112 @@
+//! Prefetches and asynchronous copies.
+
+use super::{
+    Translator, Value, call, call_with_operands, cta_group, groups, is_shared, name, or_zero, refuse_predicate, when,
+};
+use crate::dialects::llvm::types::{ptr, void};
+use crate::dialects::nvvm::fields::Fields;
+use crate::dialects::nvvm::space;
+use crate::ir::{Op, Result, Type};
+use crate::spec::ops::nvvm;
+use crate::target::llvm_ir::writer::CastOp;
+
+pub fn map_address(t: &mut Translator, op: Op) -> Result {
+    call_with_operands(t, op, &["mapa", when(is_shared(op, "a"), "shared.cluster")], &[])
+}
+
+pub fn fill(t: &mut Translator, op: Op) -> Result {
+    call_with_operands(
+        t,
+        op,
+        &["st.bulk", when(is_shared(op, "addr"), "shared.cta")],
+        &[Value::i64(op.number("initVal"))],
+    )
+}
+
+pub fn prefetch(t: &mut Translator, op: Op) -> Result {
+    refuse_predicate(op)?;
+    let mut address = t.operand(op, "addr");
+    if op.flag("tensormap") {
+        if op.flag("in_param_space") {
+            address = t.out.cast(CastOp::AddrSpaceCast, "", address, ptr(space::PARAMETER));
+        }
+        t.intrinsic(void(), &name(&["prefetch.tensormap"]), &[address.ty], &[address]);
+        return Ok(());
+    }
+    let instruction = match op.space("addr") {
+        _ if op.flag("uniform") => "prefetchu",
+        Some(space::GLOBAL) => "prefetch.global",
+        Some(space::LOCAL) => "prefetch.local",
+        _ => "prefetch",
+    };
+    call(t, op, &[instruction, op.case("cacheLevel"), &op.case("evictPriority").replace('_', ".")], &[address])
+}
+
+pub fn small(t: &mut Translator, op: Op) -> Result {
+    let bytes = op.number("size").to_string();
+    call_with_operands(
+        t,
+        op,
+        &["cp.async", op.case("modifier"), "shared.global", &bytes, when(op.takes("cpSize"), "s")],
+        &[],
+    )
+}
+
+pub fn wait(t: &mut Translator, op: Op) -> Result {
+    call(t, op, &["cp.async.bulk.wait.group", when(op.flag("read"), "read")], &[Value::i32(op.number("group"))])
+}
+
+fn cache_hint(t: &mut Translator, op: Op) -> [Value; 2] {
+    or_zero(t, op, "l2CacheHint", Type::I64)
+}
+
+/// The last arguments of a load into shared memory. Only a load for the whole cluster can multicast.
+fn load_options(t: &mut Translator, op: Op, local: bool) -> Vec<Value> {
+    let ([hint, has_hint], [mask, has_mask]) = (cache_hint(t, op), or_zero(t, op, "multicastMask", Type::I16));
+    if local { vec![hint, has_hint] } else { vec![mask, hint, has_mask, has_hint] }
+}
+
+pub fn bulk_load(t: &mut Translator, op: Op) -> Result {
+    let local = is_shared(op, "dstMem");
+    let arguments = [groups(t, op, &["dstMem", "mbar", "srcMem", "size"]), load_options(t, op, local)].concat();
+    call(t, op, &["cp.async.bulk.global.to.shared", if local { "cta" } else { "cluster" }], &arguments)
+}
+
+pub fn bulk(t: &mut Translator, op: Op) -> Result {
+    let hint = cache_hint(t, op).to_vec();
+    if op.is(nvvm::CP_ASYNC_BULK_PREFETCH) {
+        let arguments = [groups(t, op, &["srcMem", "size"]), hint].concat();
+        return call(t, op, &["cp.async.bulk.prefetch.L2"], &arguments);
+    }
+    let arguments = [groups(t, op, &["dstMem", "srcMem", "size"]), hint, t.group(op, "byteMask")].concat();
+    call(t, op, &["cp.async.bulk.shared.cta.to.global", when(op.takes("byteMask"), "bytemask")], &arguments)
+}
+
+fn call_for_box(t: &mut Translator, op: Op, direction: [&str; 2], arguments: &[Value]) -> Result {
+    refuse_predicate(op)?;
+    let mode = op.case("mode");
+    // A gather or scatter has one column and four rows of a matrix as its coordinates.
+    let rank = if mode.starts_with("tile_") { 2 } else { op.group("coordinates").len() };
+    let parts = ["cp.async.bulk.tensor", direction[0], direction[1], &mode.replace('_', "."), &format!("{rank}d")];
+    call(t, op, &parts, arguments)
+}
+
+pub fn tensor_load(t: &mut Translator, op: Op) -> Result {
+    let local = op.flag("isCTAOnly");
+    let mut arguments = groups(t, op, &["dstMem", "mbar", "tmaDescriptor", "coordinates", "im2colOffsets"]);
+    arguments.extend(load_options(t, op, local));
+    arguments.extend((!local).then(|| cta_group(op, "group")));
+    call_for_box(t, op, ["g2s", when(local, "cta")], &arguments)
+}
+
+pub fn tensor(t: &mut Translator, op: Op) -> Result {
+    let stored = ["srcMem", "tmaDescriptor", "coordinates"];
+    let (direction, operands) = match op.kind() {
+        nvvm::CP_ASYNC_BULK_TENSOR_PREFETCH => (["prefetch", ""], ["tmaDescriptor", "coordinates", "im2colOffsets"]),
+        nvvm::CP_ASYNC_BULK_TENSOR_REDUCE => (["reduce", op.case("redKind")], stored),
+        _ => (["s2g", ""], stored),
+    };
+    let mut arguments = groups(t, op, &operands);
+    arguments.extend(cache_hint(t, op));
+    call_for_box(t, op, direction, &arguments)
+}

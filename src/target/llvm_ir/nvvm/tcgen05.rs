@@ -1,0 +1,111 @@
+//! The ops on tensor memory.
+
+use super::{Translator, Value, call, call_with_operands, cta_group, groups, is_shared, when};
+use crate::dialects::nvvm::fields::Fields;
+use crate::dialects::nvvm::verify::tcgen05::transferred_words;
+use crate::ir::{Op, Result, Type};
+use crate::spec::ops::nvvm;
+use crate::target::llvm_ir::writer::{BinaryOp, CastOp, FastMath};
+
+fn group_suffix(op: Op, attribute: &str) -> &'static str {
+    if op.case(attribute) == "cta_1" { "cg1" } else { "cg2" }
+}
+
+fn shape(op: Op) -> &'static str {
+    op.case("shape").trim_start_matches("shape_")
+}
+
+/// The ops whose only attribute is the number of blocks that take part.
+pub fn grouped(t: &mut Translator, op: Op) -> Result {
+    let shared = || when(is_shared(op, "addr"), "shared");
+    let [action, space] = match op.kind() {
+        nvvm::TCGEN05_ALLOC => ["alloc", shared()],
+        nvvm::TCGEN05_COMMIT => [if op.takes("multicastMask") { "commit.mc" } else { "commit" }, shared()],
+        nvvm::TCGEN05_DEALLOC => ["dealloc", ""],
+        nvvm::TCGEN05_SHIFT => ["shift.down", ""],
+        _ => ["relinq.alloc.permit", ""],
+    };
+    call_with_operands(t, op, &["tcgen05", action, space, group_suffix(op, "group")], &[])
+}
+
+pub fn copy(t: &mut Translator, op: Op) -> Result {
+    let shape = match op.case("multicast") {
+        "none" => shape(op).into(),
+        multicast => format!("{}_{multicast}", shape(op)),
+    };
+    call_with_operands(t, op, &["tcgen05.cp", &shape, op.case("srcFormat"), group_suffix(op, "group")], &[])
+}
+
+pub fn order(t: &mut Translator, op: Op) -> Result {
+    let parts = match op.case("kind") {
+        "load" => ["tcgen05.wait", "ld", ""],
+        "store" => ["tcgen05.wait", "st", ""],
+        side => ["tcgen05.fence", side, "thread.sync"],
+    };
+    call(t, op, &parts, &[])
+}
+
+pub fn transfer(t: &mut Translator, op: Op) -> Result {
+    let (stem, operands, packing): (_, &[_], _) = match op.is(nvvm::TCGEN05_LD) {
+        true => ("tcgen05.ld", &["tmemAddr", "offset"], "pack"),
+        false => ("tcgen05.st", &["tmemAddr", "offset", "val"], "unpack"),
+    };
+    let mut arguments = groups(t, op, operands);
+    arguments.push(Value::bool(op.flag(packing)));
+    let (words, per_repeat) = transferred_words(op);
+    call(t, op, &[stem, shape(op), &format!("x{}", words / per_repeat)], &arguments)
+}
+
+pub fn descriptor(t: &mut Translator, op: Op) -> Result {
+    /// The width and the first bit of each field.
+    const LAYOUT: [(u32, i64); 7] = [(14, 0), (14, 16), (14, 32), (3, 46), (3, 49), (1, 52), (3, 61)];
+    let mut fields = t.operands(op);
+    // The format's version.
+    fields.insert(3, Value::i32(1));
+    let (out, exact) = (&mut t.out, FastMath::default());
+    let packed = fields.into_iter().zip(LAYOUT).fold(Value::i64(0), |packed, (field, (width, start))| {
+        let field = out.cast(CastOp::ZExt, "", field, Type::I32);
+        let field = out.binary(BinaryOp::And, "", exact, field, Value::i32((1 << width) - 1));
+        let field = out.cast(CastOp::ZExt, "", field, Type::I64);
+        let field = out.binary(BinaryOp::Shl, "", exact, field, Value::i64(start));
+        out.binary(BinaryOp::Or, "", exact, packed, field)
+    });
+    t.define(op, packed);
+    Ok(())
+}
+
+/// The start of a product's name: the variant, and where A lies.
+fn product(op: Op) -> [&'static str; 2] {
+    let variant = op.name().trim_start_matches("nvvm.").trim_end_matches(".block_scale");
+    [variant, if op.space("matrixA").is_some() { "tensor" } else { "shared" }]
+}
+
+fn code(op: Op, attribute: &str) -> Value {
+    Value::i32(op.enum_value(attribute).unwrap_or(0))
+}
+
+pub fn mma(t: &mut Translator, op: Op) -> Result {
+    let ([variant, source], masked) = (product(op), op.takes("disableOutputLane"));
+    let parts = [
+        variant,
+        source,
+        when(op.takes("scaleInputD"), "scale_d"),
+        when(masked, "disable_output_lane"),
+        when(masked, group_suffix(op, "ctaGroup")),
+        when(op.flag("aShift"), "ashift"),
+    ];
+    let codes = [Some(code(op, "kind")), (!masked).then(|| cta_group(op, "ctaGroup")), Some(code(op, "collectorOp"))];
+    call_with_operands(t, op, &parts, &codes.into_iter().flatten().collect::<Vec<_>>())
+}
+
+pub fn scaled_mma(t: &mut Translator, op: Op) -> Result {
+    let ([variant, source], block) = (product(op), op.case("blockScale"));
+    let parts = [variant, source, op.case("kind"), "block_scale", when(block != "default", block)];
+    call_with_operands(t, op, &parts, &[cta_group(op, "ctaGroup"), code(op, "collectorOp")])
+}
+
+pub fn stationary_mma(t: &mut Translator, op: Op) -> Result {
+    let [variant, source] = product(op);
+    let codes = ["kind", "collectorBBuffer", "collectorOp"].map(|attribute| code(op, attribute));
+    call_with_operands(t, op, &[variant, source, when(op.takes("zeroColMask"), "zero_col_mask")], &codes)
+}
