@@ -7,7 +7,7 @@ use crate::notation::Declaration;
 /// The roles that `src/hooks.rs` gives a type.
 const ROLES: &str = "verify verify_regions verify_symbols parse print infer names argument_names effects_of \
     speculatable_if fold custom holds derive type_is attr_is verify_params parse_params print_params param \
-    verify_attribute verify_argument verify_result";
+    materialize verify_attribute verify_argument verify_result";
 
 fn full_name(declaration: &Declaration) -> String {
     let Declaration { dialect, name, .. } = declaration;
@@ -37,7 +37,8 @@ fn constant_name(name: &str) -> String {
 fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Result<Vec<&'a Declaration>, String> {
     let mut chosen: Vec<_> = all.iter().filter(|declaration| keywords.contains(&&*declaration.keyword)).collect();
     chosen.sort_by_cached_key(|declaration| (full_name(declaration), declaration.dialect.clone()));
-    match chosen.windows(2).find(|pair| pair[0].dialect == pair[1].dialect && full_name(pair[0]) == full_name(pair[1])) {
+    match chosen.windows(2).find(|pair| pair[0].dialect == pair[1].dialect && full_name(pair[0]) == full_name(pair[1]))
+    {
         Some(pair) => Err(format!("grammar/{}.ops declares '{}' twice", pair[0].dialect, pair[0].name)),
         None => Ok(chosen),
     }
@@ -58,7 +59,8 @@ fn constants(keyword: &str, kind: &str, declarations: &[&Declaration]) -> String
         let line = format!("pub const {}: {kind} = {kind}({number});\n", constant_name(&declaration.name));
         dialects.entry(&declaration.dialect).or_default().push_str(&line);
     }
-    let modules = dialects.iter().map(|(name, lines)| format!("pub mod {name} {{\nuse crate::ir::{kind};\n{lines}}}\n"));
+    let modules =
+        dialects.iter().map(|(name, lines)| format!("pub mod {name} {{\nuse crate::ir::{kind};\n{lines}}}\n"));
     format!("#[allow(dead_code)]\npub mod {keyword}s {{\n{}}}\n", modules.collect::<String>())
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The engines reach the dialects only through these tables, so this is the one module that every layer may import.
 
-use crate::ir::{self, Attr, NamedAttr, Op, OpState, Result, Settings, Type, Value};
+use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpState, Result, Settings, Type, Value};
 use crate::rewrite::{Folded, Folder};
 use crate::spec::{Effect, Inference};
 use crate::syntax::{Directive, OpParser, OpPrinter, ParamSyntax, Parser, Printer};
@@ -28,6 +28,7 @@ pub type VerifyParams = fn(&mut [ir::Param], Settings) -> Result<(), String>;
 pub type ParseParams = fn(&mut Parser) -> Result<Vec<ir::Param>>;
 pub type PrintParams = fn(&mut Printer, &[ir::Param]);
 pub type Param = ParamSyntax;
+pub type Materialize = fn(Attr, Type, Loc) -> Option<OpState>;
 pub type VerifyAttribute = fn(Op, NamedAttr) -> Result;
 pub type VerifyArgument = fn(Op, usize, NamedAttr) -> Result;
 pub type VerifyResult = VerifyArgument;

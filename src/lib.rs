@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod conversion;
 mod dialects;
 mod hooks;
 mod ir;
@@ -11,4 +12,5 @@ mod rewrite;
 mod spec;
 mod stack;
 mod syntax;
+mod transforms;
 mod verify;

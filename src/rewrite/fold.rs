@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Attr, Ir, Op, OpId, Value, ValueId};
-use crate::spec::Trait;
+use super::Rewriter;
+use crate::ir::{Attr, Ir, Op, OpId, OpState, Type, Value, ValueId};
+use crate::spec::{DialectDef, Trait};
 
 /// `None` where nothing folds.
 pub type Folded = Option<Fold>;
@@ -88,5 +89,95 @@ impl Value<'_> {
     /// The value of a scalar integer or index constant, sign-extended.
     pub fn constant_int(self) -> Option<i64> {
         self.constant()?.as_i64()
+    }
+}
+
+/// Runs the op's hook and then, unless that replaced the op, what its traits imply. A constant does not fold.
+pub(super) fn fold(ir: &mut Ir, id: OpId) -> Folded {
+    let def = ir.op(id).def();
+    if def.has(Trait::Constant) {
+        return None;
+    }
+    let by_hook = def.fold.and_then(|hook| {
+        let constants = ir.op(id).operands().map(Value::constant).collect();
+        hook(&mut Folder { ir, id, constants })
+    });
+    match by_hook {
+        Some(Fold::Value(value)) if ir.op(id).results().ids() == [value] => fold_traits(ir, id).or(Some(Fold::InPlace)),
+        None | Some(Fold::InPlace) => fold_traits(ir, id).or(by_hook),
+        replaced => replaced,
+    }
+}
+
+fn fold_traits(ir: &mut Ir, id: OpId) -> Folded {
+    let op = ir.op(id);
+    let is_constant = |value: Value| value.defining_op().is_some_and(|op| op.has(Trait::Constant));
+    if op.has(Trait::Commutative) && !op.operands().map(is_constant).is_sorted() {
+        let mut operands = op.operands().id_list();
+        operands.sort_by_key(|&value| is_constant(ir.value(value)));
+        ir.set_operands(id, &operands);
+        return Some(Fold::InPlace);
+    }
+    let repeats = match *op.operands().ids() {
+        [only] => ir.value(only).defined_by(op.kind()).is_some(),
+        [first, second] => first == second,
+        _ => false,
+    };
+    (repeats && op.has(Trait::Idempotent)).then(|| op.operand(0).into())
+}
+
+impl Rewriter<'_> {
+    /// A constant op, as a dialect would make it for a fold.
+    pub fn materialize(&mut self, dialect: &str, value: Attr, ty: Type) -> Option<ValueId> {
+        let state = DialectDef::named(dialect)?.materialize?(value, ty, self.loc)?;
+        Some(self.emit(state))
+    }
+
+    /// The values that stand for a folded op's results. Constants are made only if all of them can be.
+    pub(super) fn realize(&mut self, op: OpId, fold: Fold) -> Option<Vec<ValueId>> {
+        let op = self.op(op);
+        let parts = if let Fold::Each(parts) = fold { parts } else { vec![fold] };
+        let plan = |(part, result): (Fold, Value)| match part {
+            Fold::Value(value) => Some(Ok(value)),
+            Fold::Constant(value) => {
+                DialectDef::named(op.dialect())?.materialize?(value, result.ty(), op.loc()).map(Err)
+            }
+            _ => None,
+        };
+        let plans: Vec<_> = parts.into_iter().zip(op.results()).map(plan).collect::<Option<_>>()?;
+        Some(plans.into_iter().map(|plan| plan.unwrap_or_else(|state| self.emit(state))).collect())
+    }
+
+    /// Folds in place for as long as that works, and gives the last outcome.
+    pub(super) fn fold_fully(&mut self, op: OpId) -> Folded {
+        // Ops in a graph region can use each other's results, and then fold in place forever.
+        const MOST_ROUNDS: usize = 64;
+        let mut outcome = fold(self.ir, op)?;
+        for _ in 0..MOST_ROUNDS {
+            let Some(next) = (outcome == Fold::InPlace).then(|| fold(self.ir, op)).flatten() else { break };
+            outcome = next;
+        }
+        Some(outcome)
+    }
+
+    /// The results of a new op, or what they fold to.
+    pub fn create_folded(&mut self, state: OpState) -> Vec<ValueId> {
+        let op = self.ir.create(state);
+        self.ir.insert(op, self.place());
+        match self.fold_fully(op).and_then(|fold| self.realize(op, fold)) {
+            Some(values) => {
+                self.ir.erase(op);
+                values
+            }
+            None => {
+                self.inserted(op);
+                self.op(op).results().ids().to_vec()
+            }
+        }
+    }
+
+    /// [`Rewriter::create_folded`] for an op with one result.
+    pub fn emit_folded(&mut self, state: OpState) -> ValueId {
+        self.create_folded(state)[0]
     }
 }

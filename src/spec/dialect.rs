@@ -11,6 +11,7 @@ use crate::hooks;
 pub struct DialectDef {
     pub name: &'static str,
     pub allows_unknown_ops: bool,
+    pub materialize: Option<hooks::Materialize>,
     pub verify_attribute: Option<hooks::VerifyAttribute>,
     pub verify_argument: Option<hooks::VerifyArgument>,
     pub verify_result: Option<hooks::VerifyResult>,
@@ -33,6 +34,7 @@ impl DialectDef {
         for (keyword, text) in declaration.clauses() {
             match (keyword, text) {
                 ("traits", "unknown_ops") => def.allows_unknown_ops = true,
+                ("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
                 ("verify_attribute", _) => def.verify_attribute = Some(hook(&hooks::VERIFY_ATTRIBUTE, text)?),
                 ("verify_argument", _) => def.verify_argument = Some(hook(&hooks::VERIFY_ARGUMENT, text)?),
                 ("verify_result", _) => def.verify_result = Some(hook(&hooks::VERIFY_RESULT, text)?),

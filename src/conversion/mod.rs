@@ -1,0 +1,1 @@
+//! Passes that lower one dialect to another.

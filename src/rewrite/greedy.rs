@@ -1,0 +1,213 @@
+//! The greedy driver: erases dead ops, folds, and applies patterns until nothing changes.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fold::fold;
+use super::{Fold, Patterns, Rewriter, merge, simplify};
+use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, RegionId, Result, Type};
+use crate::spec::Trait;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RegionSimplification {
+    Disabled,
+    /// Removes unreachable blocks, dead ops and dead block arguments.
+    Normal,
+    /// Also merges identical blocks and drops arguments that are always one value.
+    Aggressive,
+}
+
+/// The default is what MLIR's passes other than `canonicalize` use.
+#[derive(Clone, Copy)]
+pub struct Greedy {
+    pub top_down: bool,
+    pub regions: RegionSimplification,
+    pub max_iterations: usize,
+    /// In one iteration.
+    pub max_rewrites: usize,
+    pub folds: bool,
+    /// Moves constants to the start of their isolated region, one of each.
+    pub hoists_constants: bool,
+}
+
+impl Default for Greedy {
+    fn default() -> Greedy {
+        let (regions, max_rewrites) = (RegionSimplification::Aggressive, usize::MAX);
+        Greedy { top_down: false, regions, max_iterations: 10, max_rewrites, folds: true, hoists_constants: true }
+    }
+}
+
+/// A stack of ops to visit, each at most once on it.
+pub(super) struct Worklist {
+    stack: Vec<OpId>,
+    present: FxHashSet<OpId>,
+    /// Nothing outside this region is visited.
+    scope: RegionId,
+    /// If set, only these and ops with at least this index are.
+    only: Option<(FxHashSet<OpId>, usize)>,
+}
+
+impl Worklist {
+    /// The ops around it may have become simpler too.
+    pub fn add(&mut self, op: Op) {
+        let in_scope = |op: Op| op.parent_region().is_some_and(|region| region.id == self.scope);
+        let Some(depth) = op.self_and_ancestors().position(in_scope) else { return };
+        for id in op.self_and_ancestors().take(depth + 1).map(|op| op.id) {
+            let is_allowed =
+                self.only.as_ref().is_none_or(|(old, first_new)| id.index() >= *first_new || old.contains(&id));
+            if is_allowed && self.present.insert(id) {
+                self.stack.push(id);
+            }
+        }
+    }
+
+    /// For an op that is about to go: the definitions of its operands that will be left with at most one user.
+    pub fn add_definitions(&mut self, op: Op) {
+        for operand in op.operands() {
+            let mut others = operand.users().filter(|&user| user != op);
+            let has_few = others.next().is_none_or(|first| others.all(|user| user == first));
+            operand.defining_op().filter(|_| has_few).inspect(|&definition| self.add(definition));
+        }
+    }
+
+    fn pop(&mut self) -> Option<OpId> {
+        self.stack.pop().inspect(|op| _ = self.present.remove(op))
+    }
+}
+
+/// The one op for each constant of each isolated region.
+#[derive(Default)]
+struct Constants {
+    by_value: FxHashMap<(RegionId, &'static str, Attr, Type), OpId>,
+    hoisted: FxHashSet<OpId>,
+}
+
+impl Constants {
+    /// Returns whether the op is still there.
+    fn hoist(&mut self, rewriter: &mut Rewriter, id: OpId) -> bool {
+        let op = rewriter.op(id);
+        let holds_constants =
+            |op: &Op| op.parent().is_none_or(|up| up.def().might_have(Trait::Isolated) || up.block().is_none());
+        let home = || op.self_and_ancestors().find(holds_constants)?.parent_region();
+        let Some((value, region, entry)) = op.constant().and_then(|value| Some((value, home()?.id, home()?.entry()?)))
+        else {
+            return true;
+        };
+        match self.by_value.entry((region, op.dialect(), value, op.result(0).ty())) {
+            Entry::Occupied(existing) => {
+                rewriter.replace(id, &rewriter.op(*existing.get()).results().id_list());
+                rewriter.ir.set_loc(*existing.get(), Loc::Unknown);
+                false
+            }
+            Entry::Vacant(vacant) => {
+                vacant.insert(id);
+                if op.block() != Some(entry)
+                    || op.previous().is_some_and(|previous| !self.hoisted.contains(&previous.id))
+                {
+                    rewriter.ir.insert(id, Place::Start(entry.id));
+                    rewriter.ir.set_loc(id, Loc::Unknown);
+                }
+                self.hoisted.insert(id)
+            }
+        }
+    }
+}
+
+impl Greedy {
+    /// Rewrites all inside an op. Gives whether a fixed point was reached.
+    pub fn run(self, ir: &mut Ir, root: OpId, patterns: &mut Patterns) -> Result<bool> {
+        let regions = ir.op(root).region_ids().to_vec();
+        let mut rewriter = Rewriter::new(ir, root);
+        let mut converged = true;
+        for region in regions {
+            converged &= (0..self.max_iterations).any(|_| !self.iterate(&mut rewriter, region, patterns));
+        }
+        rewriter.finish().map(|()| converged)
+    }
+
+    /// Rewrites only these ops and those made from them, which must all be inside `scope`.
+    pub fn run_on(self, ir: &mut Ir, scope: RegionId, ops: &[OpId], patterns: &mut Patterns) -> Result {
+        let Some(&first) = ops.first() else { return Ok(()) };
+        let only = Some((ops.iter().copied().collect(), ir.op_bound()));
+        let worklist = Worklist { stack: ops.to_vec(), present: ops.iter().copied().collect(), scope, only };
+        let mut rewriter = Rewriter::new(ir, first);
+        rewriter.worklist = Some(worklist);
+        self.drain(&mut rewriter, patterns);
+        rewriter.finish()
+    }
+
+    /// Gives whether anything changed.
+    fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
+        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: FxHashSet::default(), scope, only: None });
+        let mut ops = Vec::new();
+        for op in rewriter.ir.region(scope).ops() {
+            if self.top_down {
+                ops.extend(op.preorder().map(|op| op.id))
+            } else {
+                ops.extend(op.postorder().map(|op| op.id))
+            }
+        }
+        let mut constants = Constants::default();
+        for op in ops {
+            if !self.hoists_constants || constants.hoist(rewriter, op) {
+                rewriter.revisit(op);
+            }
+        }
+        if let Some(worklist) = rewriter.worklist.as_mut().filter(|_| self.top_down) {
+            worklist.stack.reverse();
+        }
+
+        // In an unreachable block an op may use its own result, which no pattern expects.
+        let mut changed = simplify::erase_unreachable_blocks(rewriter, scope);
+        changed |= self.drain(rewriter, patterns);
+        if self.regions >= RegionSimplification::Normal {
+            changed |= simplify::erase_unreachable_blocks(rewriter, scope);
+            changed |= simplify::erase_dead_code(rewriter, scope);
+        }
+        if self.regions == RegionSimplification::Aggressive {
+            changed |= merge::simplify_branches(rewriter, scope);
+        }
+        changed
+    }
+
+    fn drain(self, rewriter: &mut Rewriter, patterns: &mut Patterns) -> bool {
+        // Far more than any real input needs; ops that use each other in a graph region can be rewritten forever.
+        let mut steps_left = rewriter.ir.op_bound().saturating_mul(1 << 10).max(1 << 21);
+        let (mut changed, mut rewrites) = (false, 0);
+        while let Some(op) = rewriter.worklist.as_mut().and_then(Worklist::pop) {
+            if rewrites >= self.max_rewrites || steps_left == 0 {
+                break;
+            }
+            steps_left -= 1;
+            if rewriter.op(op).block().is_none() || rewriter.op(op).is_erased() {
+                continue;
+            }
+            rewriter.go_to(op);
+            if self.erase_or_fold(rewriter, op).is_some() {
+                changed = true;
+                continue;
+            }
+            let is_rewritten = patterns.0.candidates(rewriter.op(op).kind()).into_iter().any(|index| {
+                rewriter.go_to(op);
+                (patterns.0.rows[index as usize].run)(rewriter, op).is_some()
+            });
+            changed |= is_rewritten;
+            rewrites += usize::from(is_rewritten);
+        }
+        changed
+    }
+
+    fn erase_or_fold(self, rewriter: &mut Rewriter, op: OpId) -> Option<()> {
+        if rewriter.op(op).is_trivially_dead() {
+            return rewriter.erase(op);
+        }
+        match self.folds.then(|| fold(rewriter.ir, op))?? {
+            Fold::InPlace => rewriter.modify(op, |_| Some(())),
+            replacement => {
+                let values = rewriter.realize(op, replacement)?;
+                rewriter.replace(op, &values)
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Merging blocks that do the same, and dropping block arguments that are always one value.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Rewriter;
+use super::simplify::{branching_regions, erase_arguments, has_known_branches};
+use crate::ir::{Block, BlockId, Ir, Op, OpId, RegionId, Value, ValueId};
+
+/// An operand, by the position of its op in the block and its own in the op.
+type Slot = (usize, usize);
+
+/// Blocks that differ only in some values from outside, which can become arguments. The first is kept.
+struct Cluster {
+    blocks: Vec<BlockId>,
+    differing: BTreeSet<Slot>,
+}
+
+pub(super) fn simplify_branches(rewriter: &mut Rewriter, scope: RegionId) -> bool {
+    let mut changed = false;
+    for region in branching_regions(rewriter.ir, scope) {
+        while merge_identical_blocks(rewriter, region) {
+            changed = true;
+        }
+        for block in rewriter.ir.region(region).blocks().map(|block| block.id).collect::<Vec<_>>() {
+            changed |= drop_uniform_arguments(rewriter.ir, block);
+        }
+    }
+    changed
+}
+
+fn is_self_contained(block: Block) -> bool {
+    let mut values = block.arguments().chain(block.ops().flat_map(Op::results));
+    block.ops().all(|op| op.regions().all(|region| region.is_empty()))
+        && values.all(|value| value.users().all(|user| user.block() == Some(block)))
+}
+
+/// The operands in which two blocks differ, if they differ in nothing else.
+fn differences(first: Block, second: Block) -> Option<Vec<Slot>> {
+    let same_op = |(left, right): (Op, Op)| {
+        left.kind() == right.kind()
+            && left.properties() == right.properties()
+            && left.discardable_attrs() == right.discardable_attrs()
+            && left.operands().types().eq(right.operands().types())
+            && left.results().types().eq(right.results().types())
+    };
+    let pairs = || first.ops().zip(second.ops());
+    if !first.arguments().types().eq(second.arguments().types())
+        || first.ops().count() != second.ops().count()
+        || !pairs().all(same_op)
+    {
+        return None;
+    }
+    let origin = |value: Value, block: Block| {
+        let op = value.defining_op().and_then(|definition| block.ops().position(|op| op.id == definition.id));
+        value.block().is_some_and(|own| own.id == block.id).then(|| (op, value.position()))
+    };
+    let comes_from_branch = |value: Value| value.defining_op().is_some_and(|op| !op.successor_ids().is_empty());
+    let mut slots = Vec::new();
+    for (position, (left, right)) in pairs().enumerate() {
+        for (index, (left, right)) in
+            left.operands().zip(right.operands()).enumerate().filter(|(_, (a, b))| a.id != b.id)
+        {
+            match (origin(left, first), origin(right, second)) {
+                (None, None) if !comes_from_branch(left) && !comes_from_branch(right) => slots.push((position, index)),
+                (Some(left), Some(right)) if left == right => {}
+                _ => return None,
+            }
+        }
+    }
+    Some(slots)
+}
+
+fn merge_identical_blocks(rewriter: &mut Rewriter, region: RegionId) -> bool {
+    let mut by_successors = BTreeMap::<Vec<BlockId>, Vec<BlockId>>::new();
+    for block in rewriter.ir.region(region).blocks().skip(1) {
+        by_successors.entry(block.successor_ids().to_vec()).or_default().push(block.id);
+    }
+    let mut changed = false;
+    for candidates in by_successors.into_values().filter(|blocks| blocks.len() > 1) {
+        let mut clusters: Vec<Cluster> = Vec::new();
+        for block in candidates.into_iter().map(|id| rewriter.ir.block(id)).filter(|&block| is_self_contained(block)) {
+            let mut others = clusters.iter_mut();
+            match others.find_map(|cluster| Some((differences(block.ir.block(cluster.blocks[0]), block)?, cluster))) {
+                Some((slots, cluster)) => {
+                    cluster.blocks.push(block.id);
+                    cluster.differing.extend(slots);
+                }
+                None => clusters.push(Cluster { blocks: vec![block.id], differing: BTreeSet::new() }),
+            }
+        }
+        for cluster in clusters.into_iter().filter(|cluster| cluster.blocks.len() > 1) {
+            changed |= merge(rewriter, &cluster);
+        }
+    }
+    changed
+}
+
+fn merge(rewriter: &mut Rewriter, Cluster { blocks, differing }: &Cluster) -> bool {
+    let (ir, leader) = (&mut *rewriter.ir, blocks[0]);
+    if !differing.is_empty() && !blocks.iter().all(|&block| has_known_branches(ir.block(block))) {
+        return false;
+    }
+    let ops: Vec<Vec<OpId>> = blocks.iter().map(|&block| ir.block(block).ops().map(|op| op.id).collect()).collect();
+    // Each new argument, with the value that each block has for it.
+    let mut arguments: Vec<(ValueId, Vec<ValueId>)> = Vec::new();
+    for &(position, index) in differing {
+        let values: Vec<_> = ops.iter().map(|ops| ir.op(ops[position]).operand(index).id).collect();
+        let argument = arguments.iter().find(|(_, other)| *other == values).map(|&(argument, _)| argument);
+        let argument = argument.unwrap_or_else(|| {
+            let argument = ir.add_argument(leader, ir.type_of(values[0]), ir.value(values[0]).loc());
+            arguments.push((argument, values));
+            argument
+        });
+        ir.set_operand(ops[0][position], index, argument);
+    }
+    for (member, &block) in blocks.iter().enumerate().filter(|_| !arguments.is_empty()) {
+        for (op, index) in ir.block(block).branches().map(|(op, index)| (op.id, index)).collect::<Vec<_>>() {
+            let mut passed = ir.op(op).successor_operands(index).id_list();
+            passed.extend(arguments.iter().map(|(_, values)| values[member]));
+            ir.set_successor_operands(op, index, &passed);
+        }
+    }
+    for &block in &blocks[1..] {
+        rewriter.redirect_branches(block, leader);
+        rewriter.erase_block(block);
+    }
+    true
+}
+
+fn drop_uniform_arguments(ir: &mut Ir, block: BlockId) -> bool {
+    if !has_known_branches(ir.block(block)) {
+        return false;
+    }
+    let mut dropped = Vec::new();
+    for (position, argument) in ir.block(block).arguments().id_list().into_iter().enumerate() {
+        let common = {
+            let mut passed = ir.block(block).branches().map(|(op, index)| op.successor_operands(index).at(position).id);
+            passed.next().filter(|&first| first != argument && passed.all(|other| other == first))
+        };
+        if let Some(value) = common {
+            ir.replace_all_uses(argument, value);
+            dropped.push(position);
+        }
+    }
+    if !dropped.is_empty() {
+        erase_arguments(ir, block, &dropped);
+    }
+    !dropped.is_empty()
+}

@@ -1,0 +1,125 @@
+//! Rows of pattern tables, and sets of them indexed by the op that they start from.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Rewriter;
+use crate::ir::{OpId, OpKind};
+use crate::spec::OpDef;
+
+/// `Some` if the pattern changed the IR. In the greedy driver, one that declines must not have.
+pub type Matched = Option<()>;
+
+/// It starts with the rewriter placed before the op, at the op's location.
+pub type Pattern = Row<fn(&mut Rewriter, OpId) -> Matched>;
+
+#[derive(Clone, Copy)]
+enum Roots {
+    Kinds(&'static [OpKind]),
+    Where(fn(&OpDef) -> bool),
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<F> {
+    roots: Roots,
+    benefit: u16,
+    pub(super) recursive: bool,
+    pub(super) run: F,
+}
+
+impl<F: Copy> Row<F> {
+    pub const fn on(kinds: &'static [OpKind], run: F) -> Self {
+        Row { roots: Roots::Kinds(kinds), benefit: 1, recursive: false, run }
+    }
+
+    /// For every op whose definition passes a test.
+    pub const fn when(test: fn(&OpDef) -> bool, run: F) -> Self {
+        Row { roots: Roots::Where(test), benefit: 1, recursive: false, run }
+    }
+
+    /// Patterns are tried from the highest benefit down, and in the order added among equals. The usual one is 1.
+    pub const fn benefit(self, benefit: u16) -> Self {
+        Row { benefit, ..self }
+    }
+
+    /// Lets a conversion apply the pattern to ops of the same kind that it made itself. That must end.
+    pub const fn recursive(self) -> Self {
+        Row { recursive: true, ..self }
+    }
+}
+
+impl<F> Row<F> {
+    pub(super) fn map<G>(self, convert: impl FnOnce(F) -> G) -> Row<G> {
+        Row { roots: self.roots, benefit: self.benefit, recursive: self.recursive, run: convert(self.run) }
+    }
+}
+
+pub(super) struct Index<F> {
+    pub rows: Vec<Row<F>>,
+    by_kind: FxHashMap<OpKind, SmallVec<[u32; 4]>>,
+}
+
+impl<F> Default for Index<F> {
+    fn default() -> Self {
+        Index { rows: Vec::new(), by_kind: FxHashMap::default() }
+    }
+}
+
+impl<F> Index<F> {
+    pub fn add(&mut self, rows: impl IntoIterator<Item = Row<F>>) {
+        self.rows.extend(rows);
+        self.by_kind.clear();
+    }
+
+    /// The rows for an op, in the order in which to try them.
+    pub fn candidates(&mut self, kind: OpKind) -> SmallVec<[u32; 4]> {
+        let find = || {
+            let applies = |&index: &u32| match self.rows[index as usize].roots {
+                Roots::Kinds(kinds) => kinds.contains(&kind),
+                Roots::Where(test) => test(kind.def()),
+            };
+            let mut found: SmallVec<_> = (0..self.rows.len() as u32).filter(applies).collect();
+            found.sort_by_key(|&index| Reverse(self.rows[index as usize].benefit));
+            found
+        };
+        self.by_kind.entry(kind).or_insert_with(find).clone()
+    }
+}
+
+pub(super) type Rewrite<'a> = Box<dyn Fn(&mut Rewriter, OpId) -> Matched + 'a>;
+
+/// Patterns that need no type conversion.
+#[derive(Default)]
+pub struct Patterns<'a>(pub(super) Index<Rewrite<'a>>);
+
+impl<'a> Patterns<'a> {
+    pub fn of(tables: &[&[Pattern]]) -> Self {
+        tables.iter().fold(Patterns::default(), |patterns, table| patterns.with(table))
+    }
+
+    pub fn with(mut self, table: &[Pattern]) -> Self {
+        self.0.add(table.iter().map(|row| row.map(|run| Box::new(run) as Rewrite)));
+        self
+    }
+
+    /// Adds a pattern that captures options.
+    pub fn with_closure(
+        mut self,
+        kinds: &'static [OpKind],
+        benefit: u16,
+        run: impl Fn(&mut Rewriter, OpId) -> Matched + 'a,
+    ) -> Self {
+        self.0.add([Row::on(kinds, ()).benefit(benefit).recursive().map(|()| Box::new(run) as Rewrite)]);
+        self
+    }
+
+    /// Applies the patterns only to the ops that pass a test.
+    pub fn restricted(self, test: impl Fn(&OpDef) -> bool + Copy + 'a) -> Self {
+        let guard = |run: Rewrite<'a>| -> Rewrite<'a> {
+            Box::new(move |rewriter, op| test(rewriter.op(op).def()).then(|| run(rewriter, op))?)
+        };
+        Patterns(Index { rows: self.0.rows.into_iter().map(|row| row.map(guard)).collect(), ..Index::default() })
+    }
+}

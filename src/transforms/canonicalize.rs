@@ -1,0 +1,35 @@
+//! `canonicalize` and `reconcile-unrealized-casts`.
+
+use crate::ir::{Ir, OpId, Result};
+use crate::rewrite::{self, Greedy, Pattern, Patterns};
+use crate::spec::{OpDef, ops};
+
+/// Every dialect's canonicalization patterns.
+static TABLES: &[&[Pattern]] = &[
+    // One line for each table.
+];
+
+pub fn patterns() -> Patterns<'static> {
+    Patterns::of(TABLES)
+}
+
+/// Which patterns run. A pattern goes by the name of the op that it starts from, or by that op's dialect.
+pub struct Selection<'a> {
+    /// Empty for all.
+    pub enabled: &'a [String],
+    pub disabled: &'a [String],
+}
+
+/// Gives whether a fixed point was reached.
+pub fn canonicalize(ir: &mut Ir, root: OpId, driver: Greedy, selection: &Selection) -> Result<bool> {
+    let lists = |labels: &[String], def: &OpDef| labels.iter().any(|label| label == def.name || label == def.dialect);
+    let is_selected = |def: &OpDef| {
+        (selection.enabled.is_empty() || lists(selection.enabled, def)) && !lists(selection.disabled, def)
+    };
+    driver.run(ir, root, &mut patterns().restricted(is_selected))
+}
+
+pub fn reconcile_casts(ir: &mut Ir, root: OpId) {
+    let casts = ir.op(root).postorder().filter(|op| op.is(ops::builtin::UNREALIZED_CONVERSION_CAST));
+    rewrite::reconcile_casts(ir, &casts.map(|op| op.id).collect::<Vec<_>>());
+}

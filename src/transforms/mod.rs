@@ -1,0 +1,3 @@
+//! Passes that keep a program in its dialects.
+
+pub mod canonicalize;
