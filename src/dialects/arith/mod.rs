@@ -1,5 +1,7 @@
 //! The arith dialect.
 
+pub mod fold;
+pub mod predicate;
 pub mod speculate;
 pub mod syntax;
 pub mod verify;

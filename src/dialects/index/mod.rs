@@ -1,5 +1,7 @@
 //! The index dialect.
 
+pub mod fold;
+
 use super::common::cast::expect_compatible;
 use crate::ir::{Op, Result, Value};
 
