@@ -9,6 +9,7 @@ pub mod dlti;
 pub mod func;
 pub mod index;
 pub mod llvm;
+pub mod math;
 pub mod memref;
 pub mod nvgpu;
 pub mod nvvm;
