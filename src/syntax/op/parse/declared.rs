@@ -1,6 +1,6 @@
 //! Runs an op's declared syntax as a parser: first the elements, then the types that they left out.
 
-use super::generic::{check_inherent, set_properties};
+use super::generic::set_properties;
 use super::{OpParser, OperandRef};
 use crate::ir::{Attr, BlockId, OpState, RegionId, Result, Span, Type};
 use crate::spec::{
@@ -183,7 +183,7 @@ impl OpParser<'_> {
                 } else {
                     self.attr_dict(state)?
                 }
-                check_inherent(def, &state.attributes).map_err(|message| self.error_at(span, message))?;
+                self.check_inherent_attrs(state, span)?;
             }
             Element::PropDict => self.prop_dict(state)?,
             Element::Optional { ref then, ref otherwise, .. } => self.optional(then, otherwise, state, frame)?,

@@ -87,7 +87,10 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
         None if implicit_module => Ok(module),
         None => {
             let count = ir.block(block).ops().count();
-            Err(Diagnostic::error(file_start, format!("source must contain a single top-level operation, found: {count}")))
+            Err(Diagnostic::error(
+                file_start,
+                format!("source must contain a single top-level operation, found: {count}"),
+            ))
         }
     }
 }
@@ -138,6 +141,7 @@ impl<'s> OpParser<'s> {
             _ => return Err(self.missing("expected operation name in quotes")),
         };
         self.ir.insert(op, Place::End(self.block));
+        self.drop_obsolete_terminator(op);
         if let Some(loc) = self.trailing_location()? {
             self.ir.set_loc(op, loc);
         }
@@ -145,13 +149,27 @@ impl<'s> OpParser<'s> {
         let defined = self.ir.op(op).results().len();
         if named != 0 && named != defined {
             let mismatch = format!("operation defines {defined} results but was provided {named} to bind");
-            return Err(self.plain_error(start, if defined == 0 { "cannot name an operation with no results" } else { &mismatch }));
+            return Err(self.plain_error(
+                start,
+                if defined == 0 { "cannot name an operation with no results" } else { &mismatch },
+            ));
         }
-        let references = names.iter().flat_map(|&(span, count)| (0..count as u32).map(move |number| OperandRef { span, number }));
+        let references =
+            names.iter().flat_map(|&(span, count)| (0..count as u32).map(move |number| OperandRef { span, number }));
         for (index, reference) in references.enumerate() {
             self.define(reference, self.ir.op(op).result(index).id)?;
         }
         Ok(())
+    }
+
+    /// Older files close the body of some ops with a terminator that they no longer have.
+    fn drop_obsolete_terminator(&mut self, op: OpId) {
+        let parent = self.ir.op(op);
+        let Some(last) = parent.body().and_then(|body| body.last_op()) else { return };
+        let is_bare = last.operands().is_empty() && last.results().is_empty();
+        if is_bare && last.def().data("obsolete_terminator").is_some() && last.def().parents.contains(&parent.name()) {
+            self.ir.erase(last.id);
+        }
     }
 
     /// `loc(...)`, if it comes next. An alias that is defined further down stands as the span of its name until then.

@@ -253,6 +253,11 @@ impl OpParser<'_> {
         if self.eat_keyword("attributes") { self.attr_entries(&mut state.attributes) } else { Ok(()) }
     }
 
+    /// Checks those of the attributes read so far that will become inherent ones. An error stands at `span`.
+    pub fn check_inherent_attrs(&self, state: &OpState, span: Span) -> Result {
+        super::generic::check_inherent(state.def(), &state.attributes).map_err(|message| self.error_at(span, message))
+    }
+
     /// One of the op's inherent attributes, as a declared syntax would write it.
     pub fn field_attr(&mut self, state: &mut OpState, name: &str) -> Result<Attr> {
         let slot = state.def().slot(name).expect("the attribute is inherent");

@@ -1,0 +1,45 @@
+//! The gpu dialect: modules, kernels, launches, and what threads do together.
+
+pub mod attribution;
+pub mod collective;
+pub mod function;
+pub mod launch;
+pub mod mma;
+pub mod module;
+pub mod object;
+pub mod syntax;
+pub mod verify;
+pub mod warp;
+
+use crate::ir::{Attr, Op, Type};
+use crate::spec::{attrs, types};
+
+pub const DIMENSIONS: [&str; 3] = ["x", "y", "z"];
+
+pub fn token_type() -> Type {
+    Type::dialect(types::gpu::ASYNC_TOKEN, &[])
+}
+
+/// Takes "global", "workgroup" or "private".
+pub fn address_space(case: &str) -> Attr {
+    Attr::of_case(attrs::gpu::ADDRESS_SPACE, case)
+}
+
+/// The case of a memref's `#gpu.address_space`.
+pub fn address_space_of(memref: Type) -> Option<&'static str> {
+    memref.memory_space().filter(|space| space.is(attrs::gpu::ADDRESS_SPACE))?.enum_case()
+}
+
+pub fn is_kernel(function: Op) -> bool {
+    function.discardable_attr("gpu.kernel") == Some(Attr::UNIT)
+}
+
+/// Whether the op has `asyncDependencies` and an `asyncToken`.
+pub fn is_async(op: Op) -> bool {
+    op.def().data("async").is_some()
+}
+
+/// An `i32` attribute as MLIR's verifiers read it.
+pub fn unsigned(op: Op, name: &str) -> Option<u32> {
+    op.int(name).map(|value| value as u32)
+}
