@@ -18,3 +18,4 @@ pub mod nvvm;
 pub mod rocdl;
 pub mod scf;
 pub mod target;
+pub mod vector;

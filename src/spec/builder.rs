@@ -47,6 +47,9 @@ impl OpState {
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
     pub fn complete(&mut self) {
         let def = self.def();
+        for (field, value) in def.attrs.iter().zip(&mut self.properties).filter(|(field, _)| field.filled_in) {
+            *value = value.or(field.default);
+        }
         self.attributes.retain(|entry| {
             let slot = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name));
             let Some(slot) = slot.filter(|&slot| !def.attrs[slot].hidden) else { return true };
@@ -58,9 +61,6 @@ impl OpState {
             let size = |index| self.group_sizes.get(index).map_or(0, |&size| i64::from(size));
             let sizes: SmallVec<[i64; 16]> = (0..def.operands.len()).map(size).collect();
             self.properties[slot] = Some(Attr::i32_array(&sizes));
-        }
-        for (field, value) in def.attrs.iter().zip(&mut self.properties).filter(|(field, _)| field.filled_in) {
-            *value = value.or(field.default);
         }
     }
 }
