@@ -66,7 +66,9 @@ pub fn to_elements(folder: &mut Folder) -> Folded {
 pub fn from_elements(folder: &mut Folder) -> Folded {
     let (elements, result) = (folder.op().operands(), folder.op().result(0).ty());
     let split = elements.first()?.defined_by(TO_ELEMENTS);
-    if let Some(split) = split.filter(|split| split.operand(0).ty() == result && split.results().ids() == elements.ids()) {
+    if let Some(split) =
+        split.filter(|split| split.operand(0).ty() == result && split.results().ids() == elements.ids())
+    {
         return Some(split.operand(0).into());
     }
     let scalars = folder.constants().iter().map(|&scalar| as_element(scalar?, result.element_or_self()));
@@ -144,7 +146,9 @@ pub fn bitcast(folder: &mut Folder) -> Folded {
     }
     let (splat, wide) = (folder.constant(0)?.as_dense()?.splat()?, result.element_or_self());
     let repeated = match splat.kind() {
-        AttrKind::Float(Type::F16, bits) if wide == Type::F32 => Attr::float_bits(wide, bits << 16 | bits),
+        AttrKind::Float(narrow, bits) if (narrow, wide) == (Type::F16, Type::F32) => {
+            Attr::float_bits(wide, bits << 16 | bits)
+        }
         AttrKind::Integer(narrow, _) if wide.is_integer() => {
             let (from, to, bits) = (narrow.width().filter(|&width| width > 0)?, wide.width()?, splat.as_unsigned()?);
             if to <= from || to % from != 0 {
