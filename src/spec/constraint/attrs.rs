@@ -54,9 +54,9 @@ fn length(attr: Attr) -> i64 {
 
 fn bare_enum(def: &'static EnumDef) -> Constraint<Attr> {
     let ty = Type::int(def.width);
-    let integer = Constraint::new("", |attr: Attr| attr.as_big_int().is_some()).classed("", Form::Enum(def));
-    let is_case = move |attr: Attr| attr.ty() == Some(ty) && attr.as_u64().is_some_and(|value| def.admits(value as i64));
-    integer.narrowed(def.summary, is_case).building(ty)
+    let is_case =
+        move |attr: Attr| attr.ty() == Some(ty) && attr.as_u64().is_some_and(|value| def.admits(value as i64));
+    Constraint::new(def.summary, is_case).classed("", Form::Enum(def)).building(ty)
 }
 
 /// The constraints that take a type constraint.
@@ -68,9 +68,7 @@ fn over_type(name: &str, inner: Constraint<Type>) -> Result<Constraint<Attr>, Fa
         "float" => new_class("", |attr| matches!(attr.kind(), AttrKind::Float(..))).narrowed(wording, is_typed),
         _ => {
             let element = inner.builds.ok_or("a dense array has one element type")?;
-            let is_array = move |attr: Attr| {
-                matches!(attr.kind(), AttrKind::IntArray(ty, _) | AttrKind::ScalarArray(ty, _) if ty == element)
-            };
+            let is_array = move |attr: Attr| matches!(attr.kind(), AttrKind::IntArray(ty, _) | AttrKind::ScalarArray(ty, _) if ty == element);
             let wording = format!("{element} dense array attribute");
             return Ok(Constraint::new(wording, is_array).classed("", Form::DenseArray(element)));
         }
@@ -103,7 +101,9 @@ impl Subject for Attr {
             ("max", &[Term::Int(max)]) => each_integer(format!(" whose maximum value is {max}"), move |n| n <= max),
             ("one_of", _) => {
                 let values = integers(arguments)?;
-                each_integer(format!(" whose value is one of {{{}}}", joined(&values, ", ")), move |n| values.contains(&n))
+                each_integer(format!(" whose value is one of {{{}}}", joined(&values, ", ")), move |n| {
+                    values.contains(&n)
+                })
             }
             ("non_negative", []) => each_integer(" whose value is non-negative", |n| n >= 0),
             ("positive", []) => each_integer(" whose value is positive", |n| n > 0),
@@ -153,7 +153,9 @@ impl Constraint<Attr> {
                 }
                 Attr::dialect(kind, &params)
             }
-            (Form::DenseArray(element), Term::List(values)) => Attr::new(AttrKind::IntArray(element, &integers(values)?)),
+            (Form::DenseArray(element), Term::List(values)) => {
+                Attr::new(AttrKind::IntArray(element, &integers(values)?))
+            }
             (_, Term::List(_)) => Attr::array(&[]),
             (_, Term::Word(word @ ("true" | "false"))) => Attr::bool(*word == "true"),
             (_, Term::Text(text)) => Attr::string(*text),

@@ -41,7 +41,7 @@ fn can_be_member(ty: Type) -> bool {
 pub fn parse_array(parser: &mut Parser) -> Result<Vec<Param>> {
     let start = parser.span();
     parser.expect(Token::Less)?;
-    let length: u64 = parser.integer().map_err(|error| {
+    let length: i128 = parser.integer().map_err(|error| {
         error.then(parser.error("failed to parse LLVMArrayType parameter 'numElements' which is to be a `uint64_t`"))
     })?;
     parser.expect_keyword("x")?;

@@ -285,14 +285,25 @@ impl OpParser<'_> {
     }
 
     fn prop_dict(&mut self, state: &mut OpState) -> Result {
-        if !self.eat(Token::Less) {
-            return Ok(());
+        let mut properties = Attr::dictionary(&[]);
+        if self.eat(Token::Less) {
+            properties = self.attr()?;
+            self.expect(Token::Greater)?;
         }
-        let properties = self.attr()?;
-        self.expect(Token::Greater)?;
         let invalid =
             |reason| format!("invalid properties {properties} for op {}: {reason}", self.custom_op.unwrap_or(""));
-        set_properties(state, properties).map_err(|reason| self.plain_error(self.name_span, invalid(reason)))
+        let def = state.def();
+        let is_missing =
+            |&slot: &usize| def.attrs[slot].required && def.format.as_ref().is_some_and(|it| !it.shown[slot]);
+        let outcome = set_properties(state, properties).and_then(|()| {
+            match (0..def.attrs.len()).filter(is_missing).find(|&slot| state.properties[slot].is_none()) {
+                Some(slot) => {
+                    Err(format!("expected key entry for {} in DictionaryAttr to set Properties.", def.attrs[slot].name))
+                }
+                None => Ok(()),
+            }
+        });
+        outcome.map_err(|reason| self.plain_error(self.name_span, invalid(reason)))
     }
 
     fn optional(&mut self, then: &[Element], otherwise: &[Element], state: &mut OpState, frame: &mut Frame) -> Result {
@@ -332,7 +343,8 @@ impl OpParser<'_> {
     fn derive_types(&mut self, format: &Format, state: &OpState, frame: &mut Frame) -> Result {
         let def = state.def();
         for &(field, source) in &format.derived {
-            let count = if let Field::Operands(_) = field { frame.part(field).operands.len() } else { 1 };
+            let varies = matches!(field, Field::Operands(_)) && repeat_of(def, field) != Repeat::One;
+            let count = if varies { frame.part(field).operands.len() } else { 1 };
             let (from, how) = match source {
                 TypeSource::Derived(from, how) => (from, how),
                 TypeSource::Fixed(ty) => {

@@ -52,7 +52,7 @@ pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<()
             }
             _ => state.properties[slot] = Some(entry.value),
         }
-        state.attributes.retain(|other| other.name != entry.name);
+        state.attributes.retain(|other| other.name != entry.name || def.attrs[slot].hidden);
     }
     Ok(())
 }

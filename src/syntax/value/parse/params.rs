@@ -82,7 +82,8 @@ impl Parser<'_> {
 
     /// `mnemonic` is where a definition that has no syntax reports what its verifier finds.
     fn params_from(&mut self, mnemonic: Span, def: &ParamDef) -> Result<Vec<Param>> {
-        let start = if def.params.is_empty() { mnemonic } else { self.span() };
+        let start =
+            if def.params.is_empty() || def.traits.contains(&"errors_at_name") { mnemonic } else { self.span() };
         let mut params = match def.parse {
             Some(parse) => parse(self)?,
             None => {
