@@ -5,7 +5,7 @@ use super::syntax::{Subscripted, print_subscripted};
 use super::{Bound, map_of};
 use crate::ir::{Op, OpKind, OpState, Result, Type, Value, Values};
 use crate::spec::{Effect, EffectKind, ops};
-use crate::syntax::{OpParser, OpPrinter, Token};
+use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// A memref's role: its map's name, its name in errors, and what is done to it.
 type Role = (&'static str, &'static str, EffectKind);
@@ -46,8 +46,8 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
         parser.expect(Token::Comma)?;
     }
     let mut counts = vec![parser.operand()?];
-    while starts && parser.eat(Token::Comma) {
-        counts.push(parser.operand()?);
+    if starts && parser.eat(Token::Comma) {
+        counts.extend(parser.operands(Delimiter::None)?);
     }
     if !matches!(counts.len(), 1 | 3) {
         return Err(parser.error_at_name("expected two stride related operands"));

@@ -77,12 +77,17 @@ impl Subscripted {
 }
 
 pub fn print_exprs(printer: &mut OpPrinter, Bound { map, operands }: Bound) {
+    // MLIR's verifier lets an `affine.parallel` have too few operands.
+    let input = |printer: &mut OpPrinter, position| match operands.get(position) {
+        Some(operand) => printer.operand(operand),
+        None => printer.text("<<NULL VALUE>>"),
+    };
     printer.commas(map.results, |printer, &result| {
         spell_affine_expr(result, &mut |piece| match piece {
-            AffinePiece::Dim(position) => printer.operands(operands.get(position)),
+            AffinePiece::Dim(position) => input(printer, position),
             AffinePiece::Symbol(position) => {
                 printer.text("symbol(");
-                printer.operands(operands.get(map.dims + position));
+                input(printer, map.dims + position);
                 printer.text(")");
             }
             _ => printer.affine_piece(piece),
@@ -131,8 +136,9 @@ pub fn print_applied(printer: &mut OpPrinter, op: Op) {
 /// The attribute dictionary and the memref's type.
 fn parse_memref_type(parser: &mut OpParser, state: &mut OpState) -> Result<Type> {
     parser.attr_dict(state)?;
-    parser.expect(Token::Colon)?;
-    parser.type_where("builtin.memref", Type::is_memref)
+    let colon = parser.span();
+    let ty = parser.colon_type()?;
+    if ty.is_memref() { Ok(ty) } else { Err(parser.wrong_kind_of_type(colon, "builtin.memref", ty)) }
 }
 
 pub fn parse_access(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -218,4 +224,13 @@ pub const BASIS: Directive = Directive {
         mixed::print_entries(printer, shown.attr(1).and_then(Attr::as_ints).unwrap_or_default(), shown.values(0));
         printer.text(")");
     },
+};
+
+/// A flag that MLIR holds as a unit when it is set, and as `false` otherwise.
+pub const DISJOINT: Directive = Directive {
+    parse: |parser, bindings| {
+        bindings.set_attr(0, if parser.eat_keyword("disjoint") { Attr::UNIT } else { Attr::bool(false) });
+        Ok(())
+    },
+    print: |printer, shown| printer.text(if shown.op.flag("disjoint") { "disjoint " } else { "" }),
 };

@@ -96,10 +96,7 @@ pub fn parallel(op: Op) -> Result {
     require(op, op.array("reductions").len() == op.results().len(), "a reduction must be specified for each output")?;
     let all_match = reductions(op).zip(op.results().types()).all(|(kind, ty)| can_reduce(kind, ty));
     require(op, all_match, "result type cannot match reduction attribute")?;
-    bounds.iter().try_for_each(|(bound, _)| {
-        require(op, bound.operands.len() == bound.map.inputs(), UNEQUAL_COUNTS)?;
-        inputs(op, bound.operands, bound.map.dims)
-    })
+    bounds.iter().try_for_each(|(bound, _)| inputs(op, bound.operands, bound.map.dims))
 }
 
 pub fn yielded(op: Op) -> Result {

@@ -92,6 +92,7 @@ impl Builder<'_, '_> {
     /// A decimal number passes through `f64`, as in MLIR; a hexadecimal one gives the bits.
     pub(super) fn float(&self, number: Scalar, kind: FloatKind) -> Result<Float> {
         let fault = match number.token {
+            Token::Float if number.negative && !kind.has_sign_and_zero() => "this floating point type has no sign",
             Token::Float => {
                 let magnitude: f64 = self.spelling(number.span).parse().unwrap_or_default();
                 return Ok(Float::from_f64(kind, if number.negative { -magnitude } else { magnitude }));
