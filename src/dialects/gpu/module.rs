@@ -1,5 +1,6 @@
 //! `gpu.module` and `gpu.binary`. Their headers are part of the grammar of attributes.
 
+use crate::dialects::nvvm;
 use crate::ir::{Attr, Op, OpState, Param, Result};
 use crate::spec::attrs;
 use crate::syntax::{GpuHeader, OpParser, OpPrinter, RegionStyle};
@@ -38,8 +39,8 @@ pub fn print(p: &mut OpPrinter, op: Op) {
 }
 
 pub fn verify(op: Op) -> Result {
-    let _ = op;
-    Ok(())
+    let mut targets = op.array("targets").iter().filter(|target| target.is(attrs::nvvm::TARGET));
+    targets.try_for_each(|&target| nvvm::chips::verify_module(op, target))
 }
 
 pub fn parse_binary(p: &mut OpParser, state: &mut OpState) -> Result {

@@ -78,6 +78,15 @@ impl Subject for Type {
         Ok(Some(match (name, arguments) {
             ("any", []) => Constraint::new("any type", |_| true),
             ("signless", []) => class(&CLASSES[0]).narrowed("signless integer", Type::is_signless),
+            ("sized_vector", [length, element]) => {
+                let (length, element) = (length.expect_int()?, compile(element)?);
+                let built = element.builds.ok_or("the elements of a sized vector are of one type")?;
+                let wording = format!("fixed-length vector of {} values of length {length}", element.wording);
+                let admits = move |ty: Type| {
+                    ty.element() == Some(built) && !ty.is_scalable() && ty.element_count() == Some(length)
+                };
+                class(&CONTAINERS[0]).narrowed(wording, admits).building(Type::vector(&[length], built))
+            }
             ("nonzero_rank", []) => Constraint::new("", |ty: Type| ty.rank() > 0),
             ("static_shape", []) => Constraint::new("", Type::has_static_shape),
             ("like", [element]) => {
