@@ -12,5 +12,6 @@ mod rewrite;
 mod spec;
 mod stack;
 mod syntax;
+mod target;
 mod transforms;
 mod verify;

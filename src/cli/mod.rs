@@ -10,6 +10,7 @@ mod reporter;
 mod session;
 mod split;
 mod timing;
+mod translate;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -19,6 +20,11 @@ use crate::stack::with_large_stack;
 /// The whole of `gpuir-opt`.
 pub fn opt() -> ExitCode {
     finish(with_large_stack(opt::run))
+}
+
+/// The whole of `gpuir-translate`.
+pub fn translate() -> ExitCode {
+    finish(with_large_stack(translate::run))
 }
 
 /// Why a tool stops before its normal end.

@@ -2,7 +2,9 @@
 //!
 //! To add a pass, add a row to one of the tables under `registry/`.
 
+mod attach_target;
 mod manager;
+mod module_to_binary;
 mod options;
 mod pass;
 mod pipeline;

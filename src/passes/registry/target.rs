@@ -1,5 +1,27 @@
 //! Passes that attach targets and compile for them.
 
-use crate::passes::Pass;
+use crate::passes::{Pass, attach_target, module_to_binary};
 
-pub static PASSES: &[Pass] = &[];
+pub static PASSES: &[Pass] = &[
+    Pass::new(
+        "rocdl-attach-target",
+        "GpuROCDLAttachTarget",
+        "Adds an AMD target to GPU modules.",
+        attach_target::rocdl,
+    )
+    .with(attach_target::ROCDL_OPTIONS),
+    Pass::new(
+        "nvvm-attach-target",
+        "GpuNVVMAttachTarget",
+        "Adds an NVIDIA target to GPU modules.",
+        attach_target::nvvm,
+    )
+    .with(attach_target::NVVM_OPTIONS),
+    Pass::new(
+        "gpu-module-to-binary",
+        "GpuModuleToBinaryPass",
+        "Compiles GPU modules for their targets.",
+        module_to_binary::run,
+    )
+    .with(module_to_binary::OPTIONS),
+];

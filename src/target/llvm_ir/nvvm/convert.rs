@@ -35,7 +35,7 @@ pub fn convert(t: &mut Translator, op: Op) -> Result {
 
     // The intrinsics pass a pair of narrow floats as an i16.
     let (mut arguments, result) = (t.operands(op), op.result(0).ty());
-    let repack = |ty: Type, resize| if ty == Type::I8 { resize } else { CastOp::BitCast };
+    let repack = |ty: Type, resize| if ty == Type::I8 { resize } else { CastOp::Bitcast };
     if widens {
         arguments[0] = t.out.cast(repack(arguments[0].ty, CastOp::ZExt), "", arguments[0], Type::I16);
     }
