@@ -47,8 +47,10 @@ impl OpState {
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
     pub fn complete(&mut self) {
         let def = self.def();
-        for (field, value) in def.attrs.iter().zip(&mut self.properties).filter(|(field, _)| field.filled_in) {
-            *value = value.or(field.default);
+        for (slot, field) in def.attrs.iter().enumerate() {
+            if field.filled_in && def.operand_segments != Some(slot) {
+                self.properties[slot] = self.properties[slot].or(field.default);
+            }
         }
         self.attributes.retain(|entry| {
             let slot = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name));
