@@ -1,1 +1,3 @@
 //! Passes that lower one dialect to another.
+
+pub mod llvm;
