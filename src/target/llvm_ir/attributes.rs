@@ -173,8 +173,7 @@ impl Translator<'_> {
         let bound = |name| range.param(name).attr().and_then(|bound| Some(Value::scalar(bound.ty()?, bound)));
         let (Some(lower), Some(upper)) = (bound("lower"), bound("upper")) else { return };
         if lower != upper || lower.is_null() {
-            let [from, to] = [lower, upper].map(|bound| bound.as_int().map(ToString::to_string));
-            attributes.add(self.out.text(("range(", lower.ty, " ", from, ", ", to, ")")));
+            attributes.add(self.out.range_attribute(lower, upper));
         }
     }
 }

@@ -6,7 +6,7 @@ llvm.func @personality(...) -> i32
 
 llvm.func internal amdgpu_kernelcc @attributes(%p: !llvm.ptr<4> {llvm.byref = i64, llvm.align = 8 : i64}) attributes {
   no_unwind, target_cpu = "gfx90a", no_nans_fp_math = true, reqd_work_group_size = array<i32: 64, 1, 1>,
-  passthrough = ["cold", ["alignstack", "16"], ["a \"key\"", "a\0Avalue"]]
+  passthrough = ["cold", ["alignstack", "16"], ["key", "a\0Avalue"]]
 } {
   llvm.return
 }

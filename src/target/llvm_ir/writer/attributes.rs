@@ -1,7 +1,7 @@
 //! The attributes of a function, parameter, call or global, in the order in which LLVM prints them.
 
 use super::text::{Marker, Piece};
-use super::{Escaped, Module, Quoted};
+use super::{Escaped, Module, Quoted, Value};
 use crate::ir::Name;
 
 /// The attributes that LLVM knows and that take no value, in its order.
@@ -116,6 +116,13 @@ impl Attributes {
 
     pub(super) fn is_empty(&self) -> bool {
         self.known.is_empty() && self.strings.is_empty()
+    }
+}
+
+impl Module {
+    pub fn range_attribute(&self, lower: Value, upper: Value) -> String {
+        let [from, to] = [lower, upper].map(|bound| bound.as_int().map(ToString::to_string));
+        self.text(("range(", lower.ty, " ", from, ", ", to, ")"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The attributes that LLVM gives an intrinsic's declaration, from the table in `intrinsics.txt`.
 
-use super::{Attributes, GlobalId, Module, Shape};
+use super::{Attributes, GlobalId, Module, Shape, Value};
 use crate::ir::Type;
 
 const TABLE: &str = include_str!("intrinsics.txt");
@@ -27,7 +27,11 @@ impl Module {
         let mut attributes = Attributes::default();
         for word in list.split('+').filter(|word| !matches!(*word, "" | "_")) {
             attributes.add(match word.split_once("..") {
-                Some((lower, upper)) => self.text(("range(", ty.element_or_self(), " ", lower, ", ", upper, ")")),
+                Some((lower, upper)) => {
+                    let [lower, upper] =
+                        [lower, upper].map(|bound| Value::int(ty.element_or_self(), bound.parse().unwrap_or(0i64)));
+                    self.range_attribute(lower, upper)
+                }
                 None => word.into(),
             });
         }

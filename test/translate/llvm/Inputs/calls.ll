@@ -59,7 +59,7 @@ declare range(i8 -1, 2) i8 @llvm.scmp.i8.i64(i64, i64) #4
 declare double @llvm.sqrt.f64(double) #4
 
 attributes #0 = { memory(read, argmem: readwrite, inaccessiblemem: none) }
-attributes #1 = { cold nounwind alignstack=16 "a "key""="a\0Avalue" "no-nans-fp-math"="true" "target-cpu"="gfx90a" }
+attributes #1 = { cold nounwind alignstack=16 "key"="a\0Avalue" "no-nans-fp-math"="true" "target-cpu"="gfx90a" }
 attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 attributes #3 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
 attributes #4 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
