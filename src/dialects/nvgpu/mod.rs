@@ -6,10 +6,14 @@ pub mod warpgroup;
 
 use super::nvvm::space;
 use crate::ir::{Attr, Type};
+use crate::spec::attrs;
 
 /// Whether a memory space is the one that a block shares.
 pub fn is_shared(memory_space: Option<Attr>) -> bool {
-    memory_space.is_some_and(|it| it.as_i64() == Some(space::SHARED.into()) || it.enum_case() == Some("workgroup"))
+    memory_space.is_some_and(|it| {
+        it.as_i64() == Some(space::SHARED.into())
+            || it.is(attrs::gpu::ADDRESS_SPACE) && it.enum_case() == Some("workgroup")
+    })
 }
 
 /// The memref or vector type that a descriptor or an accumulator stands for.

@@ -19,7 +19,7 @@ fn tile_depth(element: &str, sparse: bool) -> Option<i64> {
         "s8" | "u8" => 16,
         "s4" | "u4" => 32,
         "b1" if !sparse => 128,
-        _ if sparse && is_minifloat(element) => 16,
+        _ if sparse && is_minifloat(element) => 32,
         _ => return None,
     })
 }
@@ -40,7 +40,7 @@ fn signature(shape: [i64; 3], element: &str, sparse: bool) -> Option<Signature> 
         [16, 8, k] => {
             let depth = tile_depth(element, sparse)?;
             let choices: &[usize] = match sparse {
-                true if is_minifloat(element) => &[4],
+                true if is_minifloat(element) => &[2],
                 true => &[2, 4],
                 false => &[1, 2],
             };

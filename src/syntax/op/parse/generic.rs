@@ -10,7 +10,8 @@ const UNREGISTERED_DIALECT: &str = "operation being parsed with an unregistered 
 
 /// Checks the attributes of a dictionary that will become inherent ones.
 pub(super) fn check_inherent(def: &OpDef, attributes: &[NamedAttr]) -> Result<(), String> {
-    let slots = (0..def.attrs.len()).filter(|&slot| !attributes.is_empty() && def.segment_count(slot).is_none());
+    let slots =
+        def.sorted_slots.iter().copied().filter(|&slot| !attributes.is_empty() && def.segment_count(slot).is_none());
     for field in slots.map(|slot| &def.attrs[slot]).filter(|field| !field.hidden) {
         if attributes.iter().any(|entry| entry.name == field.name && !field.constraint.admits(entry.value)) {
             let (op, name, wording) = (def.name, field.name, field.constraint.wording);

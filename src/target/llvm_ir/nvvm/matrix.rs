@@ -73,9 +73,9 @@ pub fn mma(t: &mut Translator, op: Op) -> Result {
         let exists = is_minifloat(a) && [c, d] == ["f32"; 2];
         (exists, &[stem, "block.scale", &shape, "row.col", kind, &format!("scale.{size}x"), &types, format])
     } else if is_sparse(op.kind()) {
-        let needs_kind = is_minifloat(a) && (d == "f16" || [a, b].iter().any(|it| !matches!(*it, "e4m3" | "e5m2")));
-        let exists = shape.starts_with("m16") && (ordered || !needs_kind);
-        (exists, &[stem, &shape, "row.col", when(needs_kind, "kind.f8f6f4"), when(saturates, "satfinite"), &types])
+        // For 8-bit and narrower floats the op, like MLIR 22's, takes half the registers that the intrinsic needs.
+        let exists = shape.starts_with("m16") && !is_minifloat(a);
+        (exists, &[stem, &shape, "row.col", when(saturates, "satfinite"), &types])
     } else {
         let [bit_op, layout_a, layout_b] = [when(a == "b1", op.case("b1Op")), op.case("layoutA"), op.case("layoutB")];
         let exists = bit_op != "none" && [c, d] != ["f32", "f16"];
