@@ -46,7 +46,7 @@ impl Parser<'_> {
 
     /// A type of this kind without its dialect and mnemonic, or any type that starts with `!`.
     pub fn stripped_type(&mut self, kind: DialectKind) -> Result<Type> {
-        if self.at(Token::Bang) {
+        if self.at(Token::Bang) || ParamDef::of(kind).traits.contains(&"always_qualified") {
             return self.ty();
         }
         Ok(Type::dialect(kind, &self.nested(|p| p.params(ParamDef::of(kind)))?))

@@ -27,7 +27,7 @@ impl Printer {
     }
 
     pub fn stripped_type(&mut self, ty: Type) {
-        match ty.as_dialect() {
+        match ty.as_dialect().filter(|_| !ty.has_trait("always_qualified")) {
             Some((kind, params)) => self.stripped(Value::Type(ty), "!", kind, params),
             None => self.ty(ty),
         }
