@@ -45,7 +45,7 @@ func.func @control(%n: index, %x: f32) {
 
 // CHECK-LABEL: func @memory
 func.func @memory(%m: memref<8x8xf32>, %tag: memref<1xi32>, %i: index, %n: index) {
-  // CHECK-NEXT: affine.load %arg0[%arg2 + 1, symbol(%arg3) - %arg2] : memref<8x8xf32>
+  // CHECK-NEXT: affine.load %arg0[%arg2 + 1, -%arg2 + symbol(%arg3)] : memref<8x8xf32>
   // CHECK-NEXT: affine.store %0, %arg0[0, %arg2 mod 4] : memref<8x8xf32>
   %0 = affine.load %m[1 + %i, symbol(%n) - %i] : memref<8x8xf32>
   affine.store %0, %m[0, %i mod 4] : memref<8x8xf32>
