@@ -31,7 +31,7 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
 pub fn print(p: &mut OpPrinter, op: Op) {
     p.text(" ");
     p.field_attr(op, "sym_name");
-    p.bracketed(" <", op.attr("offloadingHandler"), ">", |p, handler| p.attr(handler));
+    p.bracketed("<", op.attr("offloadingHandler"), ">", |p, handler| p.attr(handler));
     p.bracketed(" ", op.attr("targets"), "", |p, targets| p.attr(targets));
     p.attr_dict_with_keyword(op, &["sym_name", "offloadingHandler", "targets"]);
     p.text(" ");

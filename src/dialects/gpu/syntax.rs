@@ -3,7 +3,7 @@
 use super::token_type;
 use crate::ir::{Attr, Op, Param, Result, Type, Value};
 use crate::spec::{ParamDef, attrs};
-use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, Token};
+use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, ParamSyntax, Token};
 
 /// `async [%a, %b]`, each part optional: the type of the op's token, and its dependencies.
 pub(super) fn parse_async(p: &mut OpParser) -> Result<(Option<Type>, Vec<OperandRef>)> {
@@ -72,6 +72,12 @@ pub const REDUCTION: Directive = Directive {
         Ok(())
     },
     print: |p, shown| p.bracketed(" ", shown.attr(0).and_then(Attr::enum_case), "", |p, case| p.text(case)),
+};
+
+/// An affine map without `affine_map<>` around it.
+pub const BARE_MAP: ParamSyntax = ParamSyntax {
+    parse: |p| p.bare_affine_map().map(Param::Attr),
+    print: |p, map| _ = map.attr().and_then(Attr::as_affine_map).map(|map| p.affine_map(map)),
 };
 
 /// `%thread_id_x` and the like.

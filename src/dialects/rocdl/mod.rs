@@ -9,7 +9,7 @@ use crate::syntax::{Delimiter, OpParser, OpPrinter};
 
 pub fn verify_attribute(op: Op, attribute: NamedAttr) -> Result {
     if attribute.name == "rocdl.kernel" && !op.is(ops::llvm::FUNC) {
-        return Err(op.plain_error("'rocdl.kernel' attribute attached to unexpected op"));
+        return Err(op.plain_error(r#"'"rocdl.kernel"' attribute attached to unexpected op"#));
     }
     Ok(())
 }
