@@ -7,6 +7,9 @@ use crate::spec::{OpDef, ops};
 /// Every dialect's canonicalization patterns.
 static TABLES: &[&[Pattern]] = &[
     // One line for each table.
+    crate::dialects::arith::canonicalize::PATTERNS,
+    crate::dialects::index::canonicalize::PATTERNS,
+    crate::dialects::memref::canonicalize::PATTERNS,
 ];
 
 pub fn patterns() -> Patterns<'static> {

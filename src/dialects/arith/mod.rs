@@ -1,5 +1,7 @@
 //! The arith dialect.
 
+pub mod build;
+pub mod canonicalize;
 pub mod fold;
 pub mod predicate;
 pub mod speculate;

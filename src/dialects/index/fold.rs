@@ -42,13 +42,16 @@ fn evaluate(kind: OpKind, lhs: Int, rhs: Int) -> Option<BigInt> {
     })
 }
 
+pub fn on_constants(kind: OpKind, left: Option<Attr>, right: Option<Attr>) -> Option<Attr> {
+    let [narrow, wide] = WIDTHS.map(|ty| evaluate(kind, on_target(left, ty)?, on_target(right, ty)?));
+    let wide = wide?;
+    (Attr::int(Type::I32, narrow?) == Attr::int(Type::I32, wide.clone())).then(|| Attr::int(Type::INDEX, wide))
+}
+
 pub fn binary(folder: &mut Folder) -> Folded {
-    let (op, left, right) = (folder.op(), folder.constant(0), folder.constant(1));
-    let [narrow, wide] = WIDTHS.map(|ty| evaluate(op.kind(), on_target(left, ty)?, on_target(right, ty)?));
-    if let Some((narrow, wide)) = narrow.zip(wide)
-        && Attr::int(Type::I32, narrow) == Attr::int(Type::I32, wide.clone())
-    {
-        return Some(Attr::int(Type::INDEX, wide).into());
+    let (op, right) = (folder.op(), folder.constant(1));
+    if let Some(result) = on_constants(op.kind(), folder.constant(0), right) {
+        return Some(result.into());
     }
     match (op.kind(), right?.as_i64()?) {
         (ADD | SUB, 0) | (MUL, 1) => Some(op.operand(0).into()),

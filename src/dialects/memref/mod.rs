@@ -1,10 +1,15 @@
 //! The memref dialect.
 
+pub mod canonicalize;
 pub mod dma;
+pub mod fold;
+mod slice;
 pub mod syntax;
 pub mod verify;
 pub mod verify_views;
 pub mod view_types;
+
+pub use slice::Slice;
 
 use crate::ir::{Op, Result, Type};
 use crate::spec::Inference;

@@ -58,28 +58,6 @@ pub fn realloc(op: Op) -> Result {
     Err(op.plain_error(message))
 }
 
-pub fn alloca_scope(op: Op) -> Result {
-    let Some(terminator) = op.body().and_then(|body| body.last_op()) else { return Ok(()) };
-    let (given, wanted) = (terminator.operands(), op.results());
-    let mismatch = given.types().zip(wanted.types()).enumerate().find(|(_, (given, wanted))| given != wanted);
-    let fault = match mismatch {
-        _ if given.len() != wanted.len() => {
-            format!(
-                "region branch point has {} operands, but region successor needs {} inputs",
-                given.len(),
-                wanted.len()
-            )
-        }
-        Some((index, (given, wanted))) => {
-            format!("successor operand type #{index} '{given}' should match successor input type #{index} '{wanted}'")
-        }
-        None => return Ok(()),
-    };
-    let error =
-        op.error(format_args!("along control flow edge from Operation {} to parent: {fault}", terminator.name()));
-    Err(error.with_note(terminator.loc(), "region branch point"))
-}
-
 pub fn global(op: Op) -> Result {
     let ty = op.type_attr("type").unwrap_or(Type::NONE);
     if !ty.has_static_shape() {

@@ -1,0 +1,62 @@
+//! Patterns that merge casts, or move them past other ops.
+
+use super::merged;
+use crate::dialects::arith::fold::cast::lane_width;
+use crate::dialects::arith::fold::{sides, source_of};
+use crate::dialects::arith::predicate::Predicate;
+use crate::dialects::common::lanes::Int;
+use crate::ir::OpId;
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::arith::*;
+
+/// A bitwise op or a test for equality can work on two values before the same extension.
+pub fn operate_before_widening(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let ((lhs, rhs), kind, predicate) = (sides(op), op.kind(), op.attr("predicate"));
+    let extension = lhs.defining_op().map(|cast| cast.kind()).filter(|kind| matches!(*kind, EXTUI | EXTSI))?;
+    let (left, right) = (source_of(lhs, extension)?, source_of(rhs, extension)?);
+    if left.ty() != right.ty() || (kind == CMPI && !Predicate::of(op, "predicate").is_equality()) {
+        return None;
+    }
+    let (wide, narrow) = ([lhs.id, rhs.id], [left.id, right.id]);
+    let state = match kind {
+        CMPI => merged(rewriter, CMPI, id, &wide).operands(&narrow).attr("predicate", predicate),
+        _ => merged(rewriter, extension, id, &wide).operand(rewriter.apply(kind, &narrow)),
+    };
+    rewriter.replace_with(id, state)
+}
+
+pub fn merge_casts(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (input, result) = (op.operand(0), op.result(0));
+    let inner = input.defining_op()?;
+    let source = inner.operands().first()?;
+    let kind = match (inner.kind(), op.kind()) {
+        (INDEX_CAST, INDEX_CAST) | (INDEX_CASTUI, INDEX_CASTUI) if source.ty() == result.ty() => {
+            return rewriter.replace(id, &[source.id]);
+        }
+        (EXTSI, INDEX_CAST) | (EXTUI, INDEX_CASTUI) | (BITCAST, BITCAST) => op.kind(),
+        (EXTUI, EXTSI) => EXTUI,
+        (EXTSI | EXTUI, TRUNCI) if lane_width(source) < lane_width(result) => inner.kind(),
+        (SITOFP | UITOFP, TRUNCF) if op.attr("roundingmode").is_none() => inner.kind(),
+        _ => return None,
+    };
+    let source = source.id;
+    let state = merged(rewriter, kind, id, &[input.id]);
+    rewriter.replace_with(id, state.operand(source))
+}
+
+/// Where a truncation drops exactly the bits that a shift brought in, their sign does not matter.
+pub fn shift_without_sign(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (input, shift) = (op.operand(0), op.operand(0).defined_by(SHRSI)?);
+    let amount = shift.operand(1).constant()?;
+    if Int::of(amount)?.unsigned() != (lane_width(input) - lane_width(op.result(0))).into() {
+        return None;
+    }
+    let (value, exact, flags) = (shift.operand(0).id, shift.attr("isExact"), op.attr("overflowFlags"));
+    let state = merged(rewriter, TRUNCI, id, &[input.id]);
+    let amount = rewriter.arith_constant(amount);
+    let shifted = rewriter.emit(rewriter.build(SHRUI).operands(&[value, amount]).attr("isExact", exact));
+    rewriter.replace_with(id, state.operand(shifted).attr("overflowFlags", flags))
+}

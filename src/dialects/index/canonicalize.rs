@@ -1,0 +1,33 @@
+//! Canonicalization patterns of the index ops.
+
+use super::fold::on_constants;
+use crate::dialects::arith::fold::{sides, sides_of};
+use crate::ir::{OpId, Type};
+use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::spec::ops::index::*;
+
+pub static PATTERNS: &[Pattern] = &[
+    Pattern::on(&[ADD, MUL, MAXS, MAXU, MINS, MINU, AND, OR, XOR], merge_constants),
+    Pattern::on(&[CMP], compare_operands_of_difference),
+];
+
+/// `(x op a) op b` is `x op (b op a)` for constants `a` and `b`.
+fn merge_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let (kind, (lhs, rhs)) = (rewriter.op(id).kind(), sides(rewriter.op(id)));
+    let (variable, inner) = sides_of(lhs, kind)?;
+    let (variable, merged) = (variable.id, on_constants(kind, rhs.constant(), inner.constant())?);
+    let constant = rewriter.materialize("index", merged, Type::INDEX)?;
+    rewriter.replace_with(id, rewriter.build(kind).operands(&[variable, constant]))
+}
+
+/// Comparing `x - y` with 0 is comparing `x` with `y`.
+fn compare_operands_of_difference(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (lhs, rhs) = sides(op);
+    let operands = match (lhs.constant_int(), rhs.constant_int()) {
+        (_, Some(0)) => sides_of(lhs, SUB).map(|(x, y)| [x.id, y.id]),
+        (Some(0), _) => sides_of(rhs, SUB).map(|(x, y)| [y.id, x.id]),
+        _ => None,
+    };
+    rewriter.replace_with(id, rewriter.build(CMP).operands(&operands?).attr("pred", op.attr("pred")))
+}
