@@ -1,3 +1,4 @@
 //! Passes that lower one dialect to another.
 
 pub mod llvm;
+pub mod runtime;

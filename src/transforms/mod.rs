@@ -1,3 +1,4 @@
 //! Passes that keep a program in its dialects.
 
 pub mod canonicalize;
+pub mod host;

@@ -4,4 +4,10 @@
 pub struct PatternOptions {
     /// Memrefs are passed to functions as one pointer, not as the fields of a descriptor.
     pub bare_pointers: bool,
+    /// The same for the arguments of a kernel launch alone.
+    pub bare_kernel_pointers: bool,
+    /// Each memref that a launch passes is followed by its size in bytes.
+    pub kernel_argument_sizes: bool,
+    /// A GPU op of the host that has no tokens runs on a stream of its own, and is waited for.
+    pub synchronous_runtime_ops: bool,
 }

@@ -1,5 +1,63 @@
 //! Passes on the code that launches kernels.
 
-use crate::passes::Pass;
+use crate::ir::{Attr, Result};
+use crate::passes::{Pass, PassContext, PassOption};
+use crate::syntax::{Parser, Token};
+use crate::transforms::host;
 
-pub static PASSES: &[Pass] = &[];
+pub static PASSES: &[Pass] = &[
+    Pass::new(
+        "gpu-map-parallel-loops",
+        "GpuMapParallelLoopsPass",
+        "Assigns parallel loops to blocks and threads.",
+        |cx| {
+            host::map_loops::run(cx.ir, cx.op, cx.options.text("mapping-policy") == "innermost-first");
+            Ok(())
+        },
+    )
+    .on("func.func")
+    .with(&[PassOption::choice(
+        "mapping-policy",
+        &["outermost-first", "innermost-first"],
+        "Which dimension becomes x.",
+    )]),
+    Pass::new(
+        "convert-parallel-loops-to-gpu",
+        "ConvertParallelLoopToGpuPass",
+        "Turns mapped loops into launches.",
+        |cx| host::loops_to_launch::run(cx.ir, cx.op),
+    ),
+    Pass::new(
+        "gpu-launch-sink-index-computations",
+        "GpuLaunchSinkIndexComputationsPass",
+        "Repeats constants and other cheap values inside each launch.",
+        |cx| {
+            host::sink::run(cx.ir, cx.op);
+            Ok(())
+        },
+    ),
+    Pass::new("gpu-kernel-outlining", "GpuKernelOutliningPass", "Moves each launch's body into a kernel.", |cx| {
+        let layout = data_layout(cx)?;
+        host::outline::run(cx.ir, cx.op, layout)
+    })
+    .on("builtin.module")
+    .with(&[PassOption::text("data-layout-str", "", "A #dlti.dl_spec for each new module.")]),
+    Pass::new("gpu-async-region", "GpuAsyncRegionPass", "Queues the host's GPU ops behind tokens.", |cx| {
+        host::async_region::run(cx.ir, cx.op)
+    })
+    .on("func.func"),
+];
+
+fn data_layout(cx: &PassContext) -> Result<Option<Attr>> {
+    let text = cx.options.text("data-layout-str");
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let mut parser = Parser::new(text.as_bytes(), 0, cx.ir.settings);
+    let reason = match parser.attr() {
+        Ok(layout) if layout.has_trait("data_layout") && parser.at(Token::End) => return Ok(Some(layout)),
+        Ok(_) => "expected one #dlti.dl_spec".into(),
+        Err(error) => error.message.clone(),
+    };
+    Err(cx.ir.op(cx.op).plain_error(format!("invalid data-layout-str '{text}': {reason}")))
+}

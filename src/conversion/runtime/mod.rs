@@ -1,0 +1,72 @@
+//! `gpu-to-llvm`: the host's GPU ops become calls to the `mgpu*` runtime, and a token becomes a stream or an event.
+
+mod memory;
+mod sparse;
+mod streams;
+
+use super::llvm::{LlvmPattern, Lowering, Match};
+use crate::dialects::llvm::types;
+use crate::ir::{Op, Place, Type, ValueId};
+use crate::rewrite::{Legality, Matched, Rewriter};
+use crate::spec::ops::{builtin, gpu};
+use crate::spec::types::gpu as gpu_types;
+
+pub static TABLES: [&[LlvmPattern]; 3] = [streams::PATTERNS, memory::PATTERNS, sparse::PATTERNS];
+
+/// Tokens and the sparse library's handles are pointers.
+pub fn handle_type(_: &Lowering, ty: Type) -> Option<Type> {
+    use gpu_types::*;
+    let handles = [ASYNC_TOKEN, SPARSE_DNTENSOR_HANDLE, SPARSE_SPMAT_HANDLE, SPARSE_SPGEMMOP_HANDLE];
+    handles.iter().any(|&kind| ty.is(kind)).then(|| types::ptr(0))
+}
+
+/// Modules, binaries and launches stay for the translation to LLVM IR.
+pub fn legality(cx: &Lowering, op: Op) -> Option<Legality> {
+    let is_converted = || op.operands().chain(op.results()).all(|value| cx.convert(value.ty()) == Some(value.ty()));
+    match op.kind() {
+        gpu::MODULE | gpu::BINARY => Some(Legality::Legal),
+        gpu::LAUNCH_FUNC => Some(if is_converted() { Legality::Legal } else { Legality::Illegal }),
+        _ => None,
+    }
+}
+
+/// Calls a runtime function, which is declared at the end of the module with the types of this first call.
+fn call_returning(rewriter: &mut Rewriter, name: &str, arguments: &[ValueId], result: Type) -> Option<Option<ValueId>> {
+    let block = rewriter.ir.block(rewriter.ir.resolve_place(rewriter.place()).0);
+    let module = block.parent_op()?.self_and_ancestors().find(|op| op.is(builtin::MODULE))?;
+    let (module, end) = (module.id, Place::End(module.body()?.id));
+    let ty = types::function(result, &rewriter.ir.values(arguments).type_list(), false);
+    let function = rewriter.llvm_function(module, end, name, ty)?;
+    Some(rewriter.llvm_call(function, arguments))
+}
+
+fn call(rewriter: &mut Rewriter, name: &str, arguments: &[ValueId]) -> Option<()> {
+    call_returning(rewriter, name, arguments, types::void()).map(drop)
+}
+
+fn call_for_pointer(rewriter: &mut Rewriter, name: &str, arguments: &[ValueId]) -> Option<ValueId> {
+    call_returning(rewriter, name, arguments, types::ptr(0))?
+}
+
+/// Replaces a queued op with what `lower` does on its stream, which gives the results other than the token.
+fn on_stream(
+    rewriter: &mut Rewriter,
+    matched: &Match,
+    lower: impl FnOnce(&mut Rewriter, ValueId) -> Option<Vec<ValueId>>,
+) -> Matched {
+    match (matched.group("asyncDependencies"), rewriter.op(matched.op).optional("asyncToken")) {
+        (&[stream], Some(_)) => {
+            let results = [lower(rewriter, stream)?, vec![stream]].concat();
+            (results.len() == rewriter.op(matched.op).results().len())
+                .then(|| rewriter.replace(matched.op, &results))?
+        }
+        ([], None) if matched.cx.options.synchronous_runtime_ops => {
+            let stream = call_for_pointer(rewriter, streams::CREATE, &[])?;
+            let results = lower(rewriter, stream)?;
+            streams::finish(rewriter, stream)?;
+            (results.len() == rewriter.op(matched.op).results().len())
+                .then(|| rewriter.replace(matched.op, &results))?
+        }
+        _ => None,
+    }
+}
