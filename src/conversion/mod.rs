@@ -1,4 +1,5 @@
 //! Passes that lower one dialect to another.
 
+pub mod gpu;
 pub mod llvm;
 pub mod runtime;

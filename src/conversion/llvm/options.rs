@@ -4,6 +4,7 @@
 pub struct PatternOptions {
     /// Memrefs are passed to functions as one pointer, not as the fields of a descriptor.
     pub bare_pointers: bool,
+    pub device: crate::conversion::gpu::Device,
     /// The same for the arguments of a kernel launch alone.
     pub bare_kernel_pointers: bool,
     /// Each memref that a launch passes is followed by its size in bytes.

@@ -1,0 +1,78 @@
+//! Lowers math ops to calls into a vendor's device library, which has functions only for scalars.
+
+use crate::conversion::llvm::{Match, per_vector};
+use crate::dialects::llvm::types;
+use crate::ir::{Place, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::Trait;
+use crate::spec::ops::llvm;
+
+/// The function for each type of operand; an empty name means that there is none.
+#[derive(Default, Clone, Copy)]
+pub struct Functions<'a> {
+    pub f32: &'a str,
+    pub f64: &'a str,
+    /// Taken in place of `f32` where the op allows approximations.
+    pub f32_approx: &'a str,
+    /// Without it, `f16` is computed in `f32`, as `bf16` always is.
+    pub f16: &'a str,
+    pub i32: &'a str,
+}
+
+/// Replaces an op on vectors with one such op for each element.
+pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    /// Unrolling more would exhaust memory.
+    const MOST_ELEMENTS: i64 = 1 << 20;
+    let op = rewriter.op(matched.op);
+    op.operands()
+        .types()
+        .find(|ty| ty.is_vector())
+        .filter(|ty| !ty.is_scalable() && ty.element_count() <= Some(MOST_ELEMENTS))?;
+    let template = rewriter.build(op.kind()).attrs(op.all_attrs());
+    per_vector(rewriter, matched, |rewriter, ty, operands| {
+        let mut result = rewriter.llvm_poison(ty);
+        for lane in 0..ty.element_count()? {
+            let index = rewriter.llvm_int(matched.cx.index, lane);
+            let scalar_of = |&operand: &ValueId| match rewriter.ty(operand).is_vector() {
+                true => rewriter.apply(llvm::EXTRACTELEMENT, &[operand, index]),
+                false => operand,
+            };
+            let scalars: Vec<_> = operands.iter().map(scalar_of).collect();
+            let element = rewriter.emit(template.clone().operands(&scalars).result(ty.element_or_self()));
+            result = rewriter.apply(llvm::INSERTELEMENT, &[result, element, index]);
+        }
+        Some(result)
+    })
+}
+
+/// Replaces an op on scalars with a call, and declares the function before the one that holds the op.
+pub fn call(rewriter: &mut Rewriter, matched: &Match, functions: Functions) -> Matched {
+    const APPROXIMATE: i64 = 64;
+    let op = rewriter.op(matched.op);
+    let widened = |ty| if ty == Type::BF16 || ty == Type::F16 && functions.f16.is_empty() { Type::F32 } else { ty };
+    let original = rewriter.ty(*matched.operands.first()?);
+    let may_approximate = op.enum_value("fastmath").is_some_and(|flags| flags & APPROXIMATE != 0);
+    let single = if may_approximate && !functions.f32_approx.is_empty() { functions.f32_approx } else { functions.f32 };
+    let names =
+        [(Type::F16, functions.f16), (Type::F32, single), (Type::F64, functions.f64), (Type::I32, functions.i32)];
+    let (computed, name) = names.into_iter().find(|&(ty, name)| ty == widened(original) && !name.is_empty())?;
+    let is_test = op.result(0).ty() == Type::I1;
+    let (caller, module) = (op.ancestors().find(|op| op.has(Trait::Function))?.id, op.nearest_symbol_table()?.id);
+
+    let widen = |&operand: &ValueId| match widened(rewriter.ty(operand)) {
+        ty if ty == rewriter.ty(operand) => operand,
+        ty => rewriter.apply_as(llvm::FPEXT, &[operand], ty),
+    };
+    let arguments: Vec<_> = matched.operands.iter().map(widen).collect();
+    let ty =
+        types::function(if is_test { Type::I32 } else { computed }, &rewriter.ir.values(&arguments).type_list(), false);
+    let function = rewriter.llvm_function(module, Place::Before(caller), name, ty)?;
+    let mut result = rewriter.llvm_call(function, &arguments)?;
+    if is_test {
+        let zero = rewriter.llvm_int(Type::I32, 0);
+        result = rewriter.llvm_icmp("ne", result, zero);
+    } else if computed != original {
+        result = rewriter.apply_as(llvm::FPTRUNC, &[result], original);
+    }
+    rewriter.replace(matched.op, &[result])
+}

@@ -1,0 +1,52 @@
+//! What the lowerings of device code to rocdl and to nvvm share.
+
+mod all_reduce;
+pub mod function;
+pub mod index;
+pub mod library;
+pub mod printf;
+pub mod rewrites;
+
+use crate::ir::{Attr, Name, Op, OpId, OpState, Place, Type, ValueId};
+use crate::rewrite::Rewriter;
+use crate::spec::ops::llvm;
+
+/// How a vendor marks kernels and places their memory.
+#[derive(Default, Clone, Copy)]
+pub struct Device {
+    pub private_space: u32,
+    pub workgroup_space: u32,
+    pub kernel_attr: &'static str,
+    pub block_size_attr: &'static str,
+    pub cluster_size_attr: Option<&'static str>,
+    /// In bytes; 0 leaves it open.
+    pub dynamic_shared_alignment: i64,
+}
+
+/// The module around an op, and the start of its body.
+pub fn module_start(op: Op) -> Option<(OpId, Place)> {
+    let module = op.nearest_symbol_table()?;
+    Some((module.id, Place::Start(module.body()?.id)))
+}
+
+/// The first of `prefix0`, `prefix1`, ... that no op of the module has.
+fn unused_name(module: Op, prefix: &str) -> Name {
+    let numbers = module.children().filter_map(|op| op.symbol_name()?.as_str().strip_prefix(prefix)?.parse().ok());
+    let taken: rustc_hash::FxHashSet<usize> = numbers.collect();
+    Name::new(format!("{prefix}{}", (0..).find(|number| !taken.contains(number)).unwrap_or_default()))
+}
+
+impl Rewriter<'_> {
+    /// An alignment of 0 is left out.
+    fn internal_global(&self, name: Name, ty: Type, space: u32, alignment: i64) -> OpState {
+        let state = self.build(llvm::MLIR_GLOBAL).attr("sym_name", Attr::string(name)).case("linkage", "internal");
+        let state = state.attr("global_type", Attr::of_type(ty)).attr("addr_space", Attr::i32(space.into()));
+        state.attr("alignment", (alignment != 0).then(|| Attr::i64(alignment)))
+    }
+
+    fn address_of_global(&mut self, global: OpId) -> Option<ValueId> {
+        let (name, space) = (self.op(global).symbol_name()?, self.op(global).int("addr_space")?);
+        let state = self.build(llvm::MLIR_ADDRESSOF).attr("global_name", Attr::symbol_ref(name));
+        Some(self.emit(state.result(crate::dialects::llvm::types::ptr(space as u32))))
+    }
+}

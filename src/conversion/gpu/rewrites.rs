@@ -1,0 +1,86 @@
+//! Rewrites of gpu ops into simpler ones, which run before a vendor's conversion.
+
+use super::all_reduce;
+use crate::ir::{Attr, OpId, OpKind, Type, ValueId};
+use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::spec::ops::{arith, gpu, index};
+
+pub static PATTERNS: &[Pattern] = &[
+    Pattern::on(&[gpu::FUNC], all_reduce::expand_all),
+    Pattern::on(&[gpu::GLOBAL_ID], global_id),
+    Pattern::on(&[gpu::SHUFFLE], wide_shuffle),
+];
+
+impl Rewriter<'_> {
+    pub(super) fn grid_index(&mut self, kind: OpKind, dimension: &str) -> ValueId {
+        self.emit(self.build(kind).case("dimension", dimension))
+    }
+
+    /// The value and whether it is valid.
+    pub(super) fn shuffle(&mut self, mode: &str, value: ValueId, offset: ValueId, width: ValueId) -> [ValueId; 2] {
+        let state = self.build(gpu::SHUFFLE).operands(&[value, offset, width]).case("mode", mode);
+        let shuffle = self.create(state.results([self.ty(value), Type::I1]));
+        [0, 1].map(|index| self.op(shuffle).result(index).id)
+    }
+
+    pub(super) fn integer(&mut self, ty: Type, value: i64) -> ValueId {
+        self.emit(self.build(arith::CONSTANT).attr("value", Attr::int(ty, value)).result(ty))
+    }
+
+    pub(super) fn compare(&mut self, predicate: &str, lhs: ValueId, rhs: ValueId) -> ValueId {
+        self.emit(self.build(arith::CMPI).operands(&[lhs, rhs]).case("predicate", predicate))
+    }
+
+    /// Applies one of `#gpu.all_reduce_op`.
+    pub(super) fn combine(&mut self, operation: &str, lhs: ValueId, rhs: ValueId) -> Option<ValueId> {
+        let kind = match (operation, self.ty(lhs).element_or_self().is_float()) {
+            ("add", true) => arith::ADDF,
+            ("mul", true) => arith::MULF,
+            ("add", _) => arith::ADDI,
+            ("mul", _) => arith::MULI,
+            ("and", _) => arith::ANDI,
+            ("or", _) => arith::ORI,
+            ("xor", _) => arith::XORI,
+            (extremum, _) => crate::spec::OpDef::named(&format!("arith.{extremum}"))?.kind,
+        };
+        Some(self.emit_folded(self.build(kind).operands(&[lhs, rhs])))
+    }
+}
+
+fn global_id(rewriter: &mut Rewriter, op: OpId) -> Matched {
+    let dimension = rewriter.op(op).enum_case("dimension")?;
+    let factors = [gpu::BLOCK_ID, gpu::BLOCK_DIM].map(|kind| rewriter.grid_index(kind, dimension));
+    let first_in_block = rewriter.apply(index::MUL, &factors);
+    let thread = rewriter.grid_index(gpu::THREAD_ID, dimension);
+    let sum = rewriter.apply(index::ADD, &[thread, first_in_block]);
+    rewriter.replace(op, &[sum])
+}
+
+/// Hardware moves 32 bits at a time.
+fn wide_shuffle(rewriter: &mut Rewriter, op: OpId) -> Matched {
+    let shuffle = rewriter.op(op);
+    let (mode, &[mut value, offset, width]) = (shuffle.enum_case("mode")?, shuffle.operands().ids()) else {
+        return None;
+    };
+    let ty = Some(rewriter.ty(value)).filter(|&ty| ty == Type::I64 || ty == Type::F64)?;
+    let (own_loc, value_loc) = (rewriter.loc, rewriter.value(value).loc());
+
+    rewriter.loc = value_loc;
+    if ty.is_float() {
+        value = rewriter.apply_as(arith::BITCAST, &[value], Type::I64);
+    }
+    let low = rewriter.apply_as(arith::TRUNCI, &[value], Type::I32);
+    let half = rewriter.integer(Type::I64, 32);
+    let high = rewriter.apply(arith::SHRUI, &[value, half]);
+    let high = rewriter.apply_as(arith::TRUNCI, &[high], Type::I32);
+    rewriter.loc = own_loc;
+    let [[low, low_valid], [high, high_valid]] = [low, high].map(|part| rewriter.shuffle(mode, part, offset, width));
+    let [low, high] = [low, high].map(|part| rewriter.apply_as(arith::EXTUI, &[part], Type::I64));
+    let high = rewriter.apply(arith::SHLI, &[high, half]);
+    value = rewriter.apply(arith::ORI, &[high, low]);
+    if ty.is_float() {
+        value = rewriter.apply_as(arith::BITCAST, &[value], ty);
+    }
+    let valid = rewriter.apply(arith::ANDI, &[low_valid, high_valid]);
+    rewriter.replace(op, &[value, valid])
+}
