@@ -3,3 +3,4 @@
 pub mod gpu;
 pub mod llvm;
 pub mod runtime;
+pub mod scf_to_cf;

@@ -42,11 +42,20 @@ impl Manager {
     #[must_use]
     pub fn run(self, pipeline: &Pipeline, ir: &mut Ir, root: OpId, observer: &mut dyn Observer) -> bool {
         let op = ir.op(root);
-        if pipeline.anchor.as_deref().is_some_and(|anchor| anchor != op.name()) {
+        if !pipeline.is_anchored_at(op.name()) {
             let message = format!("can't run '{}' pass manager on '{}' op", pipeline.anchor_name(), op.name());
             return passes(Err(Diagnostic::error(op.loc(), message)), ir, observer);
         }
         self.run_steps(pipeline, ir, root, observer)
+    }
+
+    /// Runs a pipeline unobserved. What it reports is the error if it fails, and is appended to `warnings` if not.
+    pub fn run_quietly(self, pipeline: &Pipeline, ir: &mut Ir, root: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
+        let mut reported = Vec::new();
+        if self.run(pipeline, ir, root, &mut reported) {
+            warnings.append(&mut reported);
+        }
+        reported.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)
     }
 
     fn run_steps(self, pipeline: &Pipeline, ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {

@@ -30,6 +30,11 @@ impl Pipeline {
         self.anchor.as_deref().unwrap_or(ANY)
     }
 
+    /// Whether it may run on an op of this name.
+    pub fn is_anchored_at(&self, name: &str) -> bool {
+        self.anchor.as_deref().is_none_or(|anchor| anchor == name)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
@@ -63,7 +68,7 @@ impl Pipeline {
 
     /// The pass's anchor, if this pipeline runs on some other op.
     pub(super) fn missing_nest(&self, pass: &Pass) -> Option<&'static str> {
-        pass.anchor.filter(|&needed| self.anchor.as_deref().is_some_and(|own| own != needed))
+        pass.anchor.filter(|needed| !self.is_anchored_at(needed))
     }
 
     /// The text of `--dump-pass-pipeline`.

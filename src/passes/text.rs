@@ -1,5 +1,7 @@
 //! Reads pipelines and pass options from text. Every error points into that text.
 
+use std::fmt;
+
 use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::pipeline::{ANY, unknown_pass};
@@ -19,6 +21,18 @@ const MAX_NESTING: usize = 4096;
 pub struct PipelineError {
     pub source: Source,
     pub diagnostic: Diagnostic,
+}
+
+impl fmt::Display for PipelineError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.diagnostic.message)
+    }
+}
+
+impl fmt::Debug for PipelineError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.diagnostic.fmt(f)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,9 +65,10 @@ impl Pipeline {
         })
     }
 
-    /// Appends a list with no anchor around it, such as `cse,canonicalize`.
-    pub fn add_text(&mut self, text: &str) -> Result<(), PipelineError> {
-        Text(text).read(|text| text.add_elements(self, &text.elements()?))
+    /// Reads a list with no anchor around it, such as `cse,canonicalize`, as a pipeline for any op.
+    pub fn of_passes(text: &str) -> Result<Pipeline, PipelineError> {
+        let mut pipeline = Pipeline::new(ANY);
+        Text(text).read(|text| text.add_elements(&mut pipeline, &text.elements()?)).map(|()| pipeline)
     }
 
     /// Appends the pass of a flag such as `--canonicalize=top-down=0`, nested under its own anchor where that differs.

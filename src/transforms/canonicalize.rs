@@ -8,6 +8,9 @@ use crate::spec::{OpDef, ops};
 static TABLES: &[&[Pattern]] = &[
     // One line for each table.
     crate::dialects::arith::canonicalize::PATTERNS,
+    crate::dialects::cf::canonicalize::PATTERNS,
+    crate::dialects::func::canonicalize::PATTERNS,
+    crate::dialects::scf::canonicalize::PATTERNS,
     crate::dialects::index::canonicalize::PATTERNS,
     crate::dialects::memref::canonicalize::PATTERNS,
 ];

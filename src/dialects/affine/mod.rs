@@ -2,7 +2,7 @@
 
 pub mod control;
 pub mod dma;
-mod scope;
+pub mod scope;
 pub mod syntax;
 pub mod verify;
 

@@ -1,5 +1,6 @@
 //! The func dialect: functions and calls.
 
+pub mod canonicalize;
 pub mod syntax;
 pub mod verify;
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::dialects::common::function::first_mismatch;
-use crate::ir::{Op, Result, Values};
+use crate::ir::{Op, Result, Value, ValueId, Values};
 use crate::spec::{Trait, ops};
 
 /// One way that control can go: from the op or a terminator, into a region or out to the op's results.
@@ -76,4 +76,13 @@ pub fn verify_edges(op: Op) -> Result {
         return Err(error.with_note(edge.from.loc(), "region branch point"));
     }
     Ok(())
+}
+
+/// The values that the edges of an op pass to one of its results or region arguments.
+pub fn sources(op: Op<'_>, input: ValueId) -> impl Iterator<Item = Value<'_>> {
+    let position = op.ir.value(input).position();
+    edges(op).into_iter().filter_map(move |edge| {
+        let index = position.checked_sub(edge.inputs.first()?.position())?;
+        edge.operands().get(index).filter(|_| edge.inputs.ids().get(index) == Some(&input))
+    })
 }

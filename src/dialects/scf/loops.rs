@@ -1,10 +1,12 @@
-//! What a loop's bounds say about it.
+//! The bounds of loops, and what they say about them.
 
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
+use super::FORALL_BOUNDS;
 use crate::dialects::common::mixed::Mixed;
-use crate::ir::{Attr, Ir, Op, Type, Value};
+use crate::ir::{Attr, Ir, Op, OpState, Type, Value, ValueId};
+use crate::rewrite::Rewriter;
 use crate::spec::ops;
 
 /// With any other step, an `scf.for` might step past the largest integer and never end.
@@ -16,12 +18,11 @@ pub fn surely_ends(op: Op) -> bool {
 pub enum Trips {
     Zero,
     One,
-    /// More, or an unknown number.
-    Other,
+    Several,
 }
 
-/// How often a loop from `lower` up to `upper` runs.
-pub fn trips(ir: &Ir, [lower, upper, step]: [Mixed; 3], unsigned: bool) -> Trips {
+/// How often a loop from `lower` up to `upper` runs, if that is known.
+pub fn trips(ir: &Ir, [lower, upper, step]: [Mixed; 3], unsigned: bool) -> Option<Trips> {
     let number = |attr: Attr| if unsigned { attr.as_unsigned().map(BigInt::from) } else { attr.as_big_int().cloned() };
     let constant = |bound| match bound {
         Mixed::Static(value) => number(Attr::int(Type::INDEX, value)),
@@ -34,10 +35,10 @@ pub fn trips(ir: &Ir, [lower, upper, step]: [Mixed; 3], unsigned: bool) -> Trips
         _ => None,
     };
     match (distance, constant(step)) {
-        (_, Some(step)) if !step.is_positive() => Trips::Zero,
-        (Some(distance), _) if !distance.is_positive() => Trips::Zero,
-        (Some(distance), Some(step)) if distance <= step => Trips::One,
-        _ => Trips::Other,
+        (_, Some(step)) if !step.is_positive() => Some(Trips::Zero),
+        (Some(distance), _) if !distance.is_positive() => Some(Trips::Zero),
+        (Some(distance), Some(step)) => Some(if distance <= step { Trips::One } else { Trips::Several }),
+        _ => None,
     }
 }
 
@@ -48,4 +49,37 @@ fn offset(sum: Value, base: Value, unsigned: bool) -> Option<Attr> {
     let add = sum.defined_by(ops::arith::ADDI).filter(|add| add.operand(0) == base)?;
     let needed = if unsigned { NO_UNSIGNED_WRAP } else { NO_SIGNED_WRAP };
     add.operand(1).constant().filter(|_| add.enum_value("overflowFlags").is_some_and(|flags| flags & needed != 0))
+}
+
+/// One of the loops in an `scf.parallel` or `scf.forall`.
+#[derive(Clone, Copy)]
+pub struct Dimension {
+    pub variable: ValueId,
+    /// The lower bound, the upper bound and the step.
+    pub bounds: [Mixed; 3],
+}
+
+pub fn dimensions(op: Op) -> Vec<Dimension> {
+    let parts: [Vec<Mixed>; 3] = match op.is(ops::scf::FORALL) {
+        true => FORALL_BOUNDS.map(|[fixed, dynamic]| op.mixed(dynamic, fixed)),
+        false => {
+            ["lowerBound", "upperBound", "step"].map(|group| op.group(group).map(|bound| bound.id.into()).collect())
+        }
+    };
+    let dimension = |index| Dimension {
+        variable: op.region(0).arguments().at(index).id,
+        bounds: parts.each_ref().map(|part| part[index]),
+    };
+    (0..parts[0].len()).map(dimension).collect()
+}
+
+/// An `scf.parallel` with these bounds, still without a body.
+pub fn parallel(rewriter: &mut Rewriter, dimensions: &[Dimension], inits: &[ValueId]) -> OpState {
+    let mut state = rewriter.build(ops::scf::PARALLEL).results(rewriter.ir.values(inits).types());
+    for part in 0..3 {
+        state.add_group(
+            &dimensions.iter().map(|dimension| rewriter.index_value(dimension.bounds[part])).collect::<Vec<_>>(),
+        );
+    }
+    state.group(inits)
 }

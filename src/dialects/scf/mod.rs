@@ -1,5 +1,6 @@
 //! The scf dialect: loops and conditionals whose bodies are regions.
 
+pub mod canonicalize;
 pub mod flow;
 pub mod loops;
 pub mod syntax;
@@ -15,6 +16,12 @@ pub fn block_of(op: Op<'_>, region: usize) -> Block<'_> {
 /// The op that ends a region of a valid op.
 pub fn terminator_of(op: Op<'_>, region: usize) -> Op<'_> {
     block_of(op, region).last_op().expect("the verifier demands a terminator")
+}
+
+/// Whether an op updates a shared output of an `scf.forall`. The one that does is the tensor dialect's, so it comes
+/// unregistered.
+fn is_combining(op: Op) -> bool {
+    op.name() == "tensor.parallel_insert_slice"
 }
 
 /// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{block_of, flow, terminator_of};
+use super::{block_of, flow, is_combining, terminator_of};
 use crate::dialects::common::function::first_mismatch;
 use crate::dialects::common::mixed;
 use crate::ir::{Op, OpKind, Result, Type, Value};
@@ -184,8 +184,6 @@ pub fn forall_results(op: Op) -> Result {
     }
 }
 
-/// The one op that may stand here belongs to the tensor dialect, so it comes unregistered.
 pub fn in_parallel(op: Op) -> Result {
-    let is_combining = |inner: Op| inner.name() == "tensor.parallel_insert_slice";
     require(op.children().all(is_combining), op, "expected only ParallelCombiningOpInterface ops")
 }

@@ -1,9 +1,10 @@
 //! Passes that serve every dialect.
 
-use crate::ir::Result;
-use crate::passes::{Pass, PassContext, PassOption};
+use crate::ir::{Ir, OpId, Result};
+use crate::passes::{Pass, PassContext, PassOption, Pipeline};
 use crate::rewrite::{Greedy, RegionSimplification};
 use crate::transforms;
+use crate::transforms::inline::Inliner;
 
 pub static PASSES: &[Pass] = &[
     Pass::new("canonicalize", "Canonicalizer", "Folds ops, erases dead ones and simplifies the rest.", canonicalize)
@@ -20,6 +21,29 @@ pub static PASSES: &[Pass] = &[
             PassOption::flag("test-convergence", false, "Fail if the last round still changed something."),
             PassOption::flag("top-down", true, "Visit ops from first to last."),
         ]),
+    Pass::new("cse", "CSE", "Replaces each op with an equal earlier one, and erases unused ones.", |cx| {
+        transforms::cse::run(cx.ir, cx.op);
+        Ok(())
+    }),
+    Pass::new("inline", "Inliner", "Replaces calls with the bodies of their functions.", inline).with(&[
+        PassOption::text("default-pipeline", "canonicalize", "The passes that simplify a function before and after.")
+            .checked(|text| Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())),
+        PassOption::unsigned("inlining-threshold", u32::MAX, "The largest callee, in percent of its caller's size."),
+        PassOption::unsigned("max-iterations", 4, "Rounds of simplifying and inlining for each function."),
+        PassOption::list("op-pipelines", "Pipelines such as `func.func(cse)` that replace the default for one op.")
+            .checked(|text| Pipeline::parse(text).map(drop).map_err(|error| error.to_string())),
+    ]),
+    Pass::new("loop-invariant-code-motion", "LoopInvariantCodeMotion", "Moves pure ops out of loops.", |cx| {
+        transforms::hoist::run(cx.ir, cx.op);
+        Ok(())
+    }),
+    Pass::new("strip-debuginfo", "StripDebugInfo", "Makes every location unknown.", |cx| {
+        transforms::strip_debuginfo::run(cx.ir, cx.op);
+        Ok(())
+    }),
+    Pass::new("symbol-dce", "SymbolDCE", "Erases private symbols that nothing uses.", |cx| {
+        transforms::symbol_dce::run(cx.ir, cx.op)
+    }),
     Pass::new("reconcile-unrealized-casts", "ReconcileUnrealizedCastsPass", "Removes casts that cancel out.", |cx| {
         transforms::canonicalize::reconcile_casts(cx.ir, cx.op);
         Ok(())
@@ -46,4 +70,18 @@ fn canonicalize(cx: &mut PassContext) -> Result {
             .plain_error(format!("canonicalization did not converge in {max_iterations} rounds")));
     }
     Ok(())
+}
+
+fn inline(cx: &mut PassContext) -> Result {
+    let (options, manager) = (cx.options, cx.manager);
+    let pipelines = options.list("op-pipelines").iter().map(|text| Pipeline::parse(text));
+    let pipelines = pipelines.chain([Pipeline::of_passes(options.text("default-pipeline"))]);
+    let pipelines: Vec<Pipeline> = pipelines.map(|pipeline| pipeline.expect("the option was checked")).collect();
+    let simplify = &mut |ir: &mut Ir, function: OpId| {
+        let pipeline = pipelines.iter().find(|pipeline| pipeline.is_anchored_at(ir.op(function).name()));
+        pipeline.map_or(Ok(()), |pipeline| manager.run_quietly(pipeline, ir, function, &mut cx.diagnostics))
+    };
+    let number = |name| options.int(name) as u32;
+    Inliner { max_iterations: number("max-iterations"), threshold: number("inlining-threshold"), simplify }
+        .run(cx.ir, cx.op)
 }
