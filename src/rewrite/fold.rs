@@ -67,17 +67,32 @@ impl Folder<'_> {
 
 impl Op<'_> {
     /// The value of an op with the trait `constant`: its first inherent attribute, or the attribute that
-    /// `data constant_value(#dialect.name)` names.
+    /// `data constant_value(#dialect.name)` names. With `data is_zero`, a builtin type has its own zero.
     pub fn constant(self) -> Option<Attr> {
         if !self.has(Trait::Constant) {
             return None;
         }
         match self.def().data("constant_value") {
+            Some(_)
+                if self.def().data("is_zero").is_some()
+                    && let Some(zero) = builtin_zero(self.result(0).ty()) =>
+            {
+                Some(zero)
+            }
             Some([crate::spec::Term::Reference(name, _)]) => {
                 Some(Attr::with_params(crate::spec::ParamDef::named(name)?.kind, &[]))
             }
             _ => *self.properties().first()?,
         }
+    }
+}
+
+fn builtin_zero(ty: Type) -> Option<Attr> {
+    match ty {
+        _ if ty.is_integer_or_index() => Some(Attr::int(ty, 0)),
+        _ if ty.is_float() => Some(Attr::float_bits(ty, 0)),
+        _ if ty.is_vector() => Some(Attr::splat(ty, builtin_zero(ty.element()?)?)),
+        _ => None,
     }
 }
 

@@ -5,7 +5,6 @@ use crate::dialects::llvm::types;
 use crate::ir::{Attr, BlockId, OpId, OpState, Place, Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::llvm;
-use crate::verify::SymbolTables;
 
 pub struct Signature {
     /// An `!llvm.func`.
@@ -14,7 +13,7 @@ pub struct Signature {
     pub arguments: Vec<Vec<Type>>,
 }
 
-fn is_any_memref(ty: Type) -> bool {
+pub fn is_any_memref(ty: Type) -> bool {
     ty.is_memref() || ty.is_unranked_memref()
 }
 
@@ -91,7 +90,7 @@ impl Rewriter<'_> {
     /// The `llvm.func` of this name in a module, declared at the place if it is not there. Fails the pass if the name
     /// belongs to something else.
     pub fn llvm_function(&mut self, module: OpId, place: Place, name: &str, ty: Type) -> Option<OpId> {
-        let Some(found) = SymbolTables::default().lookup_name(self.op(module), name.into()) else {
+        let Some(found) = self.op(module).children().find(|op| op.symbol_name().is_some_and(|own| own == name)) else {
             let state =
                 self.build(llvm::FUNC).attr("sym_name", Attr::string(name)).attr("function_type", Attr::of_type(ty));
             return Some(self.at(place, |rewriter| rewriter.create(state)));

@@ -5,14 +5,17 @@ mod calls;
 mod descriptor;
 mod elementwise;
 mod options;
+mod runtime;
 mod types;
+mod unranked;
 
 pub use build::Index;
-pub use calls::Signature;
+pub use calls::{Signature, is_any_memref};
 pub use descriptor::{Descriptor, Extents};
 pub use elementwise::{one_to_one, per_vector, positions};
 pub use options::PatternOptions;
 pub use types::Lowering;
+pub use unranked::{Stored, Unranked};
 
 use crate::ir::Op;
 use crate::rewrite::{self, Conversion, Legality};

@@ -4,6 +4,12 @@
 pub struct PatternOptions {
     /// Memrefs are passed to functions as one pointer, not as the fields of a descriptor.
     pub bare_pointers: bool,
+    /// Memory comes from `aligned_alloc`, not from `malloc`.
+    pub aligned_alloc: bool,
+    /// The heap functions have names that the user's runtime defines, not the C library's.
+    pub generic_functions: bool,
+    /// An LLVM data layout, which gives the size of pointers.
+    pub llvm_layout: &'static str,
     pub device: crate::conversion::gpu::Device,
     /// The same for the arguments of a kernel launch alone.
     pub bare_kernel_pointers: bool,

@@ -1,6 +1,6 @@
 //! The llvm type that stands for each builtin type.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use crate::dialects::llvm::types as llvm;
 use crate::ir::{Attr, DYNAMIC, Op, Type, TypeKind, ValueId};
 use crate::rewrite::{Rewriter, TypeConverter};
 use crate::spec::types;
+use crate::verify::SymbolTables;
 
 /// The type converter and the options of one conversion.
 pub struct Lowering {
@@ -21,6 +22,10 @@ pub struct Lowering {
     pub address_spaces: fn(Attr) -> Option<u32>,
     /// Converts the types of other dialects. It is asked first.
     pub other_types: fn(&Lowering, Type) -> Option<Type>,
+    /// For symbols that were there before the conversion began.
+    pub symbols: RefCell<SymbolTables>,
+    /// How many globals of text have needed a number in their name.
+    pub(super) texts: Cell<usize>,
     converted: RefCell<FxHashMap<Type, Option<Type>>>,
 }
 
@@ -29,8 +34,18 @@ impl Lowering {
     pub fn new(op: Op, index_bits: i64) -> Lowering {
         let layout = DataLayout::at(op);
         let bits = u32::try_from(index_bits).ok().filter(|&bits| bits > 0).unwrap_or_else(|| layout.index_bits());
-        let (index, (options, converted)) = (Type::int(bits.min(Type::MAX_INTEGER_WIDTH)), Default::default());
-        Lowering { index, layout, options, address_spaces: |_| None, other_types: |_, _| None, converted }
+        let (index, (options, symbols, texts, converted)) =
+            (Type::int(bits.min(Type::MAX_INTEGER_WIDTH)), Default::default());
+        Lowering {
+            index,
+            layout,
+            options,
+            address_spaces: |_| None,
+            other_types: |_, _| None,
+            symbols,
+            texts,
+            converted,
+        }
     }
 
     pub fn convert(&self, ty: Type) -> Option<Type> {

@@ -1,7 +1,7 @@
-//! Memory effects that depend on an op's attributes.
+//! Effects that depend on an op's attributes or operands.
 
 use super::case;
-use crate::ir::Op;
+use crate::ir::{Attr, Op};
 use crate::spec::{Effect, EffectKind, ops};
 
 const ANY_ACCESS: [Effect; 2] =
@@ -20,4 +20,12 @@ pub fn inline_asm(op: Op, effects: &mut Vec<Effect>) {
     if op.flag("has_side_effects") {
         effects.extend(ANY_ACCESS);
     }
+}
+
+/// A division cannot trap where its divisor is a constant other than 0 and, if signed, other than -1.
+pub fn has_safe_divisor(op: Op) -> bool {
+    let is_safe = |divisor: Attr| {
+        divisor.as_big_int().is_some_and(|it| it.bits() > 0 && (op.is(ops::llvm::UDIV) || divisor.as_i64() != Some(-1)))
+    };
+    op.operand(1).constant().and_then(Attr::scalar_or_splat).is_some_and(is_safe)
 }

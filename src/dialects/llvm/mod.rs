@@ -1,6 +1,7 @@
 //! The llvm dialect: LLVM IR's types, instructions, intrinsics and metadata.
 
 pub mod effects;
+pub mod fold;
 pub mod syntax;
 pub mod types;
 pub mod verify;

@@ -1,5 +1,50 @@
 //! Conversions to the llvm dialect.
 
-use crate::passes::Pass;
+use crate::conversion::{cf_to_llvm, func_to_llvm, memref_to_llvm, to_llvm};
+use crate::passes::{Pass, PassOption};
 
-pub static PASSES: &[Pass] = &[];
+const INDEX_BITS: PassOption =
+    PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
+
+pub static PASSES: &[Pass] = &[
+    Pass::new("convert-cf-to-llvm", "ConvertControlFlowToLLVMPass", "Lowers branches and assertions.", |cx| {
+        cf_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
+    })
+    .on("builtin.module")
+    .with(&[INDEX_BITS]),
+    Pass::new("convert-func-to-llvm", "ConvertFuncToLLVMPass", "Lowers functions, calls and returns.", |cx| {
+        let bare_pointers = cx.options.flag("use-bare-ptr-memref-call-conv");
+        func_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"), bare_pointers)
+    })
+    .on("builtin.module")
+    .with(&[
+        INDEX_BITS,
+        PassOption::flag(
+            "use-bare-ptr-memref-call-conv",
+            false,
+            "Pass each memref, which must be static, as one pointer.",
+        ),
+    ]),
+    Pass::new("finalize-memref-to-llvm", "FinalizeMemRefToLLVMConversionPass", "Lowers memref ops.", |cx| {
+        let (aligned, generic) = (cx.options.flag("use-aligned-alloc"), cx.options.flag("use-generic-functions"));
+        memref_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"), aligned, generic)
+    })
+    .on("builtin.module")
+    .with(&[
+        INDEX_BITS,
+        PassOption::flag("use-aligned-alloc", false, "Allocate with `aligned_alloc`, not `malloc`."),
+        PassOption::flag(
+            "use-generic-functions",
+            false,
+            "Call `_mlir_memref_to_llvm_alloc` and its like, not the C library.",
+        ),
+    ]),
+    Pass::new("convert-to-llvm", "ConvertToLLVMPass", "Lowers every dialect that has a lowering to llvm.", |cx| {
+        to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"))
+    })
+    .with(&[
+        PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+        PassOption::flag("dynamic", false, "Also use the patterns that the op's targets ask for."),
+        PassOption::list("filter-dialects", "Lower only the ops of these dialects."),
+    ]),
+];

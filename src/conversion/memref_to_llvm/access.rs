@@ -1,0 +1,186 @@
+//! Reading, writing and copying elements, and promises about their addresses.
+
+use super::original_type;
+use crate::conversion::llvm::{Descriptor, Index, Match};
+use crate::dialects::llvm::types;
+use crate::ir::{Attr, Mapping, Place, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{llvm, memref};
+
+fn element_address(rewriter: &mut Rewriter, matched: &Match, in_bounds: bool) -> Option<ValueId> {
+    let memref = original_type(rewriter, matched, "memref");
+    Descriptor(matched.operand("memref")).element(rewriter, matched.cx, memref, matched.group("indices"), in_bounds)
+}
+
+pub fn load_or_store(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let address = element_address(rewriter, matched, true)?;
+    let op = rewriter.op(matched.op);
+    let state = match op.is(memref::LOAD) {
+        true => rewriter.build(llvm::LOAD).operand(address).result(matched.cx.result_type(op)?),
+        false => rewriter.build(llvm::STORE).operands(&[matched.operand("value"), address]),
+    };
+    rewriter.replace_with(
+        matched.op,
+        state.attr("alignment", op.attr("alignment")).flag("nontemporal", op.flag("nontemporal")),
+    )
+}
+
+pub fn prefetch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let address = element_address(rewriter, matched, false)?;
+    let op = rewriter.op(matched.op);
+    let number = |name| Attr::i32(op.flag(name).into());
+    let state = rewriter.build(llvm::INTR_PREFETCH).operand(address).attr("hint", op.attr("localityHint"));
+    rewriter.replace_with(matched.op, state.attr("rw", number("isWrite")).attr("cache", number("isDataCache")))
+}
+
+pub fn atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let operation = match rewriter.op(matched.op).enum_case("kind")? {
+        "assign" => "xchg",
+        "addi" => "add",
+        "andi" => "_and",
+        "ori" => "_or",
+        "xori" => "_xor",
+        "maxs" => "max",
+        "mins" => "min",
+        "maxu" => "umax",
+        "minu" => "umin",
+        "addf" => "fadd",
+        "maxnumf" => "fmax",
+        "minnumf" => "fmin",
+        "maximumf" => "fmaximum",
+        "minimumf" => "fminimum",
+        _ => return None,
+    };
+    let (address, value) = (element_address(rewriter, matched, false)?, matched.operand("value"));
+    let state = rewriter.build(llvm::ATOMICRMW).operands(&[address, value]).result(rewriter.ty(value));
+    rewriter.replace_with(matched.op, state.case("bin_op", operation).case("ordering", "acq_rel"))
+}
+
+fn bitcast(rewriter: &mut Rewriter, value: ValueId, ty: Type) -> ValueId {
+    if rewriter.ty(value) == ty { value } else { rewriter.apply_as(llvm::BITCAST, &[value], ty) }
+}
+
+/// A loop that runs the body until nobody else has changed the element meanwhile. Floats are exchanged as their bits.
+pub fn generic_atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let op = rewriter.op(matched.op);
+    let (block, region, body) = (op.block()?.id, op.parent_region()?.id, op.body()?);
+    let (ty, current, end) = (matched.cx.result_type(op)?, body.argument(0).id, body.last_op()?);
+    let (computation, yielded): (Vec<_>, _) =
+        (body.ops().filter(|&op| op != end).map(|op| op.id).collect(), end.operand(0).id);
+    let rest = rewriter.split_block(Place::Before(matched.op));
+    let retry = rewriter.create_block(region, Some(rest), &[ty]);
+
+    rewriter.set_place(Place::End(block));
+    let address = element_address(rewriter, matched, false)?;
+    let initial = rewriter.llvm_load(ty, address);
+    rewriter.create(rewriter.build(llvm::BR).operand(initial).successor(retry));
+
+    rewriter.set_place(Place::End(retry));
+    let (expected, mut mapping) = (rewriter.ir.block(retry).argument(0).id, Mapping::default());
+    mapping.values.insert(current, expected);
+    computation.into_iter().for_each(|op| _ = rewriter.clone_op(op, &mut mapping));
+    let bits = Type::int(ty.width()?);
+    let operands =
+        [expected, *mapping.values.get(&yielded).unwrap_or(&yielded)].map(|value| bitcast(rewriter, value, bits));
+    let exchange = rewriter.build(llvm::CMPXCHG).operand(address).operands(&operands).result(types::with_flag(bits)?);
+    let outcome = rewriter.emit(exchange.case("success_ordering", "acq_rel").case("failure_ordering", "monotonic"));
+    let [found, is_done] = [0, 1].map(|position| rewriter.llvm_extract(outcome, &[position]));
+    let found = bitcast(rewriter, found, ty);
+    rewriter.create(
+        rewriter.build(llvm::COND_BR).operand(is_done).group(&[]).operand(found).successor(rest).successor(retry),
+    );
+    rewriter.replace(matched.op, &[found])
+}
+
+/// Whether the elements lie in row-major order with no gaps.
+fn is_contiguous(memref: Type) -> bool {
+    let is_dense = || {
+        let (strides, mut step) = (memref.strides_and_offset()?.0, 1i64);
+        let dims = memref.dims().iter().zip(strides).rev();
+        let mut outer = dims.skip_while(|&(&size, stride)| {
+            stride == step && {
+                step = step.wrapping_mul(size);
+                true
+            }
+        });
+        Some(outer.all(|(&size, _)| size == 1))
+    };
+    memref.is_memref()
+        && (memref.has_identity_layout() || (memref.element_count() > Some(0) && is_dense() == Some(true)))
+}
+
+pub fn copy(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let (cx, memrefs) = (matched.cx, ["source", "target"].map(|name| original_type(rewriter, matched, name)));
+    let element = cx.element_type(memrefs[0])?;
+    if !memrefs.into_iter().all(is_contiguous) {
+        return copy_in_runtime(rewriter, matched, memrefs, element);
+    }
+    let descriptors = [Descriptor(matched.operands[0]), Descriptor(matched.operands[1])];
+    let count = (0..memrefs[0].rank()).fold(rewriter.llvm_index(cx.index, 1), |count, dim| {
+        let size = descriptors[0].size(rewriter, dim);
+        rewriter.apply(llvm::MUL, &[count, size])
+    });
+    let each = cx.size_in_bytes(rewriter, element, Index::Constant(1));
+    let bytes = rewriter.apply(llvm::MUL, &[count, each]);
+    let [source, target] = descriptors.map(|descriptor| {
+        let (aligned, offset) = (descriptor.aligned(rewriter), descriptor.offset(rewriter));
+        rewriter.llvm_gep(aligned, element, &[Index::Value(offset)])
+    });
+    rewriter.llvm_memcpy(target, source, bytes);
+    rewriter.erase(matched.op)
+}
+
+/// `memrefCopy` takes pointers to unranked descriptors.
+fn copy_in_runtime(rewriter: &mut Rewriter, matched: &Match, memrefs: [Type; 2], element: Type) -> Matched {
+    let (cx, pointer) = (matched.cx, types::ptr(0));
+    let unranked = types::structure(&[cx.index, pointer]);
+    let top = rewriter.apply_as(llvm::INTR_STACKSAVE, &[], pointer);
+    let descriptors = [0, 1].map(|side| match memrefs[side].is_memref() {
+        true => {
+            let rank = rewriter.llvm_int(cx.index, memrefs[side].rank() as i64);
+            let address = rewriter.llvm_spill(cx, matched.operands[side]);
+            rewriter.llvm_aggregate(unranked, &[rank, address])
+        }
+        false => matched.operands[side],
+    });
+    let one = rewriter.llvm_index(cx.index, 1);
+    let [source, target] = descriptors.map(|descriptor| {
+        let slot = rewriter.llvm_alloca(unranked, one);
+        rewriter.llvm_store(descriptor, slot);
+        slot
+    });
+    let each = cx.size_in_bytes(rewriter, element, Index::Constant(1));
+    let function = rewriter.runtime_function(matched.op, "memrefCopy", types::void(), &[cx.index, pointer, pointer])?;
+    rewriter.llvm_call(function, &[each, source, target]);
+    rewriter.replace_with(matched.op, rewriter.build(llvm::INTR_STACKRESTORE).operand(top))
+}
+
+fn assume(rewriter: &mut Rewriter, always: ValueId, tag: &str, operands: [ValueId; 2]) {
+    let state = rewriter.build(llvm::INTR_ASSUME).operand(always).group(&operands);
+    rewriter.create(
+        state.attr("op_bundle_sizes", Attr::i32_array(&[2])).attr("op_bundle_tags", Attr::array(&[Attr::string(tag)])),
+    );
+}
+
+pub fn assume_alignment(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let (memref, alignment) = (original_type(rewriter, matched, "memref"), rewriter.op(matched.op).int("alignment")?);
+    let buffer = Descriptor(matched.operands[0]).buffer(rewriter, matched.cx, memref)?;
+    let (always, alignment) = (rewriter.llvm_int(Type::I1, 1), rewriter.llvm_index(matched.cx.index, alignment));
+    assume(rewriter, always, "align", [buffer, alignment]);
+    rewriter.replace(matched.op, &matched.operands)
+}
+
+pub fn distinct_objects(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    if matched.operands.len() > 1 {
+        let memrefs = matched.operands.iter().zip(rewriter.op(matched.op).operands().type_list());
+        let buffers = memrefs.map(|(&descriptor, memref)| Descriptor(descriptor).buffer(rewriter, matched.cx, memref));
+        let buffers: Vec<_> = buffers.collect::<Option<_>>()?;
+        let always = rewriter.llvm_int(Type::I1, 1);
+        for (index, &first) in buffers.iter().enumerate() {
+            buffers[index + 1..]
+                .iter()
+                .for_each(|&second| assume(rewriter, always, "separate_storage", [first, second]));
+        }
+    }
+    rewriter.replace(matched.op, &matched.operands)
+}

@@ -1,0 +1,172 @@
+//! Folds of llvm ops, and the ops that stand for their constant results.
+
+use num_bigint::BigInt;
+
+use super::{DYNAMIC_INDEX, case, types};
+use crate::ir::{Attr, Loc, Op, OpKind, OpState, Type, Value, ValueId};
+use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::{attrs, ops::llvm as ops};
+
+/// The attributes that stand for a whole value of any type, and so for each of its members too.
+fn placeholder_op(value: Attr) -> Option<OpKind> {
+    match value.as_dialect()?.0 {
+        attrs::llvm::UNDEF => Some(ops::MLIR_UNDEF),
+        attrs::llvm::POISON => Some(ops::MLIR_POISON),
+        attrs::llvm::ZERO => Some(ops::MLIR_ZERO),
+        _ => None,
+    }
+}
+
+pub fn materialize(value: Attr, ty: Type, loc: Loc) -> Option<OpState> {
+    let state = match placeholder_op(value) {
+        Some(kind) => OpState::new(kind, loc),
+        None if value.as_flat_symbol_ref().is_some() && types::is_ptr(ty) => {
+            OpState::new(ops::MLIR_ADDRESSOF, loc).attr("global_name", value)
+        }
+        None if value.ty() == Some(ty) && types::is_compatible(ty) && value.as_string().is_none() => {
+            OpState::new(ops::MLIR_CONSTANT, loc).attr("value", value)
+        }
+        None => return None,
+    };
+    Some(state.result(ty))
+}
+
+fn integer_result(folder: &Folder, value: BigInt) -> Folded {
+    let ty = folder.op().result(0).ty();
+    ty.is_integer().then(|| Attr::int(ty, value).into())
+}
+
+pub fn zext(folder: &mut Folder) -> Folded {
+    integer_result(folder, folder.constant(0)?.as_unsigned()?.into())
+}
+
+pub fn or(folder: &mut Folder) -> Folded {
+    integer_result(folder, folder.constant(0)?.as_big_int()? | folder.constant(1)?.as_big_int()?)
+}
+
+pub fn shl(folder: &mut Folder) -> Folded {
+    let width = folder.op().result(0).ty().width()?;
+    let amount = folder.constant(1)?.as_u64().filter(|&amount| amount < width.into())?;
+    integer_result(folder, folder.constant(0)?.as_big_int()? << amount)
+}
+
+/// A value equals itself, and a stack slot is never null.
+pub fn icmp(folder: &mut Folder) -> Folded {
+    let op = folder.op();
+    let asks_equal = Some(case(op, "predicate")).filter(|predicate| ["eq", "ne"].contains(predicate))? == "eq";
+    let (lhs, rhs) = (op.operand(0), op.operand(1));
+    let is_slot_and_null =
+        |slot: Value, null: Value| slot.defined_by(ops::ALLOCA).is_some() && null.defined_by(ops::MLIR_ZERO).is_some();
+    if is_slot_and_null(rhs, lhs) {
+        let swapped = [rhs.id, lhs.id];
+        folder.ir.set_operands(folder.id, &swapped);
+        return Some(Fold::InPlace);
+    }
+    let answer = Attr::bool((lhs == rhs || is_slot_and_null(lhs, rhs)).then_some(lhs == rhs)? == asks_equal);
+    let ty = op.result(0).ty();
+    Some(if ty.is_vector() { Attr::splat(ty, answer) } else { answer }.into())
+}
+
+/// `llvm.bitcast` and `llvm.addrspacecast`: two in a row are one, or none.
+pub fn cast(folder: &mut Folder) -> Folded {
+    let (op, source) = (folder.op(), folder.op().operand(0));
+    if source.ty() == op.result(0).ty() {
+        return Some(source.into());
+    }
+    let origin = source.defined_by(op.kind())?.operand(0);
+    if origin.ty() == op.result(0).ty() {
+        return Some(origin.into());
+    }
+    let origin = origin.id;
+    folder.ir.set_operand(folder.id, 0, origin);
+    Some(Fold::InPlace)
+}
+
+/// The constant indices of an `llvm.getelementptr` have 29 bits.
+pub fn constant_index(value: Attr) -> Option<i64> {
+    value.as_i64().filter(|index| (-(1 << 28)..1 << 28).contains(index))
+}
+
+pub fn getelementptr(folder: &mut Folder) -> Folded {
+    let op = folder.op();
+    let mut dynamic = op.operands().ids().iter().zip(folder.constants()).skip(1);
+    let (mut indices, mut operands) = (op.ints("rawConstantIndices").to_vec(), vec![op.operand(0).id]);
+    for (index, (&operand, constant)) in indices.iter_mut().filter(|index| **index == DYNAMIC_INDEX).zip(&mut dynamic) {
+        match constant.and_then(constant_index) {
+            Some(constant) => *index = constant,
+            None => operands.push(operand),
+        }
+    }
+    if indices == [0] && op.operand(0).ty() == op.result(0).ty() {
+        return Some(op.operand(0).into());
+    }
+    (operands.len() < op.operands().len()).then(|| {
+        folder.ir.set_operands(folder.id, &operands);
+        folder.ir.set_attr(folder.id, "rawConstantIndices", Attr::i32_array(&indices));
+        Fold::InPlace
+    })
+}
+
+pub fn shufflevector(folder: &mut Folder) -> Folded {
+    let op = folder.op();
+    (op.operand(0).ty().dims() == [1] && op.ints("mask") == [0]).then(|| op.operand(0).into())
+}
+
+fn constant_member(container: Attr, index: i64) -> Option<Attr> {
+    let index = usize::try_from(index).ok()?;
+    match (container.as_dense(), container.as_array()) {
+        (Some(dense), _) => (index < dense.count()).then(|| dense.get(index)),
+        (_, Some(items)) => items.get(index).copied(),
+        _ => placeholder_op(container).map(|_| container),
+    }
+}
+
+/// Looks back through the insertions that made the container of an `llvm.extractvalue`. Gives the member if one of
+/// them wrote it, and otherwise the earliest container that holds it at the same position.
+fn trace_member(op: Op) -> Result<ValueId, ValueId> {
+    let (mut container, mut earliest, mut wanted) = (op.operand(0), op.operand(0).id, op.ints("position"));
+    // In a graph region the insertions may form a ring, so a second cursor waits behind to be met again.
+    let (mut trailing, mut steps) = (container, 0u64);
+    while let Some(insertion) = container.defined_by(ops::INSERTVALUE) {
+        let written = insertion.ints("position");
+        match wanted.strip_prefix(written) {
+            Some([]) => return Ok(insertion.operand(1).id),
+            Some(rest) => (container, wanted) = (insertion.operand(1), rest),
+            None if written.starts_with(wanted) => break,
+            None => container = insertion.operand(0),
+        }
+        if wanted.len() == op.ints("position").len() {
+            earliest = container.id;
+        }
+        if container == trailing {
+            return Err(op.operand(0).id);
+        }
+        steps += 1;
+        trailing = if steps.is_power_of_two() { container } else { trailing };
+    }
+    Err(earliest)
+}
+
+pub fn extractvalue(folder: &mut Folder) -> Folded {
+    let (op, id) = (folder.op(), folder.id);
+    let position = op.ints("position");
+    if let Some(outer) = op.operand(0).defined_by(ops::EXTRACTVALUE) {
+        let (container, position) = (outer.operand(0).id, [outer.ints("position"), position].concat());
+        folder.ir.set_attr(id, "position", Attr::i64_array(&position));
+        folder.ir.set_operand(id, 0, container);
+        return Some(Fold::InPlace);
+    }
+    if let Some(container) = folder.constant(0) {
+        return position
+            .iter()
+            .try_fold(container, |container, &index| constant_member(container, index))
+            .map(Fold::from);
+    }
+    match trace_member(op) {
+        Ok(member) => Some(member.into()),
+        Err(container) => (container != op.operand(0).id).then(|| {
+            folder.ir.set_operand(id, 0, container);
+            Fold::InPlace
+        }),
+    }
+}
