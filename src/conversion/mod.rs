@@ -2,6 +2,7 @@
 
 pub mod cf_to_llvm;
 pub mod func_to_llvm;
+pub mod affine;
 pub mod gpu;
 pub mod llvm;
 pub mod memref_to_llvm;

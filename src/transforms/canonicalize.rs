@@ -7,6 +7,7 @@ use crate::spec::{OpDef, ops};
 /// Every dialect's canonicalization patterns.
 static TABLES: &[&[Pattern]] = &[
     // One line for each table.
+    crate::dialects::affine::canonicalize::PATTERNS,
     crate::dialects::arith::canonicalize::PATTERNS,
     crate::dialects::cf::canonicalize::PATTERNS,
     crate::dialects::func::canonicalize::PATTERNS,

@@ -1,12 +1,18 @@
 //! The `affine` dialect.
 
+pub mod basis;
+pub mod canonicalize;
+mod compose;
 pub mod control;
 pub mod dma;
+pub mod fold;
+mod ranges;
 pub mod scope;
 pub mod syntax;
 pub mod verify;
 
 use crate::ir::{AffineMap, Attr, Op, Values};
+pub use compose::{Applied, composed_apply, folded_apply};
 
 /// A map with the operands that it is applied to.
 #[derive(Clone, Copy)]

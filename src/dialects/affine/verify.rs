@@ -67,6 +67,7 @@ pub fn condition(op: Op) -> Result {
 fn can_reduce(kind: &str, ty: Type) -> bool {
     match kind {
         "assign" => true,
+        "maxnumf" | "minnumf" | "xori" => false,
         "maxs" | "mins" => ty.is_integer() && !ty.is_signless() && !ty.is_unsigned(),
         "maxu" | "minu" => ty.is_unsigned(),
         _ if kind.ends_with('f') => ty.is_float(),

@@ -1,0 +1,81 @@
+//! Affine expressions as arith ops on indices.
+
+use crate::dialects::affine::Applied;
+use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Diagnostic, OpKind, ValueId};
+use crate::rewrite::Rewriter;
+use crate::spec::ops::arith::{ADDI, DIVSI, MULI, REMSI, SELECT, SUBI};
+
+/// An addition or a multiplication with overflow flags.
+pub fn flagged(rewriter: &mut Rewriter, kind: OpKind, operands: [ValueId; 2], flags: &str) -> ValueId {
+    rewriter.emit(rewriter.build(kind).operands(&operands).case("overflowFlags", flags))
+}
+
+/// A signed remainder, moved into `0..modulus`. `zero` is asked for after the remainder is made.
+pub fn modulo(
+    rewriter: &mut Rewriter,
+    [value, modulus]: [ValueId; 2],
+    zero: impl FnOnce(&mut Rewriter) -> ValueId,
+    flags: &str,
+) -> ValueId {
+    let remainder = rewriter.apply(REMSI, &[value, modulus]);
+    let zero = zero(rewriter);
+    let is_negative = rewriter.cmpi("slt", remainder, zero);
+    let corrected = flagged(rewriter, ADDI, [remainder, modulus], flags);
+    rewriter.apply(SELECT, &[is_negative, corrected, remainder])
+}
+
+/// For a negative dividend, `-1 - (-1 - dividend) / divisor`.
+fn floor_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> ValueId {
+    let [zero, minus_one] = [0, -1].map(|value| rewriter.index_constant(value));
+    let is_negative = rewriter.cmpi("slt", dividend, zero);
+    let mirror = |rewriter: &mut Rewriter, value| {
+        let mirrored = rewriter.apply(SUBI, &[minus_one, value]);
+        rewriter.apply(SELECT, &[is_negative, mirrored, value])
+    };
+    let magnitude = mirror(rewriter, dividend);
+    let quotient = rewriter.apply(DIVSI, &[magnitude, divisor]);
+    mirror(rewriter, quotient)
+}
+
+/// `(dividend - 1) / divisor + 1` for a positive dividend, else `-(-dividend / divisor)`.
+fn ceil_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> ValueId {
+    let [zero, one] = [0, 1].map(|value| rewriter.index_constant(value));
+    let is_not_positive = rewriter.cmpi("sle", dividend, zero);
+    let negate_or = |rewriter: &mut Rewriter, step, value| {
+        let (negated, stepped) = (rewriter.apply(SUBI, &[zero, value]), rewriter.apply(step, &[value, one]));
+        rewriter.apply(SELECT, &[is_not_positive, negated, stepped])
+    };
+    let magnitude = negate_or(rewriter, SUBI, dividend);
+    let quotient = rewriter.apply(DIVSI, &[magnitude, divisor]);
+    negate_or(rewriter, ADDI, quotient)
+}
+
+pub fn expand_expr(rewriter: &mut Rewriter, expr: AffineExpr, inputs: &Applied) -> Option<ValueId> {
+    let (op, lhs, rhs) = match expr.kind() {
+        AffineExprKind::Binary(op, lhs, rhs) => (op, lhs, rhs),
+        AffineExprKind::Constant(value) => return Some(rewriter.index_constant(value)),
+        _ => return inputs.operand_of(expr),
+    };
+    if !matches!(op, AffineOp::Add | AffineOp::Mul) && rhs.as_constant().is_some_and(|divisor| divisor <= 0) {
+        let what = if op == AffineOp::Mod { "modulo" } else { "division" };
+        return rewriter
+            .fail(Diagnostic::error(rewriter.loc, format!("{what} by non-positive value is not supported")));
+    }
+    let operands @ [lhs, rhs] = [expand_expr(rewriter, lhs, inputs)?, expand_expr(rewriter, rhs, inputs)?];
+    Some(match op {
+        AffineOp::Add => rewriter.apply(ADDI, &operands),
+        AffineOp::Mul => flagged(rewriter, MULI, operands, "nsw"),
+        AffineOp::Mod => modulo(rewriter, operands, |rewriter| rewriter.index_constant(0), "none"),
+        AffineOp::FloorDiv => floor_div(rewriter, lhs, rhs),
+        AffineOp::CeilDiv => ceil_div(rewriter, lhs, rhs),
+    })
+}
+
+pub fn expand(rewriter: &mut Rewriter, applied: &Applied) -> Option<Vec<ValueId>> {
+    applied.results.iter().map(|&result| expand_expr(rewriter, result, applied)).collect()
+}
+
+/// The results, combined from left to right.
+pub fn extremum(rewriter: &mut Rewriter, applied: &Applied, combine: OpKind) -> Option<ValueId> {
+    expand(rewriter, applied)?.into_iter().reduce(|lhs, rhs| rewriter.apply(combine, &[lhs, rhs]))
+}

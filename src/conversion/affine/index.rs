@@ -1,0 +1,64 @@
+//! Splitting and joining indices, as arith ops.
+
+use super::expr::{flagged, modulo};
+use crate::dialects::affine::basis::Parts;
+use crate::dialects::common::mixed::Mixed;
+use crate::ir::{Op, OpId, OpKind, Value, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{affine, arith, scf};
+
+/// The stride of each index but the last.
+fn strides(rewriter: &mut Rewriter, parts: &Parts, is_positive: bool) -> Vec<ValueId> {
+    let flags = if is_positive { "nsw, nuw" } else { "nsw" };
+    let (mut number, mut value, mut strides) = (1i64, None, Vec::new());
+    for &size in parts.basis.iter().skip(1).rev().flatten() {
+        match size {
+            Mixed::Static(size) => number = number.wrapping_mul(size),
+            Mixed::Dynamic(size) => {
+                value = Some(value.map_or(size, |so_far| flagged(rewriter, arith::MULI, [so_far, size], flags)))
+            }
+        }
+        strides.push(value.filter(|_| number == 1).unwrap_or_else(|| {
+            let constant = rewriter.index_constant(number);
+            value.map_or(constant, |value| flagged(rewriter, arith::MULI, [value, constant], flags))
+        }));
+    }
+    strides.reverse();
+    strides
+}
+
+pub fn delinearize(rewriter: &mut Rewriter, op: OpId) -> Matched {
+    let (parts, whole) = (Parts::of(rewriter.op(op)), rewriter.op(op).operand(0).id);
+    let strides = strides(rewriter, &parts, true);
+    let Some(&outermost) = strides.first() else { return rewriter.replace(op, &[whole][..parts.indices.len()]) };
+    let zero = rewriter.index_constant(0);
+    let mut indices = vec![rewriter.apply(arith::FLOORDIVSI, &[whole, outermost])];
+    for (position, &stride) in strides.iter().enumerate() {
+        let rest = modulo(rewriter, [whole, stride], |_| zero, "nsw");
+        indices.push(strides.get(position + 1).map_or(rest, |&next| rewriter.apply(arith::DIVSI, &[rest, next])));
+    }
+    rewriter.replace(op, &indices)
+}
+
+/// Out of how many loops around `user` a value could be hoisted.
+fn invariant_loops(user: Op, value: Value) -> usize {
+    const LOOPS: [OpKind; 6] = [scf::FOR, scf::PARALLEL, scf::FORALL, scf::WHILE, affine::FOR, affine::PARALLEL];
+    let loops = user.ancestors().filter(|op| LOOPS.contains(&op.kind()));
+    loops.take_while(|op| !op.regions().any(|region| region.defines(value))).count()
+}
+
+/// The terms that vary least are added first, so that their sum can be hoisted.
+pub fn linearize(rewriter: &mut Rewriter, op: OpId) -> Matched {
+    let parts = Parts::of(rewriter.op(op));
+    let mut strides = strides(rewriter, &parts, parts.disjoint).into_iter();
+    let mut terms = Vec::new();
+    for &index in &parts.indices {
+        let term = strides.next().map_or(index, |stride| flagged(rewriter, arith::MULI, [index, stride], "nsw"));
+        terms.push((term, invariant_loops(rewriter.op(op), rewriter.value(index))));
+    }
+    terms.sort_by_key(|&(_, loops)| std::cmp::Reverse(loops));
+    let sum =
+        terms.into_iter().map(|(term, _)| term).reduce(|sum, term| flagged(rewriter, arith::ADDI, [sum, term], "nsw"));
+    let sum = sum.unwrap_or_else(|| rewriter.index_constant(0));
+    rewriter.replace(op, &[sum])
+}
