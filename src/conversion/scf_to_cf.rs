@@ -2,7 +2,7 @@
 
 use crate::dialects::cf::{Jump, br, cond_br, switch};
 use crate::dialects::scf::canonicalize::{expand_execute_region, unnegate};
-use crate::dialects::scf::loops::dimensions;
+use crate::dialects::scf::loops::{dimensions, is_consistent};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Attr, BlockId, Ir, Loc, NamedAttr, Op, OpId, OpKind, OpState, Place, RegionId, Result, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
@@ -21,10 +21,7 @@ const LOWERINGS: [(OpKind, Lower); 7] = [
 ];
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
-    if let Some(op) = ir.op(root).preorder().find(|op| op.is(ops::scf::FORALL) && !op.results().is_empty()) {
-        let error = op.plain_error("failed to legalize operation 'scf.forall' that was explicitly marked illegal");
-        return Err(error.with_help("only a forall without shared outputs can be lowered"));
-    }
+    ir.op(root).preorder().try_for_each(check_lowerable)?;
     // Later ops go first, so that no op moves to a new block twice; outer ones too, so that no block moves twice.
     let mut pending = vec![root];
     while let Some(op) = pending.pop() {
@@ -34,6 +31,15 @@ pub fn run(ir: &mut Ir, root: OpId) -> Result {
         }
     }
     Ok(())
+}
+
+fn check_lowerable(op: Op) -> Result {
+    if op.is(ops::scf::FORALL) && !op.results().is_empty() {
+        let error = op.plain_error("failed to legalize operation 'scf.forall' that was explicitly marked illegal");
+        return Err(error.with_help("only a forall without shared outputs can be lowered"));
+    }
+    let message = "needs both bounds for each step, and initial values of the types of its results";
+    if is_consistent(op) { Ok(()) } else { Err(op.error(message)) }
 }
 
 /// An `scf.reduce` goes with its loop, so the ops in it stand for it.

@@ -59,7 +59,19 @@ pub struct Dimension {
     pub bounds: [Mixed; 3],
 }
 
+/// Whether a loop has both bounds for each step, and starts each reduction in its own type. In the generic form an
+/// `scf.parallel` may fail this and still verify, as in MLIR.
+pub fn is_consistent(op: Op) -> bool {
+    !op.is(ops::scf::PARALLEL)
+        || (["lowerBound", "upperBound"].iter().all(|bounds| op.group(bounds).len() == op.group("step").len())
+            && op.group("initVals").types().eq(op.results().types()))
+}
+
+/// None for a loop that is not consistent.
 pub fn dimensions(op: Op) -> Vec<Dimension> {
+    if !is_consistent(op) {
+        return Vec::new();
+    }
     let parts: [Vec<Mixed>; 3] = match op.is(ops::scf::FORALL) {
         true => FORALL_BOUNDS.map(|[fixed, dynamic]| op.mixed(dynamic, fixed)),
         false => {

@@ -78,8 +78,9 @@ pub fn for_body(op: Op) -> Result {
             .get(index)
             .map_or(Ok(()), |next| same_type(index, ("region iter_arg", ty), ("yielded value", next.ty())))?;
     }
-    for (index, ty) in carried.types().enumerate() {
-        same_type(index, ("region iter_arg", ty), ("loop result", op.result(index).ty()))?;
+    for (ty, result) in carried.types().zip(op.results().types()) {
+        // MLIR says "0-th" of any of them.
+        same_type(0, ("region iter_arg", ty), ("loop result", result))?;
     }
     flow::verify_edges(op)?;
     let message = "expected induction variable to be same type as bounds and step";
@@ -114,10 +115,7 @@ pub fn parallel(op: Op) -> Result {
             "expects type of {index}-th reduction operand: '{found}' to be the same as the {index}-th result type: '{wanted}'"
         )));
     }
-    // MLIR lets these two pass, and then prints text that it cannot read.
-    let has_all_bounds = ["lowerBound", "upperBound"].iter().all(|bounds| op.group(bounds).len() == rank);
-    require(has_all_bounds, op, "expects a lower and an upper bound for each step")?;
-    require(inits.types().eq(op.results().types()), op, "expects the initial values to have the types of the results")
+    Ok(())
 }
 
 pub fn reduce(op: Op) -> Result {

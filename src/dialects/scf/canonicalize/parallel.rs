@@ -2,7 +2,7 @@
 
 use super::{drop_results, forward};
 use crate::dialects::common::mixed::{self, Mixed};
-use crate::dialects::scf::loops::{Dimension, Trips, dimensions, parallel, trips};
+use crate::dialects::scf::loops::{Dimension, Trips, dimensions, is_consistent, parallel, trips};
 use crate::dialects::scf::{FORALL_BOUNDS, block_of, is_combining, terminator_of};
 use crate::ir::{Attr, Mapping, Op, OpId, OpState, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
@@ -61,8 +61,7 @@ pub fn merge_nested(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let inner = terminator_of(outer, 0)
         .previous()
         .filter(|inner| inner.is(ops::scf::PARALLEL) && inner.previous().is_none())?;
-    if !outer.results().is_empty()
-        || !inner.results().is_empty()
+    if [outer, inner].iter().any(|&op| !op.results().is_empty() || !is_consistent(op))
         || inner.operands().any(|bound| bound.block() == inner.block())
     {
         return None;
