@@ -14,7 +14,7 @@ pub static ASSERTIONS: &[LlvmPattern] = &[LlvmPattern::on(&[cf::ASSERT], asserti
 pub fn run(ir: &mut Ir, root: OpId, index_bits: i64) -> Result {
     // Unlike the others, this pass does not ask the data layout.
     let lowering = Lowering::new(ir.op(root), if index_bits == 0 { 64 } else { index_bits });
-    let legality = |op: Op| if op.dialect() == "cf" { Legality::Unknown } else { Legality::Legal };
+    let legality = |op: Op| if op.dialect() == "cf" { Legality::Illegal } else { Legality::Legal };
     Conversion::new(&lowering, legality).with(BRANCHES).with(ASSERTIONS).run(ir, root)
 }
 

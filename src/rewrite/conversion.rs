@@ -124,8 +124,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
                 let reason = if self.full { "" } else { " that was explicitly marked illegal" };
                 rewriter.roll_back(0);
                 let op = rewriter.op(op);
-                let text = crate::syntax::quote_op(op, true);
-                let error = op.plain_error(format!("failed to legalize operation '{}'{reason}: {text}", op.name()));
+                let error = op.plain_error(format!("failed to legalize operation '{}'{reason}", op.name()));
                 rewriter.fail::<()>(error);
                 return rewriter.finish();
             }

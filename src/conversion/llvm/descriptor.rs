@@ -208,6 +208,7 @@ impl Extents {
             strides[dim] = count;
             let is_first = known == Some(1);
             known = known.filter(|_| extent != DYNAMIC).map(|product| product.wrapping_mul(extent));
+            known = known.filter(|&product| product != DYNAMIC);
             count = match known {
                 _ if is_first => sizes[dim],
                 Some(product) => rewriter.llvm_index(cx.index, product),

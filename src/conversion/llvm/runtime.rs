@@ -29,7 +29,12 @@ impl Rewriter<'_> {
 
     /// Puts a value in a new stack slot, and gives the slot.
     pub fn llvm_spill(&mut self, cx: &Lowering, value: ValueId) -> ValueId {
-        let one = self.llvm_index(cx.index, 1);
+        self.llvm_spill_counted_in(cx.index, value)
+    }
+
+    /// The same, with the type in which the one slot is counted.
+    pub fn llvm_spill_counted_in(&mut self, count: Type, value: ValueId) -> ValueId {
+        let one = self.llvm_index(count, 1);
         let slot = self.llvm_alloca(self.ty(value), one);
         self.llvm_store(value, slot);
         slot

@@ -138,7 +138,7 @@ fn copy_in_runtime(rewriter: &mut Rewriter, matched: &Match, memrefs: [Type; 2],
     let descriptors = [0, 1].map(|side| match memrefs[side].is_memref() {
         true => {
             let rank = rewriter.llvm_int(cx.index, memrefs[side].rank() as i64);
-            let address = rewriter.llvm_spill(cx, matched.operands[side]);
+            let address = rewriter.llvm_spill_counted_in(Type::I64, matched.operands[side]);
             rewriter.llvm_aggregate(unranked, &[rank, address])
         }
         false => matched.operands[side],

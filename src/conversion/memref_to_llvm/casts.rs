@@ -12,7 +12,7 @@ pub fn cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let ty = cx.convert(to)?;
     let result = match (from.is_memref(), to.is_memref()) {
         (true, false) => {
-            let address = rewriter.llvm_spill(cx, source);
+            let address = rewriter.llvm_spill_counted_in(Type::I64, source);
             let rank = rewriter.llvm_index(cx.index, from.rank() as i64);
             rewriter.llvm_aggregate(ty, &[rank, address])
         }

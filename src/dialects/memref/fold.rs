@@ -120,7 +120,7 @@ fn keeps_static_type(op: Op) -> Folded {
 }
 
 pub fn view(folder: &mut Folder) -> Folded {
-    keeps_static_type(folder.op())
+    keeps_static_type(folder.op()).filter(|_| folder.op().operand_named("byte_shift").constant_int() == Some(0))
 }
 
 pub fn subview(folder: &mut Folder) -> Folded {
