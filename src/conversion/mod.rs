@@ -1,11 +1,15 @@
 //! Passes that lower one dialect to another.
 
+pub mod affine;
+pub mod arith_to_llvm;
 pub mod cf_to_llvm;
 pub mod func_to_llvm;
-pub mod affine;
 pub mod gpu;
+pub mod index_to_llvm;
 pub mod llvm;
+pub mod math_to_llvm;
 pub mod memref_to_llvm;
 pub mod runtime;
 pub mod scf_to_cf;
 pub mod to_llvm;
+pub mod ub_to_llvm;

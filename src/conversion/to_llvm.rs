@@ -1,17 +1,21 @@
 //! `convert-to-llvm`: the lowerings of every dialect that has one, in a single conversion.
 
 use super::llvm::{LlvmPattern, Lowering};
-use super::{cf_to_llvm, func_to_llvm, memref_to_llvm};
+use super::{arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, ub_to_llvm};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
 use crate::rewrite::{Conversion, Legality};
 use crate::spec::DialectDef;
 
 /// Each table, with the dialect whose ops it lowers.
 pub static TABLES: &[(&str, &[LlvmPattern])] = &[
+    ("arith", arith_to_llvm::PATTERNS),
     ("cf", cf_to_llvm::BRANCHES),
     ("cf", cf_to_llvm::ASSERTIONS),
     ("func", func_to_llvm::PATTERNS),
+    ("index", index_to_llvm::PATTERNS),
+    ("math", math_to_llvm::PATTERNS),
     ("memref", memref_to_llvm::PATTERNS),
+    ("ub", ub_to_llvm::PATTERNS),
 ];
 
 /// `dialects` is empty for all.

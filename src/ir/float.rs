@@ -271,6 +271,11 @@ impl Float {
         widen(self).is_nan()
     }
 
+    /// Arithmetic makes a NaN quiet, so one that it changes was signalling.
+    pub fn is_signalling(self) -> bool {
+        self.is_nan() && self + self != self
+    }
+
     pub fn is_infinite(self) -> bool {
         widen(self).is_infinite()
     }

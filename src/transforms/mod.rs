@@ -1,7 +1,9 @@
 //! Passes that keep a program in its dialects.
 
+pub mod arith_expand;
 pub mod canonicalize;
 pub mod cse;
+pub mod expand_strided_metadata;
 pub mod hoist;
 pub mod host;
 pub mod inline;

@@ -48,6 +48,11 @@ impl Lowering {
         }
     }
 
+    /// For the passes that ignore the data layout: an index width of 0 stands for 64.
+    pub fn without_layout(op: Op, index_bits: i64) -> Lowering {
+        Lowering::new(op, if index_bits == 0 { 64 } else { index_bits })
+    }
+
     pub fn convert(&self, ty: Type) -> Option<Type> {
         let known = self.converted.borrow().get(&ty).copied();
         known.unwrap_or_else(|| {

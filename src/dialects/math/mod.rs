@@ -32,7 +32,6 @@ macro_rules! host_functions {
             Some(match kind {
                 LOG | LOG2 | LOG10 | SQRT if x.is_sign_negative() => return None,
                 LOG1P if (x + 1.0).is_sign_negative() => return None,
-                ATAN2 if x == 0.0 && y == 0.0 => <$float>::NAN,
                 SIN => x.sin(),
                 COS => x.cos(),
                 TAN => x.tan(),
@@ -58,7 +57,6 @@ macro_rules! host_functions {
                 ERF => c::$erf(x),
                 ERFC => c::$erfc(x),
                 ROUND => x.round(),
-                ROUNDEVEN => x.round_ties_even(),
                 TRUNC => x.trunc(),
                 _ => return None,
             })
@@ -75,6 +73,8 @@ fn evaluate(kind: OpKind, x: Float, y: Float) -> Option<Float> {
         (COPYSIGN, _) => x.copy_sign(y).bits,
         (CEIL, _) => x.round_to_integral(Round::TowardPositive).bits,
         (FLOOR, _) => x.round_to_integral(Round::TowardNegative).bits,
+        (ROUNDEVEN, _) => x.round_to_integral(Round::NearestTiesToEven).bits,
+        (ATAN2, kind) if x.is_zero() && y.is_zero() && kind.has_nan() => Float::from_f64(kind, f64::NAN).bits,
         (_, FloatKind::F32) => {
             single(kind, f32::from_bits(x.bits as u32), f32::from_bits(y.bits as u32))?.to_bits().into()
         }

@@ -3,6 +3,7 @@
 use super::Slice;
 use super::view_types::{self, kept};
 use crate::dialects::arith::fold::{read_from, source_of};
+use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::mixed::{Mixed, dynamic_count};
 use crate::ir::{Attr, AttrKind, DYNAMIC, Op, OpState, Place, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
@@ -92,8 +93,15 @@ pub fn extract_strided_metadata(folder: &mut Folder) -> Folded {
     source.and_then(|source| read_from(folder, source)).or((!known.is_empty()).then_some(Fold::InPlace))
 }
 
+pub fn cast(folder: &mut Folder) -> Folded {
+    let skipped = skip_casts(folder);
+    unchanged(folder.op()).or(skipped)
+}
+
 pub fn memory_space_cast(folder: &mut Folder) -> Folded {
-    read_from(folder, source_of(folder.op().operand(0), MEMORY_SPACE_CAST)?.id)
+    let source = source_of(folder.op().operand(0), MEMORY_SPACE_CAST).map(|source| source.id);
+    let skipped = source.and_then(|source| read_from(folder, source));
+    unchanged(folder.op()).or(skipped)
 }
 
 /// Whether every entry is this number.

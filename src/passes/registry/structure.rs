@@ -1,9 +1,29 @@
 //! Passes that spell out loops, branches and compound ops in simpler ones.
 
 use crate::conversion;
+use crate::ir::FloatKind;
 use crate::passes::{Pass, PassOption};
+use crate::transforms::{arith_expand, expand_strided_metadata};
 
 pub static PASSES: &[Pass] = &[
+    Pass::new("arith-expand", "ArithExpandOpsPass", "Spells out rounding divisions, extrema and scaled casts.", |cx| {
+        let formats = [
+            ("include-bf16", FloatKind::BF16),
+            ("include-f8e8m0", FloatKind::F8E8M0FNU),
+            ("include-f4e2m1", FloatKind::F4E2M1FN),
+        ];
+        let formats: Vec<_> =
+            formats.into_iter().filter(|(option, _)| cx.options.flag(option)).map(|(_, format)| format).collect();
+        arith_expand::run(cx.ir, cx.op, &formats)
+    })
+    .with(&[
+        PassOption::flag("include-bf16", false, "Also the casts between `bf16` and `f32`."),
+        PassOption::flag("include-f4e2m1", false, "Also the casts to and from `f4E2M1FN`."),
+        PassOption::flag("include-f8e8m0", false, "Also the casts to and from `f8E8M0FNU`."),
+    ]),
+    Pass::new("expand-strided-metadata", "ExpandStridedMetadataPass", "Spells out the layout of memref views.", |cx| {
+        expand_strided_metadata::run(cx.ir, cx.op)
+    }),
     Pass::new("lower-affine", "LowerAffinePass", "Turns affine ops into arith, scf, memref and vector ops.", |cx| {
         conversion::affine::lower(cx.ir, cx.op)
     }),

@@ -1,12 +1,40 @@
 //! Conversions to the llvm dialect.
 
-use crate::conversion::{cf_to_llvm, func_to_llvm, memref_to_llvm, to_llvm};
+use crate::conversion::{
+    arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, to_llvm, ub_to_llvm,
+};
 use crate::passes::{Pass, PassOption};
 
 const INDEX_BITS: PassOption =
     PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
 
+const FIXED_INDEX_BITS: PassOption =
+    PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 stands for 64.");
+
 pub static PASSES: &[Pass] = &[
+    Pass::new("convert-arith-to-llvm", "ArithToLLVMConversionPass", "Lowers arith ops.", |cx| {
+        arith_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
+    })
+    .with(&[FIXED_INDEX_BITS]),
+    Pass::new("convert-index-to-llvm", "ConvertIndexToLLVMPass", "Lowers index ops.", |cx| {
+        index_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
+    })
+    .with(&[FIXED_INDEX_BITS]),
+    Pass::new(
+        "convert-math-to-llvm",
+        "ConvertMathToLLVMPass",
+        "Lowers the math ops that LLVM has intrinsics for.",
+        |cx| math_to_llvm::run(cx.ir, cx.op, cx.options.flag("approximate-log1p")),
+    )
+    .with(&[PassOption::flag(
+        "approximate-log1p",
+        true,
+        "Lower `log1p(x)` to `log(1 + x)`, which is less accurate near zero.",
+    )]),
+    Pass::new("convert-ub-to-llvm", "UBToLLVMConversionPass", "Lowers poison values and unreachable ends.", |cx| {
+        ub_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
+    })
+    .with(&[FIXED_INDEX_BITS]),
     Pass::new("convert-cf-to-llvm", "ConvertControlFlowToLLVMPass", "Lowers branches and assertions.", |cx| {
         cf_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
     })

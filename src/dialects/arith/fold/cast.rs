@@ -1,6 +1,7 @@
 //! Folds of casts.
 
 use super::{CONTRACT, has_flags, read_from, source_of};
+use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::lanes::{self, Int, fits};
 use crate::ir::{Attr, Float, Op, Round, Type, Value};
 use crate::rewrite::{Fold, Folded, Folder};
@@ -12,7 +13,9 @@ pub fn fold(folder: &mut Folder) -> Folded {
     match earlier_source(op) {
         Some(source) if source.ty().element_or_self() == result.element_or_self() => Some(source.into()),
         Some(source) => read_from(folder, source.id),
-        None if op.is(BITCAST) => reinterpreted(folder.constant(0)?, result).map(Fold::from),
+        None if op.is(BITCAST) => {
+            folder.constant(0).and_then(|bits| reinterpreted(bits, result)).map(Fold::from).or_else(|| unchanged(op))
+        }
         None => {
             lanes::map(folder.constants(), result, |[lane]| convert(op, lane, result.element_or_self())).map(Fold::from)
         }
@@ -61,7 +64,7 @@ fn convert(op: Op, lane: Attr, to: Type) -> Option<Attr> {
         }
         (Some(value), Some(kind)) => {
             let (converted, is_exact) = value.convert_rounding(kind, Round::NearestTiesToEven);
-            is_exact.then(|| converted.to_attr())
+            (is_exact && !value.is_signalling()).then(|| converted.to_attr())
         }
     }
 }

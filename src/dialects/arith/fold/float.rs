@@ -55,9 +55,7 @@ fn evaluate(kind: OpKind, lhs: Float, rhs: Float) -> Float {
 fn extremum(kind: OpKind, lhs: Float, rhs: Float) -> Float {
     let Some(order) = lhs.compare(rhs) else {
         let (nan, other) = if lhs.is_nan() { (lhs, rhs) } else { (rhs, lhs) };
-        // Arithmetic makes a NaN quiet, so one that it changes was signalling.
-        let quiet = nan + nan;
-        return if matches!(kind, MAXNUMF | MINNUMF) && quiet == nan { other } else { quiet };
+        return if matches!(kind, MAXNUMF | MINNUMF) && !nan.is_signalling() { other } else { nan + nan };
     };
     let wanted = if matches!(kind, MAXIMUMF | MAXNUMF) { Ordering::Greater } else { Ordering::Less };
     if order.then(rhs.is_negative().cmp(&lhs.is_negative())) == wanted { lhs } else { rhs }

@@ -1,0 +1,105 @@
+//! `convert-math-to-llvm`. Ops that llvm has no intrinsic for stay as they are.
+
+use super::llvm::{LlvmPattern, Lowering, Match, has_unsupported_float, one_to_one, per_vector, with_attrs_of};
+use crate::dialects::common::lanes;
+use crate::ir::{Attr, Ir, OpId, OpKind, Result, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{llvm, math};
+
+pub static PATTERNS: &[LlvmPattern] = &[
+    LlvmPattern::when(|def| counterpart(def.kind).is_some(), direct),
+    LlvmPattern::on(&[math::ABSI, math::CTLZ, math::CTTZ], without_poison),
+    LlvmPattern::on(&[math::ISNAN, math::ISFINITE], classify),
+    LlvmPattern::on(&[math::EXPM1, math::RSQRT, math::LOG1P], composite),
+];
+
+/// `log(1 + x)` loses accuracy near zero, so `log1p` can be left for a library.
+pub fn run(ir: &mut Ir, root: OpId, approximate_log1p: bool) -> Result {
+    let mut lowering = Lowering::without_layout(ir.op(root), 0);
+    lowering.options.exact_log1p = !approximate_log1p;
+    lowering.conversion(&[PATTERNS]).run(ir, root)
+}
+
+fn counterpart(kind: OpKind) -> Option<OpKind> {
+    Some(match kind {
+        math::ABSF => llvm::INTR_FABS,
+        math::COPYSIGN => llvm::INTR_COPYSIGN,
+        math::CEIL => llvm::INTR_CEIL,
+        math::FLOOR => llvm::INTR_FLOOR,
+        math::TRUNC => llvm::INTR_TRUNC,
+        math::ROUND => llvm::INTR_ROUND,
+        math::ROUNDEVEN => llvm::INTR_ROUNDEVEN,
+        math::SIN => llvm::INTR_SIN,
+        math::COS => llvm::INTR_COS,
+        math::TAN => llvm::INTR_TAN,
+        math::SINCOS => llvm::INTR_SINCOS,
+        math::ASIN => llvm::INTR_ASIN,
+        math::ACOS => llvm::INTR_ACOS,
+        math::ATAN => llvm::INTR_ATAN,
+        math::ATAN2 => llvm::INTR_ATAN2,
+        math::SINH => llvm::INTR_SINH,
+        math::COSH => llvm::INTR_COSH,
+        math::TANH => llvm::INTR_TANH,
+        math::EXP => llvm::INTR_EXP,
+        math::EXP2 => llvm::INTR_EXP2,
+        math::LOG => llvm::INTR_LOG,
+        math::LOG2 => llvm::INTR_LOG2,
+        math::LOG10 => llvm::INTR_LOG10,
+        math::POWF => llvm::INTR_POW,
+        math::FPOWI => llvm::INTR_POWI,
+        math::SQRT => llvm::INTR_SQRT,
+        math::FMA => llvm::INTR_FMA,
+        math::CTPOP => llvm::INTR_CTPOP,
+        _ => return None,
+    })
+}
+
+fn direct(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let op = Some(rewriter.op(matched.op)).filter(|&op| !has_unsupported_float(op))?;
+    let ty = op.result(0).ty();
+    let fits = match op.kind() {
+        math::SINCOS => ty.rank() < 2,
+        math::FPOWI => !ty.is_shaped(),
+        _ => true,
+    };
+    one_to_one(rewriter, matched, with_attrs_of(op, counterpart(op.kind()).filter(|_| fits)?))
+}
+
+/// These intrinsics can be told to give poison at one input; the math ops are defined there.
+fn without_poison(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let (kind, flag) = match matched.def.kind {
+        _ if rewriter.op(matched.op).result(0).ty().rank() > 1 => return None,
+        math::ABSI => (llvm::INTR_ABS, "is_int_min_poison"),
+        math::CTLZ => (llvm::INTR_CTLZ, "is_zero_poison"),
+        _ => (llvm::INTR_CTTZ, "is_zero_poison"),
+    };
+    one_to_one(rewriter, matched, rewriter.build(kind).attr(flag, Attr::bool(false)))
+}
+
+fn classify(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    const NANS: i64 = 0b11;
+    const FINITE: i64 = 0b1_1111_1000;
+    let op = Some(rewriter.op(matched.op)).filter(|&op| !has_unsupported_float(op))?;
+    let classes = if op.is(math::ISNAN) { NANS } else { FINITE };
+    one_to_one(rewriter, matched, rewriter.build(llvm::INTR_IS_FPCLASS).attr("bit", Attr::i32(classes)))
+}
+
+/// `exp(x) - 1`, `1 / sqrt(x)` and `log(1 + x)`.
+fn composite(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let kind = matched.def.kind;
+    if has_unsupported_float(rewriter.op(matched.op)) || (kind == math::LOG1P && matched.cx.options.exact_log1p) {
+        return None;
+    }
+    per_vector(rewriter, matched, |rewriter, ty, operands| {
+        let (x, one) = (operands[0], rewriter.llvm_constant(ty, lanes::number(ty, 1)?));
+        let mut step = |kind, operands: &[ValueId]| {
+            rewriter.emit(with_attrs_of(rewriter.op(matched.op), kind).operands(operands).result(ty))
+        };
+        let (last, operands) = match kind {
+            math::EXPM1 => (llvm::FSUB, vec![step(llvm::INTR_EXP, &[x]), one]),
+            math::RSQRT => (llvm::FDIV, vec![one, step(llvm::INTR_SQRT, &[x])]),
+            _ => (llvm::INTR_LOG, vec![step(llvm::FADD, &[one, x])]),
+        };
+        Some(step(last, &operands))
+    })
+}

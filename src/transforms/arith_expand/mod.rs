@@ -1,0 +1,90 @@
+//! `arith-expand`: spells out the arith ops that a target may lack in ones that every target has.
+
+mod small_floats;
+
+use crate::ir::{FloatKind, Ir, Op, OpId, Result, Type, ValueId};
+use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
+use crate::spec::ops::arith::*;
+
+static PATTERNS: &[Pattern] = &[
+    Pattern::on(&[CEILDIVUI], divide_unsigned_up),
+    Pattern::on(&[CEILDIVSI, FLOORDIVSI], divide_signed),
+    Pattern::on(&[MAXSI, MAXUI, MINSI, MINUI], integer_extremum),
+    Pattern::on(&[MAXIMUMF, MINIMUMF, MAXNUMF, MINNUMF], float_extremum),
+    Pattern::on(&[SCALING_EXTF, SCALING_TRUNCF], small_floats::apply_scale),
+];
+
+/// Conversions to and from the `formats` are expanded too; of `bf16`, only those with `f32`.
+pub fn run(ir: &mut Ir, root: OpId, formats: &[FloatKind]) -> Result {
+    let legality = |op: Op| match op.kind() {
+        CEILDIVUI | CEILDIVSI | FLOORDIVSI | MAXSI | MAXUI | MINSI | MINUI => Legality::Illegal,
+        MAXIMUMF | MINIMUMF | MAXNUMF | MINNUMF | SCALING_EXTF | SCALING_TRUNCF => Legality::Illegal,
+        EXTF | TRUNCF if small_floats::narrow_format(op).is_some_and(|format| formats.contains(&format)) => {
+            Legality::Illegal
+        }
+        _ if matches!(op.dialect(), "arith" | "vector") => Legality::Legal,
+        _ => Legality::Unknown,
+    };
+    let patterns = Patterns::of(&[PATTERNS]).with_closure(&[EXTF, TRUNCF], 1, small_floats::convert);
+    Conversion::new(&(), legality).with_rewrites(patterns).run(ir, root)
+}
+
+fn operands(rewriter: &Rewriter, id: OpId) -> (ValueId, ValueId, Type) {
+    let op = rewriter.op(id);
+    (op.operand(0).id, op.operand(1).id, op.result(0).ty())
+}
+
+fn replace_with_choice(rewriter: &mut Rewriter, id: OpId, operands: [ValueId; 3]) -> Matched {
+    rewriter.replace_with(id, rewriter.build(SELECT).operands(&operands))
+}
+
+/// `n == 0 ? 0 : (n - 1) / m + 1`.
+pub fn divide_unsigned_up(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let (n, m, ty) = operands(rewriter, id);
+    let zero = rewriter.arith_number(ty, 0)?;
+    let is_zero = rewriter.cmpi("eq", n, zero);
+    let one = rewriter.arith_number(ty, 1)?;
+    let rounded = [(SUBI, one), (DIVUI, m), (ADDI, one)]
+        .into_iter()
+        .fold(n, |lhs, (kind, rhs)| rewriter.apply(kind, &[lhs, rhs]));
+    replace_with_choice(rewriter, id, [is_zero, zero, rounded])
+}
+
+/// Divides toward zero, and steps away from it where that is inexact and went the wrong way. MLIR makes the
+/// constants first when it rounds up, and where it needs them when it rounds down.
+pub fn divide_signed(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let ((n, m, ty), up) = (operands(rewriter, id), rewriter.op(id).is(CEILDIVSI));
+    let [zero, step] = [0, 1].map(|number| up.then(|| rewriter.arith_number(ty, number)).flatten());
+    let quotient = rewriter.apply(DIVSI, &[n, m]);
+    let product = rewriter.apply(MULI, &[quotient, m]);
+    let is_inexact = rewriter.cmpi("ne", n, product);
+    let zero = zero.or_else(|| rewriter.arith_number(ty, 0))?;
+    let [n_is_negative, m_is_negative] = [n, m].map(|value| rewriter.cmpi("slt", value, zero));
+    let went_wrong_way = rewriter.cmpi(if up { "eq" } else { "ne" }, n_is_negative, m_is_negative);
+    let needs_step = rewriter.apply(ANDI, &[is_inexact, went_wrong_way]);
+    let step = step.or_else(|| rewriter.arith_number(ty, -1))?;
+    let stepped = rewriter.apply(ADDI, &[quotient, step]);
+    replace_with_choice(rewriter, id, [needs_step, stepped, quotient])
+}
+
+fn integer_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let (lhs, rhs, _) = operands(rewriter, id);
+    let predicate = match rewriter.op(id).kind() {
+        MAXSI => "sgt",
+        MAXUI => "ugt",
+        MINSI => "slt",
+        _ => "ult",
+    };
+    let takes_lhs = rewriter.cmpi(predicate, lhs, rhs);
+    replace_with_choice(rewriter, id, [takes_lhs, lhs, rhs])
+}
+
+/// The first choice takes the left side if either is NaN. The second mends that for the side that must win.
+fn float_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let ((lhs, rhs, _), kind) = (operands(rewriter, id), rewriter.op(id).kind());
+    let takes_lhs = rewriter.cmpf(if matches!(kind, MAXIMUMF | MAXNUMF) { "ugt" } else { "ult" }, lhs, rhs);
+    let chosen = rewriter.apply(SELECT, &[takes_lhs, lhs, rhs]);
+    let tested = if matches!(kind, MAXIMUMF | MINIMUMF) { rhs } else { lhs };
+    let is_nan = rewriter.cmpf("uno", tested, tested);
+    replace_with_choice(rewriter, id, [is_nan, rhs, chosen])
+}

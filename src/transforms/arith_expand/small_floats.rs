@@ -1,0 +1,207 @@
+//! Conversions of `bf16`, `f8E8M0FNU` and `f4E2M1FN`, as integer arithmetic on the bits of an `f32`.
+
+use std::cmp::Ordering;
+
+use crate::ir::{Attr, FloatKind, Op, OpId, OpKind, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::arith::*;
+
+const F32_FRACTION_BITS: i64 = 23;
+const SCALE: Type = Type::float(FloatKind::F8E8M0FNU);
+
+/// Makes ops whose lanes all have the shape of one type.
+struct Lanes<'r, 'a> {
+    rewriter: &'r mut Rewriter<'a>,
+    shape: Type,
+    fastmath: Option<Attr>,
+}
+
+impl Lanes<'_, '_> {
+    fn constant(&mut self, lane: Attr) -> ValueId {
+        self.rewriter.arith_constant(Attr::splat(self.shape.with_element(lane.ty().unwrap_or(Type::NONE)), lane))
+    }
+
+    fn int(&mut self, width: u32, value: i64) -> ValueId {
+        self.constant(Attr::int(Type::int(width), value))
+    }
+
+    fn ints<const N: usize>(&mut self, width: u32, values: [i64; N]) -> [ValueId; N] {
+        values.map(|value| self.int(width, value))
+    }
+
+    fn cast(&mut self, kind: OpKind, value: ValueId, element: Type) -> ValueId {
+        self.rewriter.apply_as(kind, &[value], self.shape.with_element(element))
+    }
+
+    /// Applies each op to the result so far and its own right operand.
+    fn chain<const N: usize>(&mut self, start: ValueId, steps: [(OpKind, ValueId); N]) -> ValueId {
+        steps.into_iter().fold(start, |lhs, (kind, rhs)| self.rewriter.apply(kind, &[lhs, rhs]))
+    }
+
+    /// The bits of `value` from `shift` up, in an integer of this width.
+    fn bits_from(&mut self, value: ValueId, shift: ValueId, width: u32) -> ValueId {
+        let shifted = self.chain(value, [(SHRUI, shift)]);
+        self.cast(TRUNCI, shifted, Type::int(width))
+    }
+
+    fn test(&mut self, lhs: ValueId, predicate: &str, rhs: ValueId) -> ValueId {
+        self.rewriter.cmpi(predicate, lhs, rhs)
+    }
+
+    fn select(&mut self, condition: ValueId, yes: ValueId, no: ValueId) -> ValueId {
+        self.rewriter.apply(SELECT, &[condition, yes, no])
+    }
+
+    fn select_if(&mut self, (lhs, predicate, rhs): (ValueId, &str, ValueId), yes: ValueId, no: ValueId) -> ValueId {
+        let condition = self.test(lhs, predicate, rhs);
+        self.select(condition, yes, no)
+    }
+
+    /// A float in a format of another width.
+    fn resize(&mut self, value: ValueId, element: Type, rounding: Option<Attr>) -> ValueId {
+        let state = match self.rewriter.ty(value).element_or_self().width().cmp(&element.width()) {
+            Ordering::Less => self.rewriter.build(EXTF),
+            Ordering::Greater => self.rewriter.build(TRUNCF).attr("roundingmode", rounding),
+            Ordering::Equal => return value,
+        };
+        self.rewriter
+            .emit(state.operand(value).attr("fastmath", self.fastmath).result(self.shape.with_element(element)))
+    }
+}
+
+/// The narrower format of an `arith.extf` or `arith.truncf`; `bf16` only where the other is `f32`.
+pub fn narrow_format(op: Op) -> Option<FloatKind> {
+    let [from, to] = [op.operand(0), op.result(0)].map(|value| value.ty().element_or_self());
+    let (narrow, wide) = if op.is(EXTF) { (from, to) } else { (to, from) };
+    narrow.as_float().filter(|_| narrow != Type::BF16 || wide == Type::F32)
+}
+
+pub fn convert(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (input, shape, format, widens) = (op.operand(0).id, op.result(0).ty(), narrow_format(op)?, op.is(EXTF));
+    let (is_f4, result) = (format == FloatKind::F4E2M1FN, shape.element_or_self());
+    if (shape.is_shaped() && !shape.has_static_shape()) || (op.attr("roundingmode").is_some() && !is_f4) {
+        return None;
+    }
+    let expand = match (format, widens) {
+        (FloatKind::BF16, true) => from_bf16,
+        (FloatKind::BF16, false) => to_bf16,
+        (FloatKind::F8E8M0FNU, true) => from_scale,
+        (FloatKind::F8E8M0FNU, false) => to_scale,
+        (FloatKind::F4E2M1FN, true) => from_f4,
+        (FloatKind::F4E2M1FN, false) => to_f4,
+        _ => return None,
+    };
+    let lanes = &mut Lanes { fastmath: op.attr("fastmath").filter(|_| !is_f4), rewriter, shape };
+    let input = if widens {
+        lanes.cast(BITCAST, input, Type::int(format.width()))
+    } else {
+        lanes.resize(input, Type::F32, None)
+    };
+    let bits = expand(lanes, input);
+    let value = lanes.cast(BITCAST, bits, if widens { Type::F32 } else { result });
+    let value = lanes.resize(value, result, None);
+    rewriter.replace(id, &[value])
+}
+
+fn from_bf16(lanes: &mut Lanes, bits: ValueId) -> ValueId {
+    let (wide, shift) = (lanes.cast(EXTUI, bits, Type::I32), lanes.int(32, 16));
+    lanes.chain(wide, [(SHLI, shift)])
+}
+
+/// Adds just under half of the last place kept, and one more if that place is odd, so that ties go to even.
+fn to_bf16(lanes: &mut Lanes, value: ValueId) -> ValueId {
+    let is_nan = lanes.rewriter.cmpf("une", value, value);
+    let (almost_half, nan, [shift, one]) = (lanes.int(32, 0x7fff), lanes.int(16, 0x7fc0), lanes.ints(32, [16, 1]));
+    let bits = lanes.cast(BITCAST, value, Type::I32);
+    let bias = lanes.chain(bits, [(SHRUI, shift), (ANDI, one), (ADDI, almost_half)]);
+    let biased = lanes.chain(bits, [(ADDI, bias)]);
+    let rounded = lanes.bits_from(biased, shift, 16);
+    lanes.select(is_nan, nan, rounded)
+}
+
+/// A scale is the exponent field of an `f32`, with all ones for NaN.
+fn from_scale(lanes: &mut Lanes, bits: ValueId) -> ValueId {
+    let (narrow_nan, [nan, shift]) = (lanes.int(8, -1), lanes.ints(32, [-1, F32_FRACTION_BITS]));
+    let wide = lanes.cast(EXTUI, bits, Type::I32);
+    let power = lanes.chain(wide, [(SHLI, shift)]);
+    lanes.select_if((bits, "eq", narrow_nan), nan, power)
+}
+
+fn to_scale(lanes: &mut Lanes, value: ValueId) -> ValueId {
+    let (bits, shift) = (lanes.cast(BITCAST, value, Type::I32), lanes.int(32, F32_FRACTION_BITS));
+    lanes.bits_from(bits, shift, 8)
+}
+
+/// The `f32` is the sum of three fields. Its bits 22 and 23 are the low two of the input, except for 0.5. Its high
+/// exponent bits are those of 2.0, of 0.5, or of zero. The sign is copied.
+fn from_f4(lanes: &mut Lanes, bits: ValueId) -> ValueId {
+    let [zero, one, two, four, seven] = lanes.ints(4, [0, 1, 2, 4, 7]);
+    let (magnitude, shift) = (lanes.chain(bits, [(ANDI, seven)]), lanes.int(32, 20));
+    let low = lanes.chain(magnitude, [(SHLI, two)]);
+    let low = lanes.select_if((magnitude, "eq", one), zero, low);
+    let low = lanes.cast(EXTUI, low, Type::I32);
+    let low = lanes.chain(low, [(SHLI, shift)]);
+    let [nothing, large, small] = lanes.ints(32, [0.0f32, 2.0, 0.5].map(|value| value.to_bits().into()));
+    let high = lanes.select_if((magnitude, "uge", four), large, small);
+    let high = lanes.select_if((magnitude, "eq", zero), nothing, high);
+    let (negative, sign_bit) = (lanes.int(32, 1 << 31), lanes.int(4, 8));
+    let sign = lanes.select_if((bits, "uge", sign_bit), negative, nothing);
+    lanes.chain(low, [(ADDI, high), (ADDI, sign)])
+}
+
+/// Clamps to ±6, packs the sign, the exponent and the first fraction bit, and then rounds. Below 1 the packed code is
+/// replaced by one less than the answer, since rounding always adds one there.
+fn to_f4(lanes: &mut Lanes, value: ValueId) -> ValueId {
+    let ([one, sign_place], first_place) = (lanes.ints(4, [1, 3]), lanes.int(32, F32_FRACTION_BITS - 1));
+    let ([below_one, below_half], no_fraction) = (lanes.ints(8, [0, -1]), lanes.int(32, 0));
+    let [greatest, least] = [6.0, -6.0].map(|limit| lanes.constant(Attr::float(Type::F32, limit)));
+    let clamped = lanes.chain(value, [(MINNUMF, greatest), (MAXNUMF, least)]);
+    let (bits, shift) = (lanes.cast(BITCAST, clamped, Type::I32), lanes.int(32, 31));
+    let sign = lanes.bits_from(bits, shift, 4);
+    let sign = lanes.chain(sign, [(SHLI, sign_place)]);
+
+    let [bias, shift] = lanes.ints(32, [126, F32_FRACTION_BITS]);
+    let exponent = lanes.chain(bits, [(SHRUI, shift), (SUBI, bias)]);
+    let field = lanes.cast(TRUNCI, exponent, Type::int(4));
+    let field = lanes.chain(field, [(SHLI, one)]);
+    let (code, first_bit) = (lanes.chain(sign, [(ADDI, field)]), lanes.int(32, 1 << 22));
+    let field = lanes.chain(bits, [(ANDI, first_bit)]);
+    let field = lanes.bits_from(field, first_place, 4);
+    let code = lanes.chain(code, [(ADDI, field)]);
+
+    let (fraction_mask, exponent) = (lanes.int(32, (1 << 23) - 1), lanes.cast(TRUNCI, exponent, Type::I8));
+    let (is_small, is_near_quarter) = (lanes.test(exponent, "sle", below_one), lanes.test(exponent, "eq", below_half));
+    let fraction = lanes.chain(bits, [(ANDI, fraction_mask)]);
+    let has_fraction = lanes.test(fraction, "ugt", no_fraction);
+    let rises_to_half = lanes.chain(is_near_quarter, [(ANDI, has_fraction)]);
+    let (is_near_half, [before_zero, before_half]) = (lanes.test(exponent, "eq", below_one), lanes.ints(4, [-1, 0]));
+    let small = lanes.select(is_small, before_zero, code);
+    let small = lanes.select(rises_to_half, before_half, small);
+    let code = lanes.select(is_near_half, code, small);
+
+    let [rest_mask, half] = lanes.ints(32, [(1 << 22) - 1, 1 << 21]);
+    let rest = lanes.chain(bits, [(ANDI, rest_mask)]);
+    let is_past_half = lanes.test(rest, "uge", half);
+    let (rounds_up, next) = (lanes.chain(is_past_half, [(ORI, is_small)]), lanes.chain(code, [(ADDI, one)]));
+    lanes.select(rounds_up, next, code)
+}
+
+/// Multiplies or divides by the scale, which is first cut to a power of two if it has 16 bits or more.
+pub fn apply_scale(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (input, scale, shape, widens) = (op.operand(0).id, op.operand(1).id, op.result(0).ty(), op.is(SCALING_EXTF));
+    let scale_type = Some(rewriter.ty(scale)).filter(|ty| ty.is_shaped() == shape.is_shaped())?.element_or_self();
+    let (rounding, fastmath) = (op.attr("roundingmode"), op.attr("fastmath"));
+    let wide = if widens { shape } else { rewriter.ty(input) }.element_or_self();
+    if (scale_type != SCALE && scale_type.width() < Some(16)) || wide.width() <= SCALE.width() {
+        return None;
+    }
+    let lanes = &mut Lanes { rewriter, shape, fastmath };
+    let scale = lanes.resize(scale, SCALE, None);
+    let (scale, input) = (lanes.resize(scale, wide, None), lanes.resize(input, wide, None));
+    let state = lanes.rewriter.build(if widens { MULF } else { DIVF }).operands(&[input, scale]);
+    let scaled = lanes.rewriter.emit(state.attr("fastmath", fastmath));
+    let value = lanes.resize(scaled, shape.element_or_self(), rounding);
+    rewriter.replace(id, &[value])
+}
