@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith_to_llvm;
+pub mod amdgpu_to_rocdl;
 pub mod cf_to_llvm;
 pub mod func_to_llvm;
 pub mod gpu;

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Rewriter, TypeConverter, reconcile_casts};
-use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, ValueId};
+use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId};
 use crate::spec::ops;
 use crate::verify::Dominance;
 
@@ -90,8 +90,7 @@ impl Deferred {
         };
         let last = inputs.iter().copied().reduce(|first, second| if is_later(first, second) { second } else { first });
         let last = ir.value(last.unwrap_or(original));
-        let place =
-            last.argument_of().map(|block| Place::Start(block.id)).or(last.defining_op().map(|op| Place::After(op.id)));
+        let place = after_definition(last);
         let state = OpState::new(ops::builtin::UNREALIZED_CONVERSION_CAST, ir.value(original).loc());
         let cast = ir.create(state.group(inputs).result(ty));
         place.inspect(|&place| ir.insert(cast, place));
@@ -164,6 +163,10 @@ impl Deferred {
     }
 }
 
+fn after_definition(value: Value) -> Option<Place> {
+    value.argument_of().map(|block| Place::Start(block.id)).or(value.defining_op().map(|op| Place::After(op.id)))
+}
+
 fn restore(ir: &mut Ir, op: OpId, state: &OpState) {
     ir.set_operands(op, &state.operands);
     ir.set_discardable_attrs(op, &state.attributes);
@@ -182,6 +185,27 @@ impl Rewriter<'_> {
             let inputs = deferred.newest_but_casts(self.ir, value);
             deferred.cast(self.ir, &inputs, value, ty)
         }))
+    }
+
+    /// In a conversion: replaces an op's only result with several values that stand for it together.
+    pub fn replace_by_parts(&mut self, op: OpId, parts: &[ValueId]) -> Option<()> {
+        self.deferred.as_mut()?.map(self.ir.op(op).results().ids(), parts);
+        self.erase(op)
+    }
+
+    /// In a conversion: the one or more values that stand for a value now, whatever their types.
+    pub fn parts_of(&self, value: ValueId) -> Vec<ValueId> {
+        self.deferred.as_ref().map_or(vec![value], |deferred| deferred.newest_but_casts(self.ir, value).to_vec())
+    }
+
+    /// In a conversion: casts a value, where it is defined, to several that stand for it from now on.
+    pub fn cast_to_parts(&mut self, value: ValueId, types: &[Type]) -> Option<Vec<ValueId>> {
+        let state = OpState::new(ops::builtin::UNREALIZED_CONVERSION_CAST, self.value(value).loc());
+        let state = state.operand(value).results(types.iter().copied());
+        let cast = self.at(after_definition(self.value(value))?, |rewriter| rewriter.create(state));
+        let parts = self.op(cast).results().ids().to_vec();
+        self.deferred.as_mut()?.map(&[value], &parts);
+        Some(parts)
     }
 
     /// In a conversion: whether an op has been replaced or erased, though it is still there.

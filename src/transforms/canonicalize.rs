@@ -12,6 +12,8 @@ static TABLES: &[&[Pattern]] = &[
     crate::dialects::cf::canonicalize::PATTERNS,
     crate::dialects::func::canonicalize::PATTERNS,
     crate::dialects::scf::canonicalize::PATTERNS,
+    crate::dialects::amdgpu::canonicalize::PATTERNS,
+    crate::dialects::gpu::canonicalize::PATTERNS,
     crate::dialects::index::canonicalize::PATTERNS,
     crate::dialects::memref::canonicalize::PATTERNS,
 ];

@@ -6,9 +6,9 @@ use crate::dialects::amdgpu::dma::LISTS;
 use crate::dialects::amdgpu::{Chipset, element_bits, length};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types as llvm_types;
-use crate::ir::{Attr, Place, Type, ValueId};
+use crate::ir::{Attr, OpKind, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::{amdgpu, builtin, llvm, rocdl};
+use crate::spec::ops::{amdgpu, llvm, rocdl};
 use crate::spec::types;
 
 fn group_types() -> [Type; 4] {
@@ -43,7 +43,8 @@ impl<'e, 'r> Encoder<'e, 'r> {
 
     /// Takes a word for the bits from `bit` of the group on. They must still be zero.
     fn put(&mut self, bit: usize, value: ValueId) {
-        let value = if bit.is_multiple_of(32) { value } else { self.with_constant(llvm::SHL, value, (bit % 32) as i64) };
+        let value =
+            if bit.is_multiple_of(32) { value } else { self.with_constant(llvm::SHL, value, (bit % 32) as i64) };
         let old = self.group[bit / 32];
         let is_empty = self.rewriter.value(old).constant_int() == Some(0);
         self.group[bit / 32] = if is_empty { value } else { disjoint_or(self.rewriter, old, value) };
@@ -64,7 +65,7 @@ impl<'e, 'r> Encoder<'e, 'r> {
         self.put(bit, low);
     }
 
-    fn with_constant(&mut self, kind: crate::ir::OpKind, value: ValueId, constant: i64) -> ValueId {
+    fn with_constant(&mut self, kind: OpKind, value: ValueId, constant: i64) -> ValueId {
         let constant = self.rewriter.llvm_int(self.rewriter.ty(value), constant);
         self.rewriter.apply(kind, &[value, constant])
     }
@@ -105,7 +106,8 @@ impl<'e, 'r> Encoder<'e, 'r> {
     fn finish(&mut self, length: i64) -> ValueId {
         let empty = self.rewriter.llvm_poison(words(length));
         let entries = self.group.iter().zip(&self.numbers);
-        entries.fold(empty, |vector, (&entry, &index)| self.rewriter.apply(llvm::INSERTELEMENT, &[vector, entry, index]))
+        entries
+            .fold(empty, |vector, (&entry, &index)| self.rewriter.apply(llvm::INSERTELEMENT, &[vector, entry, index]))
     }
 }
 
@@ -115,7 +117,9 @@ pub fn base(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let row_index = rewriter.op(m.op).type_of("base").param("indexType").ty();
     let mut encoder = Encoder::new(rewriter, 4);
     encoder.start(4);
-    for (bit, _) in [(0, true), (30, row_index.is_some()), (31, row_index == Some(Type::I32))].into_iter().filter(|flag| flag.1) {
+    for (bit, _) in
+        [(0, true), (30, row_index.is_some()), (31, row_index == Some(Type::I32))].into_iter().filter(|flag| flag.1)
+    {
         encoder.set_flag(bit);
     }
     let lds = address(encoder.rewriter, m, "lds", "lds_indices")?;
@@ -228,7 +232,9 @@ fn row_group(encoder: &mut Encoder, rows: ValueId, half: usize) -> ValueId {
 
 pub fn descriptor(rewriter: &mut Rewriter, m: &Match) -> Matched {
     demand(rewriter, m, m.cx.options.chipset >= Chipset::GFX1250, "make_dma_descriptor is only supported on gfx1250")?;
-    let list = |(group, attr)| mixed::merge(rewriter.op(m.op).ints(attr), rewriter.ir.values(m.group(group))).into_iter().rev();
+    let list = |(group, attr)| {
+        mixed::merge(rewriter.op(m.op).ints(attr), rewriter.ir.values(m.group(group))).into_iter().rev()
+    };
     let [sizes, strides, shared] = LISTS.map(list);
     let tile = Tile { sizes: sizes.collect(), strides: strides.skip(1).collect(), shared: shared.collect() };
     let rows = (m.def.kind == amdgpu::MAKE_GATHER_DMA_DESCRIPTOR).then(|| m.operand("indices"));
@@ -250,19 +256,13 @@ fn groups_of(rewriter: &mut Rewriter, descriptor: ValueId) -> Option<Vec<ValueId
     if !rewriter.ty(whole).is(types::amdgpu::TDM_DESCRIPTOR) {
         return Some((0..4).map(|group| rewriter.llvm_extract(whole, &[group])).collect());
     }
-    let value = rewriter.value(whole);
-    let is_split = |user: &crate::ir::Op| user.is(builtin::UNREALIZED_CONVERSION_CAST) && user.results().types().eq(group_types());
-    let place = value.argument_of().map(|block| Place::Start(block.id)).or(value.defining_op().map(|op| Place::After(op.id)))?;
-    let is_at_definition = |user: &crate::ir::Op| rewriter.ir.resolve_place(place).1 == Some(user.id);
-    let cast = value.users().filter(is_split).find(|user| is_at_definition(user) || user.previous().is_some_and(|op| op.is(builtin::UNREALIZED_CONVERSION_CAST))).map(|cast| cast.id);
-    let state = rewriter.build(builtin::UNREALIZED_CONVERSION_CAST).operand(whole).results(group_types());
-    let cast = cast.unwrap_or_else(|| rewriter.at(place, |rewriter| rewriter.create(state)));
-    Some(rewriter.op(cast).results().ids().to_vec())
+    rewriter.cast_to_parts(whole, &group_types())
 }
 
 pub fn copy(rewriter: &mut Rewriter, m: &Match) -> Matched {
     demand(rewriter, m, m.cx.options.chipset >= Chipset::GFX1250, "is only supported on gfx1250")?;
     let groups = groups_of(rewriter, rewriter.op(m.op).operand(0).id)?;
-    let kind = if m.def.kind == amdgpu::TENSOR_LOAD_TO_LDS { rocdl::TENSOR_LOAD_TO_LDS } else { rocdl::TENSOR_STORE_FROM_LDS };
+    let kind =
+        if m.def.kind == amdgpu::TENSOR_LOAD_TO_LDS { rocdl::TENSOR_LOAD_TO_LDS } else { rocdl::TENSOR_STORE_FROM_LDS };
     rewriter.replace_with(m.op, rewriter.build(kind).operands(&groups).attr("cachePolicy", Attr::i32(0)))
 }

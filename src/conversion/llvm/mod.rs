@@ -9,6 +9,7 @@ mod options;
 mod runtime;
 mod types;
 mod unranked;
+mod words;
 
 pub use build::Index;
 pub use calls::{Signature, is_any_memref};

@@ -12,6 +12,7 @@ pub struct PatternOptions {
     pub generic_functions: bool,
     /// An LLVM data layout, which gives the size of pointers.
     pub llvm_layout: &'static str,
+    pub chipset: crate::dialects::amdgpu::Chipset,
     pub device: crate::conversion::gpu::Device,
     /// The same for the arguments of a kernel launch alone.
     pub bare_kernel_pointers: bool,

@@ -168,6 +168,9 @@ impl TypeConverter for Lowering {
     }
 
     fn materialize(&self, rewriter: &mut Rewriter, inputs: &[ValueId], ty: Type, original: Type) -> Option<ValueId> {
+        if inputs.len() > 1 && original.is(types::amdgpu::TDM_DESCRIPTOR) && llvm::members(ty).is_some() {
+            return Some(rewriter.llvm_aggregate(ty, inputs));
+        }
         let memref = Some(original).filter(|ty| ty.is_memref() || ty.is_unranked_memref())?;
         let descriptor = self.rebuild_descriptor(rewriter, memref, inputs)?;
         Some(if rewriter.ty(descriptor) == ty { descriptor } else { rewriter.unrealized_cast(descriptor, ty) })

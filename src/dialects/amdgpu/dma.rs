@@ -5,6 +5,13 @@ use super::require;
 use crate::ir::{Op, Param, Result, Settings, Type};
 use crate::spec::ops;
 
+/// A descriptor's global sizes, global strides and shared sizes: the operands and the attribute of each.
+pub const LISTS: [(&str, &str); 3] = [
+    ("global_dynamic_sizes", "global_static_sizes"),
+    ("global_dynamic_strides", "global_static_strides"),
+    ("shared_dynamic_sizes", "shared_static_sizes"),
+];
+
 /// The bits of an element that the data mover cannot copy.
 fn unsupported_bits(element: Option<Type>) -> Option<u32> {
     Some(element?.width().unwrap_or(0)).filter(|bits| !matches!(bits, 8 | 16 | 32 | 64))

@@ -1,5 +1,7 @@
 //! The amdgpu dialect: features of AMD GPUs on memrefs and vectors.
 
+pub mod canonicalize;
+pub mod chipset;
 pub mod dma;
 pub mod matrix;
 pub mod memory;
@@ -7,7 +9,20 @@ pub mod verify;
 
 use std::fmt::Display;
 
-use crate::ir::{Op, Result, Type};
+pub use chipset::Chipset;
+
+use crate::ir::{Op, OpKind, Result, Type};
+use crate::spec::ops::amdgpu::*;
+
+pub const BUFFER_ACCESSES: &[OpKind] = &[
+    RAW_BUFFER_LOAD,
+    RAW_BUFFER_STORE,
+    RAW_BUFFER_ATOMIC_CMPSWAP,
+    RAW_BUFFER_ATOMIC_FADD,
+    RAW_BUFFER_ATOMIC_FMAX,
+    RAW_BUFFER_ATOMIC_SMAX,
+    RAW_BUFFER_ATOMIC_UMIN,
+];
 
 fn require(op: Op, holds: bool, message: impl Display) -> Result {
     if holds { Ok(()) } else { Err(op.error(message)) }

@@ -1,6 +1,7 @@
 //! The gpu dialect: modules, kernels, launches, and what threads do together.
 
 pub mod attribution;
+pub mod canonicalize;
 pub mod collective;
 pub mod function;
 pub mod launch;
