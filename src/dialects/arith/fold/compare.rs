@@ -31,7 +31,7 @@ pub fn integers(folder: &mut Folder) -> Folded {
         folder.ir.set_attr(folder.id, "predicate", predicate.swapped().to_attr());
         return Some(Fold::InPlace);
     }
-    left?.ty()?;
+    left?.ty().and(right?.ty())?;
     lanes::map_ints(folder.constants(), result, |[lhs, rhs]| Some(predicate.holds(lhs, rhs).into())).map(Fold::from)
 }
 
