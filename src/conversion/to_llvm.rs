@@ -16,6 +16,7 @@ pub static TABLES: &[(&str, &[LlvmPattern])] = &[
     ("math", math_to_llvm::PATTERNS),
     ("memref", memref_to_llvm::PATTERNS),
     ("ub", ub_to_llvm::PATTERNS),
+    ("nvvm", super::nvvm_to_llvm::PATTERNS),
 ];
 
 /// `dialects` is empty for all.

@@ -2,7 +2,7 @@
 
 use crate::conversion::llvm::{Match, per_vector};
 use crate::dialects::llvm::types;
-use crate::ir::{Place, Type, ValueId};
+use crate::ir::{Op, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::Trait;
 use crate::spec::ops::llvm;
@@ -45,14 +45,19 @@ pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     })
 }
 
+/// Whether an op has the fast-math flag `afn`.
+pub fn may_approximate(op: Op) -> bool {
+    const APPROXIMATE: i64 = 64;
+    op.enum_value("fastmath").is_some_and(|flags| flags & APPROXIMATE != 0)
+}
+
 /// Replaces an op on scalars with a call, and declares the function before the one that holds the op.
 pub fn call(rewriter: &mut Rewriter, matched: &Match, functions: Functions) -> Matched {
-    const APPROXIMATE: i64 = 64;
     let op = rewriter.op(matched.op);
     let widened = |ty| if ty == Type::BF16 || ty == Type::F16 && functions.f16.is_empty() { Type::F32 } else { ty };
     let original = rewriter.ty(*matched.operands.first()?);
-    let may_approximate = op.enum_value("fastmath").is_some_and(|flags| flags & APPROXIMATE != 0);
-    let single = if may_approximate && !functions.f32_approx.is_empty() { functions.f32_approx } else { functions.f32 };
+    let single =
+        if may_approximate(op) && !functions.f32_approx.is_empty() { functions.f32_approx } else { functions.f32 };
     let names =
         [(Type::F16, functions.f16), (Type::F32, single), (Type::F64, functions.f64), (Type::I32, functions.i32)];
     let (computed, name) = names.into_iter().find(|&(ty, name)| ty == widened(original) && !name.is_empty())?;

@@ -4,8 +4,11 @@ mod all_reduce;
 pub mod function;
 pub mod index;
 pub mod library;
+mod module;
 pub mod printf;
 pub mod rewrites;
+
+pub use module::lower_module;
 
 use crate::ir::{Attr, Name, Op, OpId, OpState, Place, Type, ValueId};
 use crate::rewrite::Rewriter;

@@ -51,6 +51,12 @@ impl Rewriter<'_> {
         )
     }
 
+    /// Every member of a struct, or nothing for another type.
+    pub fn llvm_members(&mut self, container: ValueId) -> Vec<ValueId> {
+        let count = types::members(self.ty(container)).map_or(0, <[Type]>::len);
+        (0..count as i64).map(|position| self.llvm_extract(container, &[position])).collect()
+    }
+
     pub fn llvm_insert(&mut self, container: ValueId, value: ValueId, position: &[i64]) -> ValueId {
         self.emit(
             self.build(llvm::INSERTVALUE).operands(&[container, value]).attr("position", Attr::i64_array(position)),

@@ -118,7 +118,8 @@ impl Lowering {
 
     pub fn address_space(&self, memref: Type) -> Option<u32> {
         let Some(space) = memref.memory_space() else { return Some(0) };
-        space.as_i64().map_or_else(|| (self.address_spaces)(space), |number| u32::try_from(number).ok())
+        let named = || space.as_dialect().filter(|_| space.has_trait("numbered_space"))?.1.first()?.int();
+        space.as_i64().or_else(named).map_or_else(|| (self.address_spaces)(space), |number| u32::try_from(number).ok())
     }
 
     /// The type of a pointer to a memref's elements.

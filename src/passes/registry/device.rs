@@ -1,12 +1,60 @@
 //! Conversions of device code to a vendor's dialect.
 
-use crate::conversion::amdgpu_to_rocdl;
-use crate::passes::{Pass, PassOption};
+use crate::conversion::gpu::function::lost_noalias_warnings;
+use crate::conversion::llvm::Lowering;
+use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, nvgpu_to_nvvm, nvvm_to_llvm};
+use crate::passes::{Pass, PassContext, PassOption};
 
-pub static PASSES: &[Pass] = &[Pass::new(
-    "convert-amdgpu-to-rocdl",
-    "ConvertAMDGPUToROCDLPass",
-    "Lowers the amdgpu dialect to the intrinsics of one chip.",
-    |cx| amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset")),
-)
-.with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.")])];
+const ALLOWED_DIALECTS: PassOption =
+    PassOption::list("allowed-dialects", "Beside gpu and math, lower only these dialects.");
+const INDEX_BITS: PassOption =
+    PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
+const BARE_POINTERS: PassOption =
+    PassOption::flag("use-bare-ptr-memref-call-conv", false, "Pass each memref, which must be static, as one pointer.");
+
+/// The lowering that [`INDEX_BITS`] and [`BARE_POINTERS`] ask for.
+fn device_lowering(cx: &mut PassContext) -> Lowering {
+    let mut lowering = Lowering::new(cx.ir.op(cx.op), cx.options.int(INDEX_BITS.name));
+    lowering.options.bare_pointers = cx.options.flag(BARE_POINTERS.name);
+    cx.diagnostics.extend(lost_noalias_warnings(cx.ir.op(cx.op), &lowering));
+    lowering
+}
+
+pub static PASSES: &[Pass] = &[
+    Pass::new("convert-amdgpu-to-rocdl", "ConvertAMDGPUToROCDLPass", "Lowers the amdgpu dialect to the intrinsics of one chip.", |cx| {
+        amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
+    })
+    .with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.")]),
+    Pass::new(
+        "convert-gpu-to-nvvm",
+        "ConvertGpuOpsToNVVMOps",
+        "Lowers a GPU module to the llvm and nvvm dialects.",
+        |cx| {
+            let mut lowering = device_lowering(cx);
+            gpu_to_nvvm::run(
+                cx.ir,
+                cx.op,
+                &mut lowering,
+                cx.options.list("allowed-dialects"),
+                cx.options.flag("has-redux"),
+            )
+        },
+    )
+    .on("gpu.module")
+    .with(&[
+        PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+        ALLOWED_DIALECTS,
+        PassOption::flag("has-redux", false, "The chip has `redux.sync`, so uniform reductions of `i32` can use it."),
+        INDEX_BITS,
+        BARE_POINTERS,
+    ]),
+    Pass::new("convert-nvgpu-to-nvvm", "ConvertNVGPUToNVVMPass", "Lowers nvgpu ops to the nvvm dialect.", |cx| {
+        nvgpu_to_nvvm::run(cx.ir, cx.op)
+    }),
+    Pass::new(
+        "convert-nvvm-to-llvm",
+        "ConvertNVVMToLLVMPass",
+        "Turns nvvm ops that have no intrinsic into inline PTX.",
+        |cx| nvvm_to_llvm::run(cx.ir, cx.op),
+    ),
+];

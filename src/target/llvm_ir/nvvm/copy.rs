@@ -1,8 +1,6 @@
 //! Prefetches and asynchronous copies.
 
-use super::{
-    Translator, Value, call, call_with_operands, cta_group, groups, is_shared, name, or_zero, refuse_predicate, when,
-};
+use super::{Translator, Value, call, call_with_operands, cta_group, groups, is_shared, name, or_zero, when};
 use crate::dialects::llvm::types::{ptr, void};
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
@@ -24,7 +22,6 @@ pub fn fill(t: &mut Translator, op: Op) -> Result {
 }
 
 pub fn prefetch(t: &mut Translator, op: Op) -> Result {
-    refuse_predicate(op)?;
     let mut address = t.operand(op, "addr");
     if op.flag("tensormap") {
         if op.flag("in_param_space") {
@@ -83,7 +80,6 @@ pub fn bulk(t: &mut Translator, op: Op) -> Result {
 }
 
 fn call_for_box(t: &mut Translator, op: Op, direction: [&str; 2], arguments: &[Value]) -> Result {
-    refuse_predicate(op)?;
     let mode = op.case("mode");
     // A gather or scatter has one column and four rows of a matrix as its coordinates.
     let rank = if mode.starts_with("tile_") { 2 } else { op.group("coordinates").len() };

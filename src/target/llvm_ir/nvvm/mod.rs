@@ -12,7 +12,8 @@ use super::{Dialect, Translator, result_type};
 use crate::dialects::nvvm::attributes::KERNEL;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
-use crate::ir::{Diagnostic, NamedAttr, Op, Result, Type, joined};
+use crate::ir::{Diagnostic, NamedAttr, Op, Result, Severity, Type, joined};
+use crate::spec::Term;
 use crate::spec::ops::{llvm, nvvm};
 
 pub const TRANSLATION: Dialect = Dialect { convert, amend, amend_parameter, ..Dialect::PLAIN };
@@ -67,8 +68,10 @@ fn convert(t: &mut Translator, op: Op) -> Result {
         TCGEN05_MMA_WS | TCGEN05_MMA_WS_SP => tcgen05::stationary_mma,
 
         _ if op.def().is_registered() && op.name().starts_with("nvvm.convert.") => convert::convert,
+        _ if op.def().data("register_bits").is_some() => warp::special_register,
         _ => return t.convert_declared(op),
     };
+    check_operands(t, op)?;
     translate(t, op)
 }
 
@@ -148,10 +151,15 @@ fn cta_group(op: Op, attribute: &str) -> Value {
     Value::i32(op.enum_value(attribute).map_or(0, |group| group + 1))
 }
 
-/// MLIR drops a predicate here, and so runs the instruction in every thread.
-fn refuse_predicate(op: Op) -> Result {
+fn check_operands(t: &mut Translator, op: Op) -> Result {
+    for name in op.def().data("immediate").unwrap_or_default().iter().filter_map(Term::name) {
+        if t.optional_operand(op, name).is_some_and(|value| value.as_int().is_none()) {
+            return Err(op.error(format!("needs a constant as its operand '{name}'")));
+        }
+    }
     if op.def().field("predicate").is_some() && op.takes("predicate") {
-        return Err(op.error("has a predicate, which only convert-nvvm-to-llvm can lower"));
+        let message = format!("'{}' op ignores its predicate unless convert-nvvm-to-llvm lowers it", op.name());
+        t.warnings.push(Diagnostic::new(Severity::Warning, op.loc(), message));
     }
     Ok(())
 }

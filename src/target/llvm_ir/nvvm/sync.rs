@@ -1,6 +1,6 @@
 //! Barriers and fences.
 
-use super::{Translator, Value, call, call_with_operands, is_shared, name, refuse_predicate, when};
+use super::{Translator, Value, call, call_with_operands, is_shared, name, when};
 use crate::dialects::llvm::types::{ptr, void};
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
@@ -39,12 +39,10 @@ fn stem(op: Op) -> String {
 
 /// The ops with one intrinsic for generic pointers and one for shared ones.
 pub fn mbarrier(t: &mut Translator, op: Op) -> Result {
-    refuse_predicate(op)?;
     call_with_operands(t, op, &[&stem(op), when(op.flag("noinc"), "noinc"), when(is_shared(op, "addr"), "shared")], &[])
 }
 
 pub fn scoped_mbarrier(t: &mut Translator, op: Op) -> Result {
-    refuse_predicate(op)?;
     let mut arguments = t.operands(op);
     if op.space("addr") == Some(space::GENERIC) {
         arguments[0] = t.out.cast(CastOp::AddrSpaceCast, "", arguments[0], ptr(space::SHARED));

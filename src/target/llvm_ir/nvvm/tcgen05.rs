@@ -1,7 +1,8 @@
 //! The ops on tensor memory.
 
-use super::{Translator, Value, call, call_with_operands, cta_group, groups, is_shared, when};
+use super::{Translator, Value, call, call_with_operands, cta_group, groups, is_shared, no_intrinsic, when};
 use crate::dialects::nvvm::fields::Fields;
+use crate::dialects::nvvm::space;
 use crate::dialects::nvvm::verify::tcgen05::transferred_words;
 use crate::ir::{Op, Result, Type};
 use crate::spec::ops::nvvm;
@@ -17,6 +18,10 @@ fn shape(op: Op) -> &'static str {
 
 /// The ops whose only attribute is the number of blocks that take part.
 pub fn grouped(t: &mut Translator, op: Op) -> Result {
+    let has_address = op.def().field("addr").is_some();
+    if has_address && !matches!(op.space("addr"), Some(space::GENERIC | space::SHARED)) {
+        return Err(no_intrinsic(op));
+    }
     let shared = || when(is_shared(op, "addr"), "shared");
     let [action, space] = match op.kind() {
         nvvm::TCGEN05_ALLOC => ["alloc", shared()],
@@ -50,6 +55,9 @@ pub fn transfer(t: &mut Translator, op: Op) -> Result {
         true => ("tcgen05.ld", &["tmemAddr", "offset"], "pack"),
         false => ("tcgen05.st", &["tmemAddr", "offset", "val"], "unpack"),
     };
+    if op.takes("offset") && shape(op) != "16x32bx2" {
+        return Err(no_intrinsic(op));
+    }
     let mut arguments = groups(t, op, operands);
     arguments.push(Value::bool(op.flag(packing)));
     let (words, per_repeat) = transferred_words(op);

@@ -6,6 +6,19 @@ use crate::dialects::nvvm::fields::Fields;
 use crate::ir::{Op, Result, Type};
 use crate::spec::ops::nvvm;
 
+/// The op may claim any type, but the register has one.
+pub fn special_register(t: &mut Translator, op: Op) -> Result {
+    let bits = op.def().data("register_bits").and_then(|terms| terms.first()?.int()).unwrap_or(32);
+    let ty = Type::int(bits as u32);
+    if op.result(0).ty() == ty {
+        return t.convert_declared(op);
+    } else if !op.is_unused() {
+        return Err(op.error(format!("reads a register of type '{ty}'")));
+    }
+    t.intrinsic(ty, &name(&[&op.name()["nvvm.".len()..].replace(".smem.size", "_smem_size")]), &[], &[]);
+    Ok(())
+}
+
 pub fn exchange(t: &mut Translator, op: Op) -> Result {
     let kind = op.case("kind");
     // The type of the value, with a `p` where a predicate comes back beside it.

@@ -1,0 +1,37 @@
+//! The steps that take a whole `gpu.module` to the llvm dialect and a vendor's.
+
+use super::rewrites;
+use crate::conversion::llvm::{LlvmPattern, Lowering};
+use crate::conversion::to_llvm::TABLES;
+use crate::ir::{Attr, Ir, Op, OpId, Result};
+use crate::rewrite::{Conversion, Greedy, Legality, Patterns};
+use crate::spec::DialectDef;
+use crate::spec::ops::func;
+
+/// Applies the vendor's tables, and those of `dialects`, or of all if it is empty. Math is left to the vendor's.
+pub fn lower_module(
+    ir: &mut Ir,
+    module: OpId,
+    cx: &Lowering,
+    dialects: &[String],
+    vendor: &[&[LlvmPattern]],
+    legality: fn(Op) -> Legality,
+) -> Result {
+    let lacks_table =
+        |name: &&String| DialectDef::named(name).is_some() && TABLES.iter().all(|(known, _)| known != name);
+    if let Some(name) = dialects.iter().find(lacks_table) {
+        return Err(ir
+            .op(module)
+            .plain_error(format!("dialect does not implement ConvertToLLVMPatternInterface: {name}")));
+    }
+    let functions: Vec<_> = ir.op(module).children().filter(|op| op.is(func::FUNC)).map(|op| op.id).collect();
+    for function in functions {
+        ir.set_attr(function, "llvm.emit_c_interface", Attr::UNIT);
+    }
+    Greedy::default().run(ir, module, &mut Patterns::of(&[rewrites::PATTERNS]))?;
+
+    let is_chosen =
+        |name: &str| name != "math" && (dialects.is_empty() || dialects.iter().any(|listed| listed == name));
+    let common = TABLES.iter().filter(|(name, _)| is_chosen(name)).map(|&(_, table)| table);
+    vendor.iter().copied().chain(common).fold(Conversion::new(cx, legality), Conversion::with).run(ir, module)
+}

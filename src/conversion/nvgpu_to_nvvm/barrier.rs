@@ -1,0 +1,74 @@
+//! Groups of mbarriers, which become global arrays of `i64`.
+
+use super::to_i32;
+use crate::conversion::llvm::{Descriptor, LlvmPattern, Match};
+use crate::dialects::nvgpu::is_shared;
+use crate::dialects::nvvm::space;
+use crate::ir::{Attr, Name, OpKind, Place, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{builtin, gpu, llvm, memref, nvgpu, nvvm};
+use crate::verify::SymbolTables;
+
+pub static PATTERNS: &[LlvmPattern] = &[
+    LlvmPattern::on(&[nvgpu::MBARRIER_CREATE], create),
+    LlvmPattern::on(&[nvgpu::MBARRIER_GET], |r, m| lower(r, m, llvm::PTRTOINT, &[])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_INIT], |r, m| lower(r, m, nvvm::MBARRIER_INIT, &["count", "predicate"])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE], |r, m| lower(r, m, nvvm::MBARRIER_ARRIVE, &[])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE_NOCOMPLETE], |r, m| {
+        lower(r, m, nvvm::MBARRIER_ARRIVE_NOCOMPLETE, &["count"])
+    }),
+    LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE_EXPECT_TX], |r, m| {
+        lower(r, m, nvvm::MBARRIER_ARRIVE_EXPECT_TX, &["txcount", "predicate"])
+    }),
+    LlvmPattern::on(&[nvgpu::MBARRIER_TEST_WAIT], |r, m| lower(r, m, nvvm::MBARRIER_TEST_WAIT, &["token"])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_TRY_WAIT_PARITY], wait_for_parity),
+];
+
+/// The memref that holds a group.
+pub fn storage(group: Type) -> Type {
+    let space = is_shared(group.param("memorySpace").attr()).then(|| Attr::i64(space::SHARED.into()));
+    Type::memref(&[group.param("num_barriers").int().unwrap_or(1)], Type::I64, None, space)
+}
+
+/// The address of the barrier that an op selects.
+pub fn address(rewriter: &mut Rewriter, matched: &Match) -> Option<ValueId> {
+    let ty = storage(rewriter.op(matched.op).type_of("barriers"));
+    Descriptor(matched.operand("barriers")).element(rewriter, matched.cx, ty, matched.group("mbarId"), false)
+}
+
+fn create(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let op = rewriter.op(matched.op);
+    let (ty, parent) = (storage(op.result(0).ty()), op.parent()?);
+    let module = op.enclosing(gpu::MODULE).or_else(|| op.enclosing(builtin::MODULE))?;
+    let mut names = std::iter::once("__mbarrier".into()).chain((0..).map(|number| format!("__mbarrier_{number}")));
+    let mut symbols = SymbolTables::default();
+    let name = names
+        .find_map(|name: String| Some(Name::new(name)).filter(|&name| symbols.lookup_name(module, name).is_none()))?;
+    let mut global =
+        rewriter.build(memref::GLOBAL).attr("sym_name", Attr::string(name)).attr("type", Attr::of_type(ty));
+    global = global.attr("sym_visibility", Attr::string("private")).attr("alignment", Attr::i64(8));
+    global.loc = parent.loc();
+    rewriter.at(Place::Start(module.body()?.id), |rewriter| rewriter.create(global));
+    rewriter
+        .replace_with(matched.op, rewriter.build(memref::GET_GLOBAL).attr("name", Attr::symbol_ref(name)).result(ty))
+}
+
+/// Makes an op that takes the barrier's address and then these operands.
+fn lower(rewriter: &mut Rewriter, matched: &Match, kind: OpKind, operands: &[&str]) -> Matched {
+    let barrier = address(rewriter, matched)?;
+    let mut state = rewriter.build(kind).operand(barrier);
+    for &name in operands {
+        let is_count = rewriter.op(matched.op).optional(name).is_some_and(|value| value.ty().is_index());
+        state =
+            state.optional(matched.optional(name).map(|value| if is_count { to_i32(rewriter, value) } else { value }));
+    }
+    let results = matched.cx.convert_all(rewriter.op(matched.op).results().types())?;
+    rewriter.replace_with(matched.op, state.results(results))
+}
+
+fn wait_for_parity(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let barrier = address(rewriter, matched)?;
+    let ticks = to_i32(rewriter, matched.operand("ticks"));
+    let phase = rewriter.apply_as(llvm::ZEXT, matched.group("phaseParity"), Type::I32);
+    rewriter.replace_with(matched.op, rewriter.build(nvvm::MBARRIER_TRY_WAIT_PARITY).operands(&[barrier, phase, ticks]))
+}

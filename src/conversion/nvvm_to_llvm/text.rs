@@ -1,0 +1,101 @@
+//! The PTX text of each op. `$n` stands for the nth output or operand of the inline assembly.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
+
+use crate::dialects::nvvm::fields::Fields;
+use crate::dialects::nvvm::{space, wgmma};
+use crate::ir::{Name, Op, joined};
+use crate::spec::ops::nvvm;
+
+pub fn registers(range: Range<usize>, separator: &str) -> String {
+    joined(range.map(|index| format!("${index}")), separator)
+}
+
+/// `None` where an intrinsic does the job.
+pub fn instruction(op: Op, predicated: bool) -> Option<Vec<u8>> {
+    let shared = || if op.space("addr") == Some(space::SHARED) { ".shared" } else { "" };
+    let text = match op.kind() {
+        nvvm::INLINE_PTX => return Some(number_placeholders(op.string("ptxCode")?.bytes())),
+        nvvm::BARRIER_ARRIVE if op.takes("barrierId") => "bar.arrive $0, $1;".into(),
+        nvvm::BARRIER_ARRIVE => "bar.arrive 0, $0;".into(),
+        nvvm::MBARRIER_TRY_WAIT_PARITY => format!(
+            "{{\n\t.reg .pred       P1; \n\tLAB_WAIT: \n\tmbarrier.try_wait.parity{}.b64 P1, [$0], $1, $2; \n\t\
+             @P1 bra.uni DONE; \n\tbra.uni     LAB_WAIT; \n\tDONE: \n\t}}",
+            shared()
+        ),
+        _ if !predicated => return None,
+        nvvm::MBARRIER_INIT => format!("mbarrier.init{}.b64 [$0], $1;", shared()),
+        nvvm::MBARRIER_ARRIVE_EXPECT_TX => format!("mbarrier.arrive.expect_tx{}.b64 _, [$0], $1;", shared()),
+        nvvm::PREFETCH => "prefetch.tensormap [$0];".into(),
+        nvvm::CP_ASYNC_BULK_TENSOR_SHARED_CLUSTER_GLOBAL => tensor_load(op),
+        _ => {
+            let coordinates = op.group_range("coordinates");
+            let (rank, coordinates) = (coordinates.len(), registers(coordinates, ", "));
+            format!("cp.async.bulk.tensor.{rank}d.global.shared::cta.bulk_group [$0, {{{coordinates}}} ], [$1];")
+        }
+    };
+    Some(text.into())
+}
+
+fn tensor_load(op: Op) -> String {
+    let list = |group| registers(op.group_range(group), ",");
+    let rank = op.group("coordinates").len();
+    let mut name = format!("cp.async.bulk.tensor.{rank}d.shared::cluster.global.mbarrier::complete_tx::bytes");
+    let mut operands = format!("[$0], [$1, {{{}}} ], [{}]", list("coordinates"), list("mbar"));
+    for (group, modifier, open, close) in [
+        ("im2colOffsets", ".im2col", ",{", "}"),
+        ("multicastMask", ".multicast::cluster", ", ", ""),
+        ("l2CacheHint", ".L2::cache_hint", ", ", ""),
+    ] {
+        if op.takes(group) {
+            name += modifier;
+            operands.extend([open, &list(group), close]);
+        }
+    }
+    format!("{name} {operands};")
+}
+
+/// The accumulators come first, as outputs and again as inputs; then the descriptors, the scales and the layouts.
+pub fn wgmma(op: Op) -> String {
+    let ([m, n, k], [a, b, d]) = (op.matrix_shape(), ["typeA", "typeB", "typeD"].map(|name| op.case(name)));
+    let length = wgmma::accumulator_length(n, d) as usize;
+    let pair = |present: bool, first: usize| match present {
+        true => format!(", {}", registers(2 * length + first..2 * length + first + 2, ",  ")),
+        false => String::new(),
+    };
+    format!(
+        "{{\n.reg .pred p;\nsetp.ne.b32 p, ${}, 0;\nwgmma.mma_async.sync.aligned.m{m}n{n}k{k}.{d}.{a}.{b}{} {{{}}}, {}, p{}{};\n}}\n",
+        2 * length + 2,
+        if op.case("satfinite") == "satfinite" { ".satfinite" } else { "" },
+        registers(0..length, ", "),
+        registers(2 * length..2 * length + 2, ", "),
+        pair(d != "s32", 3),
+        pair(wgmma::can_transpose(a), 5),
+    )
+}
+
+/// Turns `{$rw0}`, `{$w0}` and `{$r0}` into `$0`, `$1` and so on: in that order, counting only those that occur.
+fn number_placeholders(code: &[u8]) -> Vec<u8> {
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\$(rw|w|r)([0-9]+)\}").expect("a valid pattern"));
+    let key = |found: &Captures| {
+        let number: Option<u32> = str::from_utf8(&found[2]).ok().and_then(|digits| digits.parse().ok());
+        (&found[1] != b"rw", &found[1] == b"r", number.unwrap_or(0))
+    };
+    let mut keys: Vec<_> = PLACEHOLDER.captures_iter(code).map(|found| key(&found)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let numbered =
+        PLACEHOLDER.replace_all(code, |found: &Captures| format!("${}", keys.partition_point(|&it| it < key(found))));
+    // `%1` is another way to write `$1`.
+    numbered.iter().map(|&byte| if byte == b'%' { b'$' } else { byte }).collect()
+}
+
+/// The instruction, guarded by an operand if there is one.
+pub fn guarded(code: &[u8], predicate: Option<usize>) -> Name {
+    let guard = predicate.map(|index| format!("@${index} ")).unwrap_or_default();
+    Name::new([guard.as_bytes(), code].concat())
+}
