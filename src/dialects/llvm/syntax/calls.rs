@@ -56,16 +56,18 @@ pub const BUNDLES: Directive = Directive {
     print: |printer, shown| print_bundles(printer, shown.op, "["),
 };
 
-/// The inputs and the results.
-fn parse_signature(parser: &mut OpParser, state: &mut OpState) -> Result<(Vec<Type>, Vec<Type>)> {
+/// The inputs and the results, unless the arrow is missing.
+fn parse_signature(parser: &mut OpParser, state: &mut OpState) -> Result<Option<[Vec<Type>; 2]>> {
     let inputs = parser.list_of(Delimiter::Paren, function::parse_type_with_attrs)?;
     let (inputs, input_attrs): (_, Vec<_>) = inputs.into_iter().unzip();
-    let (results, result_attrs) =
-        if parser.eat(Token::Arrow) { function::parse_results(parser)? } else { Default::default() };
+    if !parser.eat(Token::Arrow) {
+        return Ok(None);
+    }
+    let (results, result_attrs) = function::parse_results(parser)?;
     for (name, lists) in [("arg_attrs", input_attrs), ("res_attrs", result_attrs)] {
         function::attrs_of_each(lists.iter().map(Vec::as_slice)).inspect(|&attrs| state.set_attr(name, attrs));
     }
-    Ok((inputs, results))
+    Ok(Some([inputs, results]))
 }
 
 /// From the colon on. The operands are the arguments, after the function pointer of an indirect call.
@@ -78,8 +80,8 @@ fn parse_types(parser: &mut OpParser, state: &mut OpState, operands: &[OperandRe
     }
     let summary =
         if is_direct { "expected direct call to have 1 trailing types" } else { "expected trailing function type" };
-    let (mut inputs, results) =
-        parse_signature(parser, state).map_err(|error| error.then(parser.error_at(colon, summary)))?;
+    let signature = parse_signature(parser, state).map_err(|error| error.then(parser.error_at(colon, summary)))?;
+    let [mut inputs, results] = signature.ok_or_else(|| parser.error_at(colon, summary))?;
     match results[..] {
         [_, _, ..] => return Err(parser.error_at(colon, "expected function with 0 or 1 result")),
         [result] if types::is_void(result) => return Err(parser.error_at(colon, "expected a non-void result type")),

@@ -16,7 +16,7 @@ pub use declared::Bindings;
 pub use pieces::Argument;
 pub use scope::OperandRef;
 
-use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span};
+use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span, Type};
 use crate::spec::{OpDef, ops};
 use crate::syntax::{Lists, Parser, Token};
 
@@ -136,7 +136,9 @@ impl<'s> OpParser<'s> {
         }
         let named = names.iter().fold(0, |sum: u64, &(_, count)| sum.saturating_add(count)) as usize;
         let op = match self.token() {
-            Token::Word => self.custom_operation(named)?,
+            Token::Word if !Type::from_keyword(self.spelling()).is_some_and(Type::is_integer) => {
+                self.custom_operation(named)?
+            }
             Token::String => self.generic_operation()?,
             _ => return Err(self.missing("expected operation name in quotes")),
         };

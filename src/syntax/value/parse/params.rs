@@ -218,8 +218,13 @@ impl Parser<'_> {
     fn unsigned_param(&mut self, width: u32) -> Result<i64> {
         let start = self.span();
         let value: i128 = self.integer()?;
-        let fits = (0..1 << width).contains(&value) || (width == 64 && i64::try_from(value).is_ok());
-        if fits { Ok(value as i64) } else { Err(self.error_at(start, "integer value too large")) }
+        // A negative number stands for its two's complement.
+        let lowest = if width > 1 { -1 << (width - 1) } else { 0 };
+        if (lowest..1 << width).contains(&value) {
+            Ok(value.rem_euclid(1 << width) as i64)
+        } else {
+            Err(self.error_at(start, "integer value too large"))
+        }
     }
 
     /// A case, or for a bit set several with separators.
