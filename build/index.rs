@@ -9,16 +9,6 @@ const ROLES: &str = "verify verify_regions verify_symbols parse print infer name
     speculatable_if fold custom holds derive type_is attr_is verify_params parse_params print_params param \
     materialize verify_attribute verify_argument verify_result";
 
-fn full_name(declaration: &Declaration) -> String {
-    let Declaration { dialect, name, .. } = declaration;
-    match declaration.keyword.as_str() {
-        "op" => format!("{dialect}.{name}"),
-        "attr" => format!("#{dialect}.{name}"),
-        "type" => format!("!{dialect}.{name}"),
-        _ => name.clone(),
-    }
-}
-
 /// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
 fn constant_name(name: &str) -> String {
     let mut constant = String::new();
@@ -36,21 +26,21 @@ fn constant_name(name: &str) -> String {
 
 fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Result<Vec<&'a Declaration>, String> {
     let mut chosen: Vec<_> = all.iter().filter(|declaration| keywords.contains(&&*declaration.keyword)).collect();
-    chosen.sort_by_cached_key(|declaration| (full_name(declaration), declaration.dialect.clone()));
-    match chosen.windows(2).find(|pair| pair[0].dialect == pair[1].dialect && full_name(pair[0]) == full_name(pair[1]))
+    chosen.sort_by_cached_key(|declaration| (declaration.full_name(), declaration.dialect.clone()));
+    match chosen.windows(2).find(|pair| pair[0].dialect == pair[1].dialect && pair[0].full_name() == pair[1].full_name())
     {
-        Some(pair) => Err(format!("grammar/{}.ops declares '{}' twice", pair[0].dialect, pair[0].name)),
+        Some(pair) => Err(format!("grammar/{}.ops:{}: it is declared twice", pair[1].dialect, pair[1].line)),
         None => Ok(chosen),
     }
 }
 
 fn table(name: &str, declarations: &[&Declaration]) -> String {
     let rows = declarations.iter().map(|declaration| {
-        let text = format!("{}\n{}", declaration.summary, declaration.clauses.join("\n"));
-        let (name, dialect) = (full_name(declaration), &declaration.dialect);
+        let text = declaration.text();
+        let (name, dialect) = (declaration.full_name(), &declaration.dialect);
         format!("Declaration {{ name: {name:?}, dialect: {dialect:?}, text: {text:?} }},\n")
     });
-    format!("pub static {name}: [Declaration; {}] = [\n{}];\n", declarations.len(), rows.collect::<String>())
+    format!("static BUILT_IN_{name}: [Declaration; {}] = [\n{}];\n", declarations.len(), rows.collect::<String>())
 }
 
 fn constants(keyword: &str, kind: &str, declarations: &[&Declaration]) -> String {
@@ -90,7 +80,7 @@ fn hooks_in(line: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub fn hooks(all: &[Declaration]) -> String {
-    let lines = all.iter().flat_map(|declaration| declaration.clauses.iter().chain([&declaration.summary]));
+    let lines = all.iter().flat_map(|declaration| declaration.clauses.iter().map(|(_, text)| text).chain([&declaration.summary]));
     let used: BTreeSet<_> = lines.flat_map(|line| hooks_in(line)).collect();
     let tables = ROLES.split_whitespace().map(|role| {
         let paths = used.iter().filter(|&&(other, _)| other == role).map(|(_, path)| path);

@@ -3,6 +3,7 @@
 mod index;
 #[cfg(feature = "codegen")]
 mod llvm;
+#[path = "../src/spec/notation.rs"]
 mod notation;
 
 use std::error::Error;
@@ -16,12 +17,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut paths = fs::read_dir("grammar")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     paths.sort();
-    let mut written = Vec::new();
-    for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "ops")) {
-        let dialect = path.file_stem().unwrap_or_default().to_string_lossy();
-        written.extend(notation::read(&dialect, &fs::read_to_string(path)?)?);
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ops"));
+    let locate = |path: &PathBuf, (line, message)| format!("{}:{line}: {message}", path.display());
+    let mut files = Vec::new();
+    for path in &paths {
+        files.push(notation::read(&fs::read_to_string(path)?).map_err(|error| locate(path, error))?);
     }
-    let declarations = notation::expand(&written)?;
+    let (known, mut declarations) = (files.iter().flatten().collect::<Vec<_>>(), Vec::new());
+    for (path, file) in paths.iter().zip(&files) {
+        declarations.extend(notation::expand(file, &known).map_err(|error| locate(path, error))?);
+    }
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
     fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 

@@ -7,6 +7,7 @@ mod dialects;
 mod hooks;
 mod ir;
 mod passes;
+mod project;
 mod report;
 mod rewrite;
 mod spec;

@@ -1,43 +1,22 @@
 //! Reads the input, and writes the output whole or not at all.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Outcome, Stop};
 use crate::ir::Source;
-
-/// The system's own words, without Rust's "(os error 2)".
-pub fn explain(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_owned()
-}
+pub use crate::ir::explain_io as explain;
 
 /// `None` for `-`, the standard stream.
-fn named(path: Option<&PathBuf>) -> Option<&Path> {
+pub fn named(path: Option<&PathBuf>) -> Option<&Path> {
     path.map(PathBuf::as_path).filter(|&path| path != "-")
 }
 
 pub fn read_input(path: Option<&PathBuf>) -> Outcome<Source> {
     let name = named(path).map_or("<stdin>".into(), Path::to_string_lossy);
-    let text = match named(path) {
-        Some(path) => File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len())),
-        None => read_limited(io::stdin(), 0),
-    };
-    let text = text.map_err(|why| Stop::Error(format!("cannot open input file '{name}': {}", explain(&why))))?;
-    Ok(Source::new(&*name, text))
-}
-
-fn read_limited(reader: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
-    const LIMIT: u64 = Source::MAX_BYTES as u64;
-    let mut text = Vec::new();
-    if expected_bytes <= LIMIT {
-        text.try_reserve_exact(expected_bytes as usize)?;
-        if reader.take(LIMIT + 1).read_to_end(&mut text)? as u64 <= LIMIT {
-            return Ok(text);
-        }
-    }
-    Err(io::Error::other("it is larger than the limit of 2 GiB"))
+    let source = named(path).map_or_else(|| Source::from_reader(&name, io::stdin(), 0), Source::read);
+    source.map_err(|why| Stop::Error(format!("cannot open input file '{name}': {}", explain(&why))))
 }
 
 pub fn write_stdout(bytes: &[u8]) -> Outcome {

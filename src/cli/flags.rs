@@ -9,6 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use super::{Outcome, Stop};
 use crate::ir::{Compat, Settings};
 use crate::passes::parse_flag;
+use crate::project::{Choices, Project};
 use crate::syntax::PrintOptions;
 
 pub const SPLIT_MARKER: &str = "// -----";
@@ -82,6 +83,9 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
             with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
                 .value_parser(["mlir-22"]),
+            with_value("dialect-file", "FILE", "Load a dialect's definitions; may be repeated")
+                .action(ArgAction::Append)
+                .value_parser(value_parser!(PathBuf)),
             switch("no-implicit-module", "Do not wrap the input in a module"),
             with_optional_value("split-input-file", "MARKER", "", "Process each piece between `// -----` on its own"),
             rare(with_value("output-split-marker", "MARKER", "What to write between the outputs of the pieces")),
@@ -131,14 +135,24 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
         ])
 }
 
-pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
+pub fn choices(flags: &ArgMatches) -> Outcome<Choices> {
     let variable = std::env::var_os("GPUIR_COMPAT").unwrap_or_default();
     let compat = match flags.text("compat").unwrap_or(&variable.to_string_lossy()) {
-        "" => Compat::Native,
-        "mlir-22" => Compat::Mlir22,
+        "" => None,
+        "mlir-22" => Some(Compat::Mlir22),
         other => return Err(Stop::Error(format!("GPUIR_COMPAT must be 'mlir-22' or empty, not '{other}'"))),
     };
-    Ok(Settings { compat, allow_unregistered_dialects: flags.is_on("allow-unregistered-dialect") })
+    let dialect_files = flags.get_many("dialect-file").into_iter().flatten().cloned().collect();
+    Ok(Choices { compat, allow_unregistered_dialects: flags.is_on("allow-unregistered-dialect"), dialect_files })
+}
+
+/// The settings for the tool's input.
+pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
+    let project = Project::of(super::files::named(flags.get_one("input")), &choices(flags)?);
+    project.map(|project| project.settings).map_err(|error| {
+        super::reporter::Style::new(flags).show(&error.diagnostic, &error.source);
+        Stop::Failed
+    })
 }
 
 pub fn print_options(flags: &ArgMatches) -> PrintOptions {

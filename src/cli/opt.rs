@@ -12,7 +12,6 @@ use super::session::Session;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Source, Span};
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
-use crate::spec::DialectDef;
 use crate::syntax::{PrintOptions, parse_file, print_op};
 
 const MODULE: &str = "builtin.module";
@@ -41,7 +40,8 @@ pub fn run() -> Outcome {
         return files::write_stdout(pass_list::list().as_bytes());
     }
     if flags.is_on("show-dialects") {
-        let names: Vec<&str> = DialectDef::names().collect();
+        let mut names: Vec<&str> = flags::settings(flags)?.dialects.dialect_names().collect();
+        names.sort_unstable();
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
     }
     let on_module = pipeline(&arguments, MODULE)?;
@@ -57,7 +57,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
         Some(_) if !arguments.passes.is_empty() => {
             return Err(Stop::Error("'-pass-pipeline' option can't be used with individual pass options".into()));
         }
-        Some(text) => Pipeline::parse(text),
+        Some(text) => Pipeline::parse_with(text, flags::settings(&arguments.matches)?.dialects),
         None => {
             let mut pipeline = Pipeline::new(root);
             arguments.passes.iter().try_for_each(|(pass, flag)| pipeline.add_flag(pass, flag)).map(|()| pipeline)

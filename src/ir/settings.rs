@@ -15,4 +15,13 @@ pub enum Compat {
 pub struct Settings {
     pub compat: Compat,
     pub allow_unregistered_dialects: bool,
+    pub dialects: DialectSet,
+}
+
+/// The built-in dialects together with those of some users' files; `spec::load` makes one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct DialectSet(pub u32);
+
+impl DialectSet {
+    pub const BUILT_IN: DialectSet = DialectSet(0);
 }

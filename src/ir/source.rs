@@ -1,5 +1,8 @@
 //! An input's name and bytes, and the way from a byte offset to a line and column.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::{Attr, Diagnostic, Name, Result};
@@ -21,6 +24,23 @@ impl Source {
             text.drain(..BYTE_ORDER_MARK.len());
         }
         Source { name: name.into(), text, line_starts: OnceLock::new() }
+    }
+
+    pub fn read(path: &Path) -> io::Result<Source> {
+        let file = File::open(path)?;
+        Source::from_reader(&path.to_string_lossy(), &file, file.metadata()?.len())
+    }
+
+    pub fn from_reader(name: &str, reader: impl Read, expected_bytes: u64) -> io::Result<Source> {
+        const LIMIT: u64 = Source::MAX_BYTES as u64;
+        let mut text = Vec::new();
+        if expected_bytes <= LIMIT {
+            text.try_reserve_exact(expected_bytes as usize)?;
+            if reader.take(LIMIT + 1).read_to_end(&mut text)? as u64 <= LIMIT {
+                return Ok(Source::new(name, text));
+            }
+        }
+        Err(io::Error::other("it is larger than the limit of 2 GiB"))
     }
 
     pub fn name(&self) -> Name {
@@ -55,4 +75,10 @@ impl Source {
         let line = starts.partition_point(|&start| start <= offset);
         (line as u32, offset - starts[line - 1] + 1)
     }
+}
+
+/// The system's own words, without Rust's "(os error 2)".
+pub fn explain_io(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
 }

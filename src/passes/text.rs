@@ -6,8 +6,7 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::pipeline::{ANY, unknown_pass};
 use super::{Options, Pass, Pipeline};
-use crate::ir::{Diagnostic, Result, Source, Span};
-use crate::spec::OpDef;
+use crate::ir::{Diagnostic, DialectSet, Result, Source, Span};
 
 lalrpop_mod!(
     #[allow(clippy::all)]
@@ -53,7 +52,12 @@ pub enum Element {
 impl Pipeline {
     /// Reads a whole pipeline, such as `builtin.module(cse)`.
     pub fn parse(text: &str) -> Result<Pipeline, PipelineError> {
-        Text(text).read(|text| match text.elements()?.as_slice() {
+        Pipeline::parse_with(text, DialectSet::BUILT_IN)
+    }
+
+    /// The same, where an anchor may be an op of these dialects.
+    pub fn parse_with(text: &str, dialects: DialectSet) -> Result<Pipeline, PipelineError> {
+        Text(text, dialects).read(|text| match text.elements()?.as_slice() {
             [Element::Nested { anchor, elements }] => {
                 let mut pipeline = Pipeline::new(text.anchor(*anchor)?);
                 text.add_elements(&mut pipeline, elements).map(|()| pipeline)
@@ -68,12 +72,12 @@ impl Pipeline {
     /// Reads a list with no anchor around it, such as `cse,canonicalize`, as a pipeline for any op.
     pub fn of_passes(text: &str) -> Result<Pipeline, PipelineError> {
         let mut pipeline = Pipeline::new(ANY);
-        Text(text).read(|text| text.add_elements(&mut pipeline, &text.elements()?)).map(|()| pipeline)
+        Text(text, DialectSet::BUILT_IN).read(|text| text.add_elements(&mut pipeline, &text.elements()?)).map(|()| pipeline)
     }
 
     /// Appends the pass of a flag such as `--canonicalize=top-down=0`, nested under its own anchor where that differs.
     pub fn add_flag(&mut self, pass: &'static Pass, flag: &str) -> Result<(), PipelineError> {
-        Text(flag).read(|text| {
+        Text(flag, DialectSet::BUILT_IN).read(|text| {
             let start = flag.find('=').map_or(flag.len(), |equals| equals + 1);
             let options = text.options(pass, Span::new(start, flag.len()))?;
             self.push(pass, options).map_err(|why| Diagnostic::error(Span::new(0, flag.len()), why))
@@ -82,7 +86,7 @@ impl Pipeline {
 }
 
 #[derive(Clone, Copy)]
-struct Text<'t>(&'t str);
+struct Text<'t>(&'t str, DialectSet);
 
 /// Structure.
 impl<'t> Text<'t> {
@@ -147,11 +151,11 @@ impl<'t> Text<'t> {
     /// MLIR takes any name here, and then silently runs nothing.
     fn anchor(self, span: Span) -> Result<&'t str> {
         let name = self.at(span);
-        if name == ANY || OpDef::named(name).is_some() {
+        if name == ANY || self.1.op(name).is_some() {
             return Ok(name);
         }
         let error = Diagnostic::error(span, format!("'{name}' does not refer to a registered operation"));
-        Err(error.suggesting(name, OpDef::names()))
+        Err(error.suggesting(name, self.1.op_names()))
     }
 
     fn add_elements(self, pipeline: &mut Pipeline, elements: &[Element]) -> Result {

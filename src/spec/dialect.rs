@@ -1,11 +1,10 @@
-//! What a `dialect` declaration says.
+//! What a `dialect` declaration says, and finding definitions by name in a set of dialects.
 
-use std::sync::OnceLock;
-
-use super::Fault;
-use super::index::{self, DIALECTS, Declaration};
+use super::index::{DIALECTS, Declaration, Located, OPS, PARAMETRIC, Scope};
 use super::term::hook;
+use super::{OpDef, ParamDef};
 use crate::hooks;
+use crate::ir::{DialectKind, DialectSet, OpKind};
 
 #[derive(Default)]
 pub struct DialectDef {
@@ -18,20 +17,14 @@ pub struct DialectDef {
 }
 
 impl DialectDef {
+    /// Only a built-in one.
     pub fn named(name: &str) -> Option<&'static DialectDef> {
-        static DEFS: [OnceLock<DialectDef>; DIALECTS.len()] = [const { OnceLock::new() }; DIALECTS.len()];
-        let index = index::find(&DIALECTS, name)?;
-        Some(DEFS[index].get_or_init(|| DIALECTS[index].compiled(DialectDef::compile(&DIALECTS[index]))))
+        DialectSet::BUILT_IN.dialect(name)
     }
 
-    /// Sorted.
-    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        DIALECTS.iter().map(|declaration| declaration.name)
-    }
-
-    fn compile(declaration: &Declaration) -> Result<DialectDef, Fault> {
+    pub(super) fn compile(_: usize, declaration: &Declaration, _: &Scope) -> Result<DialectDef, Located> {
         let mut def = DialectDef { name: declaration.name, ..DialectDef::default() };
-        for (keyword, text) in declaration.clauses() {
+        declaration.each_clause(|keyword, text| {
             match (keyword, text) {
                 ("traits", "unknown_ops") => def.allows_unknown_ops = true,
                 ("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
@@ -40,7 +33,36 @@ impl DialectDef {
                 ("verify_result", _) => def.verify_result = Some(hook(&hooks::VERIFY_RESULT, text)?),
                 _ => return Err(format!("unknown clause `{keyword} {text}`")),
             }
-        }
+            Ok(())
+        })?;
         Ok(def)
+    }
+}
+
+impl DialectSet {
+    pub fn dialect(self, name: &str) -> Option<&'static DialectDef> {
+        DIALECTS.find(self, name).map(|index| DIALECTS.get(index, DialectDef::compile))
+    }
+
+    pub fn op(self, name: &str) -> Option<&'static OpDef> {
+        OPS.find(self, name).map(|index| OpDef::of(OpKind(index as u32)))
+    }
+
+    /// Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
+    pub fn attr_or_type(self, name: &str) -> Option<&'static ParamDef> {
+        PARAMETRIC.find(self, name).map(|index| ParamDef::of(DialectKind(index as u32)))
+    }
+
+    pub fn dialect_names(self) -> impl Iterator<Item = &'static str> + Clone {
+        DIALECTS.declarations(self).map(|declaration| declaration.name)
+    }
+
+    pub fn op_names(self) -> impl Iterator<Item = &'static str> + Clone {
+        OPS.declarations(self).map(|declaration| declaration.name)
+    }
+
+    /// With their sigils.
+    pub fn attr_and_type_names(self) -> impl Iterator<Item = &'static str> + Clone {
+        PARAMETRIC.declarations(self).map(|declaration| declaration.name)
     }
 }

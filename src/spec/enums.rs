@@ -1,10 +1,9 @@
 //! Enums and bit sets: their cases, and the way between a value and its spelling.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use super::Fault;
-use super::index::{self, Declaration, ENUMS};
+use super::index::{Declaration, ENUMS, Located, Scope};
 use super::term::{Term, parse_items, parse_term};
 
 #[derive(Debug)]
@@ -20,32 +19,35 @@ pub struct EnumDef {
 }
 
 impl EnumDef {
-    /// The enum as `dialect`'s file sees it.
-    pub fn named(dialect: &str, name: &str) -> Option<&'static EnumDef> {
-        static DEFS: [OnceLock<Box<EnumDef>>; ENUMS.len()] = [const { OnceLock::new() }; ENUMS.len()];
-        let index = index::find_from(&ENUMS, dialect, name)?;
-        Some(DEFS[index].get_or_init(|| Box::new(ENUMS[index].compiled(EnumDef::compile(&ENUMS[index])))))
+    /// The enum as a built-in dialect's file sees it.
+    pub fn named(dialect: &'static str, name: &str) -> Option<&'static EnumDef> {
+        EnumDef::find(&Scope::new(dialect, crate::ir::DialectSet::BUILT_IN), name)
     }
 
-    fn compile(declaration: &Declaration) -> Result<EnumDef, Fault> {
+    pub(super) fn find(scope: &Scope, name: &str) -> Option<&'static EnumDef> {
+        ENUMS.find_from(scope, name).map(|index| ENUMS.get(index, EnumDef::compile))
+    }
+
+    pub(super) fn compile(_: usize, declaration: &Declaration, _: &Scope) -> Result<EnumDef, Located> {
         let (summary, class) = (declaration.summary(), declaration.name);
         let mut def = EnumDef { summary, class, width: 32, separator: None, groups_first: false, cases: Vec::new() };
-        for (keyword, text) in declaration.clauses() {
+        declaration.each_clause(|keyword, text| {
             match (keyword, text) {
                 ("class", _) => def.class = parse_term(text)?.expect_name()?,
                 ("flags", _) => def.separator = Some(parse_term(text)?.expect_name()?),
-                ("width", _) => def.width = parse_term(text)?.expect_int()? as u32,
+                ("width", "8" | "16" | "32" | "64") => def.width = parse_term(text)?.expect_int()? as u32,
                 ("traits", "groups_first") => def.groups_first = true,
                 ("cases", _) => {
                     for case in parse_items(text)? {
-                        let next = def.cases.last().map_or(0, |&(_, value)| value + 1);
+                        let next = def.cases.last().map_or(0, |&(_, value)| value.wrapping_add(1));
                         let value = case.value.as_ref().map_or(Ok(next), Term::expect_int)?;
                         def.cases.push((case.head.expect_name()?, value));
                     }
                 }
                 _ => return Err(format!("unknown clause `{keyword} {text}`")),
             }
-        }
+            Ok(())
+        })?;
         Ok(def)
     }
 
@@ -96,7 +98,7 @@ impl EnumDef {
         match term {
             Term::Int(value) => Ok(*value),
             Term::Either(left, right) => Ok(self.constant(left)? | self.constant(right)?),
-            _ => self.value(term.expect_name()?).ok_or_else(|| format!("{term:?} is no case of {}", self.class)),
+            _ => self.value(term.expect_name()?).ok_or_else(|| format!("{term} is no case of {}", self.class)),
         }
     }
 }

@@ -82,6 +82,7 @@ struct Compiler<'a> {
     typed: Vec<Field>,
     /// The fields that the elements so far mention.
     mentioned: Vec<Field>,
+    has_attr_dict: bool,
     has_prop_dict: bool,
 }
 
@@ -89,12 +90,16 @@ impl Compiler<'_> {
     fn field(&self, sequence: &[Syntax]) -> Result<Field, Fault> {
         match sequence {
             [Syntax::Word(name)] => self.def.expect_field(name),
-            _ => Err(format!("expected a field, found {sequence:?}")),
+            [other] | [_, other, ..] => Err(format!("expected one field, found {other}")),
+            [] => Err("expected a field".into()),
         }
     }
 
     fn bind(&mut self, sequence: &[Syntax]) -> Result<Field, Fault> {
         let field = self.field(sequence)?;
+        if matches!(field, Field::Results(_) | Field::AllResults) {
+            return Err(format!("{} is a result, so only its type can be shown", sequence[0]));
+        }
         self.bound.push(field);
         self.mentioned.push(field);
         Ok(field)
@@ -102,6 +107,9 @@ impl Compiler<'_> {
 
     fn bind_type(&mut self, sequence: &[Syntax]) -> Result<Field, Fault> {
         let field = self.field(sequence)?;
+        if !matches!(field, Field::Operands(_) | Field::Results(_) | Field::AllOperands | Field::AllResults) {
+            return Err(format!("{} has no type to show", sequence[0]));
+        }
         self.typed.push(field);
         self.mentioned.push(field);
         Ok(field)
@@ -110,7 +118,9 @@ impl Compiler<'_> {
     fn argument(&mut self, sequence: &[Syntax]) -> Result<Argument, Fault> {
         Ok(match sequence {
             [Syntax::Text(text)] => Argument::Text(text),
-            [Syntax::Word("attr-dict")] => Argument::AttrDict,
+            [Syntax::Word("attr-dict")] => {
+ self.has_attr_dict = true;
+ Argument::AttrDict }
             [Syntax::Call("type", inner)] => Argument::Type(self.bind_type(&inner.concat())?),
             [Syntax::Call("ref", inner)] => match &inner.concat()[..] {
                 [Syntax::Call("type", inner)] => Argument::Type(self.field(&inner.concat())?),
@@ -147,6 +157,9 @@ impl Compiler<'_> {
     }
 
     fn clause(&mut self, clause: &[Syntax]) -> Result<(Vec<Element>, Vec<Field>), Fault> {
+        if !matches!(clause.first(), Some(Syntax::Literal(_))) {
+            return Err("each clause of any_order starts with a keyword".into());
+        }
         let start = self.mentioned.len();
         let unit = if let [_, only] = clause { self.unit_slot(only) } else { None };
         let mut elements = self.sequence(if unit.is_some() { &clause[..1] } else { clause }, &mut Vec::new())?;
@@ -167,6 +180,7 @@ impl Compiler<'_> {
                 (Syntax::Call("newline", _), _) => (false, Some(Element::Newline)),
                 (Syntax::Word(word @ ("attr-dict" | "attr-dict-with-keyword" | "prop-dict")), _) => {
                     self.spacing.after_punctuation = false;
+                    self.has_attr_dict |= *word != "prop-dict";
                     self.has_prop_dict |= *word == "prop-dict";
                     let attr_dict = Element::AttrDict { keyword: word.ends_with("keyword") };
                     (false, Some(if *word == "prop-dict" { Element::PropDict } else { attr_dict }))
@@ -181,7 +195,7 @@ impl Compiler<'_> {
                     }
                     (false, Some(Element::Optional { then, otherwise, anchors, inverted }))
                 }
-                (Syntax::Call("any_order", clauses), _) => {
+                (Syntax::Call("any_order", clauses), _) if clauses.len() <= u64::BITS as usize => {
                     let clauses = clauses.iter().map(|clause| self.clause(clause));
                     (false, Some(Element::AnyOrder(clauses.collect::<Result<_, _>>()?)))
                 }
@@ -225,13 +239,22 @@ impl Compiler<'_> {
 impl Format {
     pub(super) fn compile(def: &OpDef, syntax: &[Syntax]) -> Result<Format, Fault> {
         let (bound, typed, mentioned) = Default::default();
-        let mut compiler = Compiler { def, spacing: Spacing::default(), bound, typed, mentioned, has_prop_dict: false };
+        let mut compiler = Compiler { def, spacing: Spacing::default(), bound, typed, mentioned, has_attr_dict: false, has_prop_dict: false };
         let elements = compiler.sequence(syntax, &mut Vec::new())?;
         let shows_all_operands = compiler.bound.contains(&Field::AllOperands);
         let shows_all_result_types = compiler.typed.contains(&Field::AllResults);
         let is_unbound = |&index: &usize| !shows_all_operands && !compiler.bound.contains(&Field::Operands(index));
         if let Some(index) = (0..def.operands.len()).find(is_unbound) {
             return Err(format!("the syntax does not show '{}'", def.operands[index].name));
+        }
+        let is_hidden = |field, all| !compiler.bound.contains(&field) && !compiler.bound.contains(&all);
+        let regions = def.regions.iter().enumerate().filter(|&(index, _)| is_hidden(Field::Region(index), Field::AllRegions));
+        let successors = def.successors.iter().enumerate().filter(|&(index, _)| is_hidden(Field::Successor(index), Field::AllSuccessors));
+        if let Some(name) = regions.map(|(_, field)| field.name).chain(successors.map(|(_, field)| field.name)).next() {
+            return Err(format!("the syntax does not show '{name}'"));
+        }
+        if !compiler.has_attr_dict {
+            return Err("the syntax needs an attr-dict, or attributes would be lost".into());
         }
         let shows_a_result = compiler.typed.iter().any(|field| matches!(field, Field::Results(_) | Field::AllResults));
         let infers_results = def.infer.is_some() && !shows_a_result;

@@ -1,15 +1,31 @@
-//! The declarations of `grammar/*.ops` as the build indexed them. Each table is sorted by name.
+//! Every declaration, by sort: those of `grammar/*.ops` as the build indexed them, and those loaded since.
 
-use std::sync::OnceLock;
+use std::cell::Cell;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::Fault;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::term::unescape;
+use super::{Constraint, DialectDef, EnumDef, Fault, OpDef, ParamDef};
+use crate::ir::{Attr, DialectSet, Type};
 
 pub struct Declaration {
     pub name: &'static str,
     pub dialect: &'static str,
     /// A line for the summary, then one for each clause.
-    text: &'static str,
+    pub text: &'static str,
+}
+
+/// A fault of a declaration, in one of its clauses or as a whole.
+pub struct Located {
+    pub clause: Option<usize>,
+    pub message: Fault,
+}
+
+impl From<Fault> for Located {
+    fn from(message: Fault) -> Located {
+        Located { clause: None, message }
+    }
 }
 
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
@@ -29,27 +45,155 @@ impl Declaration {
         self.text.lines().skip(1).map(|line| line.split_once(' ').unwrap_or((line, "")))
     }
 
-    /// A built-in definition that does not compile is a bug, which `cargo test` finds.
-    pub fn compiled<T>(&self, result: Result<T, Fault>) -> T {
-        result.unwrap_or_else(|fault| panic!("grammar/{}.ops: in '{}': {fault}", self.dialect, self.name))
+    pub fn each_clause(&self, mut add: impl FnMut(&'static str, &'static str) -> Result<(), Fault>) -> Result<(), Located> {
+        self.clauses().enumerate().try_for_each(|(clause, (keyword, text))| {
+            add(keyword, text).map_err(|message| Located { clause: Some(clause), message })
+        })
+    }
+
+    /// Compiles the last clause with a keyword, which replaces any earlier one.
+    pub fn last_clause<T>(&self, wanted: &str, compile: impl FnOnce(&'static str) -> Result<T, Fault>) -> Result<Option<T>, Located> {
+        let found = self.clauses().enumerate().filter(|(_, (keyword, _))| *keyword == wanted).last();
+        found.map(|(clause, (_, text))| compile(text).map_err(|message| Located { clause: Some(clause), message })).transpose()
     }
 }
 
-pub fn find(table: &[Declaration], name: &str) -> Option<usize> {
-    table.binary_search_by_key(&name, |declaration| declaration.name).ok()
+/// Where a declaration looks up the names that it uses.
+pub struct Scope {
+    pub dialect: &'static str,
+    pub set: DialectSet,
+    /// Bounds what one declaration may expand to, and so ends a constraint that is defined by itself.
+    terms_left: Cell<usize>,
 }
 
-/// Prefers the dialect's own declaration, then the builtin one.
-pub fn find_from(table: &[Declaration], dialect: &str, name: &str) -> Option<usize> {
-    let first = table.partition_point(|declaration| declaration.name < name);
-    let candidates = (first..table.len()).take_while(|&index| table[index].name == name);
-    candidates.min_by_key(|&index| (table[index].dialect != dialect, table[index].dialect != "builtin"))
+impl Scope {
+    pub fn new(dialect: &'static str, set: DialectSet) -> Scope {
+        Scope { dialect, set, terms_left: Cell::new(4096) }
+    }
+
+    pub fn count_term(&self) -> Result<(), Fault> {
+        let left = self.terms_left.get().checked_sub(1).ok_or("the constraint is defined by itself, or is too large")?;
+        self.terms_left.set(left);
+        Ok(())
+    }
 }
 
-/// `OnceLock::get_or_init` for a computation that can fail, and may fill other cells on its way.
-pub fn cached<T>(cell: &OnceLock<Box<T>>, compile: impl FnOnce() -> Result<T, Fault>) -> Result<&T, Fault> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => compile().map(|value| &**cell.get_or_init(|| Box::new(value))),
+/// The declarations of one sort, each with a cell for what it compiles to. An index never changes its meaning.
+pub struct Table<T: 'static> {
+    /// Sorted by name.
+    built_in: &'static [Declaration],
+    cells: &'static [OnceLock<Box<T>>],
+    added: boxcar::Vec<(Declaration, DialectSet, OnceLock<Box<T>>)>,
+    added_by_name: Mutex<FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>>,
+}
+
+macro_rules! tables {
+    ($($name:ident: $compiled:ty = $declarations:ident;)*) => {$(
+        pub static $name: Table<$compiled> = {
+            static CELLS: [OnceLock<Box<$compiled>>; $declarations.len()] = [const { OnceLock::new() }; _];
+            let added_by_name = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+            Table { built_in: &$declarations, cells: &CELLS, added: boxcar::Vec::new(), added_by_name }
+        };
+    )*};
+}
+
+tables! {
+    OPS: OpDef = BUILT_IN_OPS;
+    PARAMETRIC: ParamDef = BUILT_IN_PARAMETRIC;
+    ENUMS: EnumDef = BUILT_IN_ENUMS;
+    DIALECTS: DialectDef = BUILT_IN_DIALECTS;
+    // Only its use tells whether a constraint is on types or on attributes.
+    TYPE_CONSTRAINTS: Constraint<Type> = BUILT_IN_CONSTRAINTS;
+    ATTR_CONSTRAINTS: Constraint<Attr> = BUILT_IN_CONSTRAINTS;
+}
+
+pub type Compile<T> = fn(usize, &Declaration, &Scope) -> Result<T, Located>;
+
+impl<T> Table<T> {
+    pub fn is_built_in(&self, index: usize) -> bool {
+        index < self.built_in.len()
+    }
+
+    pub fn declaration(&self, index: usize) -> &Declaration {
+        self.built_in.get(index).unwrap_or_else(|| &self.added[index - self.built_in.len()].0)
+    }
+
+    #[inline]
+    fn cell(&self, index: usize) -> &OnceLock<Box<T>> {
+        self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].2)
+    }
+
+    pub fn add(&self, set: DialectSet, declaration: Declaration) -> usize {
+        let name = declaration.name;
+        let index = self.built_in.len() + self.added.push((declaration, set, OnceLock::new()));
+        let mut sets = self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner);
+        sets.entry(set).or_default().entry(name).or_default().push(index);
+        index
+    }
+
+    fn all_named(&self, set: DialectSet, name: &str) -> impl Iterator<Item = usize> {
+        let first = self.built_in.partition_point(|declaration| declaration.name < name);
+        let built_in = (first..self.built_in.len()).take_while(move |&index| self.built_in[index].name == name);
+        let added = (set != DialectSet::BUILT_IN).then(|| {
+            self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner).get(&set)?.get(name).cloned()
+        });
+        added.flatten().into_iter().flatten().chain(built_in)
+    }
+
+    pub fn find(&self, set: DialectSet, name: &str) -> Option<usize> {
+        self.all_named(set, name).next()
+    }
+
+    /// Prefers the dialect's own declaration, then the builtin one.
+    pub fn find_from(&self, scope: &Scope, name: &str) -> Option<usize> {
+        let dialect_of = |index| self.declaration(index).dialect;
+        self.all_named(scope.set, name).min_by_key(|&index| (dialect_of(index) != scope.dialect, dialect_of(index) != "builtin"))
+    }
+
+    /// The built-in ones in order, then the set's own.
+    pub fn declarations(&'static self, set: DialectSet) -> impl Iterator<Item = &'static Declaration> + Clone {
+        let added = (0..if set == DialectSet::BUILT_IN { 0 } else { self.added.count() }).filter_map(|index| self.added.get(index));
+        self.built_in.iter().chain(added.filter(move |entry| entry.1 == set).map(|entry| &entry.0))
+    }
+
+    /// What has been compiled so far.
+    pub fn peek(&self, index: usize) -> Option<&T> {
+        self.cell(index).get().map(|value| &**value)
+    }
+
+    /// Not `get_or_init`, because compiling can fail and can fill other cells.
+    pub fn try_get(&self, index: usize, compile: Compile<T>) -> Result<&T, Located> {
+        if let Some(value) = self.peek(index) {
+            return Ok(value);
+        }
+        let set = index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].1);
+        let declaration = self.declaration(index);
+        let value = compile(index, declaration, &Scope::new(declaration.dialect, set))?;
+        Ok(self.fill(index, value))
+    }
+
+    pub fn fill(&self, index: usize, value: T) -> &T {
+        self.cell(index).get_or_init(|| Box::new(value))
+    }
+
+    /// A loaded declaration has been compiled already, and `cargo test` compiles each built-in one.
+    #[inline]
+    pub fn get(&self, index: usize, compile: Compile<T>) -> &T {
+        match self.cell(index).get() {
+            Some(value) => value,
+            None => self.first_use(index, compile),
+        }
+    }
+
+    #[cold]
+    fn first_use(&self, index: usize, compile: Compile<T>) -> &T {
+        let Declaration { name, dialect, .. } = self.declaration(index);
+        self.try_get(index, compile).unwrap_or_else(|fault| panic!("grammar/{dialect}.ops: in '{name}': {}", fault.message))
+    }
+
+    #[cfg(test)]
+    pub fn built_in_faults(&self, compile: Compile<T>) -> Vec<String> {
+        let fault = |index| Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message));
+        (0..self.built_in.len()).filter_map(fault).collect()
     }
 }

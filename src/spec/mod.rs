@@ -9,6 +9,8 @@ mod enums;
 mod format;
 mod index;
 mod inference;
+mod load;
+mod notation;
 mod op;
 mod op_compiler;
 mod param;
@@ -22,6 +24,7 @@ pub use enums::EnumDef;
 pub use format::{Argument, Element, Format, Spacing};
 pub use index::{attrs, ops, types};
 pub use inference::{Derivation, Inference, TypeSource};
+pub use load::{FileError, load};
 pub use op::{AttrField, Check, Field, Intrinsic, OpDef, RegionField, Requirement, Rule, ValueField};
 pub use param::{ParamDef, ParamElement, ParamField, ParamKind};
 pub use term::{Repeat, Term};
@@ -38,18 +41,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_declaration_compiles_and_every_op_has_a_summary() {
-        let ops = index::OPS.iter().zip(0..).filter_map(|(declaration, number)| {
-            let fault = match op_compiler::compile(crate::ir::OpKind(number), declaration) {
-                Ok(_) if declaration.summary().is_empty() => "it has no summary".into(),
-                compiled => compiled.err()?,
-            };
-            Some(format!("{}: {fault}", declaration.name))
-        });
-        let parametric = index::PARAMETRIC.iter().zip(0..).filter_map(|(declaration, number)| {
-            let fault = ParamDef::compile(crate::ir::DialectKind(number), declaration).err()?;
-            Some(format!("{}: {fault}", declaration.name))
-        });
-        assert_eq!(ops.chain(parametric).collect::<Vec<_>>(), Vec::<String>::new());
+    fn every_declaration_compiles() {
+        let faults = [
+            index::DIALECTS.built_in_faults(DialectDef::compile),
+            index::ENUMS.built_in_faults(EnumDef::compile),
+            index::PARAMETRIC.built_in_faults(ParamDef::compile),
+            index::OPS.built_in_faults(op_compiler::compile),
+        ];
+        assert_eq!(faults.concat(), Vec::<String>::new());
+    }
+
+    #[test]
+    fn every_op_has_a_summary() {
+        let ops = index::OPS.declarations(crate::ir::DialectSet::BUILT_IN);
+        let bare: Vec<_> = ops.filter(|op| op.summary().is_empty()).map(|op| op.name).collect();
+        assert_eq!(bare, Vec::<&str>::new());
     }
 }

@@ -1,13 +1,13 @@
 //! The compiled definition of an op, and the registry that finds it by kind or name.
 
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::index::{self, OPS};
+use super::index::{Declaration, OPS};
 use super::{Constraint, Derivation, EffectKind, Format, Repeat, Term, Trait, TypeSource, op_compiler};
 use crate::hooks;
-use crate::ir::{Attr, Name, OpKind, Type};
+use crate::ir::{Attr, DialectSet, Name, OpKind, Type};
 
 #[derive(Default)]
 pub struct OpDef {
@@ -127,46 +127,37 @@ pub struct Intrinsic {
     pub arguments: Option<Vec<Term>>,
 }
 
-static UNREGISTERED: boxcar::Vec<OpDef> = boxcar::Vec::new();
-
 impl OpDef {
     #[inline]
     pub fn of(kind: OpKind) -> &'static OpDef {
-        static DEFS: [OnceLock<Box<OpDef>>; OPS.len()] = [const { OnceLock::new() }; _];
-        let index = kind.0 as usize;
-        match DEFS.get(index) {
-            Some(cell) => cell.get_or_init(|| Box::new(OPS[index].compiled(op_compiler::compile(kind, &OPS[index])))),
-            None => &UNREGISTERED[index - OPS.len()],
-        }
+        OPS.get(kind.0 as usize, op_compiler::compile)
     }
 
-    /// Only ops that a file defines.
+    /// Only a built-in one.
     pub fn named(name: &str) -> Option<&'static OpDef> {
-        OpDef::kind_named(name).map(OpDef::of)
+        DialectSet::BUILT_IN.op(name)
     }
 
-    pub(super) fn kind_named(name: &str) -> Option<OpKind> {
-        index::find(&OPS, name).map(|index| OpKind(index as u32))
-    }
-
-    /// Makes an empty definition for a name that has none.
-    pub fn named_or_unregistered(name: Name) -> &'static OpDef {
-        static KINDS: LazyLock<Mutex<FxHashMap<Name, OpKind>>> = LazyLock::new(Mutex::default);
-        OpDef::named(name.as_str()).unwrap_or_else(|| {
-            let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);
-            OpDef::of(*kinds.entry(name).or_insert_with(|| {
-                let kind = OpKind((OPS.len() + UNREGISTERED.count()) as u32);
-                let (name, unregistered) = (name.as_str(), Some(name));
-                let dialect = name.split('.').next().unwrap_or_default();
-                UNREGISTERED.push(OpDef { kind, name, dialect, unregistered, ..OpDef::default() });
-                kind
-            }))
+    /// The empty definition of an op that no file defines.
+    pub fn unregistered(name: Name) -> &'static OpDef {
+        /// No input is read with this set.
+        const NOWHERE: DialectSet = DialectSet(u32::MAX);
+        static KINDS: LazyLock<Mutex<FxHashMap<Name, &OpDef>>> = LazyLock::new(Mutex::default);
+        KINDS.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(|| {
+            let (unregistered, name) = (Some(name), name.as_str());
+            let dialect = name.split('.').next().unwrap_or_default();
+            let index = OPS.add(NOWHERE, Declaration { name, dialect, text: "" });
+            OPS.fill(index, OpDef { kind: OpKind(index as u32), name, dialect, unregistered, ..OpDef::default() })
         })
     }
 
-    /// Sorted.
-    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        OPS.iter().map(|declaration| declaration.name)
+    pub fn summary(&self) -> &'static str {
+        OPS.declaration(self.kind.0 as usize).summary()
+    }
+
+    /// Each clause's keyword and text, with those of its families.
+    pub fn clauses(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        OPS.declaration(self.kind.0 as usize).clauses()
     }
 
     pub fn is_registered(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Turns an op's clauses into its [`OpDef`].
 
-use super::index::Declaration;
+use super::index::{Declaration, Located, OPS, Scope};
 use super::op::SuccessorField;
 use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
 use super::{
@@ -8,7 +8,7 @@ use super::{
     OpDef, RESULT_SEGMENTS, RegionField, Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
 };
 use crate::hooks;
-use crate::ir::{Attr, OpKind};
+use crate::ir::{Attr, DialectSet, OpKind, Type};
 
 /// Clauses may name fields that are declared after them, so they are compiled in this many rounds.
 const ROUNDS: usize = 3;
@@ -21,26 +21,26 @@ fn round_of(keyword: &str) -> usize {
     }
 }
 
-pub fn compile(kind: OpKind, declaration: &Declaration) -> Result<OpDef, Fault> {
-    let mut def = OpDef { kind, name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
+pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<OpDef, Located> {
+    let mut def = OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
     for round in 0..ROUNDS {
-        for (keyword, text) in declaration.clauses().filter(|&(keyword, _)| round_of(keyword) == round) {
-            def.add_clause(keyword, text)?;
-        }
+        declaration.each_clause(|keyword, text| match round_of(keyword) == round {
+            true => def.add_clause(scope, keyword, text),
+            false => Ok(()),
+        })?;
     }
+    def.check_fields()?;
     def.operand_segments = def.add_segments(Trait::OperandSegments, OPERAND_SEGMENTS, |def| &def.operands)?;
     def.result_segments = def.add_segments(Trait::ResultSegments, RESULT_SEGMENTS, |def| &def.results)?;
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
     def.result_sources = inference::result_sources(&def);
-    if let Some((_, text)) = declaration.clauses().filter(|&(keyword, _)| keyword == "syntax").last() {
-        def.format = Some(Format::compile(&def, &parse_syntax(text)?)?);
-    }
+    def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)
 }
 
 impl OpDef {
-    fn add_clause(&mut self, keyword: &str, text: &'static str) -> Result<(), Fault> {
+    fn add_clause(&mut self, scope: &Scope, keyword: &str, text: &'static str) -> Result<(), Fault> {
         match keyword {
             "syntax" => {}
             "hints" => self.hints = parse_terms(text)?.iter().map(Term::expect_name).collect::<Result<_, _>>()?,
@@ -56,17 +56,17 @@ impl OpDef {
             "effects_of" => self.effects_of = Some(hook(&hooks::EFFECTS_OF, text)?),
             "speculatable_if" => self.speculatable_if = Some(hook(&hooks::SPECULATABLE_IF, text)?),
             "fold" => self.fold = Some(hook(&hooks::FOLD, text)?),
-            _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(keyword, item)),
+            _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(scope, keyword, item)),
         }
         Ok(())
     }
 
-    fn add_item(&mut self, keyword: &str, item: Item) -> Result<(), Fault> {
+    fn add_item(&mut self, scope: &Scope, keyword: &str, item: Item) -> Result<(), Fault> {
         let variadic = item.repeat == Repeat::Variadic;
         match keyword {
-            "operands" => self.operands.push(self.compile_values(&item)?),
-            "results" => self.results.push(self.compile_values(&item)?),
-            "attrs" | "properties" => self.attrs.push(self.compile_attr(&item, keyword == "properties")?),
+            "operands" => self.operands.push(self.compile_values(scope, &item)?),
+            "results" => self.results.push(self.compile_values(scope, &item)?),
+            "attrs" | "properties" => self.attrs.push(self.compile_attr(scope, &item, keyword == "properties")?),
             "regions" => {
                 let blocks = match item.constraint.as_ref().map(Term::expect_name).transpose()? {
                     None => None,
@@ -85,7 +85,7 @@ impl OpDef {
                 };
                 self.successors.push(SuccessorField { name: item.head.expect_name()?, variadic, operands });
             }
-            "traits" => self.add_trait(&item.head)?,
+            "traits" => self.add_trait(scope, &item.head)?,
             "require" => self.requirements.push(self.compile_requirement(&item)?),
             "effects" => {
                 let kind = EffectKind::from_name(item.head.expect_name()?).ok_or("unknown effect")?;
@@ -99,6 +99,30 @@ impl OpDef {
         Ok(())
     }
 
+    /// What the engines assume of every op.
+    fn check_fields(&self) -> Result<(), Fault> {
+        let values = self.operands.iter().chain(&self.results).map(|field| field.name);
+        let mut names: Vec<_> = values.chain(self.attrs.iter().map(|field| field.name.as_str())).collect();
+        names.extend(self.regions.iter().map(|field| field.name).chain(self.successors.iter().map(|field| field.name)));
+        names.sort_unstable();
+        if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(format!("two fields are named '{}'", pair[0]));
+        }
+        let is_ambiguous = |fields: &[ValueField], segments| {
+            fields.iter().filter(|field| field.repeat != Repeat::One).count() > 1 && !self.has(segments) && self.data("equal_groups").is_none()
+        };
+        let has_one_result = matches!(self.results[..], [ValueField { repeat: Repeat::One, .. }]);
+        Err(match () {
+            _ if is_ambiguous(&self.operands, Trait::OperandSegments) => "several operand groups vary: add the trait operand_segments",
+            _ if is_ambiguous(&self.results, Trait::ResultSegments) => "several result groups vary: add the trait result_segments",
+            _ if self.regions.iter().rev().skip(1).any(|field| field.variadic) => "only the last region can be variadic",
+            _ if self.successors.iter().rev().skip(1).any(|field| field.variadic) => "only the last successor can be variadic",
+            _ if (self.has(Trait::Constant) || self.has(Trait::Idempotent)) && !has_one_result => "its traits need one result",
+            _ => return Ok(()),
+        }
+        .into())
+    }
+
     pub(super) fn expect_field(&self, name: &str) -> Result<Field, Fault> {
         self.field(name).ok_or_else(|| format!("there is no field '{name}'"))
     }
@@ -107,20 +131,23 @@ impl OpDef {
         terms.iter().map(|term| self.expect_field(term.expect_name()?)).collect()
     }
 
-    fn compile_values(&self, item: &Item) -> Result<ValueField, Fault> {
+    fn compile_values(&self, scope: &Scope, item: &Item) -> Result<ValueField, Fault> {
         let split_by = match self.fields(item.head.arguments())?[..] {
             [] => None,
-            [Field::Attr(slot)] => Some(slot),
-            _ => return Err("a group is split by one attribute".into()),
+            [Field::Attr(slot)] if matches!(self.attrs[slot].constraint.form(), Form::DenseArray(ty) if ty == Type::I32) => Some(slot),
+            _ => return Err("a group is split by one attribute, a dense_array(i32)".into()),
         };
-        let constraint = Constraint::compile(self.dialect, item.expect_constraint()?)?;
+        let constraint = Constraint::compile(scope, item.expect_constraint()?)?;
         Ok(ValueField { name: item.head.expect_name()?, repeat: item.repeat, constraint, split_by })
     }
 
-    fn compile_attr(&self, item: &Item, hidden: bool) -> Result<AttrField, Fault> {
-        let constraint = Constraint::compile(self.dialect, item.expect_constraint()?)?;
+    fn compile_attr(&self, scope: &Scope, item: &Item, hidden: bool) -> Result<AttrField, Fault> {
+        let constraint = Constraint::compile(scope, item.expect_constraint()?)?;
         let default = item.value.as_ref().map(|value| constraint.constant(value)).transpose()?;
         let optional = item.repeat == Repeat::Optional || matches!(constraint.form(), Form::Unit);
+        if default.is_some_and(|value| !constraint.admits(value)) {
+            return Err(format!("the default of {} does not satisfy its constraint", item.head));
+        }
         let (required, filled_in) = (!optional && default.is_none(), !optional && default.is_some());
         Ok(AttrField { name: item.head.expect_name()?.into(), constraint, required, default, filled_in, hidden })
     }
@@ -134,14 +161,14 @@ impl OpDef {
         if !self.has(segments) {
             return Ok(None);
         }
-        let constraint = Constraint::compile("builtin", &Term::Word("SegmentSizes"))?;
+        let constraint = Constraint::compile(&Scope::new("builtin", DialectSet::BUILT_IN), &Term::Word("SegmentSizes"))?;
         let default = Some(Attr::i32_array(&vec![0; groups(self).len()]));
         let (required, filled_in, hidden) = (false, true, false);
         self.attrs.push(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });
         Ok(Some(self.attrs.len() - 1))
     }
 
-    fn add_trait(&mut self, term: &Term) -> Result<(), Fault> {
+    fn add_trait(&mut self, scope: &Scope, term: &Term) -> Result<(), Fault> {
         let names = term.arguments().iter().map(Term::expect_name).collect::<Result<Vec<_>, _>>()?;
         match (term.expect_name()?, &names[..]) {
             ("pure", []) => self.traits |= Trait::NoEffects.bit() | Trait::Speculatable.bit(),
@@ -149,7 +176,8 @@ impl OpDef {
             ("default_dialect", [dialect]) => self.default_dialect = dialect,
             ("implicit_terminator", [name]) => {
                 self.traits |= Trait::SingleBlock.bit();
-                self.implicit_terminator = Some(OpDef::kind_named(name).ok_or_else(|| format!("no op '{name}'"))?);
+                let index = OPS.find(scope.set, name).ok_or_else(|| format!("there is no op '{name}'"))?;
+                self.implicit_terminator = Some(OpKind(index as u32));
             }
             (name, _) => {
                 let found = Trait::from_name(name).ok_or_else(|| format!("unknown trait '{name}'"))?;
@@ -164,7 +192,7 @@ impl OpDef {
 
     fn compile_requirement(&self, item: &Item) -> Result<Requirement, Fault> {
         let (term, wording) = item.value.as_ref().unwrap_or(&item.head).split_wording();
-        let needs_wording = || wording.ok_or_else(|| format!("{term:?} needs `as \"text\"`"));
+        let needs_wording = || wording.ok_or_else(|| format!("{term} needs `as \"text\"`"));
         if item.value.is_some() {
             let (how, source) = match term {
                 Term::Hook(_, path, arguments) => (Derivation::Hook(*hooks::DERIVE.get(path)?), arguments.first()),

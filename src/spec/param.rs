@@ -1,8 +1,6 @@
 //! The definition of a dialect's attribute or type, and access to its parameters by name.
 
-use std::sync::OnceLock;
-
-use super::index::{self, Declaration, PARAMETRIC};
+use super::index::{Declaration, Located, PARAMETRIC, Scope};
 use super::term::{Item, Repeat, Syntax, Term, hook, parse_items, parse_syntax, parse_term, parse_terms};
 use super::{Constraint, EnumDef, Fault, Spacing};
 use crate::hooks;
@@ -67,7 +65,7 @@ pub enum ParamElement {
 }
 
 impl ParamKind {
-    fn compile(dialect: &str, term: &Term) -> Result<ParamKind, Fault> {
+    fn compile(scope: &Scope, term: &Term) -> Result<ParamKind, Fault> {
         let term = term.split_wording().0;
         if let Term::Hook(_, path, _) = term {
             return hooks::PARAM.get(path).map(ParamKind::Custom);
@@ -79,10 +77,10 @@ impl ParamKind {
             }
             "bool" => ParamKind::Bool,
             "text" => ParamKind::Text,
-            "type" => ParamKind::Type(Constraint::compile(dialect, inner)?),
-            "attr" => ParamKind::Attr(Constraint::compile(dialect, inner)?),
-            "list" => ParamKind::List(Box::new(ParamKind::compile(dialect, inner)?)),
-            name => ParamKind::Enum(EnumDef::named(dialect, name).ok_or_else(|| format!("unknown kind '{name}'"))?),
+            "type" => ParamKind::Type(Constraint::compile(scope, inner)?),
+            "attr" => ParamKind::Attr(Constraint::compile(scope, inner)?),
+            "list" => ParamKind::List(Box::new(ParamKind::compile(scope, inner)?)),
+            name => ParamKind::Enum(EnumDef::find(scope, name).ok_or_else(|| format!("unknown kind '{name}'"))?),
         })
     }
 
@@ -100,9 +98,9 @@ impl ParamKind {
 }
 
 impl ParamField {
-    fn compile(dialect: &str, item: &Item) -> Result<ParamField, Fault> {
+    fn compile(scope: &Scope, item: &Item) -> Result<ParamField, Fault> {
         let term = item.expect_constraint()?;
-        let kind = ParamKind::compile(dialect, term)?;
+        let kind = ParamKind::compile(scope, term)?;
         let default = item.value.as_ref().map_or(Ok(Param::Absent), |value| kind.constant(value))?;
         let optional = item.repeat == Repeat::Optional || item.value.is_some();
         Ok(ParamField { name: item.head.expect_name()?, kind, optional, default, wording: term.split_wording().1 })
@@ -111,24 +109,24 @@ impl ParamField {
 
 impl ParamDef {
     pub fn of(kind: DialectKind) -> &'static ParamDef {
-        static DEFS: [OnceLock<Box<ParamDef>>; PARAMETRIC.len()] = [const { OnceLock::new() }; _];
-        let (cell, declaration) = (&DEFS[kind.0 as usize], &PARAMETRIC[kind.0 as usize]);
-        declaration.compiled(index::cached(cell, || ParamDef::compile(kind, declaration)))
+        PARAMETRIC.get(kind.0 as usize, ParamDef::compile)
     }
 
-    /// Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
+    /// Only a built-in one. Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
     pub fn named(name: &str) -> Option<&'static ParamDef> {
-        index::find(&PARAMETRIC, name).map(|index| ParamDef::of(DialectKind(index as u32)))
+        crate::ir::DialectSet::BUILT_IN.attr_or_type(name)
     }
 
-    /// Every name, with its sigil.
-    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        PARAMETRIC.iter().map(|declaration| declaration.name)
+    /// For a default, which in a loaded file can be only of an attribute that is declared further up.
+    pub(super) fn finished(kind: DialectKind) -> Result<&'static ParamDef, Fault> {
+        let index = kind.0 as usize;
+        let def = if PARAMETRIC.is_built_in(index) { Some(ParamDef::of(kind)) } else { PARAMETRIC.peek(index) };
+        def.ok_or_else(|| format!("a default needs '{}' to be declared before", PARAMETRIC.declaration(index).name))
     }
 
     /// Does not compile the definition, which may be the one that asks.
     pub(super) fn count_params(kind: DialectKind) -> usize {
-        let lists = PARAMETRIC[kind.0 as usize].clauses().filter(|&(keyword, _)| keyword == "params");
+        let lists = PARAMETRIC.declaration(kind.0 as usize).clauses().filter(|&(keyword, _)| keyword == "params");
         lists.map(|(_, text)| parse_items(text).map_or(0, |items| items.len())).sum()
     }
 
@@ -153,22 +151,21 @@ impl ParamDef {
         self.params.iter().map(|field| value(field).unwrap_or(field.default)).collect()
     }
 
-    pub(super) fn compile(kind: DialectKind, declaration: &Declaration) -> Result<ParamDef, Fault> {
-        let dialect = declaration.dialect;
+    pub(super) fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<ParamDef, Located> {
+        let (kind, dialect) = (DialectKind(index as u32), declaration.dialect);
         let mnemonic = &declaration.name[dialect.len() + 2..];
         let (params, traits) = (Vec::new(), Vec::new());
         let (syntax, alias, verify, parse, print) = (None, None, None, None, None);
         let mut def =
             ParamDef { kind, dialect, mnemonic, class: mnemonic, params, syntax, alias, traits, verify, parse, print };
-        let mut syntax = None;
-        for (keyword, text) in declaration.clauses() {
+        declaration.each_clause(|keyword, text| {
             match keyword {
                 "params" => {
                     for item in parse_items(text)? {
-                        def.params.push(ParamField::compile(dialect, &item)?);
+                        def.params.push(ParamField::compile(scope, &item)?);
                     }
                 }
-                "syntax" => syntax = Some(parse_syntax(text)?),
+                "syntax" => {}
                 "class" => def.class = parse_term(text)?.expect_name()?,
                 "alias" => def.alias = Some(parse_term(text)?.expect_name()?),
                 "traits" => def.traits.extend(parse_terms(text)?.iter().filter_map(Term::name)),
@@ -177,10 +174,27 @@ impl ParamDef {
                 "print_params" => def.print = Some(hook(&hooks::PRINT_PARAMS, text)?),
                 _ => return Err(format!("unknown clause '{keyword}'")),
             }
+            Ok(())
+        })?;
+        let compile = |text| def.elements(&parse_syntax(text)?, &mut Spacing::default(), &mut Vec::new());
+        def.syntax = declaration.last_clause("syntax", compile)?;
+        if let Some(field) = def.params.iter().enumerate().find(|&(index, _)| !def.can_parse(index)) {
+            return Err(format!("the syntax does not show '{}'", field.1.name).into());
         }
-        def.syntax =
-            syntax.map(|syntax| def.elements(&syntax, &mut Spacing::default(), &mut Vec::new())).transpose()?;
         Ok(def)
+    }
+
+    fn can_parse(&self, index: usize) -> bool {
+        fn shows(elements: &[ParamElement], wanted: usize) -> bool {
+            elements.iter().any(|element| match element {
+                ParamElement::Param { index, .. } => *index == wanted,
+                ParamElement::Params(all) => all.contains(&wanted),
+                ParamElement::Struct(all) => all.iter().any(|&(index, _)| index == wanted),
+                ParamElement::Optional { then, otherwise, .. } => shows(then, wanted) || shows(otherwise, wanted),
+                ParamElement::Literal(_) | ParamElement::Space => false,
+            })
+        }
+        self.parse.is_some() || self.syntax.as_ref().is_some_and(|syntax| shows(syntax, index))
     }
 
     /// The parameters that an element shows, and whether each is qualified.
@@ -198,7 +212,7 @@ impl ParamDef {
                     .map(|(index, qualified)| (index, qualified || *name == "qualified"))
                     .collect()
             }
-            _ => return Err(format!("{syntax:?} cannot stand here")),
+            _ => return Err(format!("{syntax} cannot stand here")),
         })
     }
 

@@ -1,5 +1,6 @@
 //! The syntax trees of clauses, and the lexer that feeds `grammar/definition.lalrpop`.
 
+use lalrpop_util::ParseError;
 use logos::Logos;
 
 use super::Fault;
@@ -62,8 +63,14 @@ fn lex(text: &'static str) -> impl Iterator<Item = Result<(usize, Lexeme, usize)
     })
 }
 
-fn explain(text: &str, error: lalrpop_util::ParseError<usize, Lexeme, Fault>) -> Fault {
-    format!("in `{text}`: {}", error.map_token(|lexeme| format!("{lexeme:?}")))
+fn explain(text: &str, error: ParseError<usize, Lexeme, Fault>) -> Fault {
+    match error {
+        ParseError::User { error } => error,
+        ParseError::UnrecognizedToken { token: (start, _, end), .. } | ParseError::ExtraToken { token: (start, _, end) } => {
+            format!("unexpected '{}' after `{}`", &text[start..end], text[..start].trim_end())
+        }
+        _ => format!("`{text}` ends too soon"),
+    }
 }
 
 pub(super) fn parse_items(text: &'static str) -> Result<Vec<Item>, Fault> {
@@ -83,9 +90,13 @@ pub(super) fn parse_syntax(text: &'static str) -> Result<Vec<Syntax>, Fault> {
     definition::SequenceParser::new().parse(lex(text)).map_err(|error| explain(text, error))
 }
 
+pub(super) fn names_a_hook(text: &str) -> bool {
+    RawLexeme::lexer(text).any(|lexeme| matches!(lexeme, Ok(RawLexeme::Path)))
+}
+
 /// The item that a clause such as `verify @path` names.
 pub(super) fn hook<T: Copy>(table: &crate::hooks::Table<T>, text: &str) -> Result<T, Fault> {
-    table.get(text.trim_start_matches('@')).copied()
+    table.get(text.strip_prefix('@').ok_or("expected the @path of a Rust hook")?).copied()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,11 +131,11 @@ impl Term {
     }
 
     pub(super) fn expect_name(&self) -> Result<&'static str, Fault> {
-        self.name().ok_or_else(|| format!("expected a name, found {self:?}"))
+        self.name().ok_or_else(|| format!("expected a name, found {self}"))
     }
 
     pub(super) fn expect_int(&self) -> Result<i64, Fault> {
-        self.int().ok_or_else(|| format!("expected an integer, found {self:?}"))
+        self.int().ok_or_else(|| format!("expected an integer, found {self}"))
     }
 
     /// The term without its `as "text"`, and that text.
@@ -151,7 +162,7 @@ pub struct Item {
 
 impl Item {
     pub(super) fn expect_constraint(&self) -> Result<&Term, Fault> {
-        self.constraint.as_ref().ok_or_else(|| format!("{:?} needs a constraint", self.head))
+        self.constraint.as_ref().ok_or_else(|| format!("{} needs a constraint", self.head))
     }
 }
 
@@ -166,4 +177,29 @@ pub enum Syntax {
     Custom(&'static str, Vec<Vec<Syntax>>),
     Optional(Vec<Syntax>, Vec<Syntax>),
     Anchor(Box<Syntax>),
+}
+
+/// Enough of a term to find it in its clause.
+impl std::fmt::Display for Term {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Term::Word(name) | Term::Text(name) | Term::Reference(name, _) => write!(f, "'{name}'"),
+            Term::Call(name, _) | Term::Hook(name, ..) => write!(f, "'{name}(...)'"),
+            Term::Int(value) => write!(f, "{value}"),
+            Term::List(_) => f.write_str("a list"),
+            Term::Either(first, _) | Term::Both(first, _) | Term::Worded(first, _) => write!(f, "{first} and more"),
+        }
+    }
+}
+
+impl std::fmt::Display for Syntax {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Syntax::Literal(name) | Syntax::Text(name) | Syntax::Word(name) => write!(f, "'{name}'"),
+            Syntax::Call(name, _) | Syntax::Custom(name, _) => write!(f, "'{name}(...)'"),
+            Syntax::NoSpace => f.write_str("'~'"),
+            Syntax::Optional(..) => f.write_str("an optional group"),
+            Syntax::Anchor(inner) => inner.fmt(f),
+        }
+    }
 }

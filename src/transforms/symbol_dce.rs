@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::symbol_uses::{is_discardable, is_hidden, is_symbol, ops_in_scope, references_of};
 use crate::ir::{Ir, Op, OpId, Result};
-use crate::spec::{DialectDef, Trait};
+use crate::spec::{Trait};
 use crate::verify::SymbolTables;
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
@@ -37,7 +37,7 @@ impl Liveness {
             for op in ops_in_scope(user) {
                 if op.has(Trait::SymbolTable) {
                     self.visit_table(op, hidden || is_hidden(op))?;
-                } else if op.regions().len() == 1 && DialectDef::named(op.dialect()).is_none() {
+                } else if op.regions().len() == 1 && op.ir.settings.dialects.dialect(op.dialect()).is_none() {
                     return Err(user.plain_error(
                         "operation contains potentially unknown symbol table, meaning that we can't reliable compute \
                          symbol uses",

@@ -14,7 +14,7 @@ pub use symbols::SymbolTables;
 pub use traits::{compatible_shape, compatible_shapes};
 
 use crate::ir::{Block, Diagnostic, Op, Result};
-use crate::spec::{DialectDef, OpDef, Trait};
+use crate::spec::{DialectDef, Trait};
 use crate::syntax::quote_op;
 
 /// Checks an op and all inside it.
@@ -67,13 +67,14 @@ fn on_exit(op: Op) -> Result {
     if def.is_registered() {
         return definition::verify_regions(op);
     }
-    match DialectDef::named(def.dialect) {
+    let dialects = op.ir.settings.dialects;
+    match dialects.dialect(def.dialect) {
         Some(dialect) if !dialect.allows_unknown_ops => {
             let (name, dialect) = (def.name, dialect.name);
             let message = format!(
                 "unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown operations"
             );
-            Err(op.plain_error(message).suggesting(name, OpDef::names()))
+            Err(op.plain_error(message).suggesting(name, dialects.op_names()))
         }
         _ => Ok(()),
     }

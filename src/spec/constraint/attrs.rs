@@ -1,8 +1,6 @@
 //! The built-in constraints on attributes, and the defaults that they give a meaning to.
 
-use std::sync::OnceLock;
-
-use super::{CONSTRAINTS, Constraint, Fault, Form, Subject, Term, integers, joined};
+use super::{Constraint, Fault, Form, Scope, Subject, Table, Term, integers, joined};
 use crate::hooks;
 use crate::ir::{Attr, AttrKind, DialectKind, Param, Type};
 use crate::spec::{EnumDef, ParamDef};
@@ -78,22 +76,23 @@ fn over_type(name: &str, inner: Constraint<Type>) -> Result<Constraint<Attr>, Fa
 
 impl Subject for Attr {
     const SIGIL: char = '#';
+    const PLURAL: &str = "attributes";
 
-    fn primitive(dialect: &str, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Attr>>, Fault> {
+    fn primitive(scope: &Scope, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Attr>>, Fault> {
         Ok(Some(match (name, arguments) {
             ("any", []) => Constraint::new("any attribute", |_| true),
             ("typed", []) => new_class("TypedAttr instance", |attr| attr.ty().is_some()),
             ("int_elements", []) => new_class("integer elements attribute", |attr| {
                 attr.as_dense().is_some_and(|dense| dense.ty().element_or_self().is_integer_or_index())
             }),
-            ("int" | "float" | "dense_array", [ty]) => over_type(name, Constraint::compile(dialect, ty)?)?,
+            ("int" | "float" | "dense_array", [ty]) => over_type(name, Constraint::compile(scope, ty)?)?,
             ("type", [inner]) => {
-                let inner = Constraint::<Type>::compile(dialect, inner)?;
+                let inner = Constraint::<Type>::compile(scope, inner)?;
                 let holds = move |attr: Attr| attr.as_type().is_some_and(|ty| inner.admits(ty));
                 return Ok(class(name).map(|all| all.narrowed(format!("type attribute of {}", inner.wording), holds)));
             }
             ("array", [inner]) => {
-                let inner = Constraint::<Attr>::compile(dialect, inner)?;
+                let inner = Constraint::<Attr>::compile(scope, inner)?;
                 let holds = move |attr: Attr| attr.as_array().into_iter().flatten().all(|&item| inner.admits(item));
                 return Ok(class(name).map(|all| all.narrowed(all.wording, holds)));
             }
@@ -118,7 +117,7 @@ impl Subject for Attr {
                 let word = word.expect_name()?;
                 Constraint::new("", move |attr: Attr| attr.has_trait(word))
             }
-            _ => return Ok(class(name).or_else(|| EnumDef::named(dialect, name).map(bare_enum))),
+            _ => return Ok(class(name).or_else(|| EnumDef::find(scope, name).map(bare_enum))),
         }))
     }
 
@@ -134,9 +133,8 @@ impl Subject for Attr {
         None
     }
 
-    fn cache() -> &'static [OnceLock<Box<Constraint<Attr>>>] {
-        static CACHE: [OnceLock<Box<Constraint<Attr>>>; CONSTRAINTS.len()] = [const { OnceLock::new() }; _];
-        &CACHE
+    fn table() -> &'static Table<Constraint<Attr>> {
+        &crate::spec::index::ATTR_CONSTRAINTS
     }
 }
 
@@ -146,7 +144,7 @@ impl Constraint<Attr> {
         Ok(match (self.form(), term) {
             (Form::Enum(def), _) => Attr::int(Type::int(def.width), def.constant(term)?),
             (Form::Dialect(kind), _) => {
-                let fields = &ParamDef::of(kind).params;
+                let fields = &ParamDef::finished(kind)?.params;
                 let mut params: Vec<_> = fields.iter().map(|field| field.default).collect();
                 if let (Some(first), false) = (fields.first(), matches!(term, Term::List(_))) {
                     params[0] = first.kind.constant(term)?;
@@ -159,7 +157,7 @@ impl Constraint<Attr> {
             (_, Term::List(_)) => Attr::array(&[]),
             (_, Term::Word(word @ ("true" | "false"))) => Attr::bool(*word == "true"),
             (_, Term::Text(text)) => Attr::string(*text),
-            _ => Attr::int(self.builds.unwrap_or(Type::I64), term.expect_int()?),
+            _ => Attr::int(self.builds.filter(|ty| ty.is_integer_or_index()).unwrap_or(Type::I64), term.expect_int()?),
         })
     }
 }

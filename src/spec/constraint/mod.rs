@@ -3,9 +3,7 @@
 mod attrs;
 mod types;
 
-use std::sync::OnceLock;
-
-use super::index::{self, CONSTRAINTS, PARAMETRIC};
+use super::index::{PARAMETRIC, Scope, Table};
 use super::term::{Term, parse_term};
 use super::{EnumDef, Fault};
 use crate::ir::{DialectKind, Param, Type};
@@ -53,15 +51,15 @@ impl<T> Class<T> {
 /// A type or an attribute.
 pub trait Subject: Copy + Send + Sync + 'static {
     const SIGIL: char;
+    const PLURAL: &str;
 
     /// `None` where the name is not built in.
-    fn primitive(dialect: &str, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Self>>, Fault>;
+    fn primitive(scope: &Scope, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Self>>, Fault>;
     fn hook(path: &str) -> Result<fn(Self) -> bool, Fault>;
     fn params(self, kind: DialectKind) -> Option<&'static [Param]>;
     /// The only value of a dialect's type whose leading parameters are these, if there is one.
     fn only_value(kind: DialectKind, leading: &[i64]) -> Option<Type>;
-    /// A cell for each named constraint.
-    fn cache() -> &'static [OnceLock<Box<Constraint<Self>>>];
+    fn table() -> &'static Table<Constraint<Self>>;
 }
 
 impl<T: Subject> Constraint<T> {
@@ -97,8 +95,9 @@ impl<T: Subject> Constraint<T> {
         Constraint { test: both.test, wording: both.wording, ..self }
     }
 
-    pub(super) fn compile(dialect: &str, term: &Term) -> Result<Self, Fault> {
-        let compile = |term| Self::compile(dialect, term);
+    pub(super) fn compile(scope: &Scope, term: &Term) -> Result<Self, Fault> {
+        scope.count_term()?;
+        let compile = |term| Self::compile(scope, term);
         Ok(match term {
             Term::Worded(term, wording) => Constraint { wording, ..compile(term)? },
             Term::Either(left, right) => {
@@ -110,35 +109,38 @@ impl<T: Subject> Constraint<T> {
                 left.narrowed([left.wording, right.wording].concat(), right.test)
             }
             Term::Hook(_, path, _) => Self::new("", T::hook(path)?),
-            Term::Reference(name, arguments) => Self::of_dialect(name, arguments)?,
+            Term::Reference(name, arguments) => Self::of_dialect(scope, name, arguments)?,
             _ => match (term.expect_name()?, term.arguments()) {
                 ("not", [inner]) => {
                     let inner = compile(inner)?;
                     Self::new("", move |value| !inner.admits(value))
                 }
                 ("builds", [ty, inner]) => {
-                    let built = Constraint::<Type>::compile(dialect, ty)?.builds;
-                    compile(inner)?.building(built.ok_or_else(|| format!("{ty:?} is not one type"))?)
+                    let built = Constraint::<Type>::compile(scope, ty)?.builds;
+                    compile(inner)?.building(built.ok_or_else(|| format!("{ty} is not one type"))?)
                 }
-                (name, arguments) => match T::primitive(dialect, name, arguments)? {
+                (name, arguments) => match T::primitive(scope, name, arguments)? {
                     Some(primitive) => primitive,
-                    None => Self::named(dialect, name)?,
+                    None => Self::named(scope, name)?,
                 },
             },
         })
     }
 
-    fn named(dialect: &str, name: &str) -> Result<Self, Fault> {
-        let index = index::find_from(&CONSTRAINTS, dialect, name).ok_or_else(|| format!("unknown constraint '{name}'"))?;
-        let declaration = &CONSTRAINTS[index];
-        let compile = || Self::compile(declaration.dialect, &parse_term(declaration.header())?);
-        index::cached(&T::cache()[index], compile).copied()
+    fn named(scope: &Scope, name: &str) -> Result<Self, Fault> {
+        let table = T::table();
+        let index = table.find_from(scope, name).ok_or_else(|| format!("'{name}' is no constraint on {}", T::PLURAL))?;
+        if !table.is_built_in(index) {
+            return Self::compile(scope, &parse_term(table.declaration(index).header())?);
+        }
+        let compiled = table.try_get(index, |_, declaration, scope| Ok(Self::compile(scope, &parse_term(declaration.header())?)?));
+        compiled.copied().map_err(|fault| fault.message)
     }
 
-    fn of_dialect(name: &'static str, arguments: &[Term]) -> Result<Self, Fault> {
-        let index = index::find(&PARAMETRIC, name).filter(|_| name.starts_with(T::SIGIL));
-        let index = index.ok_or_else(|| format!("unknown or misplaced '{name}'"))?;
-        let (kind, wording) = (DialectKind(index as u32), PARAMETRIC[index].summary());
+    fn of_dialect(scope: &Scope, name: &'static str, arguments: &[Term]) -> Result<Self, Fault> {
+        let index = PARAMETRIC.find(scope.set, name).filter(|_| name.starts_with(T::SIGIL));
+        let index = index.ok_or_else(|| format!("'{name}' is not among the known {}", T::PLURAL))?;
+        let (kind, wording) = (DialectKind(index as u32), PARAMETRIC.declaration(index).summary());
         let leading = integers(arguments)?;
         let builds = T::only_value(kind, &leading);
         let class = Self::new("", move |value| value.params(kind).is_some()).classed(&name[1..], Form::Dialect(kind));

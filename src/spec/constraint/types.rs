@@ -1,8 +1,6 @@
 //! The built-in constraints on types.
 
-use std::sync::OnceLock;
-
-use super::{CONSTRAINTS, Constraint, Fault, Form, Subject, Term, integers, joined};
+use super::{Constraint, Fault, Form, Scope, Subject, Table, Term, integers, joined};
 use crate::hooks;
 use crate::ir::{DialectKind, FloatKind, Param, Signedness, Type, TypeKind};
 use crate::spec::ParamDef;
@@ -63,9 +61,10 @@ fn exactly(ty: Type) -> Constraint<Type> {
 
 impl Subject for Type {
     const SIGIL: char = '!';
+    const PLURAL: &str = "types";
 
-    fn primitive(dialect: &str, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Type>>, Fault> {
-        let compile = |term| Constraint::<Type>::compile(dialect, term);
+    fn primitive(scope: &Scope, name: &'static str, arguments: &[Term]) -> Result<Option<Constraint<Type>>, Fault> {
+        let compile = |term| Constraint::<Type>::compile(scope, term);
         let row = |rows: &[Row]| rows.iter().find(|row| row.0 == name).map(class);
         if let (Some(container), [element]) = (row(&CONTAINERS), arguments) {
             let element = compile(element)?;
@@ -78,8 +77,8 @@ impl Subject for Type {
         Ok(Some(match (name, arguments) {
             ("any", []) => Constraint::new("any type", |_| true),
             ("signless", []) => class(&CLASSES[0]).narrowed("signless integer", Type::is_signless),
-            ("sized_vector", [length, element]) => {
-                let (length, element) = (length.expect_int()?, compile(element)?);
+            ("sized_vector", &[Term::Int(length @ 1..), ref element]) => {
+                let element = compile(element)?;
                 let built = element.builds.ok_or("the elements of a sized vector are of one type")?;
                 let wording = format!("fixed-length vector of {} values of length {length}", element.wording);
                 let admits = move |ty: Type| {
@@ -101,13 +100,6 @@ impl Subject for Type {
                     TypeKind::Complex(part) => element.admits(part),
                     _ => element.admits(ty.element_or_self()),
                 })
-            }
-            ("exact_vector", [length, element]) => {
-                let element = compile(element)?.builds.ok_or("an exact vector has one element type")?;
-                let (length, scalar) = (length.expect_int()?, exactly(element).wording);
-                let ty = Type::vector(&[length], element);
-                let wording = format!("fixed-length vector of {scalar} values of length {length}");
-                Constraint::new(wording, move |other| other == ty).building(ty)
             }
             ("length", _) => {
                 let lengths = integers(arguments)?;
@@ -144,8 +136,7 @@ impl Subject for Type {
         (ParamDef::count_params(kind) == params.len()).then(|| Type::dialect(kind, &params))
     }
 
-    fn cache() -> &'static [OnceLock<Box<Constraint<Type>>>] {
-        static CACHE: [OnceLock<Box<Constraint<Type>>>; CONSTRAINTS.len()] = [const { OnceLock::new() }; _];
-        &CACHE
+    fn table() -> &'static Table<Constraint<Type>> {
+        &crate::spec::index::TYPE_CONSTRAINTS
     }
 }

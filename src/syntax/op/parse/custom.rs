@@ -4,7 +4,7 @@ use std::mem::replace;
 
 use super::OpParser;
 use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
-use crate::spec::{DialectDef, OpDef};
+use crate::spec::OpDef;
 
 impl OpParser<'_> {
     /// Where the name of the op that is being parsed stands.
@@ -31,7 +31,7 @@ impl OpParser<'_> {
         let written = self.text_of(span);
         let has_dialect = written.split_once('.').is_some_and(|(_, rest)| !rest.is_empty());
         let name = if has_dialect { written.to_string() } else { format!("{}.{written}", self.default_dialect) };
-        let def = OpDef::named(&name).ok_or_else(|| self.unknown_op(span, &written, &name))?;
+        let def = self.settings.dialects.op(&name).ok_or_else(|| self.unknown_op(span, &written, &name))?;
         self.definitions.insert(key, def);
         Ok(def)
     }
@@ -39,14 +39,14 @@ impl OpParser<'_> {
     fn unknown_op(&self, span: Span, written: &str, name: &str) -> Diagnostic {
         let tried = if written == name { String::new() } else { format!(" (tried '{name}' as well)") };
         let dialect = name.split('.').next().unwrap_or_default();
-        let error = if DialectDef::named(dialect).is_some() {
+        let error = if self.settings.dialects.dialect(dialect).is_some() {
             self.plain_error(span, format!("custom op '{written}' is unknown{tried}"))
         } else {
-            let known = DialectDef::names().collect::<Vec<_>>().join(", ");
+            let known = self.settings.dialects.dialect_names().collect::<Vec<_>>().join(", ");
             self.plain_error(span, format!("Dialect `{dialect}' not found for custom op '{written}' {tried}"))
                 .with_note(span, format!("Available dialects: {known}"))
         };
-        error.suggesting(name, OpDef::names())
+        error.suggesting(name, self.settings.dialects.op_names())
     }
 
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {

@@ -2,7 +2,7 @@
 
 use super::OpParser;
 use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result};
-use crate::spec::{DialectDef, Form, OpDef, Trait};
+use crate::spec::{Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
 
 const UNREGISTERED_DIALECT: &str = "operation being parsed with an unregistered dialect. If this is intended, please \
@@ -73,9 +73,10 @@ impl OpParser<'_> {
             return Err(self.plain_error_here("null character not allowed in operation name"));
         }
         self.advance();
-        let def = OpDef::named_or_unregistered(crate::ir::Name::new(name));
-        if !self.settings.allow_unregistered_dialects && DialectDef::named(def.dialect).is_none() {
-            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, OpDef::names()));
+        let (name, dialects) = (crate::ir::Name::new(name), self.settings.dialects);
+        let def = dialects.op(name.as_str()).unwrap_or_else(|| OpDef::unregistered(name));
+        if !self.settings.allow_unregistered_dialects && dialects.dialect(def.dialect).is_none() {
+            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, dialects.op_names()));
         }
         self.definitions.insert(key, def);
         Ok(def)

@@ -2,7 +2,6 @@
 
 use super::extent::end_of_string;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Result, Span, Type, TypeKind};
-use crate::spec::DialectDef;
 use crate::syntax::{Parser, Token};
 
 #[derive(Clone, Copy)]
@@ -76,7 +75,7 @@ impl<'s> Parser<'s> {
             Symbol::Alias(attr) => attr,
             Symbol::Dialect(symbol) => {
                 let ty = if self.eat(Token::Colon) { self.nested(Parser::ty)? } else { expected.unwrap_or(Type::NONE) };
-                if DialectDef::named(symbol.dialect).is_some() {
+                if self.settings.dialects.dialect(symbol.dialect).is_some() {
                     let (kind, params) = self.reread(symbol.body, |p| p.mnemonic_and_params('#', symbol.dialect))?;
                     Attr::dialect(kind, &params)
                 } else {
@@ -98,7 +97,7 @@ impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
         match self.symbol()? {
             Symbol::Alias(attr) => Ok(attr.as_type().unwrap_or(Type::NONE)),
-            Symbol::Dialect(symbol) if DialectDef::named(symbol.dialect).is_some() => {
+            Symbol::Dialect(symbol) if self.settings.dialects.dialect(symbol.dialect).is_some() => {
                 let (kind, params) = self.reread(symbol.body, |p| p.mnemonic_and_params('!', symbol.dialect))?;
                 Ok(Type::dialect(kind, &params))
             }

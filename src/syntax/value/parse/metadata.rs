@@ -2,7 +2,6 @@
 
 use super::elements::hex_bytes;
 use crate::ir::{Attr, Name, Resource, Result};
-use crate::spec::DialectDef;
 use crate::syntax::{Delimiter, Lists, Parser, Token};
 
 impl Parser<'_> {
@@ -38,7 +37,7 @@ impl Parser<'_> {
             let start = p.span();
             let owner = p.metadata_key("expected identifier key for 'resource' entry")?;
             p.expect(Token::LBrace)?;
-            if !external && DialectDef::named(owner).is_none() {
+            if !external && p.settings.dialects.dialect(owner).is_none() {
                 return Err(p.plain_error(start, format!("dialect '{owner}' is unknown")));
             } else if !external && owner != "builtin" {
                 return Err(p.plain_error_here(format!("unexpected 'resource' section for dialect '{owner}'")));

@@ -55,7 +55,7 @@ impl Parser<'_> {
     pub(super) fn mnemonic_and_params(&mut self, sigil: char, dialect: &str) -> Result<(DialectKind, Vec<Param>)> {
         let start = self.span();
         let mnemonic = self.optional_keyword();
-        match mnemonic.and_then(|mnemonic| ParamDef::named(&format!("{sigil}{dialect}.{mnemonic}"))) {
+        match mnemonic.and_then(|mnemonic| self.settings.dialects.attr_or_type(&format!("{sigil}{dialect}.{mnemonic}"))) {
             Some(def) => Ok((def.kind, self.params_from(start, def)?)),
             None => Err(self.unknown_mnemonic(start, sigil, dialect, mnemonic)),
         }
@@ -63,7 +63,7 @@ impl Parser<'_> {
 
     fn unknown_mnemonic(&self, start: Span, sigil: char, dialect: &str, mnemonic: Option<&str>) -> Diagnostic {
         let prefix = format!("{sigil}{dialect}.");
-        let known = ParamDef::names().filter_map(|name| name.strip_prefix(&prefix));
+        let known = self.settings.dialects.attr_and_type_names().filter_map(|name| name.strip_prefix(&prefix));
         let what = if sigil == '#' { "attribute" } else { "type" };
         let message = match (mnemonic, &prefix[..]) {
             _ if known.clone().next().is_none() => format!("dialect '{dialect}' provides no {what} parsing hook"),
