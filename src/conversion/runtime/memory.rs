@@ -30,12 +30,14 @@ fn data(rewriter: &mut Rewriter, matched: &Match, name: &str) -> ValueId {
 }
 
 fn element_count(rewriter: &mut Rewriter, matched: &Match, name: &str) -> Option<ValueId> {
-    if let Some(count) = contiguous(rewriter, matched, name)?.element_count() {
+    let (ty, descriptor) = (contiguous(rewriter, matched, name)?, Descriptor(matched.operand(name)));
+    if let Some(count) = ty.element_count() {
         return Some(rewriter.llvm_index(matched.cx.index, count));
     }
-    let descriptor = Descriptor(matched.operand(name));
-    let outermost = [descriptor.size(rewriter, 0), descriptor.stride(rewriter, 0)];
-    Some(rewriter.apply(llvm::MUL, &[outermost[0], outermost[1]]))
+    (0..ty.rank()).fold(None, |product, dim| {
+        let size = descriptor.size(rewriter, dim);
+        Some(product.map_or(size, |product| rewriter.apply(llvm::MUL, &[product, size])))
+    })
 }
 
 fn alloc(rewriter: &mut Rewriter, matched: &Match) -> Matched {

@@ -4,29 +4,40 @@ mod memory;
 mod sparse;
 mod streams;
 
-use super::llvm::{LlvmPattern, Lowering, Match};
+use super::llvm::{Lowering, Match, PatternOptions};
+use super::to_llvm;
 use crate::dialects::llvm::types;
-use crate::ir::{Op, Place, Type, ValueId};
-use crate::rewrite::{Legality, Matched, Rewriter};
+use crate::ir::{Ir, Op, OpId, Place, Result, Type, ValueId};
+use crate::rewrite::{Conversion, Greedy, Legality, Matched, Patterns, Rewriter};
 use crate::spec::ops::{builtin, gpu};
 use crate::spec::types::gpu as gpu_types;
 
-pub static TABLES: [&[LlvmPattern]; 3] = [streams::PATTERNS, memory::PATTERNS, sparse::PATTERNS];
+/// Lowers all other host code too, since the runtime's arguments are its values.
+pub fn run(ir: &mut Ir, root: OpId, options: PatternOptions) -> Result {
+    Greedy::default().run(ir, root, &mut Patterns::default())?;
+    let mut cx = Lowering::new(ir.op(root), 64);
+    (cx.options, cx.other_types) = (options, handle_type);
+    let tables =
+        to_llvm::TABLES.iter().map(|&(_, table)| table).chain([streams::PATTERNS, memory::PATTERNS, sparse::PATTERNS]);
+    tables.fold(Conversion::new(&cx, |op| legality(&cx, op)), Conversion::with).run(ir, root)
+}
 
 /// Tokens and the sparse library's handles are pointers.
-pub fn handle_type(_: &Lowering, ty: Type) -> Option<Type> {
+fn handle_type(_: &Lowering, ty: Type) -> Option<Type> {
     use gpu_types::*;
     let handles = [ASYNC_TOKEN, SPARSE_DNTENSOR_HANDLE, SPARSE_SPMAT_HANDLE, SPARSE_SPGEMMOP_HANDLE];
     handles.iter().any(|&kind| ty.is(kind)).then(|| types::ptr(0))
 }
 
 /// Modules, binaries and launches stay for the translation to LLVM IR.
-pub fn legality(cx: &Lowering, op: Op) -> Option<Legality> {
+fn legality(cx: &Lowering, op: Op) -> Legality {
     let is_converted = || op.operands().chain(op.results()).all(|value| cx.convert(value.ty()) == Some(value.ty()));
     match op.kind() {
-        gpu::MODULE | gpu::BINARY => Some(Legality::Legal),
-        gpu::LAUNCH_FUNC => Some(if is_converted() { Legality::Legal } else { Legality::Illegal }),
-        _ => None,
+        gpu::MODULE | gpu::BINARY => Legality::Legal,
+        gpu::LAUNCH_FUNC if is_converted() => Legality::Legal,
+        gpu::LAUNCH_FUNC => Legality::Illegal,
+        _ if op.dialect() == "llvm" => Legality::Legal,
+        _ => Legality::Unknown,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Passes on the code that launches kernels.
 
+use crate::conversion::llvm::PatternOptions;
+use crate::conversion::runtime;
 use crate::ir::{Attr, Result};
 use crate::passes::{Pass, PassContext, PassOption};
 use crate::syntax::{Parser, Token};
@@ -46,6 +48,32 @@ pub static PASSES: &[Pass] = &[
         host::async_region::run(cx.ir, cx.op)
     })
     .on("func.func"),
+    Pass::new(
+        "gpu-to-llvm",
+        "GpuToLLVMConversionPass",
+        "Lowers host code to the llvm dialect and runtime calls.",
+        |cx| {
+            let options = PatternOptions {
+                bare_pointers: cx.options.flag("use-bare-pointers-for-host"),
+                bare_kernel_pointers: cx.options.flag("use-bare-pointers-for-kernels"),
+                kernel_argument_sizes: cx.options.flag("intersperse-sizes-for-kernels"),
+                synchronous_runtime_ops: cx.options.flag("lower-synchronous-ops"),
+                ..PatternOptions::default()
+            };
+            runtime::run(cx.ir, cx.op, options)
+        },
+    )
+    .on("builtin.module")
+    .with(&[
+        PassOption::flag(
+            "intersperse-sizes-for-kernels",
+            false,
+            "Follow each memref of a launch with its size in bytes.",
+        ),
+        PassOption::flag("lower-synchronous-ops", false, "Also lower allocations and copies that have no tokens."),
+        PassOption::flag("use-bare-pointers-for-host", false, "Pass memrefs to host functions as one pointer."),
+        PassOption::flag("use-bare-pointers-for-kernels", false, "Pass memrefs to kernels as one pointer."),
+    ]),
 ];
 
 fn data_layout(cx: &PassContext) -> Result<Option<Attr>> {
