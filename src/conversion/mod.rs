@@ -6,6 +6,8 @@ pub mod amdgpu_to_rocdl;
 pub mod cf_to_llvm;
 pub mod func_to_llvm;
 pub mod gpu;
+pub mod gpu_to_rocdl;
+pub mod math_to_rocdl;
 pub mod index_to_llvm;
 pub mod gpu_to_nvvm;
 pub mod llvm;

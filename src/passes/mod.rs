@@ -5,6 +5,7 @@
 mod attach_target;
 mod manager;
 mod module_to_binary;
+mod one_step;
 mod options;
 mod pass;
 mod pipeline;

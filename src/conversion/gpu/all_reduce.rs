@@ -26,7 +26,7 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
     let lane_mask = rewriter.integer(Type::I32, GROUP - 1);
     let lane = rewriter.apply(arith::ANDI, &[thread, lane_mask]);
     let zero = rewriter.integer(Type::I32, 0);
-    let is_first_lane = rewriter.compare("eq", lane, zero);
+    let is_first_lane = rewriter.cmpi("eq", lane, zero);
     let group_start = rewriter.apply(arith::SUBI, &[thread, lane]);
     let remaining = rewriter.apply(arith::SUBI, &[threads, group_start]);
     let partial = reduce_group(rewriter, op, remaining, value)?;
@@ -42,7 +42,7 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
 
     let rounded_up = rewriter.apply(arith::ADDI, &[threads, lane_mask]);
     let groups = in_groups(rewriter, rounded_up);
-    let has_slot = rewriter.compare("slt", thread, groups);
+    let has_slot = rewriter.cmpi("slt", thread, groups);
     let first_slot = rewriter.integer(Type::INDEX, 0);
     only_if(rewriter, has_slot, |rewriter| {
         let slot = rewriter.apply_as(arith::INDEX_CAST, &[thread], Type::INDEX);
@@ -87,7 +87,7 @@ fn add_buffer(rewriter: &mut Rewriter, function: OpId, element: Type) -> Option<
 /// Reduces over the first `width` lanes of a group, or all of it. Only the first lane's result is right.
 fn reduce_group(rewriter: &mut Rewriter, op: OpId, width: ValueId, start: ValueId) -> Option<ValueId> {
     let size = rewriter.integer(Type::I32, GROUP);
-    let is_partial = rewriter.compare("slt", width, size);
+    let is_partial = rewriter.cmpi("slt", width, size);
     branch(rewriter, is_partial, |rewriter, is_partial| {
         let total = (0..GROUP.ilog2()).try_fold(start, |value, step| {
             let offset = rewriter.integer(Type::I32, 1 << step);

@@ -5,6 +5,7 @@ pub mod function;
 pub mod index;
 pub mod library;
 mod module;
+pub mod portable;
 pub mod printf;
 pub mod rewrites;
 

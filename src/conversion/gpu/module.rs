@@ -14,6 +14,7 @@ pub fn lower_module(
     module: OpId,
     cx: &Lowering,
     dialects: &[String],
+    vendor_rewrites: Patterns,
     vendor: &[&[LlvmPattern]],
     legality: fn(Op) -> Legality,
 ) -> Result {
@@ -28,7 +29,7 @@ pub fn lower_module(
     for function in functions {
         ir.set_attr(function, "llvm.emit_c_interface", Attr::UNIT);
     }
-    Greedy::default().run(ir, module, &mut Patterns::of(&[rewrites::PATTERNS]))?;
+    Greedy::default().run(ir, module, &mut vendor_rewrites.with(rewrites::PATTERNS))?;
 
     let is_chosen =
         |name: &str| name != "math" && (dialects.is_empty() || dialects.iter().any(|listed| listed == name));

@@ -24,11 +24,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn integer(&mut self, ty: Type, value: i64) -> ValueId {
-        self.emit(self.build(arith::CONSTANT).attr("value", Attr::int(ty, value)).result(ty))
-    }
-
-    pub(super) fn compare(&mut self, predicate: &str, lhs: ValueId, rhs: ValueId) -> ValueId {
-        self.emit(self.build(arith::CMPI).operands(&[lhs, rhs]).case("predicate", predicate))
+        self.arith_constant(Attr::int(ty, value))
     }
 
     /// Applies one of `#gpu.all_reduce_op`.

@@ -11,7 +11,7 @@ use super::llvm::{LlvmPattern, Lowering, llvm_legality};
 use crate::dialects::nvvm::attributes::KERNEL;
 use crate::dialects::nvvm::space;
 use crate::ir::{Attr, Ir, Op, OpId, Result};
-use crate::rewrite::Legality;
+use crate::rewrite::{Legality, Patterns};
 use crate::spec::attrs;
 use crate::spec::ops::{cf, func, gpu, llvm, nvvm};
 
@@ -84,5 +84,5 @@ pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], ha
     cx.options.device = DEVICE;
     let redux = if has_redux { REDUX_PATTERNS } else { &[] };
     let tables = [PATTERNS, function::PATTERNS, libdevice::PATTERNS, wmma::PATTERNS, redux];
-    lower_module(ir, module, cx, dialects, &tables, legality)
+    lower_module(ir, module, cx, dialects, Patterns::default(), &tables, legality)
 }

@@ -2,8 +2,8 @@
 
 use crate::conversion::gpu::function::lost_noalias_warnings;
 use crate::conversion::llvm::Lowering;
-use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, nvgpu_to_nvvm, nvvm_to_llvm};
-use crate::passes::{Pass, PassContext, PassOption};
+use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, gpu_to_rocdl, math_to_rocdl, nvgpu_to_nvvm, nvvm_to_llvm};
+use crate::passes::{Pass, PassContext, PassOption, one_step};
 
 const ALLOWED_DIALECTS: PassOption =
     PassOption::list("allowed-dialects", "Beside gpu and math, lower only these dialects.");
@@ -25,6 +25,34 @@ pub static PASSES: &[Pass] = &[
         amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
     })
     .with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.")]),
+    Pass::new("convert-gpu-to-rocdl", "ConvertGpuOpsToROCDLOps", "Lowers a GPU module to the llvm and rocdl dialects.", |cx| {
+        let (mut lowering, dialects) = (device_lowering(cx), cx.options.list(ALLOWED_DIALECTS.name));
+        gpu_to_rocdl::run(cx.ir, cx.op, &mut lowering, dialects, cx.options.text("chipset"), cx.options.text("runtime"))
+    })
+    .on("gpu.module")
+    .with(&[
+        ALLOWED_DIALECTS,
+        PassOption::text("chipset", "gfx000", "The chip, such as gfx942."),
+        INDEX_BITS,
+        PassOption::choice("runtime", &["unknown", "HIP", "OpenCL"], "The runtime for which to lower `gpu.printf`."),
+        BARE_POINTERS,
+    ]),
+    Pass::new("convert-math-to-rocdl", "ConvertMathToROCDL", "Turns math ops into calls of AMD's device library.", |cx| {
+        math_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
+    })
+    .on("builtin.module")
+    .with(&[PassOption::text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.")]),
+    Pass::new(
+        "gpu-expand-portable-ops",
+        "GpuExpandPortableOpsPass",
+        "Spells out subgroup ops at a chip's wave size, and assertions for AMD. MLIR lacks this pass.",
+        one_step::expand_portable_ops,
+    )
+    .on("gpu.module")
+    .with(&[
+        PassOption::text("chip", "gfx900", "An AMD or NVIDIA chip."),
+        PassOption::text("features", "", "The target's features, which may choose the wave size."),
+    ]),
     Pass::new(
         "convert-gpu-to-nvvm",
         "ConvertGpuOpsToNVVMOps",

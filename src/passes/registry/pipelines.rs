@@ -1,5 +1,8 @@
 //! Pipelines that go by one name.
 
-use crate::passes::Pass;
+use crate::passes::{Pass, one_step};
 
-pub static PASSES: &[Pass] = &[];
+pub static PASSES: &[Pass] = &[
+    Pass::pipeline("gpu-lower-to-rocdl-pipeline", "Lowers a program and compiles it for an AMD chip. MLIR lacks this pipeline.", one_step::rocdl)
+        .with(one_step::ROCDL_OPTIONS),
+];

@@ -1,6 +1,6 @@
 //! Passes that attach targets and compile for them.
 
-use crate::passes::{Pass, attach_target, module_to_binary};
+use crate::passes::{Pass, attach_target, module_to_binary, one_step};
 
 pub static PASSES: &[Pass] = &[
     Pass::new(
@@ -17,6 +17,7 @@ pub static PASSES: &[Pass] = &[
         attach_target::nvvm,
     )
     .with(attach_target::NVVM_OPTIONS),
+    Pass::new("verify-lowered", "VerifyLoweredPass", "Fails at an op that cannot become LLVM IR. MLIR lacks this pass.", one_step::verify_lowered),
     Pass::new(
         "gpu-module-to-binary",
         "GpuModuleToBinaryPass",

@@ -1,0 +1,257 @@
+//! Spells out, for one chip, the portable device ops that MLIR's conversions leave behind.
+
+use super::all_reduce::linear_thread;
+use crate::dialects::llvm::types;
+use crate::ir::{Attr, Ir, Name, OpId, OpState, Place, Result, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{arith, cf, gpu, llvm, math, nvvm, rocdl, scf};
+
+/// What the expansions need to know of a chip.
+#[derive(Clone, Copy)]
+pub struct Subgroup {
+    pub is_amd: bool,
+    pub size: i64,
+    /// Shuffles work within aligned runs of this many lanes.
+    pub shuffle_width: i64,
+}
+
+pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
+    let ops: Vec<OpId> = ir.op(module).preorder().filter(|op| matches!(op.dialect(), "gpu" | "cf")).map(|op| op.id).collect();
+    let mut rewriter = Rewriter::new(ir, module);
+    for op in ops {
+        rewriter.go_to(op);
+        match rewriter.op(op).kind() {
+            gpu::SUBGROUP_SIZE => {
+                let size = rewriter.integer(Type::INDEX, subgroup.size);
+                rewriter.replace(op, &[size])
+            }
+            gpu::SUBGROUP_ID | gpu::NUM_SUBGROUPS => subgroup.count(&mut rewriter, op),
+            gpu::SUBGROUP_REDUCE => subgroup.reduce(&mut rewriter, op),
+            gpu::ROTATE => subgroup.rotate(&mut rewriter, op),
+            gpu::SUBGROUP_BROADCAST if !subgroup.is_amd => subgroup.broadcast(&mut rewriter, op),
+            cf::ASSERT if subgroup.is_amd => print_and_trap(&mut rewriter, op),
+            _ => None,
+        };
+    }
+    rewriter.finish()
+}
+
+/// The lanes that a reduction combines: `size` of them, `stride` apart.
+#[derive(Clone, Copy)]
+struct Reduction {
+    operation: &'static str,
+    size: i64,
+    stride: i64,
+}
+
+impl Subgroup {
+    fn count(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        let (thread, threads) = linear_thread(rewriter);
+        let size = rewriter.integer(Type::I32, self.size);
+        let count = if rewriter.op(op).is(gpu::SUBGROUP_ID) {
+            rewriter.apply(arith::DIVUI, &[thread, size])
+        } else {
+            let spare = rewriter.integer(Type::I32, self.size - 1);
+            let rounded_up = rewriter.apply(arith::ADDI, &[threads, spare]);
+            rewriter.apply(arith::DIVUI, &[rounded_up, size])
+        };
+        rewriter.replace_with(op, rewriter.build(arith::INDEX_CASTUI).operand(count).result(Type::INDEX))
+    }
+
+    /// Shuffles give nothing useful from a lane that is not running, so they serve only where all are.
+    fn reduce(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        let view = rewriter.op(op);
+        let (value, is_uniform) = (view.operand(0).id, view.flag("uniform"));
+        let (size, stride) = (view.int("cluster_size").unwrap_or(self.size), view.int("cluster_stride")?);
+        let reduction = Reduction { operation: view.enum_case("op")?, size, stride };
+        if size < 1 || stride < 1 || size * stride > self.size {
+            let error = view.error(format!("has clusters that do not fit a subgroup of {} lanes", self.size));
+            return rewriter.fail(error);
+        }
+        bit_width(rewriter.ty(value))?;
+        let active = self.active_lanes(rewriter, is_uniform);
+        let result = if size * stride > self.shuffle_width {
+            self.reduce_lane_by_lane(rewriter, reduction, value, active)?
+        } else {
+            let all = rewriter.integer(rewriter.ty(active), -1);
+            let is_full = rewriter.cmpi("eq", active, all);
+            let choice = rewriter.create(rewriter.build(scf::IF).operand(is_full).result(rewriter.ty(value)));
+            fill(rewriter, choice, 0, &[], |rewriter, _| {
+                let result = self.reduce_by_shuffles(rewriter, reduction, value)?;
+                Some(rewriter.build(scf::YIELD).operand(result))
+            })?;
+            fill(rewriter, choice, 1, &[], |rewriter, _| {
+                let result = self.reduce_lane_by_lane(rewriter, reduction, value, active)?;
+                Some(rewriter.build(scf::YIELD).operand(result))
+            })?;
+            rewriter.op(choice).result(0).id
+        };
+        rewriter.replace(op, &[result])
+    }
+
+    fn reduce_by_shuffles(self, rewriter: &mut Rewriter, reduction: Reduction, value: ValueId) -> Option<ValueId> {
+        let width = rewriter.integer(Type::I32, self.shuffle_width);
+        (0..reduction.size.ilog2()).try_fold(value, |value, step| {
+            let offset = rewriter.integer(Type::I32, reduction.stride << step);
+            let other = map_words(rewriter, value, |rewriter, word| rewriter.shuffle("xor", word, offset, width)[0])?;
+            rewriter.combine(reduction.operation, value, other)
+        })
+    }
+
+    /// Each active lane shows its value in turn, and the lanes of its cluster take that in.
+    fn reduce_lane_by_lane(self, rewriter: &mut Rewriter, reduction: Reduction, value: ValueId, active: ValueId) -> Option<ValueId> {
+        let lane = own_lane(rewriter);
+        let cluster_bits = rewriter.integer(Type::I32, !((reduction.size - 1) * reduction.stride));
+        let cluster = rewriter.apply(arith::ANDI, &[lane, cluster_bits]);
+        let [none, one] = [0, 1].map(|number| rewriter.integer(rewriter.ty(active), number));
+        let starts = [active, value, rewriter.integer(Type::I1, 0)];
+        let types = starts.map(|start| rewriter.ty(start));
+        let repeat = rewriter.create(rewriter.build(scf::WHILE).group(&starts).results(types));
+        fill(rewriter, repeat, 0, &types, |rewriter, state| {
+            let goes_on = rewriter.cmpi("ne", state[0], none);
+            Some(rewriter.build(scf::CONDITION).operand(goes_on).group(state))
+        })?;
+        fill(rewriter, repeat, 1, &types, |rewriter, state| {
+            let &[waiting, total, has_begun] = state else { return None };
+            let source = lowest_lane(rewriter, waiting);
+            let shown = map_words(rewriter, value, |rewriter, word| self.read_lane(rewriter, word, source, active))?;
+            let source_cluster = rewriter.apply(arith::ANDI, &[source, cluster_bits]);
+            let counts = rewriter.cmpi("eq", source_cluster, cluster);
+            let combined = rewriter.combine(reduction.operation, total, shown)?;
+            let taken = rewriter.apply(arith::SELECT, &[has_begun, combined, shown]);
+            let total = rewriter.apply(arith::SELECT, &[counts, taken, total]);
+            let has_begun = rewriter.apply(arith::ORI, &[has_begun, counts]);
+            let below = rewriter.apply(arith::SUBI, &[waiting, one]);
+            let waiting = rewriter.apply(arith::ANDI, &[waiting, below]);
+            Some(rewriter.build(scf::YIELD).group(&[waiting, total, has_begun]))
+        })?;
+        Some(rewriter.op(repeat).result(1).id)
+    }
+
+    fn rotate(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        let view = rewriter.op(op);
+        let (value, offset, width) = (view.operand(0).id, view.int("offset")?, view.int("width")?);
+        if width > self.shuffle_width {
+            let error = view.error(format!("is wider than the {} lanes that this chip can shuffle", self.shuffle_width));
+            return rewriter.fail(error);
+        }
+        bit_width(rewriter.ty(value))?;
+        let lane = own_lane(rewriter);
+        let [offset, last, width] = [offset, width - 1, width].map(|number| rewriter.integer(Type::I32, number));
+        let ahead = rewriter.apply(arith::ADDI, &[lane, offset]);
+        let source = rewriter.apply(arith::ANDI, &[ahead, last]);
+        let rotated = map_words(rewriter, value, |rewriter, word| rewriter.shuffle("idx", word, source, width)[0])?;
+        let is_valid = rewriter.cmpi("ult", lane, width);
+        rewriter.replace(op, &[rotated, is_valid])
+    }
+
+    fn broadcast(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        let (value, lane) = (rewriter.op(op).operand(0).id, rewriter.op(op).optional("lane").map(|lane| lane.id));
+        bit_width(rewriter.ty(value))?;
+        let active = self.active_lanes(rewriter, false);
+        let source = lane.unwrap_or_else(|| lowest_lane(rewriter, active));
+        let result = map_words(rewriter, value, |rewriter, word| self.read_lane(rewriter, word, source, active))?;
+        rewriter.replace(op, &[result])
+    }
+
+    /// A bit for each lane that runs the op.
+    fn active_lanes(self, rewriter: &mut Rewriter, is_uniform: bool) -> ValueId {
+        let mask = Type::int(self.size as u32);
+        if !self.is_amd && !is_uniform {
+            let call = rewriter.build(llvm::CALL_INTRINSIC).attr("intrin", Attr::string("llvm.nvvm.activemask"));
+            return rewriter.emit(call.attr("op_bundle_sizes", Attr::i32_array(&[])).result(mask));
+        }
+        let yes = rewriter.integer(Type::I1, 1);
+        if self.is_amd {
+            return rewriter.apply_as(rocdl::BALLOT, &[yes], mask);
+        }
+        // NVIDIA's lanes may have drifted apart; the vote waits for all that have not exited.
+        let all = rewriter.integer(mask, -1);
+        rewriter.emit(rewriter.build(nvvm::VOTE_SYNC).operands(&[all, yes]).case("kind", "ballot").result(mask))
+    }
+
+    /// All active lanes must name the same source.
+    fn read_lane(self, rewriter: &mut Rewriter, word: ValueId, source: ValueId, active: ValueId) -> ValueId {
+        if self.is_amd {
+            return rewriter.apply_as(rocdl::READLANE, &[word, source], Type::I32);
+        }
+        let last = rewriter.integer(Type::I32, self.size - 1);
+        let shuffle = rewriter.build(nvvm::SHFL_SYNC).operands(&[active, word, source, last]).case("kind", "idx");
+        rewriter.emit(shuffle.result(Type::I32))
+    }
+}
+
+fn own_lane(rewriter: &mut Rewriter) -> ValueId {
+    let lane = rewriter.apply_as(gpu::LANE_ID, &[], Type::INDEX);
+    rewriter.apply_as(arith::INDEX_CASTUI, &[lane], Type::I32)
+}
+
+fn lowest_lane(rewriter: &mut Rewriter, mask: ValueId) -> ValueId {
+    let lane = rewriter.apply(math::CTTZ, &[mask]);
+    convert(rewriter, llvm::TRUNC, lane, Type::I32)
+}
+
+/// Gives one of an op's regions its block, which `build` fills up to the terminator that it returns.
+fn fill(
+    rewriter: &mut Rewriter,
+    op: OpId,
+    region: usize,
+    arguments: &[Type],
+    build: impl FnOnce(&mut Rewriter, &[ValueId]) -> Option<OpState>,
+) -> Matched {
+    rewriter.at(Place::Before(op), |rewriter| {
+        let block = rewriter.create_block(rewriter.op(op).region(region).id, None, arguments);
+        let terminator = build(rewriter, &rewriter.ir.block(block).arguments().id_list())?;
+        rewriter.create(terminator);
+        Some(())
+    })
+}
+
+/// For the types that [`map_words`] takes.
+fn bit_width(ty: Type) -> Option<u32> {
+    const MOST_BITS: u32 = 1 << 16;
+    let lanes = u32::try_from(ty.element_count().unwrap_or(1)).ok().filter(|_| types::is_compatible(ty) && !ty.is_scalable())?;
+    lanes.checked_mul(ty.element_or_self().width()?).filter(|bits| (1..=MOST_BITS).contains(bits))
+}
+
+fn convert(rewriter: &mut Rewriter, cast: crate::ir::OpKind, value: ValueId, ty: Type) -> ValueId {
+    if rewriter.ty(value) == ty { value } else { rewriter.apply_as(cast, &[value], ty) }
+}
+
+/// The value that has, in place of each of this one's 32-bit words, what `exchange` makes of it.
+fn map_words(rewriter: &mut Rewriter, value: ValueId, mut exchange: impl FnMut(&mut Rewriter, ValueId) -> ValueId) -> Option<ValueId> {
+    let (ty, bits) = (rewriter.ty(value), bit_width(rewriter.ty(value))?);
+    let count = bits.div_ceil(32);
+    let (exact, padded) = (Type::int(bits), Type::int(32 * count));
+    let integer = convert(rewriter, llvm::BITCAST, value, exact);
+    let mut words = convert(rewriter, llvm::ZEXT, integer, padded);
+    if count == 1 {
+        words = exchange(rewriter, words);
+    } else {
+        words = convert(rewriter, llvm::BITCAST, words, Type::vector(&[count.into()], Type::I32));
+        for position in 0..count {
+            let position = rewriter.integer(Type::I32, position.into());
+            let word = rewriter.apply(llvm::EXTRACTELEMENT, &[words, position]);
+            let word = exchange(rewriter, word);
+            words = rewriter.apply(llvm::INSERTELEMENT, &[words, word, position]);
+        }
+    }
+    let steps = [(llvm::BITCAST, padded), (llvm::TRUNC, exact), (llvm::BITCAST, ty)];
+    Some(steps.into_iter().fold(words, |value, (cast, ty)| convert(rewriter, cast, value, ty)))
+}
+
+/// AMD's device libraries have neither `puts` nor `abort`.
+fn print_and_trap(rewriter: &mut Rewriter, op: OpId) -> Matched {
+    let (condition, message) = (rewriter.op(op).operand(0).id, rewriter.op(op).string("msg")?.bytes());
+    let literal = message.split(|&byte| byte == b'%').collect::<Vec<_>>().join(&b"%%"[..]);
+    let format = Attr::string(Name::new([b"assertion failed: ", &literal[..], b"\n"].concat()));
+    let no = rewriter.integer(Type::I1, 0);
+    let has_failed = rewriter.cmpi("eq", condition, no);
+    let choice = rewriter.create(rewriter.build(scf::IF).operand(has_failed));
+    fill(rewriter, choice, 0, &[], |rewriter, _| {
+        rewriter.create(rewriter.build(gpu::PRINTF).attr("format", format));
+        rewriter.create(rewriter.build(llvm::INTR_TRAP));
+        Some(rewriter.build(scf::YIELD))
+    })?;
+    rewriter.erase(op)
+}

@@ -1,0 +1,93 @@
+//! The ops that name a wave's lanes or move values between them.
+
+use crate::conversion::gpu::index::{range, to_index};
+use crate::conversion::llvm::{LlvmPattern, Match};
+use crate::dialects::amdgpu::Chipset;
+use crate::dialects::llvm::types;
+use crate::ir::{Attr, NamedAttr, OpId, Type, ValueId};
+use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::{amdgpu, gpu, llvm, rocdl};
+
+pub static PATTERNS: &[LlvmPattern] = &[
+    LlvmPattern::on(&[gpu::LANE_ID], lane_id),
+    LlvmPattern::on(&[gpu::SUBGROUP_SIZE], subgroup_size),
+    LlvmPattern::on(&[gpu::SUBGROUP_BROADCAST], broadcast),
+    LlvmPattern::on(&[gpu::SHUFFLE], shuffle),
+];
+
+/// A butterfly over a whole wave of 64 has instructions that are cheaper than a general permutation.
+pub fn promote_shuffle(rewriter: &mut Rewriter, op: OpId, chipset: Chipset) -> Matched {
+    let shuffle = rewriter.op(op);
+    (shuffle.enum_case("mode")? == "xor" && shuffle.operand_named("width").constant_int()? == 64).then_some(())?;
+    let (value, offset) = (shuffle.operand_named("value"), shuffle.operand_named("offset").constant_int()?);
+    let state = match offset {
+        16 | 32 if chipset >= Chipset::GFX950 => rewriter.build(amdgpu::PERMLANE_SWAP).attr("row_length", Attr::i32(offset)),
+        0..32 => {
+            let masks = [("and_mask", 31), ("or_mask", 0), ("xor_mask", offset)];
+            rewriter.build(amdgpu::SWIZZLE_BITMODE).attrs(masks.map(|(name, mask)| NamedAttr::new(name, Attr::i32(mask))))
+        }
+        _ => return None,
+    };
+    let moved = rewriter.emit(state.operand(value.id).result(value.ty()));
+    let valid = rewriter.arith_constant(Attr::bool(true));
+    rewriter.replace(op, &[moved, valid])
+}
+
+/// Counts the lanes below this one, in each half of the wave.
+fn own_lane(rewriter: &mut Rewriter) -> ValueId {
+    let [zero, all] = [0, -1].map(|number| rewriter.llvm_int(Type::I32, number));
+    [(rocdl::MBCNT_LO, 32), (rocdl::MBCNT_HI, 64)].into_iter().fold(zero, |below, (kind, bound)| {
+        let facts = Attr::dictionary(&[NamedAttr::new("llvm.noundef", Attr::UNIT), NamedAttr::new("llvm.range", range(0, bound))]);
+        rewriter.emit(rewriter.build(kind).operands(&[all, below]).attr("res_attrs", Attr::array(&[facts])).result(Type::I32))
+    })
+}
+
+fn lane_id(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let lane = own_lane(rewriter);
+    let index = to_index(rewriter, matched.cx, lane);
+    rewriter.replace(matched.op, &[index])
+}
+
+fn subgroup_size(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let least = if matched.cx.options.chipset.major < 10 { 64 } else { 32 };
+    let bounds = rewriter.op(matched.op).int("upper_bound").map(|most| range(least, most.wrapping_add(1)));
+    let size = rewriter.emit(rewriter.build(rocdl::WAVEFRONTSIZE).attr("range", bounds).result(Type::I32));
+    let index = to_index(rewriter, matched.cx, size);
+    rewriter.replace(matched.op, &[index])
+}
+
+fn broadcast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let ty = rewriter.ty(matched.operand("src"));
+    let is_readable = match (ty.is_vector(), ty.element_or_self().width()) {
+        (false, Some(16 | 32 | 64)) => true,
+        (true, Some(32)) => ty.element_or_self().is_integer(),
+        (true, Some(16)) => ty.element_count() == Some(2),
+        _ => types::is_ptr(ty),
+    };
+    let kind = if matched.optional("lane").is_some() { rocdl::READLANE } else { rocdl::READFIRSTLANE };
+    is_readable.then(|| rewriter.replace_with(matched.op, rewriter.build(kind).operands(&matched.operands).result(ty)))?
+}
+
+/// A lane whose source lies past its run of `width` lanes keeps its own value.
+fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let &[value, offset, width] = &matched.operands[..] else { return None };
+    let lane = own_lane(rewriter);
+    let zero = rewriter.llvm_int(Type::I32, 0);
+    let run_bits = rewriter.apply(llvm::SUB, &[zero, width]);
+    let in_next_run = rewriter.apply(llvm::ADD, &[lane, width]);
+    let end = rewriter.apply(llvm::AND, &[in_next_run, run_bits]);
+    let source = match rewriter.op(matched.op).enum_case("mode")? {
+        "up" => rewriter.apply(llvm::SUB, &[lane, offset]),
+        "down" => rewriter.apply(llvm::ADD, &[lane, offset]),
+        "xor" => rewriter.apply(llvm::XOR, &[lane, offset]),
+        _ => offset,
+    };
+    let is_valid = rewriter.llvm_icmp("slt", source, end);
+    let source = rewriter.apply(llvm::SELECT, &[is_valid, source, lane]);
+    let two = rewriter.llvm_int(Type::I32, 2);
+    let address = rewriter.apply(llvm::SHL, &[source, two]);
+    let parts = rewriter.llvm_split_words(value)?;
+    let moved: Vec<_> = parts.into_iter().map(|word| rewriter.apply_as(rocdl::DS_BPERMUTE, &[address, word], Type::I32)).collect();
+    let moved = rewriter.llvm_join_words(&moved, rewriter.ty(value))?;
+    rewriter.replace(matched.op, &[moved, is_valid])
+}

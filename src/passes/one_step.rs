@@ -1,0 +1,87 @@
+//! The pipelines that take a program at any level to `gpu.binary` and the llvm dialect.
+//!
+//! Each is [`prepare`], the vendor's conversion and target, and [`finish`].
+
+use super::{Options, PassContext, PassOption, Pipeline};
+use crate::conversion::gpu::portable::{self, Subgroup};
+use crate::dialects::amdgpu::Chipset;
+use crate::ir::{Op, Result};
+use crate::spec::ops::{builtin, gpu};
+
+pub const INDEX_BITS: PassOption = PassOption::int("index-bitwidth", 64, "The width of index on the device.");
+pub const OPT_LEVEL: PassOption = PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.");
+pub const HOST_BARE: PassOption =
+    PassOption::flag("host-bare-ptr-calling-convention", false, "Host functions take memrefs as single pointers.");
+pub const KERNEL_BARE: PassOption =
+    PassOption::flag("kernel-bare-ptr-calling-convention", false, "Kernels take memrefs as single pointers.");
+
+pub const ROCDL_OPTIONS: &[PassOption] = &[
+    PassOption::text("chip", "gfx900", "The chip, or a target ID."),
+    PassOption::text("triple", "amdgcn-amd-amdhsa", "The target triple."),
+    PassOption::text("features", "", "LLVM's features, separated by commas."),
+    PassOption::text("abi", "", "The code object's ABI, as for rocdl-attach-target."),
+    PassOption::text("binary-format", "fatbin", "What to make: llvm, isa or bin."),
+    OPT_LEVEL,
+    INDEX_BITS,
+    HOST_BARE,
+    KERNEL_BARE,
+];
+
+pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
+    let (chip, features) = (options.text("chip"), options.text("features"));
+    prepare(pipeline, chip, features)?;
+    let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
+    let conversion = [("chipset", chip), ("runtime", "HIP"), ("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)];
+    pipeline.add("convert-gpu-to-rocdl", &conversion)?;
+    let level = options.int(OPT_LEVEL.name).to_string();
+    let target = [("chip", chip), ("triple", options.text("triple")), ("features", features), ("abi", options.text("abi")), ("O", &level)];
+    pipeline.add("rocdl-attach-target", &target)?;
+    finish(pipeline, options, &[("format", options.text("binary-format"))])
+}
+
+/// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
+pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
+    // Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
+    let outlining = ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
+    outlining.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
+    pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
+    pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
+    ["expand-strided-metadata", "lower-affine", "convert-scf-to-cf"].iter().try_for_each(|pass| pipeline.add(pass, &[]))
+}
+
+/// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.
+pub fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -> Result<(), String> {
+    let [host, kernels] = [HOST_BARE, KERNEL_BARE].map(|option| options.flag(option.name).to_string());
+    pipeline.add("gpu-to-llvm", &[("use-bare-pointers-for-host", &host), ("use-bare-pointers-for-kernels", &kernels)])?;
+    pipeline.add("reconcile-unrealized-casts", &[])?;
+    pipeline.add("verify-lowered", &[])?;
+    pipeline.add("gpu-module-to-binary", binary)
+}
+
+pub fn expand_portable_ops(cx: &mut PassContext) -> Result {
+    let subgroup = subgroup_of(cx.options.text("chip"), cx.options.text("features"));
+    portable::expand(cx.ir, cx.op, subgroup.map_err(|message| cx.ir.op(cx.op).plain_error(message))?)
+}
+
+fn subgroup_of(chip: &str, features: &str) -> Result<Subgroup, String> {
+    if chip.starts_with("sm_") {
+        return Ok(Subgroup { is_amd: false, size: 32, shuffle_width: 32 });
+    }
+    let has_both_sizes = Chipset::parse(chip).ok_or_else(|| format!("unknown chip '{chip}'"))?.major >= 10;
+    let wants_64 = features.split(',').any(|feature| matches!(feature.trim(), "+wavefrontsize64" | "-wavefrontsize32"));
+    // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
+    let shuffle_width = if has_both_sizes { 32 } else { 64 };
+    Ok(Subgroup { is_amd: true, size: if wants_64 { 64 } else { shuffle_width }, shuffle_width })
+}
+
+/// A cast that is left is the mark of some other op that is, so that op is reported first.
+pub fn verify_lowered(cx: &mut PassContext) -> Result {
+    let is_lowered = |op: &Op| {
+        matches!(op.dialect(), "llvm" | "rocdl" | "nvvm")
+            || matches!(op.kind(), builtin::MODULE | gpu::MODULE | gpu::BINARY)
+            || op.is(gpu::LAUNCH_FUNC) && op.results().is_empty()
+    };
+    let left = cx.ir.op(cx.op).preorder().filter(|op| !is_lowered(op));
+    let first = left.min_by_key(|op| op.is(builtin::UNREALIZED_CONVERSION_CAST));
+    first.map_or(Ok(()), |op| Err(op.error("has no lowering to the llvm dialect in this form")))
+}
