@@ -78,8 +78,7 @@ impl Deferred {
     }
 
     fn newest_but_casts(&self, ir: &Ir, value: ValueId) -> ValueList {
-        let is_cast =
-            |values: &ValueList| ir.value(values[0]).defining_op().is_some_and(|op| self.casts.contains_key(&op.id));
+        let is_cast = |values: &ValueList| matches!(values[..], [only] if ir.value(only).defining_op().is_some_and(|op| self.casts.contains_key(&op.id)));
         self.chain(value).filter(|values| !is_cast(values)).last().unwrap_or(smallvec![value])
     }
 
