@@ -31,10 +31,21 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
     let (chip, features) = (options.text("chip"), options.text("features"));
     prepare(pipeline, chip, features)?;
     let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
-    let conversion = [("chipset", chip), ("runtime", "HIP"), ("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)];
+    let conversion = [
+        ("chipset", chip),
+        ("runtime", "HIP"),
+        ("index-bitwidth", &index_bits),
+        ("use-bare-ptr-memref-call-conv", &is_bare),
+    ];
     pipeline.add("convert-gpu-to-rocdl", &conversion)?;
     let level = options.int(OPT_LEVEL.name).to_string();
-    let target = [("chip", chip), ("triple", options.text("triple")), ("features", features), ("abi", options.text("abi")), ("O", &level)];
+    let target = [
+        ("chip", chip),
+        ("triple", options.text("triple")),
+        ("features", features),
+        ("abi", options.text("abi")),
+        ("O", &level),
+    ];
     pipeline.add("rocdl-attach-target", &target)?;
     finish(pipeline, options, &[("format", options.text("binary-format"))])
 }
@@ -42,7 +53,8 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
 pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
     // Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
-    let outlining = ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
+    let outlining =
+        ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
     outlining.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
@@ -52,7 +64,14 @@ pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<()
 /// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.
 pub fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -> Result<(), String> {
     let [host, kernels] = [HOST_BARE, KERNEL_BARE].map(|option| options.flag(option.name).to_string());
-    pipeline.add("gpu-to-llvm", &[("use-bare-pointers-for-host", &host), ("use-bare-pointers-for-kernels", &kernels)])?;
+    pipeline.add(
+        "gpu-to-llvm",
+        &[
+            ("use-bare-pointers-for-host", &host),
+            ("use-bare-pointers-for-kernels", &kernels),
+            ("lower-synchronous-ops", "true"),
+        ],
+    )?;
     pipeline.add("reconcile-unrealized-casts", &[])?;
     pipeline.add("verify-lowered", &[])?;
     pipeline.add("gpu-module-to-binary", binary)

@@ -49,15 +49,25 @@ pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], ch
     check_bare_pointers(ir.op(module), cx)?;
     ir.set_attr(module, "llvm.data_layout", Attr::string(layout));
 
-    let rewrites = Patterns::default().with_closure(&[gpu::SHUFFLE], 1, move |rewriter, op| lanes::promote_shuffle(rewriter, op, chipset));
+    let rewrites = Patterns::default()
+        .with_closure(&[gpu::SHUFFLE], 1, move |rewriter, op| lanes::promote_shuffle(rewriter, op, chipset));
     let printing: &[LlvmPattern] = match runtime {
         "HIP" => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::hip)] },
         "OpenCL" => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::opencl)] },
         _ => &[],
     };
-    // An intrinsic is taken where it is legal, and the library otherwise.
-    let intrinsics = if dialects.is_empty() || dialects.iter().any(|name| name == "math") { math_to_llvm::PATTERNS } else { &[] };
-    let tables = [amdgpu_to_rocdl::PATTERNS, PATTERNS, function::PATTERNS, lanes::PATTERNS, printing, intrinsics, math_to_rocdl::PATTERNS];
+    // These serve for what the library lacks.
+    let intrinsics =
+        if dialects.is_empty() || dialects.iter().any(|name| name == "math") { math_to_llvm::PATTERNS } else { &[] };
+    let tables = [
+        amdgpu_to_rocdl::PATTERNS,
+        PATTERNS,
+        function::PATTERNS,
+        lanes::PATTERNS,
+        printing,
+        math_to_rocdl::PATTERNS,
+        intrinsics,
+    ];
     lower_module(ir, module, cx, dialects, rewrites, &tables, legality)?;
     state_flat_sizes(ir, module);
     Ok(())

@@ -29,11 +29,12 @@ int32_t exchange(int32_t own, int source) {
   return read;
 }
 
-struct WordAndFlag {
-  int64_t word, flag;
-};
-
 } // namespace
+
+// Returned in two registers, as LLVM returns two words.
+struct Pair {
+  int64_t first, second;
+};
 
 #define SIMULATED(result, name, symbol, ...) result name(__VA_ARGS__) asm("simulated." symbol); result name(__VA_ARGS__)
 
@@ -50,13 +51,13 @@ SIMULATED(int32_t, swizzle, "ds.swizzle", int32_t value, int masks) {
 }
 
 // Swaps the odd rows of the first operand with the even rows of the second.
-static WordAndFlag swap_rows(int row, int32_t first, int32_t second) {
+static Pair swap_rows(int row, int32_t first, int32_t second) {
   bool is_odd = lane & row;
   int32_t other = exchange(is_odd ? first : second, lane ^ row);
-  return is_odd ? WordAndFlag{other, second} : WordAndFlag{first, other};
+  return is_odd ? Pair{other, second} : Pair{first, other};
 }
-SIMULATED(WordAndFlag, swap16, "permlane16.swap", int32_t a, int32_t b, bool, bool) { return swap_rows(16, a, b); }
-SIMULATED(WordAndFlag, swap32, "permlane32.swap", int32_t a, int32_t b, bool, bool) { return swap_rows(32, a, b); }
+SIMULATED(Pair, swap16, "permlane16.swap", int32_t a, int32_t b, bool, bool) { return swap_rows(16, a, b); }
+SIMULATED(Pair, swap32, "permlane32.swap", int32_t a, int32_t b, bool, bool) { return swap_rows(32, a, b); }
 
 SIMULATED(int32_t, lane_id, "read.ptx.sreg.laneid") { return lane; }
 SIMULATED(uint32_t, active_mask, "activemask") { return active; }
