@@ -129,7 +129,7 @@ fn widen(value: Float) -> Quad {
     let aligned = fraction << (QUAD_FRACTION_BITS - format.fraction_bits);
     let unsigned = match format.specials {
         Specials::NanIsNegativeZero if negative && magnitude == 0 => Quad::NAN,
-        Specials::NanIsAllOnes if magnitude > format.largest() => Quad::NAN,
+        Specials::NanIsAllOnes if magnitude > format.largest() => Quad::from_bits(Quad::NAN.to_bits() | aligned),
         Specials::Ieee if magnitude > format.largest() => Quad::from_bits(Quad::INFINITY.to_bits() | aligned),
         _ if exponent == 0 && kind.has_sign_and_zero() => {
             Quad::from_u128(fraction).value.scalbn(1 - format.bias - format.fraction_bits as i32)

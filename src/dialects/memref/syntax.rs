@@ -29,8 +29,8 @@ impl Element {
 }
 
 fn colon_memref(parser: &mut OpParser) -> Result<Type> {
-    parser.expect(Token::Colon)?;
-    parser.type_where("builtin.memref", Type::is_memref)
+    let (colon, ty) = (parser.span(), parser.colon_type()?);
+    if ty.is_memref() { Ok(ty) } else { Err(parser.wrong_kind_of_type(colon, "builtin.memref", ty)) }
 }
 
 pub fn parse_alloca_scope(parser: &mut OpParser, state: &mut OpState) -> Result {

@@ -83,10 +83,7 @@ fn identity(op: Op, right: Option<Attr>) -> Folded {
         MULI | DIVUI | DIVSI | CEILDIVUI | CEILDIVSI | FLOORDIVSI if is_one(right) => lhs,
         REMUI | REMSI if is_one(right) => return zero(),
         ADDI => either_way.filter_map(|(first, second)| sides_of(first, SUBI).filter(|sub| sub.1 == second)).next()?.0,
-        SUBI => match sides_of(lhs, ADDI).and_then(|sum| partner(sum, rhs)) {
-            Some(summand) => summand,
-            None => sides_of(rhs, SUBI).filter(|difference| difference.0 == lhs)?.1,
-        },
+        SUBI => partner(sides_of(lhs, ADDI)?, rhs)?,
         DIVUI | DIVSI => {
             let flag = if kind == DIVSI { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
             partner(sides(lhs.defined_by(MULI).filter(|&product| has_flags(product, "overflowFlags", flag))?), rhs)?
