@@ -4,7 +4,7 @@ use super::all_reduce::linear_thread;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Ir, Name, OpId, OpState, Place, Result, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::{arith, cf, gpu, llvm, math, nvvm, rocdl, scf};
+use crate::spec::ops::{arith, cf, gpu, llvm, nvvm, rocdl, scf};
 
 /// What the expansions need to know of a chip.
 #[derive(Clone, Copy)]
@@ -16,7 +16,8 @@ pub struct Subgroup {
 }
 
 pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
-    let ops: Vec<OpId> = ir.op(module).preorder().filter(|op| matches!(op.dialect(), "gpu" | "cf")).map(|op| op.id).collect();
+    let ops: Vec<OpId> =
+        ir.op(module).preorder().filter(|op| matches!(op.dialect(), "gpu" | "cf")).map(|op| op.id).collect();
     let mut rewriter = Rewriter::new(ir, module);
     for op in ops {
         rewriter.go_to(op);
@@ -99,7 +100,13 @@ impl Subgroup {
     }
 
     /// Each active lane shows its value in turn, and the lanes of its cluster take that in.
-    fn reduce_lane_by_lane(self, rewriter: &mut Rewriter, reduction: Reduction, value: ValueId, active: ValueId) -> Option<ValueId> {
+    fn reduce_lane_by_lane(
+        self,
+        rewriter: &mut Rewriter,
+        reduction: Reduction,
+        value: ValueId,
+        active: ValueId,
+    ) -> Option<ValueId> {
         let lane = own_lane(rewriter);
         let cluster_bits = rewriter.integer(Type::I32, !((reduction.size - 1) * reduction.stride));
         let cluster = rewriter.apply(arith::ANDI, &[lane, cluster_bits]);
@@ -132,7 +139,8 @@ impl Subgroup {
         let view = rewriter.op(op);
         let (value, offset, width) = (view.operand(0).id, view.int("offset")?, view.int("width")?);
         if width > self.shuffle_width {
-            let error = view.error(format!("is wider than the {} lanes that this chip can shuffle", self.shuffle_width));
+            let error =
+                view.error(format!("is wider than the {} lanes that this chip can shuffle", self.shuffle_width));
             return rewriter.fail(error);
         }
         bit_width(rewriter.ty(value))?;
@@ -187,7 +195,13 @@ fn own_lane(rewriter: &mut Rewriter) -> ValueId {
 }
 
 fn lowest_lane(rewriter: &mut Rewriter, mask: ValueId) -> ValueId {
-    let lane = rewriter.apply(math::CTTZ, &[mask]);
+    let lane = rewriter.emit(
+        rewriter
+            .build(llvm::INTR_CTTZ)
+            .operand(mask)
+            .attr("is_zero_poison", Attr::bool(true))
+            .result(rewriter.ty(mask)),
+    );
     convert(rewriter, llvm::TRUNC, lane, Type::I32)
 }
 
@@ -210,7 +224,9 @@ fn fill(
 /// For the types that [`map_words`] takes.
 fn bit_width(ty: Type) -> Option<u32> {
     const MOST_BITS: u32 = 1 << 16;
-    let lanes = u32::try_from(ty.element_count().unwrap_or(1)).ok().filter(|_| types::is_compatible(ty) && !ty.is_scalable())?;
+    let lanes = u32::try_from(ty.element_count().unwrap_or(1))
+        .ok()
+        .filter(|_| types::is_compatible(ty) && !ty.is_scalable())?;
     lanes.checked_mul(ty.element_or_self().width()?).filter(|bits| (1..=MOST_BITS).contains(bits))
 }
 
@@ -219,7 +235,11 @@ fn convert(rewriter: &mut Rewriter, cast: crate::ir::OpKind, value: ValueId, ty:
 }
 
 /// The value that has, in place of each of this one's 32-bit words, what `exchange` makes of it.
-fn map_words(rewriter: &mut Rewriter, value: ValueId, mut exchange: impl FnMut(&mut Rewriter, ValueId) -> ValueId) -> Option<ValueId> {
+fn map_words(
+    rewriter: &mut Rewriter,
+    value: ValueId,
+    mut exchange: impl FnMut(&mut Rewriter, ValueId) -> ValueId,
+) -> Option<ValueId> {
     let (ty, bits) = (rewriter.ty(value), bit_width(rewriter.ty(value))?);
     let count = bits.div_ceil(32);
     let (exact, padded) = (Type::int(bits), Type::int(32 * count));
