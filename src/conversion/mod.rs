@@ -19,3 +19,4 @@ pub mod runtime;
 pub mod scf_to_cf;
 pub mod to_llvm;
 pub mod ub_to_llvm;
+pub mod vector;

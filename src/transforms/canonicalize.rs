@@ -16,6 +16,7 @@ static TABLES: &[&[Pattern]] = &[
     crate::dialects::gpu::canonicalize::PATTERNS,
     crate::dialects::index::canonicalize::PATTERNS,
     crate::dialects::memref::canonicalize::PATTERNS,
+    crate::dialects::vector::canonicalize::PATTERNS,
 ];
 
 pub fn patterns() -> Patterns<'static> {

@@ -20,4 +20,10 @@ pub struct PatternOptions {
     pub kernel_argument_sizes: bool,
     /// A GPU op of the host that has no tokens runs on a stream of its own, and is waited for.
     pub synchronous_runtime_ops: bool,
+    /// Floating-point vector reductions may add or multiply in any order.
+    pub reassociates_reductions: bool,
+    /// Masks compare lane numbers as 32-bit integers, not 64-bit ones.
+    pub narrow_lane_numbers: bool,
+    /// A vector in memory is aligned as a whole, not only as its elements are.
+    pub vector_alignment: bool,
 }

@@ -81,7 +81,7 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
     printer.operands(op.operands());
     printer.text(" { ");
     if let Some(first) = op.children().next() {
-        printer.op_without_results(first);
+        printer.embedded_op(first);
     }
     printer.text(" }");
     printer.attr_dict(op, &[]);

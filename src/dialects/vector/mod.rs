@@ -1,5 +1,7 @@
 //! The vector dialect: values of several dimensions, some of whose sizes may scale with the machine.
 
+mod build;
+pub mod canonicalize;
 pub mod constants;
 pub mod contract;
 pub mod elements;

@@ -120,3 +120,8 @@ pub fn verify_bitcast(op: Op) -> Result {
     ensure!(op, row_bits(source) == row_bits(result), "source/result bitwidth of the {rows} must be equal");
     Ok(())
 }
+
+/// The shuffle mask that alternates the elements of two vectors of this type.
+pub fn interleaving(operand: Type) -> impl Iterator<Item = i64> {
+    (0..count(operand)).flat_map(move |lane| [lane, count(operand).saturating_add(lane)])
+}

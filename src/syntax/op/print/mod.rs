@@ -131,8 +131,15 @@ impl OpPrinter {
         }
     }
 
-    /// The op from its name on, without its location.
-    pub fn op_without_results(&mut self, op: Op) {
+    /// An op inside another's syntax: from its name on. As in MLIR, its location gets an alias but is not shown.
+    pub fn embedded_op(&mut self, op: Op) {
+        if self.options.debug_info && self.is_collecting() {
+            self.location(op.loc().to_attr(&op.ir.source));
+        }
+        self.op_without_results(op);
+    }
+
+    fn op_without_results(&mut self, op: Op) {
         let def = op.def();
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
             return if self.is_collecting() { self.collect_generic(op) } else { self.generic(op) };
