@@ -17,6 +17,7 @@ pub static TABLES: &[(&str, &[LlvmPattern])] = &[
     ("memref", memref_to_llvm::PATTERNS),
     ("ub", ub_to_llvm::PATTERNS),
     ("nvvm", super::nvvm_to_llvm::PATTERNS),
+    ("vector", super::vector::to_llvm::PATTERNS),
 ];
 
 /// `dialects` is empty for all.

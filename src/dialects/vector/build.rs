@@ -8,11 +8,6 @@ use crate::rewrite::Rewriter;
 use crate::spec::ops::{arith, ub, vector};
 
 impl Rewriter<'_> {
-    /// An `arith.constant` of a typed attribute.
-    pub fn vector_constant(&mut self, value: Attr) -> ValueId {
-        self.emit(self.build(arith::CONSTANT).attr("value", value).results(value.ty()))
-    }
-
     pub fn vector_poison(&mut self, ty: Type) -> ValueId {
         self.apply_as(ub::POISON, &[], ty)
     }

@@ -1,30 +1,12 @@
 //! What is known about a vector before it runs: constants, splats and masks.
 
 use super::shape::{MAX_SPELLED_OUT, count};
-use crate::ir::{Attr, AttrKind, DenseElements, Loc, OpState, Type, Value};
+use crate::ir::{Attr, AttrKind, DenseElements, Type, Value};
 use crate::spec::attrs::ub::POISON;
-use crate::spec::ops::{arith, ub, vector};
+use crate::spec::ops::{arith, vector};
 
 pub fn poison() -> Attr {
     Attr::dialect(POISON, &[])
-}
-
-pub fn materialize(value: Attr, ty: Type, loc: Loc) -> Option<OpState> {
-    let kind = if value.is(POISON) { ub::POISON } else { (value.ty() == Some(ty)).then_some(arith::CONSTANT)? };
-    Some(OpState::new(kind, loc).attr("value", value).result(ty))
-}
-
-/// Zero as a scalar or a splat. `None` for elements that are not numbers.
-pub fn zero(ty: Type) -> Option<Attr> {
-    let scalar = match ty.element_or_self() {
-        element if element.is_float() => Attr::float(element, 0.0),
-        element => element.is_integer_or_index().then(|| Attr::int(element, 0))?,
-    };
-    Some(Attr::splat(ty, scalar))
-}
-
-pub fn is_poison(constant: Option<Attr>) -> bool {
-    constant.is_some_and(|constant| constant.is(POISON))
 }
 
 /// A scalar constant as an element of a vector. `llvm.mlir.constant` may hold it under another type.

@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use super::ensure;
 use super::reduce::{can_combine, kind_of, verify_has_kind};
 use super::shape::{Dim, Ints, resized, vector_of};
-use crate::ir::{AffineMap, Attr, NamedAttr, Op, OpState, Result, Type};
+use crate::ir::{AffineMap, Attr, Loc, NamedAttr, Op, OpState, Result, Type};
 use crate::spec::attrs::vector::ITERATOR_TYPE;
+use crate::spec::ops::vector::CONTRACT;
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// The attributes that stand before the operands.
@@ -47,6 +48,23 @@ impl Loops {
             let ty = op.operands().get(operand)?.ty();
             self.dimension(operand, level).filter(|&index| ty.is_vector() && index < ty.rank()).map(|index| Dim::of(ty, index))
         })
+    }
+
+    pub fn without(&self, level: usize) -> Loops {
+        let renumbered = |levels: &SmallVec<[usize; 6]>| {
+            levels.iter().filter(|&&own| own != level).map(|&own| own - usize::from(own > level)).collect()
+        };
+        let mut reduces = self.reduces.clone();
+        reduces.remove(level);
+        Loops { indexing: self.indexing.each_ref().map(renumbered), reduces }
+    }
+
+    /// A contraction that adds, still without operands and result.
+    pub fn state(&self, loc: Loc) -> OpState {
+        let maps = self.indexing.clone().map(|levels| AffineMap::of_dims(self.reduces.len(), levels).to_attr());
+        let kind = |&reduces: &bool| Attr::of_case(ITERATOR_TYPE, if reduces { "reduction" } else { "parallel" });
+        let kinds: Vec<Attr> = self.reduces.iter().map(kind).collect();
+        OpState::new(CONTRACT, loc).attr("indexing_maps", Attr::array(&maps)).attr("iterator_types", Attr::array(&kinds))
     }
 
     pub fn mask_type(&self, op: Op) -> Option<Type> {

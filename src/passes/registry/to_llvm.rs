@@ -3,13 +3,33 @@
 use crate::conversion::{
     arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, to_llvm, ub_to_llvm,
 };
-use crate::passes::{Pass, PassOption};
+use crate::conversion::llvm::PatternOptions;
+use crate::conversion::vector::lower::{CONTRACT_STRATEGIES, Strategy, TRANSPOSE_STRATEGIES};
+use crate::ir::Result;
+use crate::passes::{Pass, PassContext, PassOption};
 
 const INDEX_BITS: PassOption =
     PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
 
 const FIXED_INDEX_BITS: PassOption =
     PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 stands for 64.");
+
+const NO_CPU_DIALECTS: &str = "Accepted; the dialects of CPU extensions are not supported.";
+
+fn lower_vectors(cx: &mut PassContext) -> Result {
+    let options = cx.options;
+    let strategy = Strategy {
+        contract: options.text("vector-contract-lowering"),
+        transpose: options.text("vector-transpose-lowering"),
+    };
+    let patterns = PatternOptions {
+        reassociates_reductions: options.flag("reassociate-fp-reductions"),
+        narrow_lane_numbers: options.flag("force-32bit-vector-indices"),
+        vector_alignment: options.flag("use-vector-alignment"),
+        ..PatternOptions::default()
+    };
+    crate::conversion::vector::run(cx.ir, cx.op, strategy, patterns)
+}
 
 pub static PASSES: &[Pass] = &[
     Pass::new("convert-arith-to-llvm", "ArithToLLVMConversionPass", "Lowers arith ops.", |cx| {
@@ -66,6 +86,19 @@ pub static PASSES: &[Pass] = &[
             false,
             "Call `_mlir_memref_to_llvm_alloc` and its like, not the C library.",
         ),
+    ]),
+    Pass::new("convert-vector-to-llvm", "ConvertVectorToLLVMPass", "Lowers vector ops.", lower_vectors).with(&[
+        PassOption::flag("enable-amx", false, NO_CPU_DIALECTS),
+        PassOption::flag("enable-arm-bf16", false, NO_CPU_DIALECTS),
+        PassOption::flag("enable-arm-i8mm", false, NO_CPU_DIALECTS),
+        PassOption::flag("enable-arm-neon", false, NO_CPU_DIALECTS),
+        PassOption::flag("enable-arm-sve", false, NO_CPU_DIALECTS),
+        PassOption::flag("enable-x86vector", false, NO_CPU_DIALECTS),
+        PassOption::flag("force-32bit-vector-indices", true, "Compare lane numbers as 32-bit integers in masks."),
+        PassOption::flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
+        PassOption::flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
+        PassOption::choice("vector-contract-lowering", CONTRACT_STRATEGIES, "What `vector.contract` is broken into."),
+        PassOption::choice("vector-transpose-lowering", TRANSPOSE_STRATEGIES, "What `vector.transpose` is broken into."),
     ]),
     Pass::new("convert-to-llvm", "ConvertToLLVMPass", "Lowers every dialect that has a lowering to llvm.", |cx| {
         to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"))

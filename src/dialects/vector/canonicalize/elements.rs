@@ -121,6 +121,6 @@ pub fn step_compared_with_bound(rewriter: &mut Rewriter, id: OpId) -> Matched {
     })?;
     rewriter.go_to(comparison);
     rewriter.set_place(Place::After(comparison));
-    let answer = rewriter.vector_constant(answer);
+    let answer = rewriter.arith_constant(answer);
     rewriter.replace(comparison, &[answer])
 }

@@ -47,7 +47,7 @@ pub fn extract_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     };
     let mut inside = position.iter().zip(sizes).zip(mask.ty().dims()).map(is_inside);
     if uniform_mask(mask) == Some(false) || inside.clone().any(|inside| inside == Some(false)) {
-        let none = rewriter.vector_constant(Attr::splat(result, Attr::bool(false)));
+        let none = rewriter.arith_constant(Attr::splat(result, Attr::bool(false)));
         return rewriter.replace(id, &[none]);
     }
     let inner = inside.all(|inside| inside.is_some()).then(|| sizes.slice(position.len()..).id_list())?;
@@ -58,7 +58,7 @@ pub fn slice_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let mut sizes = op.operand(0).defined_by(CREATE_MASK)?.operands().id_list();
     for (size, offset) in sizes.iter_mut().zip(array_ints(op, "offsets")) {
-        let offset = rewriter.vector_constant(Attr::index(offset));
+        let offset = rewriter.index_constant(offset);
         *size = rewriter.apply(SUBI, &[*size, offset]);
     }
     become_op(rewriter, id, CREATE_MASK, &sizes)

@@ -1,6 +1,7 @@
 //! Reductions that have nothing to reduce, and sums that a contraction can take over.
 
-use crate::dialects::vector::constants::{arith_constant, zero};
+use crate::dialects::common::lanes;
+use crate::dialects::vector::constants::arith_constant;
 use crate::dialects::vector::reduce::{can_combine, kind_of};
 use crate::dialects::vector::shape::{Dim, dims_of};
 use crate::ir::{OpId, Type};
@@ -12,7 +13,7 @@ pub fn sum_with_contraction(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (contraction, addend) = [(0, 1), (1, 0)].into_iter().find_map(|(product, addend)| {
         let contraction = sum.operand(product).defined_by(CONTRACT).filter(|&op| kind_of(op) == "add")?;
         let acc = contraction.operand(2);
-        (arith_constant(acc)? == zero(acc.ty())?).then_some((contraction.id, sum.operand(addend).id))
+        (arith_constant(acc)? == lanes::number(acc.ty(), 0)?).then_some((contraction.id, sum.operand(addend).id))
     })?;
     let mut state = rewriter.ir.state_of(contraction);
     state.operands[2] = addend;
@@ -45,7 +46,6 @@ pub fn of_unit_dims(rewriter: &mut Rewriter, id: OpId) -> Matched {
     };
     let mask = mask.map(|mask| squeeze(mask, result.with_element(Type::I1)));
     let squeezed = squeeze(source, result);
-    let combined = rewriter.vector_combine(kind, [acc, squeezed], None, None);
-    let combined = rewriter.vector_select(mask, combined, squeezed);
+    let combined = rewriter.vector_combine(kind, [acc, squeezed], None, mask);
     rewriter.replace(root, &[combined])
 }

@@ -24,7 +24,7 @@ pub fn insert_of_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let whole = dest.constant().filter(|_| count(dest.ty()) <= LARGE_CONSTANT || dest.has_one_use())?.as_dense()?;
     let numbers = numbers_in_box(dest.ty(), array_ints(op, "offsets"), part.ty());
     let result = overwritten(whole, numbers, part.constant()?.as_dense()?).filter(|_| whole.ty() == dest.ty())?;
-    let result = rewriter.vector_constant(result);
+    let result = rewriter.arith_constant(result);
     rewriter.replace(id, &[result])
 }
 

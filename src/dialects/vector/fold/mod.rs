@@ -4,32 +4,18 @@ pub mod position;
 pub mod slice;
 pub mod transfer;
 
-use super::constants::{as_element, is_poison, picked, poison, splat_source, uniform_mask};
+use super::constants::{as_element, picked, poison, splat_source, uniform_mask};
 use super::mask::masked_op;
 use super::reshape::{can_broadcast, keeps_element_order, shuffle_rows};
 use super::shape::{POISON_INDEX, count};
-use crate::ir::{Attr, AttrKind, Place, Type, ValueId, Values};
+use crate::dialects::arith::fold::read_from;
+use crate::dialects::common::lanes::is_poison;
+use crate::ir::{Attr, AttrKind, Place, Type, Values};
 use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::ops::memref;
 use crate::spec::ops::vector::{BITCAST, BROADCAST, FROM_ELEMENTS, SHAPE_CAST, TO_ELEMENTS, TRANSPOSE};
-
-/// Makes the op read another value as its first operand.
-fn read_from(folder: &mut Folder, source: ValueId) -> Folded {
-    folder.ir.set_operand(folder.id, 0, source);
-    Some(Fold::InPlace)
-}
 
 fn each(values: Values) -> Fold {
     Fold::Each(values.map(Fold::from).collect())
-}
-
-/// Lets a load or store see through a `memref.cast` of a ranked memref.
-pub fn base_cast(folder: &mut Folder) -> Folded {
-    let op = folder.op();
-    let source = op.operand_named("base").defined_by(memref::CAST)?.operand(0);
-    let (position, source) = (op.group_range("base").start, source.ty().is_memref().then_some(source.id)?);
-    folder.ir.set_operand(folder.id, position, source);
-    Some(Fold::InPlace)
 }
 
 pub fn multi_reduction(folder: &mut Folder) -> Folded {

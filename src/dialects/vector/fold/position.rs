@@ -1,12 +1,13 @@
 //! Folds of `vector.extract` and `vector.insert`.
 
 use crate::dialects::common::mixed::{self, Mixed};
-use crate::dialects::vector::constants::{as_element, is_poison, overwritten, picked, poison};
+use crate::dialects::vector::constants::{as_element, overwritten, picked, poison};
 use crate::dialects::vector::elements::{fixed_position, position_of};
 use crate::dialects::vector::reshape::repeated_source;
 use crate::dialects::vector::shape::{
     Ints, POISON_INDEX, array_ints, count, delinearize, inner_type, inverse, linearize, permuted,
 };
+use crate::dialects::common::lanes::is_poison;
 use crate::ir::{Attr, Op, Type, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
 use crate::spec::ops::vector::{

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::base_cast;
+use crate::dialects::memref::fold::skip_casts;
 use crate::dialects::vector::constants::uniform_mask;
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{DYNAMIC, Value};
@@ -25,7 +25,7 @@ fn simplify(folder: &mut Folder) -> Folded {
     } else if transfer.mask.and_then(uniform_mask) == Some(true) {
         folder.ir.set_group(folder.id, "mask", &[]);
     } else {
-        return base_cast(folder);
+        return skip_casts(folder);
     }
     Some(Fold::InPlace)
 }

@@ -1,0 +1,33 @@
+//! `convert-vector-to-llvm`: breaks vector ops down to ones on single rows, then gives those their llvm form.
+
+pub mod lower;
+pub mod to_llvm;
+
+use super::llvm::{Lowering, PatternOptions, llvm_legality};
+use crate::dialects::vector::contract::Loops;
+use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
+use crate::ir::{Ir, Op, OpId, Result};
+use crate::rewrite::{Conversion, Greedy, Legality};
+use crate::spec::ops::vector::CONTRACT;
+
+/// `arith` and `memref` ops are left for their own passes.
+fn legality(op: Op) -> Legality {
+    if matches!(op.dialect(), "arith" | "memref") { Legality::Legal } else { llvm_legality(op) }
+}
+
+fn verify_size(op: Op) -> Result {
+    let products = op.is(CONTRACT).then(|| Loops::of(op)?.mask_type(op)).flatten();
+    let mut types = op.operands().types().chain(op.results().types()).chain(products);
+    match types.any(|ty| ty.is_vector() && count(ty) > MAX_SPELLED_OUT) {
+        true => Err(op.error(format!("works on more than {MAX_SPELLED_OUT} elements, too many to lower"))),
+        false => Ok(()),
+    }
+}
+
+pub fn run(ir: &mut Ir, root: OpId, strategy: lower::Strategy, options: PatternOptions) -> Result {
+    ir.op(root).preorder().filter(|op| op.dialect() == "vector").try_for_each(verify_size)?;
+    Greedy::default().run(ir, root, &mut lower::patterns(strategy, options.narrow_lane_numbers))?;
+    let mut lowering = Lowering::new(ir.op(root), 64);
+    lowering.options = options;
+    Conversion::new(&lowering, legality).with(to_llvm::PATTERNS).run(ir, root)
+}
