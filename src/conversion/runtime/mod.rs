@@ -6,6 +6,7 @@ mod streams;
 
 use super::llvm::{Lowering, Match, PatternOptions};
 use super::to_llvm;
+use super::vector::lower::{FROM_ELEMENTS_BY_ROW, TRANSFERS};
 use crate::dialects::llvm::types;
 use crate::ir::{Ir, Op, OpId, Place, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Greedy, Legality, Matched, Patterns, Rewriter};
@@ -14,7 +15,7 @@ use crate::spec::types::gpu as gpu_types;
 
 /// Lowers all other host code too, since the runtime's arguments are its values.
 pub fn run(ir: &mut Ir, root: OpId, options: PatternOptions) -> Result {
-    Greedy::default().run(ir, root, &mut Patterns::default())?;
+    Greedy::default().run(ir, root, &mut Patterns::of(&[TRANSFERS, FROM_ELEMENTS_BY_ROW]))?;
     let mut cx = Lowering::new(ir.op(root), 64);
     (cx.options, cx.other_types) = (options, handle_type);
     let tables =

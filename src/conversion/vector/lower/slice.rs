@@ -7,10 +7,11 @@ use crate::rewrite::{Matched, Rewriter};
 
 pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (source, ty, offsets, sizes) = (op.operand(0).id, op.result(0).ty(), array_ints(op, "offsets"), array_ints(op, "sizes"));
-    let (&first, &length) = offsets.first().zip(sizes.first())?;
-    let result = if offsets.len() == 1 {
-        let picks: Vec<i64> = (!ty.is_scalable()).then(|| (first..first + length).collect())?;
+    let (source, ty, offsets, sizes) =
+        (op.operand(0).id, op.result(0).ty(), array_ints(op, "offsets"), array_ints(op, "sizes"));
+    let (&first, &length) = offsets.first().zip(sizes.first()).filter(|_| ty != rewriter.ty(source))?;
+    let result = if offsets.len() == 1 && !ty.is_scalable() {
+        let picks: Vec<i64> = (first..first + length).collect();
         rewriter.vector_shuffle(source, source, &picks)
     } else {
         let start = broadcast_zeros(rewriter, ty).unwrap_or_else(|| rewriter.vector_poison(ty));

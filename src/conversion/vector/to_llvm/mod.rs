@@ -8,10 +8,10 @@ mod reduce;
 use super::lower::masks::{lane_type, lanes_below};
 use crate::conversion::llvm::{LlvmPattern, Match, one_to_one};
 use crate::dialects::common::mixed::{self, Mixed};
-use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions, row_length, with_row_length};
 use crate::dialects::llvm::types::structure;
+use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
 use crate::dialects::vector::shape::inner_type;
+use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions, row_length, with_row_length};
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::vector::*;
@@ -51,7 +51,9 @@ fn on_one_row(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         BITCAST => rewriter.build(llvm::BITCAST).operands(operands),
         FMA => rewriter.build(llvm::INTR_FMULADD).operands(operands),
         STEP => result.is_scalable().then(|| rewriter.build(llvm::INTR_STEPVECTOR))?,
-        SCALABLE_INSERT => rewriter.build(llvm::INTR_VECTOR_INSERT).operands(&[operands[1], operands[0]]).attr("pos", position),
+        SCALABLE_INSERT => {
+            rewriter.build(llvm::INTR_VECTOR_INSERT).operands(&[operands[1], operands[0]]).attr("pos", position)
+        }
         _ => rewriter.build(llvm::INTR_VECTOR_EXTRACT).operands(operands).attr("pos", position),
     };
     rewriter.replace_with(matched.op, state.result(result))
@@ -148,7 +150,8 @@ fn to_elements(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn broadcast_scalar(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let vector = Some(op.result(0).ty()).filter(|&ty| !op.operand(0).ty().is_vector() && count(ty) <= MAX_SPELLED_OUT)?;
+    let vector =
+        Some(op.result(0).ty()).filter(|&ty| !op.operand(0).ty().is_vector() && count(ty) <= MAX_SPELLED_OUT)?;
     let (whole, arrays) = (matched.cx.convert(vector)?, &vector.dims()[..vector.rank().saturating_sub(1)]);
     let row_type = if arrays.is_empty() { whole } else { matched.cx.convert(inner_type(vector, arrays.len()))? };
     let empty = (!arrays.is_empty()).then(|| rewriter.llvm_poison(whole));
@@ -157,7 +160,7 @@ fn broadcast_scalar(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let first = write_lane(rewriter, poison, matched.operands[0], lane);
     let zeros = vec![0; row_length(vector) as usize];
     let result = match empty {
-        None if zeros.len() == 1 && !vector.is_scalable() => first,
+        None if zeros.len() == 1 => first,
         None => rewriter.llvm_shuffle(first, poison, &zeros),
         Some(empty) => {
             let row = rewriter.llvm_shuffle(first, first, &zeros);
@@ -209,7 +212,9 @@ fn deinterleave(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         [0, 1].map(|member| rewriter.llvm_extract(both, &[member]))
     } else {
         let poison = rewriter.llvm_poison(with_row_length(half, 2 * count(half)));
-        [0, 1].map(|first| rewriter.llvm_shuffle(source, poison, &(first..2 * count(half)).step_by(2).collect::<Vec<_>>()))
+        [0, 1].map(|first| {
+            rewriter.llvm_shuffle(source, poison, &(first..2 * count(half)).step_by(2).collect::<Vec<_>>())
+        })
     };
     rewriter.replace(matched.op, &halves)
 }
