@@ -50,6 +50,37 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
     finish(pipeline, options, &[("format", options.text("binary-format"))])
 }
 
+pub const NVVM_OPTIONS: &[PassOption] = &[
+    PassOption::text("cubin-chip", "sm_50", "The chip."),
+    PassOption::text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
+    PassOption::text("cubin-features", "", "LLVM's features. Without a `+ptx`, the oldest version that suits is taken."),
+    PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin."),
+    PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas."),
+    PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+    OPT_LEVEL,
+    INDEX_BITS,
+    HOST_BARE,
+    KERNEL_BARE,
+];
+
+pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
+    let [chip, triple, features] = ["cubin-chip", "cubin-triple", "cubin-features"].map(|name| options.text(name));
+    if !chip.starts_with("sm_") {
+        return Err(format!("'{chip}' is no NVIDIA chip, such as sm_80"));
+    }
+    // Before outlining, so that no kernel has a parameter of an nvgpu type.
+    pipeline.add("convert-nvgpu-to-nvvm", &[])?;
+    prepare(pipeline, chip, features)?;
+    let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
+    pipeline.add("convert-gpu-to-nvvm", &[("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)])?;
+    let (level, ptxas) = (options.int(OPT_LEVEL.name).to_string(), options.text("ptxas-cmd-options"));
+    let target = [("chip", chip), ("triple", triple), ("features", features), ("O", &level), ("ptxas-cmd-options", ptxas)];
+    pipeline.add("nvvm-attach-target", &target)?;
+    pipeline.add("nvvm-select-ptx-version", &[])?;
+    pipeline.add("convert-nvvm-to-llvm", &[])?;
+    finish(pipeline, options, &[("format", options.text("cubin-format"))])
+}
+
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
 pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
     // Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.

@@ -27,7 +27,7 @@ pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     op.operands()
         .types()
         .find(|ty| ty.is_vector())
-        .filter(|ty| !ty.is_scalable() && ty.element_count() <= Some(MOST_ELEMENTS))?;
+        .filter(|ty| ty.element_count() <= Some(MOST_ELEMENTS))?;
     let template = rewriter.build(op.kind()).attrs(op.all_attrs());
     per_vector(rewriter, matched, |rewriter, ty, operands| {
         let mut result = rewriter.llvm_poison(ty);

@@ -1,5 +1,6 @@
 //! Passes that attach targets and compile for them.
 
+use crate::dialects::nvvm::ptx_version;
 use crate::passes::{Pass, attach_target, module_to_binary, one_step};
 
 pub static PASSES: &[Pass] = &[
@@ -17,6 +18,16 @@ pub static PASSES: &[Pass] = &[
         attach_target::nvvm,
     )
     .with(attach_target::NVVM_OPTIONS),
+    Pass::new(
+        "nvvm-select-ptx-version",
+        "NVVMSelectPtxVersionPass",
+        "Gives NVIDIA targets that name no PTX version the oldest that suits the chip and the ops. MLIR lacks this pass.",
+        |cx| {
+            ptx_version::select(cx.ir, cx.op);
+            Ok(())
+        },
+    )
+    .on("gpu.module"),
     Pass::new("verify-lowered", "VerifyLoweredPass", "Fails at an op that cannot become LLVM IR. MLIR lacks this pass.", one_step::verify_lowered),
     Pass::new(
         "gpu-module-to-binary",
