@@ -3,7 +3,7 @@
 llvm.func @kernel(%r: !llvm.ptr<8>, %p: !llvm.ptr<1>, %w: i32, %b: vector<2xi32>, %c: vector<8xf32>) attributes {rocdl.kernel, rocdl.waves_per_eu = 2, rocdl.reqd_work_group_size = array<i32: 8, 4, 1>} {
   %zero = llvm.mlir.constant(0 : i32) : i32
   %0 = rocdl.workitem.id.x range <i32, 0, 8> : i32
-  %1 = rocdl.grid.dim.y : i64
+  %1 = rocdl.grid.dim.y range <i32, 1, -2147483648> : i64
   rocdl.barrier
   rocdl.s.wait.dscnt 3
   %2 = llvm.load %p {rocdl.last_use} : !llvm.ptr<1> -> f32
@@ -19,7 +19,7 @@ llvm.func @limited() attributes {rocdl.kernel, rocdl.max_flat_work_group_size = 
 
 // CHECK: define amdgpu_kernel void @kernel(ptr addrspace(8) %0, ptr addrspace(1) %1, i32 %2, <2 x i32> %3, <8 x float> %4) #0 !reqd_work_group_size !1 {
 // CHECK: %6 = call range(i32 0, 8) i32 @llvm.amdgcn.workitem.id.x()
-// CHECK: %7 = call i64 @__ockl_get_num_groups(i32 1)
+// CHECK: %7 = call range(i64 1, 2147483648) i64 @__ockl_get_num_groups(i32 1)
 // CHECK: fence syncscope("workgroup") release
 // CHECK: call void @llvm.amdgcn.s.barrier()
 // CHECK: fence syncscope("workgroup") acquire

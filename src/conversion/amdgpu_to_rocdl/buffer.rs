@@ -28,7 +28,14 @@ impl Buffer {
         let (op, descriptor) = (rewriter.op(m.op), Descriptor(m.operand(name)));
         let (ty, chip, checks_bounds) = (op.type_of(name), m.cx.options.chipset, op.flag("boundsCheck"));
         let element_bytes = (DataLayout::at(op).size_in_bits(ty.element()?) / 8) as i64;
-        Some(Buffer { ty, descriptor, strides: ty.strides_and_offset()?.0.to_vec(), element_bytes, chip, checks_bounds })
+        Some(Buffer {
+            ty,
+            descriptor,
+            strides: ty.strides_and_offset()?.0.to_vec(),
+            element_bytes,
+            chip,
+            checks_bounds,
+        })
     }
 
     /// The bytes up to the end of the last element, as an `i64`.
@@ -38,7 +45,8 @@ impl Buffer {
             return Some(rewriter.llvm_int(Type::I64, (1 << 45) - 1));
         }
         if self.ty.has_static_shape() && !self.strides.contains(&DYNAMIC) {
-            let spans = self.ty.dims().iter().zip(&self.strides).map(|(size, &stride)| size.wrapping_mul(stride).max(0));
+            let spans =
+                self.ty.dims().iter().zip(&self.strides).map(|(size, &stride)| size.wrapping_mul(stride).max(0));
             return Some(rewriter.llvm_int(Type::I64, spans.max().unwrap_or(1).wrapping_mul(self.element_bytes)));
         }
         let mut longest = None;
@@ -63,11 +71,18 @@ impl Buffer {
         }
     }
 
-    fn resource(&self, rewriter: &mut Rewriter, [base, extent]: [ValueId; 2], swizzle: Option<ValueId>, space: u32) -> ValueId {
+    fn resource(
+        &self,
+        rewriter: &mut Rewriter,
+        [base, extent]: [ValueId; 2],
+        swizzle: Option<ValueId>,
+        space: u32,
+    ) -> ValueId {
         const SWIZZLE_ENABLED: i64 = 1 << 14;
         let stride = match swizzle.filter(|_| self.chip.major == 9 && self.chip >= Chipset::GFX942) {
             Some(stride) => {
-                let (stride, enabled) = (rewriter.llvm_resize(stride, Type::I16), rewriter.llvm_int(Type::I16, SWIZZLE_ENABLED));
+                let (stride, enabled) =
+                    (rewriter.llvm_resize(stride, Type::I16), rewriter.llvm_int(Type::I16, SWIZZLE_ENABLED));
                 disjoint_or(rewriter, stride, enabled)
             }
             None => rewriter.llvm_int(Type::I16, 0),
@@ -82,7 +97,9 @@ impl Buffer {
         for (dim, (&index, &stride)) in indices.iter().zip(&self.strides).enumerate() {
             let stride = match stride {
                 1 => None,
-                DYNAMIC => Some(self.descriptor.stride(rewriter, dim)).map(|stride| rewriter.llvm_resize(stride, Type::I32)),
+                DYNAMIC => {
+                    Some(self.descriptor.stride(rewriter, dim)).map(|stride| rewriter.llvm_resize(stride, Type::I32))
+                }
                 stride => Some(word(rewriter, stride)),
             };
             let term = stride.map_or(index, |stride| rewriter.apply(llvm::MUL, &[index, stride]));
@@ -100,7 +117,8 @@ pub fn cast(rewriter: &mut Rewriter, m: &Match) -> Matched {
         true => (source.buffer(rewriter, m.cx, buffer.ty)?, rewriter.llvm_index(m.cx.index, 0)),
         false => (source.aligned(rewriter), source.offset(rewriter)),
     };
-    let sizes_and_strides: Vec<_> = (3..types::members(result)?.len() as i64).map(|field| rewriter.llvm_extract(source.0, &[field])).collect();
+    let sizes_and_strides: Vec<_> =
+        (3..types::members(result)?.len() as i64).map(|field| rewriter.llvm_extract(source.0, &[field])).collect();
     let pointer = buffer.resource(rewriter, [base, extent], m.optional("cacheSwizzleStride"), FAT_POINTER_SPACE);
     let descriptor = rewriter.llvm_aggregate(result, &[&[pointer, pointer, offset], &sizes_and_strides[..]].concat());
     rewriter.replace(m.op, &[descriptor])
@@ -122,15 +140,22 @@ fn moved_type(rewriter: &mut Rewriter, m: &Match, written: Type) -> Option<Type>
     if element_bits >= 32 || kind == amdgpu::RAW_BUFFER_ATOMIC_FADD {
         return Some(if ty.is_vector() && length(ty) == 1 { ty.element()? } else { ty });
     }
-    demand(rewriter, m, bits <= 32 || bits % 32 == 0, "Load or store of more than 32-bits that doesn't fit into words. Can't happen")?;
+    demand(
+        rewriter,
+        m,
+        bits <= 32 || bits % 32 == 0,
+        "Load or store of more than 32-bits that doesn't fit into words. Can't happen",
+    )?;
     Some(if bits <= 32 { Type::int(bits as u32) } else { words(bits / 32) })
 }
 
 pub fn access(rewriter: &mut Rewriter, m: &Match) -> Matched {
     demand(rewriter, m, m.cx.options.chipset.major >= 9, "raw buffer ops require GCN or higher")?;
     let (op, buffer) = (rewriter.op(m.op), Buffer::of(rewriter, m, "memref")?);
-    let (data, extra) = (&m.operands[..op.group_range("memref").start], op.int("indexOffset").filter(|&extra| extra > 0));
-    let (result, written) = (m.cx.result_type(op), data.first().map_or_else(|| op.type_of("value"), |&data| rewriter.ty(data)));
+    let (data, extra) =
+        (&m.operands[..op.group_range("memref").start], op.int("indexOffset").filter(|&extra| extra > 0));
+    let (result, written) =
+        (m.cx.result_type(op), data.first().map_or_else(|| op.type_of("value"), |&data| rewriter.ty(data)));
     let element_bytes = word(rewriter, buffer.element_bytes);
     let moved = moved_type(rewriter, m, written)?;
     let mut arguments: Vec<_> = data.iter().map(|&value| rewriter.llvm_reinterpret(value, moved)).collect();

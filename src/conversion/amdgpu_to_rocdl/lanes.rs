@@ -34,7 +34,8 @@ fn widen_to_word(rewriter: &mut Rewriter, value: ValueId, bits: u32) -> ValueId 
     if !bits.is_power_of_two() {
         return rewriter.llvm_resize(value, Type::I32);
     }
-    let (padding, first) = (rewriter.llvm_undef(Type::vector(&[(32 / bits).into()], Type::int(bits))), word(rewriter, 0));
+    let (padding, first) =
+        (rewriter.llvm_undef(Type::vector(&[(32 / bits).into()], Type::int(bits))), word(rewriter, 0));
     let padded = rewriter.apply(llvm::INSERTELEMENT, &[padding, value, first]);
     bitcast(rewriter, padded, Type::I32)
 }
@@ -42,7 +43,10 @@ fn widen_to_word(rewriter: &mut Rewriter, value: ValueId, bits: u32) -> ValueId 
 pub fn dpp(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, ty) = (rewriter.op(m.op), rewriter.ty(m.operand("src")));
     let state = rewriter.build(rocdl::UPDATE_DPP).attr("dppCtrl", Attr::i32(dpp_control(op)?));
-    let state = state.attr("rowMask", op.attr("row_mask")).attr("bankMask", op.attr("bank_mask")).attr("boundCtrl", op.attr("bound_ctrl"));
+    let state = state
+        .attr("rowMask", op.attr("row_mask"))
+        .attr("bankMask", op.attr("bank_mask"))
+        .attr("boundCtrl", op.attr("bound_ctrl"));
     let Some(bits) = ty.width().filter(|bits| (1..32).contains(bits)) else {
         return rewriter.replace_with(m.op, state.operands(&m.operands).result(ty));
     };
@@ -55,7 +59,8 @@ pub fn dpp(rewriter: &mut Rewriter, m: &Match) -> Matched {
 pub fn swizzle(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let [and, or, xor] = ["and_mask", "or_mask", "xor_mask"].map(|name| rewriter.op(m.op).int(name).unwrap_or(0));
     let (parts, pattern) = (rewriter.llvm_split_words(m.operands[0])?, word(rewriter, and | or << 5 | xor << 10));
-    let parts: Vec<_> = parts.into_iter().map(|part| rewriter.apply_as(rocdl::DS_SWIZZLE, &[part, pattern], Type::I32)).collect();
+    let parts: Vec<_> =
+        parts.into_iter().map(|part| rewriter.apply_as(rocdl::DS_SWIZZLE, &[part, pattern], Type::I32)).collect();
     let result = rewriter.llvm_join_words(&parts, rewriter.ty(m.operands[0]))?;
     rewriter.replace(m.op, &[result])
 }

@@ -22,7 +22,10 @@ pub fn transpose_load(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (stored, ty) = (element_bits(rewriter.op(m.op).type_of("src")), m.cx.result_type(rewriter.op(m.op))?);
     let message = format_args!("Expect source memref to have at least 8 bits element size, got {stored}");
     demand(rewriter, m, stored >= 8, message)?;
-    let (source, kind) = (address(rewriter, m, "src", "srcIndices")?, intrinsic(format_args!("ds.read.tr{}.b{}", element_bits(ty), total_bits(ty)))?);
+    let (source, kind) = (
+        address(rewriter, m, "src", "srcIndices")?,
+        intrinsic(format_args!("ds.read.tr{}.b{}", element_bits(ty), total_bits(ty)))?,
+    );
     if element_bits(ty) == 16 {
         return rewriter.replace_with(m.op, rewriter.build(kind).operand(source).result(ty));
     }

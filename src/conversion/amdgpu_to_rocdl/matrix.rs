@@ -49,7 +49,8 @@ fn is_single_block(op: Op) -> bool {
 fn plain_mfma(op: Op, chip: Chipset) -> Option<OpKind> {
     let a = op.type_of("sourceA");
     let suffix = fp8_pair(op, chip, ".").or_else(|| {
-        let row = MFMA_FACTORS.iter().find(|row| (row.0, row.1) == (a.element_or_self(), length(a)) && chip >= row.3)?;
+        let row =
+            MFMA_FACTORS.iter().find(|row| (row.0, row.1) == (a.element_or_self(), length(a)) && chip >= row.3)?;
         (row.2 != ".xf32" || op.flag("reducePrecision")).then(|| row.2.into())
     })?;
     product(op, "mfma", &suffix).filter(|_| !suffix.starts_with('.') || is_single_block(op))
@@ -57,7 +58,9 @@ fn plain_mfma(op: Op, chip: Chipset) -> Option<OpKind> {
 
 /// With the formats of its factors.
 fn scalable_mfma(op: Op, chip: Chipset) -> Option<(OpKind, [i64; 2])> {
-    product(op, "mfma.scale", ".f8f6f4").filter(|_| chip >= Chipset::GFX950 && is_single_block(op)).zip(scaled_formats(op))
+    product(op, "mfma.scale", ".f8f6f4")
+        .filter(|_| chip >= Chipset::GFX950 && is_single_block(op))
+        .zip(scaled_formats(op))
 }
 
 /// The older instructions take bf16 as `i16`.
@@ -98,7 +101,8 @@ fn scale_register(rewriter: &mut Rewriter, scales: ValueId) -> ValueId {
 
 pub fn mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let negations = ["negateA", "negateB", "negateC"].iter().rfold(0, |later, name| later << 1 | i64::from(op.flag(name)));
+    let negations =
+        ["negateA", "negateB", "negateC"].iter().rfold(0, |later, name| later << 1 | i64::from(op.flag(name)));
     let modifiers = [op.int("cbsz")?, op.int("abid")?, op.enum_value("blgp")? | negations];
     let (plain, scalable) = (plain_mfma(op, chip), scalable_mfma(op, chip));
     demand(rewriter, m, chip.major == 9 && chip >= Chipset::GFX908, "MFMA only supported on gfx908+")?;
@@ -163,7 +167,8 @@ fn wmma_kind(op: Op, chip: Chipset) -> Option<OpKind> {
 
 pub fn wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let (kind, uses_high_half, [factor, _, sum]) = (wmma_kind(op, chip), op.int("subwordOffset") == Some(1), operand_types(op));
+    let (kind, uses_high_half, [factor, _, sum]) =
+        (wmma_kind(op, chip), op.int("subwordOffset") == Some(1), operand_types(op));
     let (is_integer, is_half) = (factor.element()?.is_integer(), element_bits(sum) == 16);
     let flags = [
         ("signA", is_integer.then(|| !op.flag("unsignedA"))),
@@ -186,15 +191,18 @@ pub fn wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
         }
     }
     let state = rewriter.build(kind?).operands(&operands).result(rewriter.ty(operands[2]));
-    let result = rewriter.emit(flags.into_iter().fold(state, |state, (name, set)| state.attr(name, set.map(Attr::bool))));
+    let result =
+        rewriter.emit(flags.into_iter().fold(state, |state, (name, set)| state.attr(name, set.map(Attr::bool))));
     let result = rewriter.llvm_reinterpret(result, sum);
     rewriter.replace(m.op, &[result])
 }
 
 pub fn scaled_wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = rewriter.op(m.op);
-    let ([rows, ..], [format_a, format_b], scales) = (sizes(op), scaled_formats(op)?, ["scaleA", "scaleB"].map(|name| op.type_of(name)));
-    let [scale_a, scale_b] = scales.map(|ty| if ty.element() == Some(Type::float(FloatKind::F8E8M0FNU)) { 0 } else { 2 });
+    let ([rows, ..], [format_a, format_b], scales) =
+        (sizes(op), scaled_formats(op)?, ["scaleA", "scaleB"].map(|name| op.type_of(name)));
+    let [scale_a, scale_b] =
+        scales.map(|ty| if ty.element() == Some(Type::float(FloatKind::F8E8M0FNU)) { 0 } else { 2 });
     let family = if length(scales[0]) == 8 { "wmma.scale16" } else { "wmma.scale" };
     let kind = product(op, family, if rows == 16 { ".f8f6f4" } else { ".f4" })?;
     let numbers = [

@@ -52,9 +52,16 @@ pub fn configure(cx: &mut Lowering) {
 }
 
 fn address_space(space: Attr) -> Option<u32> {
-    const NUMBERS: [(&str, u32); 6] =
-        [("global", 1), ("workgroup", 3), ("private", 5), ("fat_raw_buffer", 7), ("buffer_rsrc", 8), ("fat_structured_buffer", 9)];
-    let case = space.enum_case().filter(|_| space.is(attrs::gpu::ADDRESS_SPACE) || space.is(attrs::amdgpu::ADDRESS_SPACE))?;
+    const NUMBERS: [(&str, u32); 6] = [
+        ("global", 1),
+        ("workgroup", 3),
+        ("private", 5),
+        ("fat_raw_buffer", 7),
+        ("buffer_rsrc", 8),
+        ("fat_structured_buffer", 9),
+    ];
+    let case =
+        space.enum_case().filter(|_| space.is(attrs::gpu::ADDRESS_SPACE) || space.is(attrs::amdgpu::ADDRESS_SPACE))?;
     NUMBERS.into_iter().find(|&(name, _)| name == case).map(|(_, number)| number)
 }
 

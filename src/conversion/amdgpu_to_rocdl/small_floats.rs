@@ -31,7 +31,10 @@ fn pad_to_word(rewriter: &mut Rewriter, value: ValueId, filler: OpKind) -> Value
 fn chips_fp8(rewriter: &mut Rewriter, m: &Match, field: &str) -> Option<&'static str> {
     let chip = Some(m.cx.options.chipset).filter(|&chip| chip == Chipset::GFX942 || chip.has_ocp_fp8())?;
     let element = rewriter.op(m.op).type_of(field).element_or_self();
-    let (name, own) = (native_fp8_name(chip, element), if chip.has_ocp_fp8() { "f8E4M3FN and f8E5M2" } else { "f8E4M3FNUZ and f8E5M2FNUZ" });
+    let (name, own) = (
+        native_fp8_name(chip, element),
+        if chip.has_ocp_fp8() { "f8E4M3FN and f8E5M2" } else { "f8E4M3FNUZ and f8E5M2FNUZ" },
+    );
     demand(rewriter, m, name.is_some(), format_args!("uses '{element}', but the 8-bit floats of this chip are {own}"))?;
     name
 }
@@ -73,7 +76,8 @@ pub fn narrow(rewriter: &mut Rewriter, m: &Match) -> Matched {
 pub fn widen_scaled(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = Some(rewriter.op(m.op)).filter(|_| m.cx.options.chipset == Chipset::GFX950)?;
     let (ty, part) = (op.type_of("res"), op.int("index")?);
-    let kind = intrinsic(format_args!("cvt.scalef32.pk.{}.{}", ty.element()?, small_float_name(op.type_of("source"))?))?;
+    let kind =
+        intrinsic(format_args!("cvt.scalef32.pk.{}.{}", ty.element()?, small_float_name(op.type_of("source"))?))?;
     let source = pad_to_word(rewriter, m.operand("source"), llvm::MLIR_ZERO);
     let result = convert(rewriter, kind, &[source, m.operand("scale")], part, ty)?;
     rewriter.replace(m.op, &[result])

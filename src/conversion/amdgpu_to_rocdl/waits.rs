@@ -21,7 +21,8 @@ const SEPARATE_COUNTERS: [(&str, OpKind); 5] = [
 /// The operand of `s_waitcnt`. A counter without a limit gets the largest that its field holds.
 fn pack_limits(major: u32, memory: Option<u32>, export: Option<u32>, lds: Option<u32>) -> u32 {
     let fit = |limit: Option<u32>, bits: u32| limit.unwrap_or(u32::MAX).min((1 << bits) - 1);
-    let (memory, export, lds) = (fit(memory, if major < 9 { 4 } else { 6 }), fit(export, 3), fit(lds, if major < 10 { 4 } else { 6 }));
+    let (memory, export, lds) =
+        (fit(memory, if major < 9 { 4 } else { 6 }), fit(export, 3), fit(lds, if major < 10 { 4 } else { 6 }));
     match major {
         11.. => memory << 10 | lds << 4 | export,
         _ => (memory >> 4) << 14 | lds << 8 | export << 4 | memory & 15,
@@ -32,7 +33,8 @@ pub fn counter_wait(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, major) = (rewriter.op(m.op), m.cx.options.chipset.major);
     let limits = SEPARATE_COUNTERS.map(|(counter, _)| unsigned(op, counter));
     if major >= 12 {
-        for (kind, limit) in SEPARATE_COUNTERS.iter().zip(limits).filter_map(|(&(_, kind), limit)| Some((kind, limit?))) {
+        for (kind, limit) in SEPARATE_COUNTERS.iter().zip(limits).filter_map(|(&(_, kind), limit)| Some((kind, limit?)))
+        {
             rewriter.create(rewriter.build(kind).attr("count", Attr::int(Type::I16, limit)));
         }
         return rewriter.erase(m.op);

@@ -37,9 +37,12 @@ pub fn fold_descriptor(folder: &mut Folder) -> Folded {
 fn constant_position(op: Op) -> Option<i64> {
     let word = |value: Value| Some(i64::from(value.constant_int()? as u32));
     let (strides, offset) = op.type_of("memref").strides_and_offset()?;
-    let fixed = i64::from(unsigned(op, "indexOffset").unwrap_or(0)) + op.optional("sgprOffset").map_or(Some(0), word)?;
+    let fixed =
+        i64::from(unsigned(op, "indexOffset").unwrap_or(0)) + op.optional("sgprOffset").map_or(Some(0), word)?;
     let start = Some(offset).filter(|&offset| offset != DYNAMIC && !strides.contains(&DYNAMIC))?.checked_add(fixed)?;
-    op.group("indices").zip(strides).try_fold(start, |sum, (index, stride)| sum.checked_add(stride.checked_mul(word(index)?)?))
+    op.group("indices")
+        .zip(strides)
+        .try_fold(start, |sum, (index, stride)| sum.checked_add(stride.checked_mul(word(index)?)?))
 }
 
 /// Out of bounds, a checked load gives zero and a checked store does nothing. A position past 32 bits wraps around.
@@ -79,7 +82,9 @@ fn origin_of_scale(scales: Value) -> Option<(ValueId, i64)> {
     let scale = scales.defined_by(vector::INSERT)?.operand(0);
     let extract = scale.defined_by(vector::EXTRACT).filter(|_| !scale.ty().is_vector())?;
     let (source, position) = (extract.operand(0), extract.ints("static_position"));
-    let append = |outer: i64, (&index, &size): (&i64, &i64)| outer.checked_mul(size)?.checked_add(Some(index).filter(|&index| index >= 0)?);
+    let append = |outer: i64, (&index, &size): (&i64, &i64)| {
+        outer.checked_mul(size)?.checked_add(Some(index).filter(|&index| index >= 0)?)
+    };
     let index = position.iter().zip(source.ty().dims()).try_fold(0, append)?;
     (source.ty().element_count()? > 4 && !source.ty().is_scalable()).then_some((source.id, index))
 }
@@ -92,7 +97,8 @@ fn pack_scale(rewriter: &mut Rewriter, op: OpId, operand: &str, selector: &str) 
     let flat = rewriter.apply_as(vector::SHAPE_CAST, &[source], Type::vector(&[count], element));
     let bounds = [("offsets", start), ("sizes", 4), ("strides", 1)];
     let slice = rewriter.build(vector::EXTRACT_STRIDED_SLICE).operand(flat).result(Type::vector(&[4], element));
-    let slice = bounds.into_iter().fold(slice, |state, (name, value)| state.attr(name, Attr::array(&[Attr::i64(value)])));
+    let slice =
+        bounds.into_iter().fold(slice, |state, (name, value)| state.attr(name, Attr::array(&[Attr::i64(value)])));
     let word = rewriter.emit(slice);
     rewriter.modify(op, |ir| {
         ir.set_operand(op, ir.op(op).group_range(operand).start, word);

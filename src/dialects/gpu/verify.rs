@@ -38,7 +38,7 @@ pub fn alloc(op: Op) -> Result {
     if given != expected {
         return Err(op.error(format_args!("incorrect number of dynamic sizes, has {given}, expected {expected}")));
     }
-    if op.group("symbolOperands").len() != ty.layout_map().symbols as usize {
+    if op.group("symbolOperands").len() != ty.layout_map().symbols {
         return Err(op.error("symbol operand count does not equal memref symbol count"));
     }
     Ok(())

@@ -39,8 +39,9 @@ fn convert(t: &mut Translator, op: Op) -> Result {
 /// The device library answers in 64 bits, which MLIR passes on even to an op of another width.
 fn query_size(t: &mut Translator, op: Op, function: &str, axis: i64) {
     let mut site = CallSite::default();
-    if let Some(range) = op.attr("range") {
-        t.add_range(range, &mut site.result_attributes);
+    let bound = |name| Some(Value::int(Type::I64, op.attr("range")?.param(name).attr()?.as_u64()?));
+    if let Some((lower, upper)) = bound("lower").zip(bound("upper")).filter(|(lower, upper)| lower != upper) {
+        site.result_attributes.add(t.out.range_attribute(lower, upper));
     }
     let size = t.out.call_named(Type::I64, Name::new(function), &[Value::i32(axis)], &site);
     t.define(op, size);
