@@ -80,10 +80,7 @@ impl<'a> Scope<'a> {
 
     /// The scope in which a value is defined.
     pub fn of(value: Value<'a>) -> Scope<'a> {
-        match value.defining_op().or_else(|| value.argument_of()?.parent_op()) {
-            Some(op) if !is_top_level(value) => Scope::around(op),
-            _ => Scope(value.region()),
-        }
+        value.defining_op().map_or_else(|| Scope(value.region().filter(|_| is_top_level(value))), Scope::around)
     }
 
     /// Whether a value is defined directly in the scope, or outside it.

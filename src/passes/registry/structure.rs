@@ -27,6 +27,21 @@ pub static PASSES: &[Pass] = &[
     Pass::new("lower-affine", "LowerAffinePass", "Turns affine ops into arith, scf, memref and vector ops.", |cx| {
         conversion::affine::lower(cx.ir, cx.op)
     }),
+    Pass::new("convert-vector-to-scf", "ConvertVectorToSCF", "Turns vector transfers and prints into loops.", |cx| {
+        let options = conversion::vector_to_scf::Options {
+            unroll: cx.options.flag("full-unroll"),
+            target_rank: cx.options.int("target-rank") as usize,
+            tensors: cx.options.flag("lower-tensors"),
+            scalable: cx.options.flag("lower-scalable"),
+        };
+        conversion::vector_to_scf::run(cx.ir, cx.op, options)
+    })
+    .with(&[
+        PassOption::flag("full-unroll", false, "Makes a transfer for each row instead of a loop."),
+        PassOption::unsigned("target-rank", 1, "The rank down to which transfers are split."),
+        PassOption::flag("lower-tensors", false, "Lowers transfers on tensors too."),
+        PassOption::flag("lower-scalable", false, "Lowers the write of a transposed scalable vector to a loop."),
+    ]),
     Pass::new("convert-scf-to-cf", "SCFToControlFlowPass", "Turns loops and conditionals into branches.", |cx| {
         conversion::scf_to_cf::run(cx.ir, cx.op)
     })
