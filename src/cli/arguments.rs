@@ -11,6 +11,8 @@ use crate::passes::Pass;
 /// Files of arguments may name others, to this depth.
 const MAX_FILE_DEPTH: usize = 16;
 
+const SWITCH_VALUE: &str = "[=<BOOL>]";
+
 pub struct Arguments {
     pub matches: ArgMatches,
     /// In order, each with the argument that names it.
@@ -58,7 +60,11 @@ pub fn read(command: Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
             write_stderr(&error.to_string());
             Err(Stop::Failed)
         }
-        Err(help) => files::write_stdout(help.to_string().as_bytes()).and(Err(Stop::Done)),
+        Err(help) => {
+            // That a switch may be given a value is said once, not beside each.
+            let help = help.to_string().replace(SWITCH_VALUE, &" ".repeat(SWITCH_VALUE.len()));
+            files::write_stdout(help.as_bytes()).and(Err(Stop::Done))
+        }
     }
 }
 

@@ -23,7 +23,12 @@ pub fn with_value(name: &'static str, value_name: &'static str, help: &'static s
     Arg::new(name).long(name).value_name(value_name).allow_hyphen_values(true).help(help)
 }
 
-fn with_optional_value(name: &'static str, value_name: &'static str, bare: &'static str, help: &'static str) -> Arg {
+pub fn with_optional_value(
+    name: &'static str,
+    value_name: &'static str,
+    bare: &'static str,
+    help: &'static str,
+) -> Arg {
     Arg::new(name)
         .long(name)
         .value_name(value_name)
@@ -63,6 +68,8 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
     Command::new(name)
         .about(about)
         .version(env!("CARGO_PKG_VERSION"))
+        .after_help("Flags take one dash or two, and a switch takes =false. @FILE reads more arguments from a file.")
+        .term_width(0)
         .args_override_self(true)
         .disable_help_flag(true)
         .disable_version_flag(true)

@@ -6,7 +6,7 @@ use clap::Command;
 
 use super::arguments::{self, Arguments};
 use super::dumps::{self, Dumps, print_unverified};
-use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_value};
+use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_optional_value, with_value};
 use super::reporter::Style;
 use super::session::Session;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
@@ -19,12 +19,12 @@ const MODULE: &str = "builtin.module";
 fn command() -> Command {
     flags::command("gpuir-opt", "Parses MLIR, verifies it, runs passes on it and prints it, as mlir-opt does.")
         .override_usage("gpuir-opt [FILE] [--PASS[=OPTIONS]]... [FLAGS]")
-        .after_help("Flags take one dash or two. @FILE reads more arguments from a file.")
         .next_help_heading("Passes")
         .args([
             with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'")
                 .short('p'),
-            switch("list-passes", "List the passes and their options"),
+            with_optional_value("list-passes", "FORMAT", "text", "List the passes and their options")
+                .value_parser(["text", "markdown"]),
             switch("show-dialects", "List the dialects"),
             switch("dump-pass-pipeline", "Show the pipeline before running it"),
             rare(switch("verify-each", "Verify after each pass [default: true]")),
@@ -36,8 +36,9 @@ fn command() -> Command {
 pub fn run() -> Outcome {
     let arguments = arguments::read(command(), &passes::all().collect::<Vec<_>>())?;
     let flags = &arguments.matches;
-    if flags.is_on("list-passes") {
-        return files::write_stdout(pass_list::list().as_bytes());
+    if let Some(format) = flags.text("list-passes") {
+        let list = if format == "markdown" { pass_list::markdown() } else { pass_list::text() };
+        return files::write_stdout(list.as_bytes());
     }
     if flags.is_on("show-dialects") {
         let mut names: Vec<&str> = flags::settings(flags)?.dialects.dialect_names().collect();

@@ -156,13 +156,17 @@ impl Equivalence {
             })
     }
 
+    /// As in MLIR, operands that are out of order must be the very same values, and not just counterparts.
     fn operands(&self, left: Op, right: Op) -> bool {
-        let counterpart = |value: &ValueId| *self.values.get(value).unwrap_or(value);
-        let mut lists = [left.operands().ids().iter().map(counterpart).collect(), right.operands().id_list()];
-        if left.has(Trait::Commutative) {
-            lists.iter_mut().for_each(|list| list.sort_unstable());
-        }
-        lists[0] == lists[1]
+        let (first, second) = (left.operands().ids(), right.operands().ids());
+        let in_order =
+            first.iter().zip(second).take_while(|&(one, other)| self.values.get(one).unwrap_or(one) == other).count();
+        let rest = [first, second].map(|operands| {
+            let mut rest = SmallVec::<[ValueId; 4]>::from(&operands[in_order..]);
+            rest.sort_unstable();
+            rest
+        });
+        rest[0] == rest[1] && (rest[0].is_empty() || left.has(Trait::Commutative))
     }
 
     fn blocks(&mut self, left: Block, right: Block) -> bool {

@@ -1,0 +1,3 @@
+func.func @f() -> i1 {
+	return
+}

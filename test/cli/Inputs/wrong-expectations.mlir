@@ -1,0 +1,7 @@
+func.return
+// -----
+func.return // expected-warning {{expects parent op}}
+// -----
+module {} // expected-error {{never}}
+// -----
+module {} // expected-error-re {{a {{[b}} c}}

@@ -1,0 +1,6 @@
+//! The tests that are not lit files.
+
+mod generate;
+mod layering;
+mod library;
+mod round_trip;
