@@ -64,7 +64,7 @@ pub fn address_space(attr: Attr) -> Option<u32> {
     })
 }
 
-fn legality(op: Op) -> Legality {
+pub fn legality(op: Op) -> Legality {
     use llvm::*;
     match (op.dialect(), op.kind()) {
         ("nvvm", _) | (_, gpu::MODULE | gpu::YIELD) => Legality::Legal,
@@ -77,12 +77,17 @@ fn legality(op: Op) -> Legality {
     }
 }
 
-/// `has_redux` says that the chip can reduce integers over a warp in one instruction.
-pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], has_redux: bool) -> Result {
+/// Sets a lowering up for NVIDIA, and gives the patterns. `has_redux` says that the chip can reduce integers over a
+/// warp in one instruction.
+pub fn configure(cx: &mut Lowering, has_redux: bool) -> [&'static [LlvmPattern]; 5] {
     cx.address_spaces = address_space;
     cx.other_types = |_, ty| wmma::convert_type(ty);
     cx.options.device = DEVICE;
     let redux = if has_redux { REDUX_PATTERNS } else { &[] };
-    let tables = [PATTERNS, function::PATTERNS, libdevice::PATTERNS, wmma::PATTERNS, redux];
+    [PATTERNS, function::PATTERNS, libdevice::PATTERNS, wmma::PATTERNS, redux]
+}
+
+pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], has_redux: bool) -> Result {
+    let tables = configure(cx, has_redux);
     lower_module(ir, module, cx, dialects, Patterns::default(), &tables, legality)
 }

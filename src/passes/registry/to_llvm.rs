@@ -1,10 +1,10 @@
 //! Conversions to the llvm dialect.
 
+use crate::conversion::llvm::PatternOptions;
+use crate::conversion::vector::lower::{CONTRACT_STRATEGIES, Strategy, TRANSPOSE_STRATEGIES};
 use crate::conversion::{
     arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, to_llvm, ub_to_llvm,
 };
-use crate::conversion::llvm::PatternOptions;
-use crate::conversion::vector::lower::{CONTRACT_STRATEGIES, Strategy, TRANSPOSE_STRATEGIES};
 use crate::ir::Result;
 use crate::passes::{Pass, PassContext, PassOption};
 
@@ -98,14 +98,18 @@ pub static PASSES: &[Pass] = &[
         PassOption::flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
         PassOption::flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
         PassOption::choice("vector-contract-lowering", CONTRACT_STRATEGIES, "What `vector.contract` is broken into."),
-        PassOption::choice("vector-transpose-lowering", TRANSPOSE_STRATEGIES, "What `vector.transpose` is broken into."),
+        PassOption::choice(
+            "vector-transpose-lowering",
+            TRANSPOSE_STRATEGIES,
+            "What `vector.transpose` is broken into.",
+        ),
     ]),
     Pass::new("convert-to-llvm", "ConvertToLLVMPass", "Lowers every dialect that has a lowering to llvm.", |cx| {
-        to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"))
+        to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"), cx.options.flag("dynamic"))
     })
     .with(&[
         PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
-        PassOption::flag("dynamic", false, "Also use the patterns that the op's targets ask for."),
+        PassOption::flag("dynamic", false, "On a `gpu.module` with one NVIDIA target, lower its gpu ops too."),
         PassOption::list("filter-dialects", "Lower only the ops of these dialects."),
     ]),
 ];

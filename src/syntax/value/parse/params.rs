@@ -14,13 +14,6 @@ pub struct ParamSyntax {
 
 /// The C++ name that MLIR's errors give to a kind of parameter.
 fn class_name(kind: &ParamKind) -> String {
-    let unqualified = |name: &'static str, otherwise| match name {
-        "builtin.string" => "StringAttr",
-        "builtin.array" => "ArrayAttr",
-        "builtin.dictionary" => "DictionaryAttr",
-        "builtin.integer" => "IntegerAttr",
-        _ => otherwise,
-    };
     match kind {
         ParamKind::Int { signed: true, width: 32 } => "int".into(),
         ParamKind::Int { signed: false, width: 32 } | ParamKind::Custom(_) => "unsigned".into(),
@@ -29,7 +22,20 @@ fn class_name(kind: &ParamKind) -> String {
         ParamKind::Text => "::llvm::StringRef".into(),
         ParamKind::Enum(def) => def.class.into(),
         ParamKind::Type(_) => "Type".into(),
-        ParamKind::Attr(constraint) => unqualified(constraint.class.map_or("", |class| class.name), "Attribute").into(),
+        ParamKind::Attr(constraint) => match (constraint.form(), constraint.wording) {
+            (Form::Dialect(kind), _) => ParamDef::of(kind).class.trim_start_matches("LLVM_"),
+            (Form::String, _) => "StringAttr",
+            (Form::Array, _) => "ArrayAttr",
+            (_, "flat symbol reference attribute") => "FlatSymbolRefAttr",
+            (_, "dictionary of named attribute values") => "DictionaryAttr",
+            (_, "arbitrary integer attribute") => "IntegerAttr",
+            (_, "bool attribute") => "BoolAttr",
+            (_, "any type attribute") => "TypeAttr",
+            // A constraint that only parameters use may be worded as its class.
+            (_, class) if !class.is_empty() && !class.contains(' ') => class,
+            _ => "Attribute",
+        }
+        .into(),
         ParamKind::List(element) => format!("::llvm::ArrayRef<{}>", class_name(element)),
     }
 }
@@ -55,7 +61,8 @@ impl Parser<'_> {
     pub(super) fn mnemonic_and_params(&mut self, sigil: char, dialect: &str) -> Result<(DialectKind, Vec<Param>)> {
         let start = self.span();
         let mnemonic = self.optional_keyword();
-        match mnemonic.and_then(|mnemonic| self.settings.dialects.attr_or_type(&format!("{sigil}{dialect}.{mnemonic}"))) {
+        match mnemonic.and_then(|mnemonic| self.settings.dialects.attr_or_type(&format!("{sigil}{dialect}.{mnemonic}")))
+        {
             Some(def) => Ok((def.kind, self.params_from(start, def)?)),
             None => Err(self.unknown_mnemonic(start, sigil, dialect, mnemonic)),
         }
