@@ -3,7 +3,7 @@
 //! An op stores one as a dense array, with [`DYNAMIC`] in the place of each value of an operand group.
 
 use crate::ir::{Attr, DYNAMIC, Ir, Op, OpState, Result, ValueId, Values};
-use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef};
+use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Mixed {
@@ -81,14 +81,18 @@ impl OpState {
 
 /// Gives the dense array, and appends the operands.
 pub fn parse_list(parser: &mut OpParser, delimiter: Delimiter, operands: &mut Vec<OperandRef>) -> Result<Attr> {
-    let mut numbers = Vec::new();
+    let (mut numbers, mut reported) = (Vec::new(), false);
+    let summary = |parser: &OpParser| parser.error_at_name("expected SSA value or integer");
     let parsed = parser.list_in(delimiter, " in dynamic index list", |parser| {
         let operand = parser.optional_operand()?;
         operands.extend(operand);
+        // MLIR reads the brackets that mark a scalable size in every such list, and ignores them.
+        let is_bracketed = parser.eat(Token::LSquare);
         numbers.push(if operand.is_some() { DYNAMIC } else { parser.integer()? });
-        Ok(())
+        reported = is_bracketed && !parser.eat(Token::RSquare);
+        if reported { Err(summary(parser)) } else { Ok(()) }
     });
-    parsed.map_err(|error| error.then(parser.error_at_name("expected SSA value or integer")))?;
+    parsed.map_err(|error| if reported { error } else { error.then(summary(parser)) })?;
     Ok(Attr::i64_array(&numbers))
 }
 

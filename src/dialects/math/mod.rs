@@ -125,7 +125,10 @@ pub fn fold_integer(folder: &mut Folder) -> Folded {
 
 /// A negative power is the reciprocal cut to an integer, and of zero it is undefined.
 pub fn fold_integer_power(folder: &mut Folder) -> Folded {
+    /// Wider powers take too long.
+    const MOST_BITS: u32 = 4096;
     let power = |[base, exponent]: [Int; 2]| match (base.signed(), exponent.signed()) {
+        _ if base.width > MOST_BITS => None,
         (base, exponent) if exponent.is_negative() && !base.abs().is_one() => (!base.is_zero()).then_some(BigInt::ZERO),
         (_, signed) => Some(base.unsigned().modpow(&signed.abs(), &(BigInt::one() << exponent.width))),
     };

@@ -1,6 +1,7 @@
 //! Folds of the memref ops.
 
 use super::Slice;
+use super::verify_views::can_cast;
 use super::view_types::{self, kept};
 use crate::dialects::arith::fold::{read_from, source_of};
 use crate::dialects::common::cast::unchanged;
@@ -93,8 +94,11 @@ pub fn extract_strided_metadata(folder: &mut Folder) -> Folded {
     source.and_then(|source| read_from(folder, source)).or((!known.is_empty()).then_some(Fold::InPlace))
 }
 
+/// Two casts that contradict each other stay, since no single one could say the same.
 pub fn cast(folder: &mut Folder) -> Folded {
-    let skipped = skip_casts(folder);
+    let op = folder.op();
+    let source = ranked_source(op.operand(0)).filter(|source| can_cast(source.ty(), op.result(0).ty()));
+    let skipped = source.map(|source| source.id).and_then(|source| read_from(folder, source));
     unchanged(folder.op()).or(skipped)
 }
 
@@ -128,7 +132,9 @@ fn keeps_static_type(op: Op) -> Folded {
 }
 
 pub fn view(folder: &mut Folder) -> Folded {
-    keeps_static_type(folder.op()).filter(|_| folder.op().operand_named("byte_shift").constant_int() == Some(0))
+    keeps_static_type(folder.op())
+        .filter(|_| folder.op().operand_named("byte_shift").constant_int() == Some(0))
+        .or_else(|| skip_casts(folder))
 }
 
 pub fn subview(folder: &mut Folder) -> Folded {
