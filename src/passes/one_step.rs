@@ -89,7 +89,7 @@ pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<()
     outlining.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
-    ["expand-strided-metadata", "lower-affine", "convert-scf-to-cf"].iter().try_for_each(|pass| pipeline.add(pass, &[]))
+    ["break-down-vector-ops", "expand-strided-metadata", "lower-affine", "convert-scf-to-cf"].iter().try_for_each(|pass| pipeline.add(pass, &[]))
 }
 
 /// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.

@@ -66,7 +66,7 @@ pub fn call(rewriter: &mut Rewriter, matched: &Match, functions: Functions) -> M
 
     let widen = |&operand: &ValueId| match widened(rewriter.ty(operand)) {
         ty if ty == rewriter.ty(operand) => operand,
-        ty => rewriter.apply_as(llvm::FPEXT, &[operand], ty),
+        ty => rewriter.emit(OpState::new(llvm::FPEXT, rewriter.value(operand).loc()).operand(operand).result(ty)),
     };
     let arguments: Vec<_> = matched.operands.iter().map(widen).collect();
     let ty =

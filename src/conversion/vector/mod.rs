@@ -24,9 +24,14 @@ fn verify_size(op: Op) -> Result {
     }
 }
 
-pub fn run(ir: &mut Ir, root: OpId, strategy: lower::Strategy, options: PatternOptions) -> Result {
+/// The first half alone, for a later conversion that has its own index width and address spaces.
+pub fn break_down(ir: &mut Ir, root: OpId, strategy: lower::Strategy, narrow_lane_numbers: bool) -> Result {
     ir.op(root).preorder().filter(|op| op.dialect() == "vector").try_for_each(verify_size)?;
-    Greedy::default().run(ir, root, &mut lower::patterns(strategy, options.narrow_lane_numbers))?;
+    Greedy::default().run(ir, root, &mut lower::patterns(strategy, narrow_lane_numbers)).map(drop)
+}
+
+pub fn run(ir: &mut Ir, root: OpId, strategy: lower::Strategy, options: PatternOptions) -> Result {
+    break_down(ir, root, strategy, options.narrow_lane_numbers)?;
     let mut lowering = Lowering::new(ir.op(root), 64);
     lowering.options = options;
     Conversion::new(&lowering, legality).with(to_llvm::PATTERNS).run(ir, root)

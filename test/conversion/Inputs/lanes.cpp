@@ -65,7 +65,10 @@ SIMULATED(uint32_t, vote, "vote.ballot.sync", uint32_t, bool) { return active; }
 SIMULATED(int32_t, shuffle, "shfl.sync.idx.i32", uint32_t, int32_t value, int source, int) { return exchange(value, source); }
 SIMULATED(int32_t, butterfly, "shfl.sync.bfly.i32", uint32_t, int32_t value, int bits, int) { return exchange(value, lane ^ bits); }
 
-// Small odd numbers of both signs, or powers of two, so that no order of operations rounds.
+extern "C" float __nv_fminf(float a, float b) { return std::fmin(a, b); }
+extern "C" float __nv_fmaxf(float a, float b) { return std::fmax(a, b); }
+
+// Odd integers, or powers of two of both signs, so that no order of operations rounds.
 template <typename T> T input(int index) {
   if constexpr (std::is_floating_point_v<T>)
     return std::ldexp(index % 5 == 2 ? -1.0 : 1.0, (index * 7 + 1) % 3 - 1);
