@@ -82,7 +82,7 @@ pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
 }
 
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
-pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
+fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
     // Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
     let outlining =
         ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
@@ -93,7 +93,7 @@ pub fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<()
 }
 
 /// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.
-pub fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -> Result<(), String> {
+fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -> Result<(), String> {
     let [host, kernels] = [HOST_BARE, KERNEL_BARE].map(|option| options.flag(option.name).to_string());
     pipeline.add(
         "gpu-to-llvm",

@@ -3,6 +3,7 @@
 // RUN: gpuir-opt %t/host.mlir --gpu-lower-to-rocdl-pipeline='chip=gfx90a binary-format=isa' | FileCheck %s
 // RUN: gpuir-opt %t/host.mlir --gpu-lower-to-rocdl-pipeline='chip=gfx1100 index-bitwidth=32' \
 // RUN:   | gpuir-translate --mlir-to-llvmir | FileCheck %s --check-prefix=HOST
+// RUN: gpuir-opt %t/host.mlir --gpu-kernel-outlining --gpu-expand-portable-ops | FileCheck %s --check-prefix=MESSAGE
 // RUN: not gpuir-opt %t/stuck.mlir --gpu-lower-to-rocdl-pipeline=chip=gfx90a 2>&1 | FileCheck %s --check-prefix=STUCK
 // RUN: not gpuir-opt %t/cluster.mlir --gpu-lower-to-rocdl-pipeline=chip=gfx1100 2>&1 | FileCheck %s --check-prefix=CLUSTER
 
@@ -12,7 +13,7 @@
 // CHECK: llvm.call @mgpuMemcpy
 // CHECK: gpu.binary @main_kernel
 // CHECK-SAME: s_trap
-// CHECK-SAME: assertion failed: 100%% positive
+// MESSAGE: gpu.printf "assertion failed: 100%% positive\0A"
 // HOST: call void @mgpuLaunchKernel(
 func.func @main(%result: memref<64xf32>, %start: f32) {
   %c1 = arith.constant 1 : index

@@ -2,7 +2,7 @@
 
 use crate::conversion::llvm::{Match, per_vector};
 use crate::dialects::llvm::types;
-use crate::ir::{Op, Place, Type, ValueId};
+use crate::ir::{OpState, Op, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::Trait;
 use crate::spec::ops::llvm;

@@ -1,6 +1,7 @@
 //! Passes that spell out loops, branches and compound ops in simpler ones.
 
 use crate::conversion;
+use crate::conversion::vector::lower::Strategy;
 use crate::ir::FloatKind;
 use crate::passes::{Pass, PassOption};
 use crate::transforms::{arith_expand, expand_strided_metadata};
@@ -42,6 +43,9 @@ pub static PASSES: &[Pass] = &[
         PassOption::flag("lower-tensors", false, "Lowers transfers on tensors too."),
         PassOption::flag("lower-scalable", false, "Lowers the write of a transposed scalable vector to a loop."),
     ]),
+    Pass::new("break-down-vector-ops", "BreakDownVectorOpsPass", "The first half of convert-vector-to-llvm, which stays in the vector dialect. MLIR lacks this pass.", |cx| {
+        conversion::vector::break_down(cx.ir, cx.op, Strategy { contract: "dot", transpose: "eltwise" }, true)
+    }),
     Pass::new("convert-scf-to-cf", "SCFToControlFlowPass", "Turns loops and conditionals into branches.", |cx| {
         conversion::scf_to_cf::run(cx.ir, cx.op)
     })
