@@ -80,10 +80,6 @@ impl FloatKind {
         self != FloatKind::F8E8M0FNU
     }
 
-    pub fn has_infinity(self) -> bool {
-        self.format().specials == Specials::Ieee
-    }
-
     pub fn has_nan(self) -> bool {
         self.format().specials != Specials::None
     }
@@ -202,10 +198,6 @@ impl Float {
         Float { kind: FloatKind::F64, bits: value.to_bits().into() }.convert(kind)
     }
 
-    pub fn to_f64(self) -> f64 {
-        f64::from_bits(self.convert(FloatKind::F64).bits as u64)
-    }
-
     /// The nearest value to a decimal number, without passing through `f64`.
     pub fn from_decimal(kind: FloatKind, text: &str) -> Option<Float> {
         let bits = match kind {
@@ -306,10 +298,6 @@ impl Float {
         if self.is_negative() == sign.is_negative() { self } else { -self }
     }
 
-    pub fn mul_add(self, factor: Float, addend: Float) -> Float {
-        compute(self.kind, |round| widen(self).mul_add_r(widen(factor), widen(addend), round))
-    }
-
     pub fn round_to_integral(self, round: Round) -> Float {
         narrow(widen(self).round_to_integral(round).value, self.kind, NEAREST).0
     }
@@ -354,9 +342,5 @@ impl Attr {
     pub fn as_float(self) -> Option<Float> {
         let AttrKind::Float(ty, bits) = self.kind() else { return None };
         Some(Float { kind: ty.as_float()?, bits })
-    }
-
-    pub fn as_f64(self) -> Option<f64> {
-        self.as_float().map(Float::to_f64)
     }
 }

@@ -86,8 +86,10 @@ impl Access {
 
     /// Whether its first dimension can be taken off, and should be.
     pub fn has_rows(&self, rewriter: &Rewriter, options: Options) -> bool {
+        let split_mask = self.mask_of_rows(rewriter).filter(|_| self.first_dim().is_some());
         self.ty.rank() > options.target_rank
             && !self.ty.scalable_dims()[0]
+            && split_mask.is_none_or(|mask| !rewriter.ty(mask).scalable_dims()[0])
             && self.ty.element() == rewriter.ty(self.base).element()
     }
 

@@ -119,7 +119,7 @@ fn simplify_loop_bound(folder: &mut Folder, is_lower: bool) -> bool {
 
 /// The results of a loop that never runs, or that does nothing but yield.
 fn idle_loop_results(op: Op) -> Option<Vec<Fold>> {
-    let (body, inits) = (op.body()?, Some(op.group("inits")).filter(|inits| !inits.is_empty())?);
+    let (body, inits) = (op.body()?, Some(op.group("inits")).filter(|&inits| !inits.is_empty())?);
     let trips = match (constant_bounds(op), op.int("step")?) {
         ([Some(first), Some(end)], step @ 1..) => {
             Some(if end <= first { 0 } else { end.abs_diff(first).div_ceil(step as u64) })

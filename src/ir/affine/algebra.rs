@@ -52,15 +52,6 @@ impl AffineExpr {
         self.operands_of(op).and_then(|(lhs, rhs)| Some((lhs, rhs.as_constant()?)))
     }
 
-    /// Visits every node, operands first.
-    pub fn walk(self, visit: &mut impl FnMut(AffineExpr)) {
-        if let Binary(_, lhs, rhs) = self.kind() {
-            lhs.walk(visit);
-            rhs.walk(visit);
-        }
-        visit(self);
-    }
-
     pub fn any(self, test: &impl Fn(AffineExpr) -> bool) -> bool {
         test(self) || matches!(self.kind(), Binary(_, lhs, rhs) if rhs.any(test) || lhs.any(test))
     }

@@ -116,12 +116,6 @@ impl AffineMap<'_> {
         Some(Map::of_dims(self.results.len(), positions))
     }
 
-    /// As [`AffineMap::inverse_permutation`], with 0 for a dimension that is no result.
-    pub fn inverse_with_broadcast(self) -> Map {
-        let source = |dim| self.result_position(dim).map_or(AffineExpr::constant(0), AffineExpr::dim);
-        Map::new(self.results.len(), 0, (0..self.dims).map(source))
-    }
-
     /// Renumbers the dimensions that occur, and drops the others.
     pub fn without_unused_dims(self) -> Map {
         let mut count = 0;

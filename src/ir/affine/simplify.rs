@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::AffineExprKind::{Binary, Constant, Dim, Symbol};
 use super::algebra::gcd;
-use super::{AffineExpr, AffineMap, AffineOp};
+use super::{AffineExpr, AffineOp};
 
 /// In the order in which terms are summed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -240,11 +240,5 @@ impl AffineExpr {
                 (_, lhs, rhs) => op.evaluate(lhs, rhs).ok_or(true),
             },
         }
-    }
-}
-
-impl AffineMap<'_> {
-    pub fn simplified(self) -> AffineMap<'static> {
-        self.with_results(self.results.iter().map(|result| result.simplified()))
     }
 }

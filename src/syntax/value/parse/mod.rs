@@ -128,10 +128,6 @@ impl<'s> Parser<'s> {
             || self.at_type()
     }
 
-    pub fn optional_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
-        self.at_attr().then(|| self.attr_of_type(ty)).transpose()
-    }
-
     /// Appends the entries of a `{...}` dictionary, sorted by name.
     pub fn attr_entries(&mut self, entries: &mut Vec<NamedAttr>) -> Result {
         if !self.at(Token::LBrace) {
