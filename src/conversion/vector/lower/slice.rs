@@ -13,6 +13,10 @@ pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let result = if offsets.len() == 1 && !ty.is_scalable() {
         let picks: Vec<i64> = (first..first + length).collect();
         rewriter.vector_shuffle(source, source, &picks)
+    } else if offsets.len() == 1 {
+        let slices: Vec<_> = (first..first + length).map(|index| rewriter.vector_extract(source, &[index])).collect();
+        let start = rewriter.arith_number(ty, 0).unwrap_or_else(|| rewriter.vector_poison(ty));
+        fill(rewriter, start, length, |_, index| slices[index as usize])
     } else {
         let start = broadcast_zeros(rewriter, ty).unwrap_or_else(|| rewriter.vector_poison(ty));
         fill(rewriter, start, length, |rewriter, index| {
