@@ -1,7 +1,7 @@
 //! Room for recursion. Parsing, verifying, printing and passes recurse once for each level of nesting.
 
 /// Enough for the deepest input that the parser admits, even unoptimized. Only the pages in use cost memory.
-const STACK_BYTES: usize = 512 << 20;
+pub const STACK_BYTES: usize = 512 << 20;
 
 /// Runs `work` on a thread with a large stack, or on this one if the system refuses such a thread.
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -44,6 +44,11 @@ pub fn print_unverified(op: Op, options: PrintOptions) -> String {
     print_op(op, PrintOptions { generic: options.generic || verify(op).is_err(), ..options })
 }
 
+/// Whether any of [`arguments`] is given.
+pub fn are_wanted(flags: &ArgMatches) -> bool {
+    arguments().iter().any(|argument| flags.contains_id(argument.get_id().as_str()))
+}
+
 pub struct Dumps<'f> {
     flags: &'f ArgMatches,
     color: bool,

@@ -46,7 +46,9 @@ pub fn run() -> Outcome {
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
     }
     let on_module = pipeline(&arguments, MODULE)?;
-    Session::open(flags)?.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {
+    let mut session = Session::open(flags)?;
+    session.is_sequential |= dumps::are_wanted(flags) || flags.is_on("dump-pass-pipeline");
+    session.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {
         MODULE => process(session, ir, root, &on_module),
         other => process(session, ir, root, &pipeline(&arguments, other)?),
     })
@@ -78,7 +80,7 @@ fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) 
     if flags.is_on("dump-pass-pipeline") {
         write_stderr(&pipeline.dump());
     }
-    let manager = Manager { verify_each: flags.switch_or("verify-each", true), threads: flags::threads(flags) };
+    let manager = Manager { verify_each: flags.switch_or("verify-each", true) };
     let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session };
     let succeeded = manager.run(pipeline, ir, root, &mut watcher);
     watcher.dumps.finish()?;
@@ -118,6 +120,10 @@ struct Watcher<'a, 'f> {
 impl Observer for Watcher<'_, '_> {
     fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
         self.session.reporter.report(ir, diagnostic);
+    }
+
+    fn watches_passes(&self) -> bool {
+        dumps::are_wanted(self.session.flags) || self.session.timing.is_on()
     }
 
     fn before_pass(&mut self, pass: &Pass, op: Op) {

@@ -40,6 +40,8 @@ pub struct Reporter {
     /// How to print the op that a diagnostic is about, if at all.
     op_options: Option<PrintOptions>,
     expectations: Option<Expectations>,
+    /// If set, diagnostics wait here for another reporter to deliver them.
+    pub held: Option<Vec<Diagnostic>>,
 }
 
 impl Reporter {
@@ -59,7 +61,12 @@ impl Reporter {
             notes: !flags.is_on("mlir-disable-diagnostic-notes"),
             op_options: shows_op.then(|| flags::print_options(flags)),
             expectations,
+            held: None,
         }
+    }
+
+    pub fn holding(&self) -> Reporter {
+        Reporter { expectations: None, held: Some(Vec::new()), ..*self }
     }
 
     pub fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
@@ -70,10 +77,15 @@ impl Reporter {
             } else if let Some(options) = self.op_options {
                 report::show_op(&mut diagnostic, ir, options);
             }
-            match &mut self.expectations {
-                Some(expectations) => expectations.check(&diagnostic, &ir.source),
-                None => self.style.show(&diagnostic, &ir.source),
-            }
+            self.deliver(diagnostic, &ir.source);
+        }
+    }
+
+    pub fn deliver(&mut self, diagnostic: Diagnostic, source: &Source) {
+        match (&mut self.held, &mut self.expectations) {
+            (Some(held), _) => held.push(diagnostic),
+            (_, Some(expectations)) => expectations.check(&diagnostic, source),
+            _ => self.style.show(&diagnostic, source),
         }
     }
 

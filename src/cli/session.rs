@@ -10,14 +10,27 @@ use super::reporter::Reporter;
 use super::split::split;
 use super::timing::Timing;
 use super::{Outcome, Stop, write_stderr};
-use crate::ir::{Ir, OpId, Result, Settings, Source, Span};
+use crate::ir::{Diagnostic, Ir, OpId, Result, Settings, Source, Span};
+use crate::parallel;
 use crate::syntax::parse_file;
 use crate::verify::verify;
+
+/// A smaller input is done before another thread has started.
+const FEWEST_SHARED_BYTES: usize = 16 << 10;
+/// Bounds the output that waits for its turn.
+const PIECES_AT_ONCE: usize = 256;
+
+/// Gives a piece's output, or `None` once it has reported an error.
+pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<String>> + Sync {}
+
+impl<F: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<String>> + Sync> Process for F {}
 
 pub struct Session<'f> {
     pub flags: &'f ArgMatches,
     pub reporter: Reporter,
     pub timing: Timing,
+    /// Something is written while a piece is processed, so pieces take turns.
+    pub is_sequential: bool,
     source: Arc<Source>,
     settings: Settings,
 }
@@ -27,23 +40,29 @@ impl<'f> Session<'f> {
         let settings = flags::settings(flags)?;
         let timing = Timing::new(flags.is_on("mlir-timing"));
         let source = Arc::new(files::read_input(flags.get_one("input"))?);
-        Ok(Session { flags, reporter: Reporter::new(flags, &source), timing, source, settings })
+        Ok(Session { flags, reporter: Reporter::new(flags, &source), is_sequential: timing.is_on(), timing, source, settings })
     }
 
-    /// `process` gives a piece's output, or `None` once it has reported an error.
     pub fn run(
         mut self,
         default_output_marker: &str,
-        mut process: impl FnMut(&mut Session, &mut Ir, OpId) -> Outcome<Option<String>>,
+        process: impl Process,
     ) -> Outcome {
         let mut output = Output::new(self.flags.get_one("output"));
         let (mut succeeded, mut is_read) = (true, true);
-        for (index, piece) in self.pieces().into_iter().enumerate() {
-            let mut ir = Ir::new(self.source.clone(), self.settings);
-            let parsed = self.parse(&mut ir, piece);
-            let text = match self.ok(&ir, parsed) {
-                Some(root) => process(&mut self, &mut ir, root)?,
-                None => None,
+        let pieces = self.pieces();
+        let is_shared = !self.is_sequential && pieces.len() > 1 && self.source.text().len() >= FEWEST_SHARED_BYTES;
+        let mut ahead = Vec::new().into_iter();
+        for (index, &piece) in pieces.iter().enumerate() {
+            if is_shared && index % PIECES_AT_ONCE == 0 {
+                ahead = self.process_shared(&pieces[index..pieces.len().min(index + PIECES_AT_ONCE)], &process).into_iter();
+            }
+            let text = match ahead.next() {
+                Some((text, held)) => {
+                    held.into_iter().for_each(|diagnostic| self.reporter.deliver(diagnostic, &self.source));
+                    text?
+                }
+                None => self.process_piece(piece, &process)?,
             };
             succeeded &= text.is_some();
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
@@ -58,6 +77,22 @@ impl<'f> Session<'f> {
         let succeeded = self.reporter.finish(succeeded, &self.source);
         write_stderr(&self.timing.report(self.flags));
         if succeeded { output.commit() } else { Err(Stop::Failed) }
+    }
+
+    fn process_piece(&mut self, piece: Span, process: &impl Process) -> Outcome<Option<String>> {
+        let mut ir = Ir::new(self.source.clone(), self.settings);
+        ir.threads = flags::threads(self.flags);
+        let parsed = self.parse(&mut ir, piece);
+        self.ok(&ir, parsed).map_or(Ok(None), |root| process(self, &mut ir, root))
+    }
+
+    /// Each piece's outcome, with the diagnostics that are still to be delivered.
+    fn process_shared(&self, pieces: &[Span], process: &impl Process) -> Vec<(Outcome<Option<String>>, Vec<Diagnostic>)> {
+        parallel::map(flags::threads(self.flags), pieces, |&piece| {
+            let (reporter, timing, source) = (self.reporter.holding(), Timing::new(false), self.source.clone());
+            let mut session = Session { reporter, timing, source, ..*self };
+            (session.process_piece(piece, process), session.reporter.held.unwrap_or_default())
+        })
     }
 
     /// The value of a success; a failure is reported.

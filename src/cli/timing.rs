@@ -28,6 +28,10 @@ impl Timing {
         Timing { start: enabled.then(Instant::now), timers: Vec::new(), running: Vec::new() }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.start.is_some()
+    }
+
     pub fn start(&mut self, name: impl ToString) {
         if self.start.is_none() {
             return;

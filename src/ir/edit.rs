@@ -1,7 +1,5 @@
 //! Changing the IR. Every function here keeps use-lists, parents and branch lists consistent.
 
-use std::sync::atomic::AtomicU32;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -129,7 +127,7 @@ impl Ir {
             parent: None,
             previous: None,
             next: None,
-            order: AtomicU32::new(0),
+            order: Default::default(),
             erased: false,
             operands: Run::default(),
             results: Run::append(&mut tables.result_pool, (first_result..tables.values.len()).map(ValueId::from_index)),
@@ -220,11 +218,11 @@ impl Ir {
             None => tables[block].first = Some(op),
         }
         (tables[op].parent, tables[op].previous, tables[op].next) = (Some(block), previous, next);
-        if *tables[block].ordered.get_mut() {
-            let low = previous.map_or(0, |previous| *tables[previous].order.get_mut());
-            let high = next.map_or(low.saturating_add(2 * ORDER_STRIDE), |next| *tables[next].order.get_mut());
-            *tables[op].order.get_mut() = low.midpoint(high);
-            *tables[block].ordered.get_mut() = high - low > 1;
+        if tables[block].ordered.get() == 1 {
+            let low = previous.map_or(0, |previous| tables[previous].order.get());
+            let high = next.map_or(low.saturating_add(2 * ORDER_STRIDE), |next| tables[next].order.get());
+            tables[op].order.set(low.midpoint(high));
+            tables[block].ordered.set(u32::from(high - low > 1));
         }
     }
 

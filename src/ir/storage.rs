@@ -3,9 +3,10 @@
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::{Attr, Loc, Name, Settings, Source, Type};
+use crate::parallel::Threads;
 
 /// Which op this is. The constants are in `spec::ops`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -68,6 +69,27 @@ impl Run {
     }
 }
 
+/// A number that a reader may bring up to date.
+#[derive(Default)]
+pub(super) struct Cached(AtomicU32);
+
+impl Cached {
+    pub fn get(&self) -> u32 {
+        self.0.load(Ordering::Acquire)
+    }
+
+    pub fn set(&self, value: u32) {
+        self.0.store(value, Ordering::Release);
+    }
+}
+
+impl Clone for Cached {
+    fn clone(&self) -> Cached {
+        Cached(AtomicU32::new(self.get()))
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct OpData {
     pub kind: OpKind,
     pub loc: Loc,
@@ -75,7 +97,7 @@ pub(super) struct OpData {
     pub previous: Option<OpId>,
     pub next: Option<OpId>,
     /// Rises along the block while the block's `ordered` is set.
-    pub order: AtomicU32,
+    pub order: Cached,
     pub erased: bool,
     pub operands: Run,
     pub results: Run,
@@ -94,6 +116,7 @@ pub(super) enum Owner {
     Nobody,
 }
 
+#[derive(Clone)]
 pub(super) struct ValueData {
     pub ty: Type,
     pub owner: Owner,
@@ -102,13 +125,14 @@ pub(super) struct ValueData {
 }
 
 /// A link of a value's use-list, which runs from the newest use to the oldest.
+#[derive(Clone)]
 pub(super) struct UseData {
     pub user: OpId,
     pub previous: Option<UseId>,
     pub next: Option<UseId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct BlockData {
     pub parent: Option<RegionId>,
     pub previous: Option<BlockId>,
@@ -119,17 +143,18 @@ pub(super) struct BlockData {
     pub argument_locs: Vec<Loc>,
     /// Each branch here and its successor's index, oldest first.
     pub branches: Vec<(OpId, u32)>,
-    pub ordered: AtomicBool,
+    /// 1 while the ops' `order` is up to date.
+    pub ordered: Cached,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct RegionData {
     pub parent: Option<OpId>,
     pub first: Option<BlockId>,
     pub last: Option<BlockId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tables {
     pub ops: Vec<OpData>,
     pub values: Vec<ValueData>,
@@ -164,11 +189,18 @@ pub struct Ir {
     pub source: Arc<Source>,
     pub settings: Settings,
     pub resources: Vec<Resource>,
+    pub threads: Threads,
 }
 
 impl Ir {
     pub fn new(source: Arc<Source>, settings: Settings) -> Ir {
-        Ir { tables: Tables::default(), source, settings, resources: Vec::new() }
+        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None }
+    }
+
+    /// The threads among which to share work on many ops. Starting one is not worth it for a small input.
+    pub fn worthwhile_threads(&self) -> Threads {
+        const FEWEST_OPS: usize = 4096;
+        if self.op_bound() < FEWEST_OPS { Some(std::num::NonZeroUsize::MIN) } else { self.threads }
     }
 
     /// One more than the highest index of a value.

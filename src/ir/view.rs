@@ -2,7 +2,6 @@
 
 use std::iter::successors;
 use std::ops::RangeBounds;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use smallvec::SmallVec;
 
@@ -170,13 +169,13 @@ impl<'a> Op<'a> {
 
     /// Both ops must be in one block.
     pub fn is_before(self, other: Op) -> bool {
-        if let Some(block) = self.block().filter(|block| !block.data().ordered.load(Acquire)) {
+        if let Some(block) = self.block().filter(|block| block.data().ordered.get() == 0) {
             for (op, position) in block.ops().zip(1u32..) {
-                op.data().order.store(position.saturating_mul(ORDER_STRIDE), Relaxed);
+                op.data().order.set(position.saturating_mul(ORDER_STRIDE));
             }
-            block.data().ordered.store(true, Release);
+            block.data().ordered.set(1);
         }
-        self.data().order.load(Relaxed) < other.data().order.load(Relaxed)
+        self.data().order.get() < other.data().order.get()
     }
 
     pub fn is_unused(self) -> bool {

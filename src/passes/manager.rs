@@ -1,30 +1,31 @@
 //! Runs a pipeline on an op, and its nested pipelines on the ops inside.
 
-use std::num::NonZeroUsize;
-
 use super::pass::Run;
 use super::pipeline::Step;
 use super::{Options, Pass, PassContext, Pipeline};
-use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
+use crate::ir::{Diagnostic, Importer, Ir, Op, OpId, Place, Result};
+use crate::parallel;
 use crate::spec::Trait;
 use crate::verify::verify;
 
 #[derive(Clone, Copy)]
 pub struct Manager {
     pub verify_each: bool,
-    /// `None` for one a core.
-    pub threads: Option<NonZeroUsize>,
 }
 
 impl Default for Manager {
     fn default() -> Manager {
-        Manager { verify_each: true, threads: None }
+        Manager { verify_each: true }
     }
 }
 
 /// Sees what happens in a run, while the IR is still as it was then.
 pub trait Observer {
     fn report(&mut self, ir: &Ir, diagnostic: Diagnostic);
+    /// Whether the methods below matter, so that passes must run one at a time.
+    fn watches_passes(&self) -> bool {
+        false
+    }
     fn before_pass(&mut self, _: &Pass, _: Op) {}
     fn after_pass(&mut self, _: &Pass, _: Op, _succeeded: bool) {}
     fn before_nested(&mut self, _: &Pipeline) {}
@@ -95,22 +96,66 @@ impl Manager {
 
     /// A failure on one op does not keep the others from reporting theirs.
     fn run_nested(self, steps: &[Step], ir: &mut Ir, parent: OpId, observer: &mut dyn Observer) -> bool {
-        let children: Vec<OpId> = ir.op(parent).children().map(|child| child.id).collect();
-        let (mut succeeded, mut ran) = (true, false);
-        for child in children {
-            succeeded &= steps.iter().all(|step| match step {
-                Step::Nested(nested) if runs_on(nested, ir.op(child)) => {
-                    ran = true;
-                    observer.before_nested(nested);
-                    let succeeded = self.run_steps(nested, ir, child, observer);
-                    observer.after_nested();
-                    succeeded
-                }
-                _ => true,
-            });
-        }
+        let is_chosen = |op: &Op| steps.iter().any(|step| matches!(step, Step::Nested(nested) if runs_on(nested, *op)));
+        let children: Vec<OpId> = ir.op(parent).children().filter(is_chosen).map(|child| child.id).collect();
+        let left = if observer.watches_passes() { &children } else { &self.run_shared(steps, ir, &children) };
+        let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
+        let (succeeded, ran) = (failures == 0, !children.is_empty());
         // What refers to a changed child, such as a call, is the parent's to check.
         succeeded && (!ran || passes(self.verify(ir.op(parent)), ir, observer))
+    }
+
+    fn run_on_child(self, steps: &[Step], ir: &mut Ir, child: OpId, observer: &mut dyn Observer) -> bool {
+        steps.iter().all(|step| match step {
+            Step::Nested(nested) if runs_on(nested, ir.op(child)) => {
+                observer.before_nested(nested);
+                let succeeded = self.run_steps(nested, ir, child, observer);
+                observer.after_nested();
+                succeeded
+            }
+            _ => true,
+        })
+    }
+
+    /// Lets each thread run some of the children in its own copy of the IR, and takes over the results. Returns the
+    /// children that are still to run: those that had something to report, so that it is reported in order.
+    fn run_shared(self, steps: &[Step], ir: &mut Ir, children: &[OpId]) -> Vec<OpId> {
+        /// Bounds the memory of the copies.
+        const MOST_COPIED_OPS: usize = 4 << 20;
+        const FEWEST_OPS: usize = 2048;
+        let size = |&child: &OpId| ir.op(child).preorder().take(FEWEST_OPS).count();
+        let is_large = children.len() > 1 && children.iter().map(size).sum::<usize>() >= FEWEST_OPS;
+        let copies = if is_large { parallel::count(ir.threads).min(children.len()).min(MOST_COPIED_OPS / ir.op_bound()) } else { 0 };
+        if copies < 2 || children.iter().any(|&child| !ir.op(child).results().is_empty()) {
+            return children.to_vec();
+        }
+        let surroundings = |ir: &Ir| -> Vec<_> {
+            ir.op(children[0]).ancestors().map(|op| (op.all_attrs(), op.children().map(|child| child.id).collect::<Vec<_>>())).collect()
+        };
+        // Fixed shares keep the ids, and so the result, the same from run to run.
+        let shares: Vec<Vec<OpId>> = (0..copies).map(|first| children[first..].iter().step_by(copies).copied().collect()).collect();
+        let outcomes = parallel::map(ir.threads, &shares, |share| {
+            let mut copy = ir.fork();
+            let is_quiet = |&child: &OpId| {
+                let mut reported = Vec::new();
+                self.run_on_child(steps, &mut copy, child, &mut reported) && reported.is_empty()
+            };
+            let finished: Vec<bool> = share.iter().map(is_quiet).collect();
+            (copy, finished)
+        });
+        // A pass that adds a declaration beside its op cannot be shared.
+        if outcomes.iter().any(|(copy, _)| surroundings(copy) != surroundings(ir)) {
+            return children.to_vec();
+        }
+        let mut importers: Vec<_> = outcomes.iter().map(|(copy, _)| Importer::new(copy)).collect();
+        let mut take_over = |position: usize, child: OpId| {
+            let (share, turn) = (position % copies, position / copies);
+            let new = outcomes[share].1[turn].then(|| importers[share].import(ir, child))??;
+            ir.insert(new, Place::Before(child));
+            ir.erase(child);
+            Some(())
+        };
+        children.iter().enumerate().filter(|&(position, &child)| take_over(position, child).is_none()).map(|(_, &child)| child).collect()
     }
 
     fn verify(self, op: Op) -> Result {

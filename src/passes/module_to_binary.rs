@@ -34,6 +34,5 @@ pub fn run(cx: &mut PassContext) -> Result {
         tool_arguments: arguments(cx.options.text("opts")).map_err(error)?,
         section: given("section").map(Into::into),
     };
-    let threads = cx.threads();
-    binary::compile_modules(cx.ir, cx.op, &options, threads, &mut cx.diagnostics)
+    binary::compile_modules(cx.ir, cx.op, &options, &mut cx.diagnostics)
 }

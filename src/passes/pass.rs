@@ -1,7 +1,5 @@
 //! What a row of the registry holds, and what a running pass is given.
 
-use std::num::NonZeroUsize;
-
 use super::{Manager, Options, PassOption, Pipeline};
 use crate::ir::{Diagnostic, Ir, OpId, Result};
 
@@ -57,11 +55,4 @@ pub struct PassContext<'a> {
     /// Warnings and remarks, reported when the pass ends. An error is returned instead.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) manager: Manager,
-}
-
-impl PassContext<'_> {
-    /// How many threads or workers the pass may keep busy.
-    pub fn threads(&self) -> usize {
-        self.manager.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-    }
 }

@@ -193,7 +193,7 @@ impl<T> Table<T> {
 
     #[cfg(test)]
     pub fn built_in_faults(&self, compile: Compile<T>) -> Vec<String> {
-        let fault = |index| Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message));
+        let fault = |index: usize| Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message));
         (0..self.built_in.len()).filter_map(fault).collect()
     }
 }

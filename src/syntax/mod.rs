@@ -10,4 +10,4 @@ pub use op::{
     Argument, Bindings, Directive, OpParser, OpPrinter, OperandRef, RegionStyle, Shown, parse_file, print_op, quote_op,
 };
 pub use parser::{Delimiter, Lists, Parser};
-pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, PrintOptions, Printer, spell_affine_expr};
+pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr};

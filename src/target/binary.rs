@@ -1,15 +1,12 @@
 //! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
 use super::amd::KernelResources;
 use super::llvm_ir;
 use super::serialize::{ObjectFormat, Serialize, SerializeOptions, Serialized};
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
 use crate::ir::{Attr, Compat, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
+use crate::parallel;
 use crate::spec::{attrs, ops};
 
 /// One module for one target.
@@ -24,7 +21,6 @@ pub fn compile_modules(
     ir: &mut Ir,
     parent: OpId,
     options: &SerializeOptions,
-    threads: usize,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result {
     let modules: Vec<OpId> = ir.op(parent).children().filter(|op| op.is(ops::gpu::MODULE)).map(|op| op.id).collect();
@@ -45,7 +41,7 @@ pub fn compile_modules(
     let tasks: Vec<Task> = tasks.collect();
     let compat = ir.settings.compat;
     let results =
-        map_in_parallel(&tasks, threads, |task| serializer(task.target, compat)?.serialize(task.llvm_ir, options));
+        parallel::map(ir.threads, &tasks, |task| serializer(task.target, compat)?.serialize(task.llvm_ir, options));
 
     let (mut objects, mut errors) = (Vec::new(), Vec::new());
     for (task, result) in tasks.iter().zip(results) {
@@ -84,27 +80,6 @@ fn serializer(target: Attr, compat: Compat) -> Result<Box<dyn Serialize>, String
         _ => return Err(format!("cannot compile for the target {target}")),
     }
     .map_err(|error| error.to_string())
-}
-
-/// The results are in the order of the items.
-fn map_in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, map: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let work = || {
-        for index in
-            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < items.len())
-        {
-            let result = map(&items[index]);
-            results.lock().expect("pushing does not panic").push((index, result));
-        }
-    };
-    thread::scope(|scope| {
-        // This thread works too, so one that cannot be started is no loss.
-        (1..threads.min(items.len())).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
-        work();
-    });
-    let mut results = results.into_inner().expect("pushing does not panic");
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 fn object(module: Op, target: Attr, serialized: &Serialized, options: &SerializeOptions) -> Attr {

@@ -17,6 +17,9 @@ use crate::ir::{Block, Diagnostic, Op, Result};
 use crate::spec::{DialectDef, Trait};
 use crate::syntax::quote_op;
 
+/// Fewer isolated children than this are not shared among threads.
+const FEWEST_SHARED: usize = 8;
+
 /// Checks an op and all inside it.
 pub fn verify(op: Op) -> Result {
     verify_structure(op)?;
@@ -37,7 +40,12 @@ fn verify_structure(op: Op) -> Result {
         }
         on_block_exit(op, block)?;
     }
-    isolated.into_iter().filter_map(|child| verify(child).err()).reduce(Diagnostic::then).map_or(Ok(()), Err)?;
+    let failures = |ops: &[Op]| ops.iter().filter_map(|&op| verify(op).err()).collect::<Vec<_>>();
+    let failures = match isolated.len() {
+        ..FEWEST_SHARED => failures(&isolated),
+        _ => crate::parallel::map_runs(op.ir.worthwhile_threads(), &isolated, failures).concat(),
+    };
+    failures.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)?;
     on_exit(op)
 }
 

@@ -4,4 +4,4 @@ mod parse;
 mod print;
 
 pub use parse::{AffineOperands, GpuHeader, ParamSyntax, ValueState};
-pub use print::{AffinePiece, PrintOptions, Printer, spell_affine_expr};
+pub use print::{AffinePiece, Piece, PrintOptions, Printer, spell_affine_expr};

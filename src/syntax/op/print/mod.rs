@@ -5,19 +5,21 @@ mod names;
 mod pieces;
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 pub use declared::Shown;
 use names::{Label, Names};
 pub(super) use pieces::is_keyword;
 
 use crate::ir::{Block, Name, Op, Region, Value};
+use crate::parallel;
 use crate::spec::Trait;
-use crate::syntax::{PrintOptions, Printer};
+use crate::syntax::{Piece, PrintOptions, Printer};
 
 /// A [`Printer`] that also knows the names of values and blocks.
 pub struct OpPrinter {
     printer: Printer,
-    names: Names,
+    names: Arc<Names>,
     indent: usize,
     default_dialect: &'static str,
 }
@@ -60,7 +62,7 @@ impl RegionStyle {
 /// aliases, its resources and a final line break, except in local scope.
 pub fn print_op(op: Op, options: PrintOptions) -> String {
     let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
-    let names = Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options);
+    let names = Arc::new(Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options));
     let (printer, default_dialect) = (Printer::new(options), "builtin");
     let mut printer = OpPrinter { printer, names, indent: 0, default_dialect };
     if op.parent().is_some() || options.local_scope {
@@ -80,15 +82,9 @@ pub fn quote_op(op: Op, generic: bool) -> String {
 
 impl OpPrinter {
     fn file(&mut self, root: Op) {
-        self.watch_for_aliases();
+        self.start_draft();
         self.operation(root);
-        if self.wants_aliases() {
-            self.start_collecting();
-            self.operation(root);
-            self.finish_collecting();
-            self.alias_definitions(false);
-            self.operation(root);
-        }
+        self.finish_draft();
         self.text("\n");
         self.alias_definitions(true);
         self.resources(&root.ir.resources);
@@ -119,13 +115,11 @@ impl OpPrinter {
 
     fn operation(&mut self, op: Op) {
         let loc = self.options.debug_info.then(|| op.loc().to_attr(&op.ir.source));
-        if let Some(loc) = loc.filter(|_| self.is_collecting()) {
-            self.location(loc);
-        }
+        loc.inspect(|&loc| self.visit(Piece::Location(loc)));
         self.indentation();
         self.result_names(op);
         self.op_without_results(op);
-        if let Some(loc) = loc.filter(|_| !self.is_collecting()) {
+        if let Some(loc) = loc {
             self.text(" ");
             self.location(loc);
         }
@@ -133,8 +127,8 @@ impl OpPrinter {
 
     /// An op inside another's syntax: from its name on. As in MLIR, its location gets an alias but is not shown.
     pub fn embedded_op(&mut self, op: Op) {
-        if self.options.debug_info && self.is_collecting() {
-            self.location(op.loc().to_attr(&op.ir.source));
+        if self.options.debug_info {
+            self.visit(Piece::Location(op.loc().to_attr(&op.ir.source)));
         }
         self.op_without_results(op);
     }
@@ -142,7 +136,7 @@ impl OpPrinter {
     fn op_without_results(&mut self, op: Op) {
         let def = op.def();
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
-            return if self.is_collecting() { self.collect_generic(op) } else { self.generic(op) };
+            return self.generic(op);
         }
         let short = def.name.get(def.dialect.len() + 1..).filter(|_| def.dialect == self.default_dialect);
         self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
@@ -201,21 +195,20 @@ impl OpPrinter {
         self.operands(op.operands());
         self.text(")");
         self.bracketed("[", op.successors(), "]", OpPrinter::successor);
+        self.mute(true);
         self.bracketed(" <{", op.inherent_attrs(), "}>", |printer, entry| printer.named_attr(entry));
         let opaque_properties = op.properties().iter().flatten().filter(|_| !def.is_registered());
         self.bracketed(" <", opaque_properties, ">", |printer, &properties| printer.attr(properties));
+        self.mute(false);
         let style = RegionStyle { empty_block: true, ..RegionStyle::FULL };
         self.bracketed(" (", op.regions(), ")", |printer, region| printer.region(region, style));
+        self.mute(true);
         self.dictionary(op.discardable_attrs().iter().copied());
+        self.mute(false);
         self.text(" : ");
         self.functional_type(op.operands().types(), op.results().types());
-    }
-
-    /// Aliases are numbered in this order, which is not that of the text.
-    fn collect_generic(&mut self, op: Op) {
-        op.regions().for_each(|region| self.region(region, RegionStyle::FULL));
-        self.types(op.operands().types().chain(op.results().types()));
-        op.all_attrs().into_iter().for_each(|entry| self.attr(entry.value));
+        // MLIR numbers the aliases of attributes after those of regions and types.
+        op.all_attrs().into_iter().for_each(|entry| self.visit(Piece::Attr(entry.value)));
     }
 
     pub fn region(&mut self, region: Region, style: RegionStyle) {
@@ -233,15 +226,34 @@ impl OpPrinter {
             let hidden =
                 block.last_op().filter(|op| !style.terminator && block.is_entry() && op.has(Trait::Terminator));
             self.indent += 2;
-            for op in block.ops().filter(|&op| Some(op) != hidden) {
-                self.operation(op);
-                self.text("\n");
-            }
+            self.lines(block, block.ops().filter(|&op| Some(op) != hidden));
             self.indent -= 2;
         }
         self.default_dialect = outer;
         self.indentation();
         self.text("}");
+    }
+
+    fn line(&mut self, op: Op) {
+        self.operation(op);
+        self.text("\n");
+    }
+
+    /// The ops of a block. Those of a module are shared among threads.
+    fn lines<'a>(&mut self, block: Block<'a>, ops: impl Iterator<Item = Op<'a>> + Clone) {
+        const FEWEST_SHARED: usize = 8;
+        let threads = block.ir.worthwhile_threads();
+        let is_module = self.is_drafting() && block.parent_op().is_some_and(|op| op.has(Trait::SymbolTable));
+        if !is_module || ops.clone().nth(FEWEST_SHARED).is_none() || parallel::count(threads) == 1 {
+            return ops.for_each(|op| self.line(op));
+        }
+        let parts = parallel::map_runs(threads, &ops.collect::<Vec<_>>(), |run| {
+            let mut part = OpPrinter { printer: Printer::new(self.options), names: self.names.clone(), ..*self };
+            part.start_draft();
+            run.iter().for_each(|&op| part.line(op));
+            part.take_part()
+        });
+        parts.into_iter().for_each(|part| self.append_part(part));
     }
 
     fn block_header(&mut self, block: Block) {

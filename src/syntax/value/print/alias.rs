@@ -16,6 +16,11 @@ pub(super) enum Value {
 }
 
 impl Value {
+    fn depends_on_file(self) -> bool {
+        let is_counted = |attr: Attr| matches!(attr.kind(), AttrKind::Distinct { .. } | AttrKind::DenseResource(..));
+        self.alias_name().is_some() || matches!(self, Value::Attr(attr) if is_counted(attr))
+    }
+
     fn alias_name(self) -> Option<&'static str> {
         match self {
             Value::Type(ty) => match ty.kind() {
@@ -79,26 +84,26 @@ impl Aliases {
 }
 
 impl Printer {
-    /// Prints in full, but notes whether any value could have had an alias.
-    pub fn watch_for_aliases(&mut self) {
+    /// Prints in full, until it meets a value whose text depends on the rest of the file.
+    pub(super) fn watch_for_aliases(&mut self) {
         self.aliases.stage = Stage::Watching;
     }
 
-    pub fn wants_aliases(&self) -> bool {
+    pub(super) fn wants_aliases(&self) -> bool {
         self.aliases.stage == Stage::Wanted
     }
 
     /// Until [`Printer::finish_collecting`], values are recorded and the text is meaningless.
-    pub fn start_collecting(&mut self) {
+    pub(super) fn start_collecting(&mut self) {
         self.aliases = Aliases { stage: Stage::Collecting, ..Aliases::default() };
     }
 
-    pub fn is_collecting(&self) -> bool {
+    pub(super) fn is_collecting(&self) -> bool {
         self.aliases.stage == Stage::Collecting
     }
 
     /// Names the aliases, and empties the output.
-    pub fn finish_collecting(&mut self) {
+    pub(super) fn finish_collecting(&mut self) {
         let Aliases { visited, defined, stage, .. } = &mut self.aliases;
         *stage = Stage::Named;
         defined.extend((0..visited.len()).filter(|&position| visited[position].value.alias_name().is_some()));
@@ -141,13 +146,14 @@ impl Printer {
     /// Prints the value's alias; `false` if it is to be printed in full.
     pub(super) fn alias(&mut self, value: Value) -> bool {
         match self.aliases.stage {
-            Stage::Off | Stage::Wanted => false,
-            Stage::Watching => {
-                if value.alias_name().is_some() {
-                    self.aliases.stage = Stage::Wanted;
-                }
-                false
+            Stage::Off => false,
+            // The text will be thrown away, and shared parts could make it exponentially long.
+            Stage::Wanted => true,
+            Stage::Watching if value.depends_on_file() => {
+                self.aliases.stage = Stage::Wanted;
+                true
             }
+            Stage::Watching => false,
             Stage::Collecting => {
                 self.collect(value);
                 true

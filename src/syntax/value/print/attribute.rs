@@ -30,10 +30,16 @@ fn float_text(value: Float) -> String {
 
 impl Printer {
     pub fn attr(&mut self, attr: Attr) {
+        if self.drafts(super::Piece::Attr(attr)) {
+            return;
+        }
         self.attr_showing(attr, ShowType::Always);
     }
 
     pub fn attr_without_type(&mut self, attr: Attr) {
+        if self.drafts(super::Piece::AttrWithoutType(attr)) {
+            return;
+        }
         self.attr_showing(attr, ShowType::Never);
     }
 

@@ -15,6 +15,9 @@ fn suits_dotted_form(body: &str) -> bool {
 impl Printer {
     /// Without its dialect and mnemonic, unless it has an alias or nothing would be left. A dense array is `[1, 2]`.
     pub fn stripped_attr(&mut self, attr: Attr) {
+        if self.drafts(super::Piece::StrippedAttr(attr)) {
+            return;
+        }
         match attr.kind() {
             AttrKind::Dialect(kind, params) => self.stripped(Value::Attr(attr), "#", kind, params),
             AttrKind::IntArray(..) | AttrKind::ScalarArray(..) => {
@@ -27,6 +30,9 @@ impl Printer {
     }
 
     pub fn stripped_type(&mut self, ty: Type) {
+        if self.drafts(super::Piece::StrippedType(ty)) {
+            return;
+        }
         match ty.as_dialect().filter(|_| !ty.has_trait("always_qualified")) {
             Some((kind, params)) => self.stripped(Value::Type(ty), "!", kind, params),
             None => self.ty(ty),

@@ -7,6 +7,9 @@ use crate::ir::{Attr, Location};
 impl Printer {
     /// An op's `loc(...)`, with no space before it. Its alias may be defined after the ops.
     pub fn location(&mut self, location: Attr) {
+        if self.drafts(super::Piece::Location(location)) {
+            return;
+        }
         if self.is_collecting() {
             self.aliases.deferring = true;
             self.alias(Value::Attr(location));
@@ -22,6 +25,9 @@ impl Printer {
 
     /// A block argument's `loc(...)`. MLIR defines an alias for it all the same.
     pub fn location_without_alias(&mut self, location: Attr) {
+        if self.drafts(super::Piece::LocationWithoutAlias(location)) {
+            return;
+        }
         let start = self.out.len();
         self.alias(Value::Attr(location));
         self.out.truncate(start);

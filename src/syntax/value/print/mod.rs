@@ -4,6 +4,7 @@ mod affine;
 mod alias;
 mod attribute;
 mod dialect;
+mod draft;
 mod elements;
 mod location;
 mod params;
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{AffineExpr, AffineMap, Attr, Float, IntegerSet, Name, Type};
 pub use affine::{AffinePiece, spell_affine_expr};
 use alias::Aliases;
+pub use draft::Piece;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrintOptions {
@@ -41,6 +43,7 @@ pub struct Printer {
     pub out: String,
     pub options: PrintOptions,
     aliases: Aliases,
+    draft: Option<Box<draft::Draft>>,
     /// Distinct attributes are numbered in the order of printing.
     distinct_numbers: FxHashMap<u64, usize>,
     /// The resources that what was printed refers to, in order.

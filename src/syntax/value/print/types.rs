@@ -7,6 +7,9 @@ use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer {
     pub fn ty(&mut self, ty: Type) {
+        if self.drafts(super::Piece::Type(ty)) {
+            return;
+        }
         let is_scalar = ty.is_integer_or_index() || ty.is_float();
         if is_scalar || !self.alias(Value::Type(ty)) {
             self.type_in_full(ty);

@@ -1,0 +1,147 @@
+//! Printing a file in one pass, and its parts on several threads.
+//!
+//! The text of a value that holds an alias, a distinct attribute or a resource depends on the whole file. A draft
+//! leaves a hole for each such value, and fills the holes at the end. Every other value's text is made once and reused.
+
+use rustc_hash::FxHashMap;
+
+use super::Printer;
+use crate::ir::{Attr, Type};
+
+/// A value, and the way in which it is written.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Piece {
+    Type(Type),
+    StrippedType(Type),
+    Attr(Attr),
+    AttrWithoutType(Attr),
+    StrippedAttr(Attr),
+    Location(Attr),
+    LocationWithoutAlias(Attr),
+}
+
+#[derive(Default)]
+pub(super) struct Draft {
+    /// `None` for a piece that needs a hole.
+    texts: FxHashMap<Piece, Option<Box<str>>>,
+    holes: Vec<(usize, Piece)>,
+    /// The pieces that need holes, in the order that numbers the aliases. That is not quite the order of the text.
+    visits: Vec<Piece>,
+    muted: bool,
+}
+
+/// The finished part of a draft.
+pub struct DraftPart {
+    text: String,
+    holes: Vec<(usize, Piece)>,
+    visits: Vec<Piece>,
+}
+
+impl Printer {
+    pub fn start_draft(&mut self) {
+        self.draft = Some(Box::default());
+    }
+
+    pub fn is_drafting(&self) -> bool {
+        self.draft.is_some()
+    }
+
+    fn piece(&mut self, piece: Piece) {
+        match piece {
+            Piece::Type(ty) => self.ty(ty),
+            Piece::StrippedType(ty) => self.stripped_type(ty),
+            Piece::Attr(attr) => self.attr(attr),
+            Piece::AttrWithoutType(attr) => self.attr_without_type(attr),
+            Piece::StrippedAttr(attr) => self.stripped_attr(attr),
+            Piece::Location(location) => self.location(location),
+            Piece::LocationWithoutAlias(location) => self.location_without_alias(location),
+        }
+    }
+
+    /// Appends the piece's text, unless it needs a hole.
+    fn write_known(&mut self, draft: &mut Draft, piece: Piece) -> bool {
+        /// A longer text is seldom repeated, and would be held twice.
+        const LONGEST_KEPT: usize = 1024;
+        if let Some(known) = draft.texts.get(&piece) {
+            return known.as_ref().map(|text| self.out.push_str(text)).is_some();
+        }
+        let start = self.out.len();
+        self.watch_for_aliases();
+        self.piece(piece);
+        let is_final = !self.wants_aliases();
+        if !is_final {
+            self.out.truncate(start);
+        }
+        if self.out.len() - start <= LONGEST_KEPT {
+            draft.texts.insert(piece, is_final.then(|| self.out[start..].into()));
+        }
+        is_final
+    }
+
+    /// Whether the draft has taken care of the piece. It is set aside meanwhile, so parts of a piece print as usual.
+    #[inline]
+    pub(super) fn drafts(&mut self, piece: Piece) -> bool {
+        let Some(mut draft) = self.draft.take() else { return false };
+        if !self.write_known(&mut draft, piece) {
+            draft.holes.push((self.out.len(), piece));
+            draft.visits.extend((!draft.muted).then_some(piece));
+        }
+        self.draft = Some(draft);
+        true
+    }
+
+    /// Gives a piece its turn in the numbering of aliases, without writing it.
+    pub fn visit(&mut self, piece: Piece) {
+        let Some(mut draft) = self.draft.take() else { return };
+        let start = self.out.len();
+        let needs_hole = !self.write_known(&mut draft, piece);
+        draft.visits.extend(needs_hole.then_some(piece));
+        self.out.truncate(start);
+        self.draft = Some(draft);
+    }
+
+    /// While muted, what is written does not count in the numbering of aliases.
+    pub fn mute(&mut self, muted: bool) {
+        self.draft.iter_mut().for_each(|draft| draft.muted = muted);
+    }
+
+    /// Ends the draft.
+    pub fn take_part(&mut self) -> DraftPart {
+        let Draft { holes, visits, .. } = *self.draft.take().unwrap_or_default();
+        DraftPart { text: std::mem::take(&mut self.out), holes, visits }
+    }
+
+    pub fn append_part(&mut self, part: DraftPart) {
+        if let Some(draft) = &mut self.draft {
+            draft.holes.extend(part.holes.iter().map(|&(offset, piece)| (self.out.len() + offset, piece)));
+            draft.visits.extend(part.visits);
+        }
+        self.out.push_str(&part.text);
+    }
+
+    /// Puts the definitions of aliases before the text, and fills its holes.
+    pub fn finish_draft(&mut self) {
+        let DraftPart { text, holes, visits } = self.take_part();
+        self.start_collecting();
+        visits.into_iter().for_each(|piece| self.piece(piece));
+        self.finish_collecting();
+        self.alias_definitions(false);
+        if holes.is_empty() && self.out.is_empty() {
+            self.out = text;
+            return;
+        }
+        self.out.reserve(text.len() + text.len() / 8);
+        let (mut copied, mut filled) = (0, FxHashMap::<Piece, std::ops::Range<usize>>::default());
+        for (offset, piece) in holes {
+            self.out.push_str(&text[std::mem::replace(&mut copied, offset)..offset]);
+            if let Some(earlier) = filled.get(&piece) {
+                self.out.extend_from_within(earlier.clone());
+                continue;
+            }
+            let start = self.out.len();
+            self.piece(piece);
+            filled.insert(piece, start..self.out.len());
+        }
+        self.out.push_str(&text[copied..]);
+    }
+}
