@@ -1,7 +1,7 @@
 //! The flags that all tools share, and the shapes that LLVM's flags have.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -83,16 +83,11 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             action("version", ArgAction::Version, "Print the version"),
         ])
         .next_help_heading("Input and output")
+        .args([with_value("output", "FILE", "The output [default: stdout]")
+            .short('o')
+            .value_parser(value_parser!(PathBuf))])
+        .args(project())
         .args([
-            with_value("output", "FILE", "The output [default: stdout]")
-                .short('o')
-                .value_parser(value_parser!(PathBuf)),
-            switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
-            with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
-                .value_parser(["mlir-22"]),
-            with_value("dialect-file", "FILE", "Load a dialect's definitions; may be repeated")
-                .action(ArgAction::Append)
-                .value_parser(value_parser!(PathBuf)),
             switch("no-implicit-module", "Do not wrap the input in a module"),
             with_optional_value("split-input-file", "MARKER", "", "Process each piece between `// -----` on its own"),
             rare(with_value("output-split-marker", "MARKER", "What to write between the outputs of the pieces")),
@@ -105,7 +100,7 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             rare(switch("mlir-disable-diagnostic-notes", "Leave out notes")),
             rare(with_value("mlir-diagnostic-verbosity-level", "LEVEL", "The least serious diagnostics to show"))
                 .value_parser(["errors", "warnings", "remarks"]),
-            rare(switch("color", "Colour what is written to a terminal [default: true unless NO_COLOR is set]")),
+            rare(color()),
         ])
         .next_help_heading("Printing")
         .args([
@@ -131,15 +126,35 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
         ])
         .next_help_heading("Time")
         .args([
-            with_value("threads", "N", "Use at most N threads [default: one a core]")
-                .short('j')
-                .value_parser(value_parser!(NonZeroUsize)),
+            thread_count(),
             rare(switch("mlir-disable-threading", "Use one thread")),
             switch("mlir-timing", "Report where the time went"),
             rare(with_value("mlir-timing-display", "VIEW", "How to arrange that report"))
                 .value_parser(["tree", "list"]),
             rare(with_value("mlir-output-format", "FORMAT", "How to write that report")).value_parser(["text", "json"]),
         ])
+}
+
+/// The flags that [`choices`] reads.
+pub fn project() -> [Arg; 3] {
+    [
+        switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
+        with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
+            .value_parser(["mlir-22"]),
+        with_value("dialect-file", "FILE", "Load a dialect's definitions; may be repeated")
+            .action(ArgAction::Append)
+            .value_parser(value_parser!(PathBuf)),
+    ]
+}
+
+pub fn color() -> Arg {
+    switch("color", "Colour what is written to a terminal [default: true unless NO_COLOR is set]")
+}
+
+pub fn thread_count() -> Arg {
+    with_value("threads", "N", "Use at most N threads [default: one a core]")
+        .short('j')
+        .value_parser(value_parser!(NonZeroUsize))
 }
 
 pub fn choices(flags: &ArgMatches) -> Outcome<Choices> {
@@ -155,8 +170,11 @@ pub fn choices(flags: &ArgMatches) -> Outcome<Choices> {
 
 /// The settings for the tool's input.
 pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
-    let project = Project::of(super::files::named(flags.get_one("input")), &choices(flags)?);
-    project.map(|project| project.settings).map_err(|error| {
+    project_of(super::files::named(flags.get_one("input")), flags).map(|project| project.settings)
+}
+
+pub fn project_of(input: Option<&Path>, flags: &ArgMatches) -> Outcome<Project> {
+    Project::of(input, &choices(flags)?).map_err(|error| {
         super::reporter::Style::new(flags).show(&error.diagnostic, &error.source);
         Stop::Failed
     })

@@ -4,6 +4,7 @@ mod arguments;
 mod dumps;
 mod files;
 mod flags;
+mod gpuir;
 mod opt;
 mod pass_list;
 mod reporter;
@@ -16,6 +17,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::stack::with_large_stack;
+
+/// The whole of `gpuir`.
+pub fn gpuir() -> ExitCode {
+    finish(with_large_stack(gpuir::run))
+}
 
 /// The whole of `gpuir-opt`.
 pub fn opt() -> ExitCode {
