@@ -21,7 +21,7 @@ const DEVICE: Device = Device {
     kernel_attr: KERNEL,
     block_size_attr: "nvvm.maxntid",
     cluster_size_attr: Some("nvvm.cluster_dim"),
-    dynamic_shared_alignment: 0,
+    dynamic_shared_alignment: 16,
 };
 
 /// Puts a pattern before those that lower the same op for any target.

@@ -12,7 +12,7 @@ use crate::dialects::llvm::types::ptr;
 use crate::ir::{Attr, Ir, Op, OpId, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Rewriter};
 use crate::spec::ops::llvm;
-use crate::spec::types::nvgpu;
+use crate::spec::types::{gpu, nvgpu};
 
 pub fn run(ir: &mut Ir, op: OpId) -> Result {
     let mut cx = Lowering::new(ir.op(op), 64);
@@ -34,6 +34,8 @@ fn convert_type(cx: &Lowering, ty: Type) -> Option<Type> {
         nvgpu::TENSORMAP_DESCRIPTOR => Some(ptr(0)),
         nvgpu::MBARRIER_GROUP => cx.convert(barrier::storage(ty)),
         nvgpu::WARPGROUP_ACCUMULATOR => cx.convert(warpgroup::accumulator_type(ty)?),
+        // A loop may carry these beside the types above. Later passes convert them.
+        gpu::MMA_MATRIX | gpu::ASYNC_TOKEN => Some(ty),
         _ => None,
     }
 }
