@@ -112,7 +112,10 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             rare(switch("mlir-print-skip-regions", "Leave out regions")),
             rare(switch("mlir-print-unique-ssa-ids", "Number values across all regions")),
             rare(switch("mlir-print-value-users", "Comment on who uses each value")),
-            rare(switch("mlir-print-assume-verified", "Print custom forms without verifying first")),
+            rare(switch(
+                "mlir-print-assume-verified",
+                "Has no effect: what is known to be valid is not verified again",
+            )),
             rare(with_value("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements"))
                 .value_parser(value_parser!(u64)),
             rare(with_value("mlir-elide-resource-strings-if-larger", "N", "Leave out resources of more characters"))

@@ -34,7 +34,7 @@ fn try_draw(diagnostic: &Diagnostic, source: &Source, color: bool) -> Option<Str
     let report = Report::new(drawing).with_source_code(NamedSource::new(source.name().as_str(), text.to_owned()));
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let mut out = String::new();
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(1).with_wrap_lines(false);
     handler.render_report(&mut out, report.as_ref()).ok()?;
     Some(out)
 }

@@ -32,6 +32,8 @@ fn is_invariant(op: Op, body: Region) -> bool {
     let varies = |value: Value| value.region().is_some_and(|region| region.id == body.id);
     op.parent_region().is_some_and(|region| region.id == body.id)
         && !op.has(Trait::Terminator)
-        && !op.preorder().flat_map(Op::operands).any(varies)
-        && op.is_pure()
+        && !op.operands().any(varies)
+        && op.is_effect_free()
+        && op.is_speculatable()
+        && !op.preorder().skip(1).flat_map(Op::operands).any(varies)
 }

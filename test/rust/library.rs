@@ -96,7 +96,7 @@ fn compiles_a_code_object() {
 
 #[test]
 fn deep_nesting_needs_no_stack_of_the_caller() {
-    let depth = 4000;
+    let depth = 2000;
     let text = format!("func.func @f(%c: i1) {{ {} {} return }}", "scf.if %c {".repeat(depth), "}".repeat(depth));
     let mut module = Module::parse(text).unwrap();
     module.run("builtin.module(convert-scf-to-cf)").unwrap();

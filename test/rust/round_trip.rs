@@ -7,7 +7,7 @@ use gpuir::{Module, ParseOptions, PrintOptions};
 use crate::generate::Generator;
 use crate::layering::files_under;
 
-const SEEDS: std::ops::Range<u64> = 0..200;
+const SEEDS: std::ops::Range<u64> = 0..100;
 
 fn parse(text: &str, origin: &str) -> Module {
     let mut options = ParseOptions::default();

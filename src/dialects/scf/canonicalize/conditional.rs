@@ -125,9 +125,19 @@ pub fn join_with_nested(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace(id, &results)
 }
 
+/// Whether an op inside may use the value. Many small `if`s can share a condition, so the ops are searched, but only
+/// for as long as that beats going through the uses.
+fn may_use(op: Op, value: Value) -> bool {
+    let mut uses = value.uses();
+    op.preorder().skip(1).any(|inner| uses.next().is_none() || inner.operands().ids().contains(&value.id))
+}
+
 /// Inside an arm, the condition is known.
 pub fn propagate_condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let condition = Some(rewriter.op(op).operand(0)).filter(|condition| condition.constant().is_none())?;
+    if !may_use(rewriter.op(op), condition) {
+        return None;
+    }
     let arm_of = |operand: Use| [THEN, ELSE].into_iter().find(|&arm| is_within(operand, op, arm));
     let uses: Vec<_> =
         condition.uses().filter_map(|operand| Some((operand.user.id, operand.index, arm_of(operand)?))).collect();

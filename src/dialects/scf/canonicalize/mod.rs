@@ -10,7 +10,7 @@ pub use conditional::{fold_if, unnegate};
 pub use once::expand_execute_region;
 
 use super::terminator_of;
-use crate::ir::{Attr, OpId, OpState, Place, Type, Value, ValueId};
+use crate::ir::{Attr, OpId, OpState, Place, Value, ValueId};
 use crate::rewrite::{Matched, Pattern, Rewriter};
 use crate::spec::ops;
 use crate::spec::ops::scf::{EXECUTE_REGION, FOR, FORALL, IF, INDEX_SWITCH, PARALLEL, WHILE};
@@ -43,7 +43,7 @@ pub static PATTERNS: &[Pattern] = &[
 ];
 
 fn boolean(rewriter: &mut Rewriter, value: bool) -> ValueId {
-    rewriter.emit(rewriter.build(ops::arith::CONSTANT).attr("value", Attr::bool(value)).result(Type::I1))
+    rewriter.arith_constant(Attr::bool(value))
 }
 
 /// The `x` of `x xor true`.
