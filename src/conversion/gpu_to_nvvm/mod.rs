@@ -89,5 +89,6 @@ pub fn configure(cx: &mut Lowering, has_redux: bool) -> [&'static [LlvmPattern];
 
 pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], has_redux: bool) -> Result {
     let tables = configure(cx, has_redux);
-    lower_module(ir, module, cx, dialects, Patterns::default(), &tables, legality)
+    let rewrites = Patterns::of(&[super::vector::lower::FROM_ELEMENTS_BY_ROW]);
+    lower_module(ir, module, cx, dialects, rewrites, &tables, legality)
 }
