@@ -28,6 +28,7 @@ mod conversion;
 mod dialects;
 mod hooks;
 mod ir;
+mod lint;
 mod parallel;
 mod passes;
 mod project;

@@ -2,6 +2,7 @@
 
 mod amd;
 pub mod binary;
+pub mod chips;
 pub mod llvm_ir;
 mod nvidia;
 mod search;

@@ -17,6 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["transforms"],
     &["conversion"],
     &["target"],
+    &["lint"],
     &["passes"],
     &["api", "cli"],
 ];

@@ -1,0 +1,172 @@
+//! AMD's chips, and the features that clang gives each.
+
+use super::{Chip, Family, Features};
+
+const fn after(base: &'static Features, added: &'static str, removed: &'static str) -> Features {
+    Features { base: Some(base), added, removed }
+}
+
+const GFX6: Features = Features {
+    base: None,
+    added: "atomic-fmin-fmax-global-f32 atomic-fmin-fmax-global-f64 cube-insts cvt-pknorm-vop2-insts gws image-insts \
+        lerp-inst s-memtime-inst sad-insts",
+    removed: "",
+};
+const GFX7: Features = after(&GFX6, "ci-insts qsad-insts", "");
+const GFX8: Features = after(
+    &GFX7,
+    "16-bit-insts dpp gfx8-insts s-memrealtime",
+    "atomic-fmin-fmax-global-f32 atomic-fmin-fmax-global-f64",
+);
+const GFX9: Features = after(&GFX8, "gfx9-insts vmem-to-lds-load-insts", "");
+const GFX906: Features = after(&GFX9, "dl-insts dot1-insts dot2-insts dot7-insts dot10-insts", "");
+const GFX908: Features = after(&GFX906, "dot3-insts dot4-insts dot5-insts dot6-insts mai-insts", "");
+const GFX90A: Features = after(
+    &GFX908,
+    "atomic-buffer-global-pk-add-f16-insts atomic-fadd-rtn-insts atomic-fmin-fmax-global-f64 gfx90a-insts",
+    "",
+);
+const GFX94: Features = after(
+    &GFX90A,
+    "atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts atomic-global-pk-add-bf16-inst gfx940-insts",
+    "image-insts",
+);
+const GFX942: Features = after(&GFX94, "fp8-conversion-insts fp8-insts xf32-insts", "");
+const GFX950: Features = after(
+    &GFX942,
+    "ashr-pk-insts atomic-buffer-pk-add-bf16-inst bf8-cvt-scale-insts bitop3-insts dot12-insts dot13-insts \
+        f16bf16-to-fp6bf6-cvt-scale-insts f32-to-f16bf16-cvt-sr-insts fp4-cvt-scale-insts fp6bf6-cvt-scale-insts \
+        fp8-cvt-scale-insts gfx950-insts permlane16-swap permlane32-swap prng-inst",
+    "xf32-insts",
+);
+const GFX1010: Features =
+    after(&GFX9, "atomic-fmin-fmax-global-f32 atomic-fmin-fmax-global-f64 dl-insts gfx10-insts", "");
+const GFX1011: Features = after(&GFX1010, "dot1-insts dot2-insts dot5-insts dot6-insts dot7-insts dot10-insts", "");
+const GFX103: Features = after(&GFX1011, "gfx10-3-insts", "");
+const GFX11: Features = after(
+    &GFX103,
+    "atomic-fadd-rtn-insts dot8-insts dot9-insts dot12-insts gfx11-insts",
+    "atomic-fmin-fmax-global-f64 dot1-insts dot2-insts dot6-insts s-memrealtime s-memtime-inst vmem-to-lds-load-insts",
+);
+const GFX120: Features = after(
+    &GFX11,
+    "atomic-buffer-global-pk-add-f16-insts atomic-buffer-pk-add-bf16-inst atomic-ds-pk-add-16-insts \
+        atomic-flat-pk-add-16-insts atomic-global-pk-add-bf16-inst dot11-insts fp8-conversion-insts gfx12-insts",
+    "dot5-insts gws",
+);
+const GFX125: Features = after(
+    &GFX120,
+    "add-min-max-insts ashr-pk-insts atomic-fmin-fmax-global-f64 bf16-cvt-insts bf16-pk-insts bf16-trans-insts \
+        bitop3-insts clusters fp8e5m3-insts gfx1250-insts mcast-load-insts permlane16-swap pk-add-min-max-insts \
+        prng-inst s-wakeup-barrier-inst setprio-inc-wg-inst tanh-insts tensor-cvt-lut-insts transpose-load-f4f6-insts \
+        vmem-pref-insts",
+    "dot9-insts dot10-insts dot11-insts dot12-insts image-insts",
+);
+
+type Names = &'static [&'static str];
+
+const XNACK: Names = &["xnack"];
+const BOTH: Names = &["sramecc", "xnack"];
+
+const fn gcn(name: &'static str, version: [u32; 3], features: &'static Features, id_features: Names) -> Chip {
+    let (wave_sizes, shared_kib): (&[u32], u64) = match version {
+        [6, ..] => (&[64], 32),
+        [9, 5, _] => (&[64], 160),
+        [..10, ..] => (&[64], 64),
+        [12, 5, _] => (&[32], 320),
+        _ => (&[32, 64], 64),
+    };
+    let (family, features, shared_memory) = (Family::Amdgcn, Some(features), shared_kib << 10);
+    Chip { name, aliases: &[], family, version, wave_sizes, id_features, shared_memory, oldest_ptx: 0, features }
+}
+
+const fn r600(name: &'static str, wave_sizes: &'static [u32], shared_kib: u64) -> Chip {
+    let chip = gcn(name, [0; 3], &GFX6, &[]);
+    Chip { family: Family::R600, wave_sizes, shared_memory: shared_kib << 10, features: None, ..chip }
+}
+
+impl Chip {
+    const fn or(self, aliases: Names) -> Chip {
+        Chip { aliases, ..self }
+    }
+}
+
+pub const AMDGCN: &[Chip] = &[
+    gcn("gfx600", [6, 0, 0], &GFX6, &[]).or(&["tahiti"]),
+    gcn("gfx601", [6, 0, 1], &GFX6, &[]).or(&["pitcairn", "verde"]),
+    gcn("gfx602", [6, 0, 2], &GFX6, &[]).or(&["hainan", "oland"]),
+    gcn("gfx700", [7, 0, 0], &GFX7, &[]).or(&["kaveri"]),
+    gcn("gfx701", [7, 0, 1], &GFX7, &[]).or(&["hawaii"]),
+    gcn("gfx702", [7, 0, 2], &GFX7, &[]),
+    gcn("gfx703", [7, 0, 3], &GFX7, &[]).or(&["kabini", "mullins"]),
+    gcn("gfx704", [7, 0, 4], &GFX7, &[]).or(&["bonaire"]),
+    gcn("gfx705", [7, 0, 5], &GFX7, &[]),
+    gcn("gfx801", [8, 0, 1], &GFX8, XNACK).or(&["carrizo"]),
+    gcn("gfx802", [8, 0, 2], &GFX8, &[]).or(&["iceland", "tonga"]),
+    gcn("gfx803", [8, 0, 3], &GFX8, &[]).or(&["fiji", "polaris10", "polaris11"]),
+    gcn("gfx805", [8, 0, 5], &GFX8, &[]).or(&["tongapro"]),
+    gcn("gfx810", [8, 1, 0], &GFX8, XNACK).or(&["stoney"]),
+    gcn("gfx900", [9, 0, 0], &GFX9, XNACK),
+    gcn("gfx902", [9, 0, 2], &GFX9, XNACK),
+    gcn("gfx904", [9, 0, 4], &GFX9, XNACK),
+    gcn("gfx906", [9, 0, 6], &GFX906, BOTH),
+    gcn("gfx908", [9, 0, 8], &GFX908, BOTH),
+    gcn("gfx909", [9, 0, 9], &GFX9, XNACK),
+    gcn("gfx90a", [9, 0, 10], &GFX90A, BOTH),
+    gcn("gfx90c", [9, 0, 12], &GFX9, XNACK),
+    gcn("gfx942", [9, 4, 2], &GFX942, BOTH),
+    gcn("gfx950", [9, 5, 0], &GFX950, BOTH),
+    gcn("gfx1010", [10, 1, 0], &GFX1010, XNACK),
+    gcn("gfx1011", [10, 1, 1], &GFX1011, XNACK),
+    gcn("gfx1012", [10, 1, 2], &GFX1011, XNACK),
+    gcn("gfx1013", [10, 1, 3], &GFX1010, XNACK),
+    gcn("gfx1030", [10, 3, 0], &GFX103, &[]),
+    gcn("gfx1031", [10, 3, 1], &GFX103, &[]),
+    gcn("gfx1032", [10, 3, 2], &GFX103, &[]),
+    gcn("gfx1033", [10, 3, 3], &GFX103, &[]),
+    gcn("gfx1034", [10, 3, 4], &GFX103, &[]),
+    gcn("gfx1035", [10, 3, 5], &GFX103, &[]),
+    gcn("gfx1036", [10, 3, 6], &GFX103, &[]),
+    gcn("gfx1100", [11, 0, 0], &GFX11, &[]),
+    gcn("gfx1101", [11, 0, 1], &GFX11, &[]),
+    gcn("gfx1102", [11, 0, 2], &GFX11, &[]),
+    gcn("gfx1103", [11, 0, 3], &GFX11, &[]),
+    gcn("gfx1150", [11, 5, 0], &GFX11, &[]),
+    gcn("gfx1151", [11, 5, 1], &GFX11, &[]),
+    gcn("gfx1152", [11, 5, 2], &GFX11, &[]),
+    gcn("gfx1153", [11, 5, 3], &GFX11, &[]),
+    gcn("gfx1200", [12, 0, 0], &GFX120, &[]),
+    gcn("gfx1201", [12, 0, 1], &GFX120, &[]),
+    gcn("gfx1250", [12, 5, 0], &GFX125, &[]),
+    gcn("gfx1251", [12, 5, 1], &GFX125, &[]),
+    gcn("gfx9-generic", [9, 0, 0], &GFX9, XNACK),
+    gcn("gfx9-4-generic", [9, 4, 0], &GFX94, BOTH),
+    gcn("gfx10-1-generic", [10, 1, 0], &GFX1010, XNACK),
+    gcn("gfx10-3-generic", [10, 3, 0], &GFX103, &[]),
+    gcn("gfx11-generic", [11, 0, 3], &GFX11, &[]),
+    gcn("gfx12-generic", [12, 0, 0], &GFX120, &[]),
+];
+
+pub const R600: &[Chip] = &[
+    r600("r600", &[64], 0).or(&["rv630", "rv635"]),
+    r600("r630", &[32], 0),
+    r600("rs880", &[16], 0).or(&["rs780", "rv610", "rv620"]),
+    r600("rv670", &[64], 0),
+    r600("rv710", &[32], 0),
+    r600("rv730", &[32], 0),
+    r600("rv770", &[64], 0).or(&["rv740"]),
+    r600("cedar", &[32], 32).or(&["palm"]),
+    r600("cypress", &[64], 32).or(&["hemlock"]),
+    r600("juniper", &[64], 32),
+    r600("redwood", &[64], 32),
+    r600("sumo", &[64], 32).or(&["sumo2"]),
+    r600("barts", &[64], 32),
+    r600("caicos", &[64], 32),
+    r600("cayman", &[64], 32).or(&["aruba"]),
+    r600("turks", &[64], 32),
+];
+
+pub const R600_FEATURES: &str = "HasVertexCache R600ALUInst addressablelocalmemorysize32768 \
+    addressablelocalmemorysize65536 addressablelocalmemorysize163840 addressablelocalmemorysize327680 caymanISA \
+    cfalubug evergreen fetch8 fetch16 fmaf fp64 northern-islands promote-alloca r600 r700 wavefrontsize16 \
+    wavefrontsize32 wavefrontsize64";

@@ -1,0 +1,68 @@
+//! NVIDIA's chips and PTX versions.
+
+use super::{Chip, Family};
+
+pub const PTX_FEATURES: &str = "ptx32 ptx40 ptx41 ptx42 ptx43 ptx50 ptx60 ptx61 ptx62 ptx63 ptx64 ptx65 ptx70 ptx71 \
+    ptx72 ptx73 ptx74 ptx75 ptx76 ptx77 ptx78 ptx80 ptx81 ptx82 ptx83 ptx84 ptx85 ptx86 ptx87 ptx88 ptx90";
+
+const fn chip(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
+    Chip {
+        name,
+        aliases: &[],
+        family: Family::Nvptx,
+        version: [sm / 10, sm % 10, 0],
+        wave_sizes: &[32],
+        id_features: &[],
+        shared_memory: 48 << 10,
+        oldest_ptx,
+        features: None,
+    }
+}
+
+/// Code for exactly one chip may declare all of that chip's shared memory.
+const fn exact(name: &'static str, sm: u32, oldest_ptx: u32, shared_kib: u64) -> Chip {
+    Chip { shared_memory: shared_kib << 10, ..chip(name, sm, oldest_ptx) }
+}
+
+pub const CHIPS: &[Chip] = &[
+    chip("sm_20", 20, 32),
+    chip("sm_21", 21, 32),
+    chip("sm_30", 30, 32),
+    chip("sm_32", 32, 40),
+    chip("sm_35", 35, 32),
+    chip("sm_37", 37, 41),
+    chip("sm_50", 50, 40),
+    chip("sm_52", 52, 41),
+    chip("sm_53", 53, 42),
+    chip("sm_60", 60, 50),
+    chip("sm_61", 61, 50),
+    chip("sm_62", 62, 50),
+    chip("sm_70", 70, 60),
+    chip("sm_72", 72, 61),
+    chip("sm_75", 75, 63),
+    chip("sm_80", 80, 70),
+    chip("sm_86", 86, 71),
+    chip("sm_87", 87, 74),
+    chip("sm_88", 88, 90),
+    chip("sm_89", 89, 78),
+    chip("sm_90", 90, 78),
+    exact("sm_90a", 90, 80, 227),
+    chip("sm_100", 100, 86),
+    exact("sm_100a", 100, 86, 227),
+    chip("sm_100f", 100, 88),
+    chip("sm_101", 101, 86),
+    exact("sm_101a", 101, 86, 227),
+    chip("sm_101f", 101, 88),
+    chip("sm_103", 103, 88),
+    exact("sm_103a", 103, 88, 227),
+    chip("sm_103f", 103, 88),
+    chip("sm_110", 110, 90),
+    exact("sm_110a", 110, 90, 227),
+    chip("sm_110f", 110, 90),
+    chip("sm_120", 120, 87),
+    exact("sm_120a", 120, 87, 99),
+    chip("sm_120f", 120, 88),
+    chip("sm_121", 121, 88),
+    exact("sm_121a", 121, 88, 99),
+    chip("sm_121f", 121, 88),
+];
