@@ -30,6 +30,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
     fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
+    // Relocating the tables of definitions and patterns would take a fifth of a short run.
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+
     #[cfg(feature = "codegen")]
     llvm::link_worker();
     Ok(())

@@ -4,6 +4,7 @@
 //! kind only as a number; `spec` adds access by field name.
 
 pub mod affine;
+mod append;
 mod attribute;
 mod diagnostic;
 mod edit;

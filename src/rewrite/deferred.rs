@@ -83,14 +83,14 @@ impl Deferred {
     }
 
     /// A cast of some values, right after the last of them, that stands for them from now on.
-    fn cast(&mut self, ir: &mut Ir, inputs: &[ValueId], original: ValueId, ty: Type) -> ValueId {
+    fn cast(&mut self, ir: &mut Ir, inputs: &[ValueId], original: ValueId, ty: Type, loc: Loc) -> ValueId {
         let is_later = |first: ValueId, second: ValueId| {
             ir.value(second).defining_op().is_some_and(|op| Dominance::default().is_available(ir.value(first), op))
         };
         let last = inputs.iter().copied().reduce(|first, second| if is_later(first, second) { second } else { first });
         let last = ir.value(last.unwrap_or(original));
         let place = after_definition(last);
-        let state = OpState::new(ops::builtin::UNREALIZED_CONVERSION_CAST, ir.value(original).loc());
+        let state = OpState::new(ops::builtin::UNREALIZED_CONVERSION_CAST, loc);
         let cast = ir.create(state.group(inputs).result(ty));
         place.inspect(|&place| ir.insert(cast, place));
         self.casts.insert(cast, ir.type_of(original));
@@ -132,7 +132,7 @@ impl Deferred {
         self.newest_of_type(ir, old, ty).filter(|&new| new != old).or_else(|| {
             let is_live = ir.value(old).users().any(|user| !self.retired.contains(&user.id));
             let newest = self.chain(old).skip(1).last().unwrap_or_default();
-            (is_live || (self.mapped_to.contains(&old) && !newest.is_empty())).then(|| self.cast(ir, &newest, old, ty))
+            (is_live || (self.mapped_to.contains(&old) && !newest.is_empty())).then(|| self.cast(ir, &newest, old, ty, ir.value(old).loc()))
         })
     }
 
@@ -182,7 +182,7 @@ impl Rewriter<'_> {
         let (ty, deferred) = (types.convert(self.ir.type_of(value))?, self.deferred.as_mut()?);
         Some(deferred.newest_of_type(self.ir, value, ty).unwrap_or_else(|| {
             let inputs = deferred.newest_but_casts(self.ir, value);
-            deferred.cast(self.ir, &inputs, value, ty)
+            deferred.cast(self.ir, &inputs, value, ty, self.loc)
         }))
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::op::Extent;
 use super::{Field, Form, OpDef, Repeat, Trait, ValueField};
 use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Region, Type, Value, Values};
 
@@ -16,15 +17,19 @@ fn segment(sizes: &[i64], index: usize) -> Range<usize> {
 }
 
 /// Where a group lies among `total` values. Without sizes, the groups that vary share the spare values equally.
-pub(super) fn group_range(fields: &[ValueField], index: usize, total: usize, sizes: Option<&[i64]>) -> Range<usize> {
-    if let Some(sizes) = sizes {
-        return segment(sizes, index);
+#[inline]
+pub(super) fn group_range(fields: &[ValueField], index: usize, total: usize, sizes: impl FnOnce() -> Option<&'static [i64]>) -> Range<usize> {
+    match fields[index].extent {
+        Extent::At(position) => position..position + 1,
+        Extent::FromEnd(distance) => total.saturating_sub(distance)..total.saturating_sub(distance) + 1,
+        Extent::Between(before, after) => before..total.saturating_sub(after).max(before),
+        Extent::Shared => sizes().map_or_else(|| equal_share(fields, index, total), |sizes| segment(sizes, index)),
     }
+}
+
+fn equal_share(fields: &[ValueField], index: usize, total: usize) -> Range<usize> {
     let varying = |fields: &[ValueField]| fields.iter().filter(|field| field.repeat != Repeat::One).count();
-    let (all, before) = match varying(fields) {
-        0 => return index..index + 1,
-        all => (all, varying(&fields[..index])),
-    };
+    let (all, before) = (varying(fields).max(1), varying(&fields[..index]));
     let share = total.saturating_sub(fields.len() - all) / all;
     let start = index - before + before * share;
     start..start + if fields[index].repeat == Repeat::One { 1 } else { share }
@@ -32,6 +37,7 @@ pub(super) fn group_range(fields: &[ValueField], index: usize, total: usize, siz
 
 /// What the op is.
 impl<'a> Op<'a> {
+    #[inline]
     pub fn def(self) -> &'static OpDef {
         OpDef::of(self.kind())
     }
@@ -144,18 +150,20 @@ impl Op<'_> {
 /// Operands, results, regions and successors.
 impl<'a> Op<'a> {
     /// Where a group lies among the operands or the results.
+    #[inline]
     pub fn range_of(self, field: Field) -> Range<usize> {
         let def = self.def();
         let sizes = |slot: Option<usize>| self.properties()[slot?]?.as_ints();
         match field {
-            Field::Operands(index) => group_range(&def.operands, index, self.operands().len(), sizes(def.operand_segments)),
-            Field::Results(index) => group_range(&def.results, index, self.results().len(), sizes(def.result_segments)),
+            Field::Operands(index) => group_range(&def.operands, index, self.operands().len(), || sizes(def.operand_segments)),
+            Field::Results(index) => group_range(&def.results, index, self.results().len(), || sizes(def.result_segments)),
             Field::AllOperands => 0..self.operands().len(),
             Field::AllResults => 0..self.results().len(),
             _ => 0..0,
         }
     }
 
+    #[inline]
     pub fn values_of(self, field: Field) -> Values<'a> {
         let is_operands = matches!(field, Field::Operands(_) | Field::AllOperands);
         (if is_operands { self.operands() } else { self.results() }).slice(self.range_of(field))

@@ -90,7 +90,7 @@ impl<'a> Inference<'a> {
     }
 
     fn group_at(&self, index: usize) -> Values<'a> {
-        let sizes = self.def.operand_segments.and_then(|slot| self.properties[slot]?.as_ints());
+        let sizes = || self.def.operand_segments.and_then(|slot| self.properties[slot]?.as_ints());
         self.operands().slice(group_range(&self.def.operands, index, self.operands.len(), sizes))
     }
 

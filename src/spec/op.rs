@@ -59,6 +59,19 @@ pub struct ValueField {
     pub constraint: Constraint<Type>,
     /// The slot of the attribute that splits the group further.
     pub split_by: Option<usize>,
+    pub(super) extent: Extent,
+}
+
+/// Where a group lies among the operands or the results.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    At(usize),
+    /// This far before the end.
+    FromEnd(usize),
+    /// All but this many at the start and at the end.
+    Between(usize, usize),
+    /// It depends on the sizes of several groups.
+    Shared,
 }
 
 pub struct AttrField {

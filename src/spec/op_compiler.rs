@@ -1,7 +1,7 @@
 //! Turns an op's clauses into its [`OpDef`].
 
 use super::index::{Declaration, Located, OPS, Scope};
-use super::op::SuccessorField;
+use super::op::{Extent, SuccessorField};
 use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
 use super::{
     AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OPERAND_SEGMENTS,
@@ -32,6 +32,12 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.check_fields()?;
     def.operand_segments = def.add_segments(Trait::OperandSegments, OPERAND_SEGMENTS, |def| &def.operands)?;
     def.result_segments = def.add_segments(Trait::ResultSegments, RESULT_SEGMENTS, |def| &def.results)?;
+    if def.operand_segments.is_none() {
+        set_extents(&mut def.operands);
+    }
+    if def.result_segments.is_none() {
+        set_extents(&mut def.results);
+    }
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
     def.result_sources = inference::result_sources(&def);
@@ -138,7 +144,7 @@ impl OpDef {
             _ => return Err("a group is split by one attribute, a dense_array(i32)".into()),
         };
         let constraint = Constraint::compile(scope, item.expect_constraint()?)?;
-        Ok(ValueField { name: item.head.expect_name()?, repeat: item.repeat, constraint, split_by })
+        Ok(ValueField { name: item.head.expect_name()?, repeat: item.repeat, constraint, split_by, extent: Extent::Shared })
     }
 
     fn compile_attr(&self, scope: &Scope, item: &Item, hidden: bool) -> Result<AttrField, Fault> {
@@ -218,6 +224,19 @@ impl OpDef {
         let names: Vec<_> = term.arguments().iter().filter_map(Term::name).collect();
         let wording = wording.unwrap_or_else(|| format!("all of {{{}}} have same {what}", names.join(", ")).leak());
         Ok(Requirement { rule, wording })
+    }
+}
+
+fn set_extents(fields: &mut [ValueField]) {
+    let varying: Vec<usize> = (0..fields.len()).filter(|&index| fields[index].repeat != Repeat::One).collect();
+    let count = fields.len();
+    for (index, field) in fields.iter_mut().enumerate() {
+        field.extent = match varying[..] {
+            [only] if index == only => Extent::Between(index, count - index - 1),
+            [only] if index > only => Extent::FromEnd(count - index),
+            [] | [_] => Extent::At(index),
+            _ => Extent::Shared,
+        };
     }
 }
 

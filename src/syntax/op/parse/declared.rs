@@ -203,7 +203,8 @@ impl OpParser<'_> {
     }
 
     fn at_literal(&self, text: &str) -> bool {
-        self.spelling() == text.as_bytes()
+        let spelling = self.spelling();
+        spelling.first() == text.as_bytes().first() && spelling.len() == text.len() && (text.len() == 1 || spelling == text.as_bytes())
     }
 
     fn literal(&mut self, text: &str) -> Result {

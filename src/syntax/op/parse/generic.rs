@@ -122,7 +122,7 @@ impl OpParser<'_> {
         let function = self.ty()?.as_function();
         let (inputs, results) = function.ok_or_else(|| Diagnostic::error(type_span, "expected function type"))?;
         if inputs.len() != operands.len() {
-            let plural = if operands.len() == 1 { " " } else { "s" };
+            let plural = if operands.len() == 1 { "" } else { "s" };
             let message = format!("expected {} operand type{plural} but had {}", operands.len(), inputs.len());
             return Err(Diagnostic::error(type_span, message));
         }

@@ -104,17 +104,22 @@ fn leftovers(op: Op<'_>, format: &'static Format) -> impl Iterator<Item = (Named
 
 impl OpPrinter {
     pub(super) fn declared(&mut self, op: Op, format: &'static Format, elements: &'static [Element]) {
+        let def = op.def();
         for element in elements {
             match *element {
                 Element::Literal(text) => self.text(text),
                 Element::Space => self.text(" "),
                 Element::Newline => self.newline(),
                 Element::Presence(_) => {}
+                Element::Field { field: field @ Field::Operands(index), .. } if def.operands[index].split_by.is_none() => {
+                    self.operands(op.values_of(field));
+                }
                 Element::Field { field, qualified } => self.field(op, field, qualified),
                 Element::Type { field, qualified } => self.field_types(op, field, qualified),
                 Element::FunctionalType(inputs, results) => {
                     self.functional_type(op.values_of(inputs).types(), op.values_of(results).types());
                 }
+                Element::AttrDict { .. } if op.discardable_attrs().is_empty() && leftovers(op, format).next().is_none() => {}
                 Element::AttrDict { keyword } => {
                     let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
                     let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();

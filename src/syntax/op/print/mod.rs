@@ -168,7 +168,10 @@ impl OpPrinter {
                 self.text("%");
                 self.int(number.into());
             }
-            Label::Text(index) => self.printer.out.extend(["%", self.names.text(index)]),
+            Label::Text(index) => {
+ self.printer.text("%");
+ self.printer.text(self.names.text(index));
+ }
         }
     }
 
@@ -251,9 +254,9 @@ impl OpPrinter {
             let mut part = OpPrinter { printer: Printer::new(self.options), names: self.names.clone(), ..*self };
             part.start_draft();
             run.iter().for_each(|&op| part.line(op));
-            part.take_part()
+            part.take_parts()
         });
-        parts.into_iter().for_each(|part| self.append_part(part));
+        self.append_parts(parts.into_iter().flatten());
     }
 
     fn block_header(&mut self, block: Block) {

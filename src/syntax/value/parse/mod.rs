@@ -46,6 +46,17 @@ pub struct ValueState<'s> {
     deepest: u32,
 }
 
+impl ValueState<'_> {
+    /// The aliases and distinct attributes so far, for another parser of the same file.
+    pub fn definitions(&self) -> Self {
+        ValueState { aliases: self.aliases.clone(), distinct: self.distinct.clone(), ..ValueState::default() }
+    }
+
+    pub fn has_more_distinct(&self, other: &ValueState) -> bool {
+        self.distinct.len() > other.distinct.len()
+    }
+}
+
 /// `@name <handler> [targets]` of a `gpu.module`, or `@name <handler> {attributes} [objects]` of a `gpu.binary`.
 #[derive(Clone, Copy, Debug)]
 pub struct GpuHeader {

@@ -3,6 +3,8 @@
 //! The text of a value that holds an alias, a distinct attribute or a resource depends on the whole file. A draft
 //! leaves a hole for each such value, and fills the holes at the end. Every other value's text is made once and reused.
 
+use std::mem::{replace, take};
+
 use rustc_hash::FxHashMap;
 
 use super::Printer;
@@ -28,6 +30,8 @@ pub(super) struct Draft {
     /// The pieces that need holes, in the order that numbers the aliases. That is not quite the order of the text.
     visits: Vec<Piece>,
     muted: bool,
+    /// What comes before the text that is being written.
+    earlier: Vec<DraftPart>,
 }
 
 /// The finished part of a draft.
@@ -105,43 +109,50 @@ impl Printer {
         self.draft.iter_mut().for_each(|draft| draft.muted = muted);
     }
 
-    /// Ends the draft.
-    pub fn take_part(&mut self) -> DraftPart {
-        let Draft { holes, visits, .. } = *self.draft.take().unwrap_or_default();
-        DraftPart { text: std::mem::take(&mut self.out), holes, visits }
+    fn close_part(&mut self) {
+        if let Some(draft) = &mut self.draft {
+            draft.earlier.push(DraftPart { text: take(&mut self.out), holes: take(&mut draft.holes), visits: take(&mut draft.visits) });
+        }
     }
 
-    pub fn append_part(&mut self, part: DraftPart) {
+    /// Ends the draft.
+    pub fn take_parts(&mut self) -> Vec<DraftPart> {
+        self.close_part();
+        self.draft.take().unwrap_or_default().earlier
+    }
+
+    pub fn append_parts(&mut self, parts: impl IntoIterator<Item = DraftPart>) {
+        self.close_part();
         if let Some(draft) = &mut self.draft {
-            draft.holes.extend(part.holes.iter().map(|&(offset, piece)| (self.out.len() + offset, piece)));
-            draft.visits.extend(part.visits);
+            draft.earlier.extend(parts);
         }
-        self.out.push_str(&part.text);
     }
 
     /// Puts the definitions of aliases before the text, and fills its holes.
     pub fn finish_draft(&mut self) {
-        let DraftPart { text, holes, visits } = self.take_part();
+        let parts = self.take_parts();
         self.start_collecting();
-        visits.into_iter().for_each(|piece| self.piece(piece));
+        parts.iter().flat_map(|part| &part.visits).for_each(|&piece| self.piece(piece));
         self.finish_collecting();
         self.alias_definitions(false);
-        if holes.is_empty() && self.out.is_empty() {
-            self.out = text;
-            return;
-        }
-        self.out.reserve(text.len() + text.len() / 8);
-        let (mut copied, mut filled) = (0, FxHashMap::<Piece, std::ops::Range<usize>>::default());
-        for (offset, piece) in holes {
-            self.out.push_str(&text[std::mem::replace(&mut copied, offset)..offset]);
-            if let Some(earlier) = filled.get(&piece) {
-                self.out.extend_from_within(earlier.clone());
+        let mut filled = FxHashMap::<Piece, std::ops::Range<usize>>::default();
+        for DraftPart { text, holes, .. } in parts {
+            if holes.is_empty() && self.out.is_empty() {
+                self.out = text;
                 continue;
             }
-            let start = self.out.len();
-            self.piece(piece);
-            filled.insert(piece, start..self.out.len());
+            let mut copied = 0;
+            for (offset, piece) in holes {
+                self.out.push_str(&text[replace(&mut copied, offset)..offset]);
+                if let Some(earlier) = filled.get(&piece) {
+                    self.out.extend_from_within(earlier.clone());
+                    continue;
+                }
+                let start = self.out.len();
+                self.piece(piece);
+                filled.insert(piece, start..self.out.len());
+            }
+            self.out.push_str(&text[copied..]);
         }
-        self.out.push_str(&text[copied..]);
     }
 }

@@ -29,7 +29,6 @@ pub struct PrintOptions {
     pub name_loc_as_prefix: bool,
     pub skip_regions: bool,
     pub unique_ssa_ids: bool,
-    pub value_users: bool,
     /// A constant with more elements than this is left out, unless it is a splat.
     pub elide_elements_above: Option<u64>,
     /// A resource with more characters than this is left out.
@@ -75,8 +74,13 @@ impl Printer {
         printer.out
     }
 
+    #[inline]
     pub fn text(&mut self, text: &str) {
-        self.out.push_str(text);
+        // Most texts are one byte, for which a call to copy memory costs the most.
+        match *text.as_bytes() {
+            [byte @ ..0x80] => self.out.push(byte.into()),
+            _ => self.out.push_str(text),
+        }
     }
 
     pub fn int(&mut self, value: i64) {
