@@ -111,7 +111,6 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             rare(switch("mlir-use-nameloc-as-prefix", "Name values after their name locations")),
             rare(switch("mlir-print-skip-regions", "Leave out regions")),
             rare(switch("mlir-print-unique-ssa-ids", "Number values across all regions")),
-            rare(switch("mlir-print-value-users", "Comment on who uses each value")),
             rare(switch(
                 "mlir-print-assume-verified",
                 "Has no effect: what is known to be valid is not verified again",
@@ -192,7 +191,6 @@ pub fn print_options(flags: &ArgMatches) -> PrintOptions {
         name_loc_as_prefix: flags.is_on("mlir-use-nameloc-as-prefix"),
         skip_regions: flags.is_on("mlir-print-skip-regions"),
         unique_ssa_ids: flags.is_on("mlir-print-unique-ssa-ids"),
-        value_users: flags.is_on("mlir-print-value-users"),
         elide_elements_above: flags.get_one("mlir-elide-elementsattrs-if-larger").copied(),
         elide_resources_above: flags.get_one("mlir-elide-resource-strings-if-larger").copied(),
         hex_elements_above: flags.get_one("mlir-print-elementsattrs-with-hex-if-larger").copied(),

@@ -1,5 +1,6 @@
 //! Reading a file's ops. This module has the top level and what all ops share: result names and trailing locations.
 
+mod ahead;
 mod custom;
 mod declared;
 mod generic;
@@ -33,6 +34,8 @@ pub struct OpParser<'s> {
     default_dialect: &'static str,
     /// By default dialect and spelling.
     definitions: FxHashMap<(*const u8, &'s [u8]), &'static OpDef>,
+    /// What other threads have read, last first.
+    runs: Vec<ahead::Run>,
     spare_frames: Vec<declared::Frame>,
     has_deferred_locations: bool,
 }
@@ -64,19 +67,7 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
     let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(source.name(), 0, 0)));
     let block = ir.append_block(body);
     let module = ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body));
-    let mut parser = OpParser {
-        parser: Parser::new(&source.text()[..span.end as usize], span.start as usize, ir.settings),
-        ir,
-        scopes: scope::Scopes::new(),
-        block,
-        name_span: span,
-        named_results: 0,
-        default_dialect: "builtin",
-        definitions: FxHashMap::default(),
-        spare_frames: Vec::new(),
-        has_deferred_locations: false,
-    };
-    parser.top_level(module)?;
+    OpParser::new(ir, &source.text()[..span.end as usize], span.start as usize, block).top_level(module)?;
 
     let only = ir.block(block).first_op().filter(|op| op.next().is_none());
     match only.filter(|op| !implicit_module || op.is(ops::builtin::MODULE)).map(|op| op.id) {
@@ -96,7 +87,27 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
 }
 
 impl<'s> OpParser<'s> {
+    fn new(ir: &'s mut Ir, text: &'s [u8], start: usize, block: BlockId) -> OpParser<'s> {
+        OpParser {
+            parser: Parser::new(text, start, ir.settings),
+            ir,
+            scopes: scope::Scopes::new(),
+            block,
+            name_span: Span::new(start, text.len()),
+            named_results: 0,
+            default_dialect: "builtin",
+            definitions: FxHashMap::default(),
+            runs: Vec::new(),
+            spare_frames: Vec::new(),
+            has_deferred_locations: false,
+        }
+    }
+
     fn top_level(&mut self, module: OpId) -> Result {
+        while self.at(Token::Hash) || self.at(Token::Bang) {
+            self.alias_definition()?;
+        }
+        self.read_ahead();
         loop {
             match self.token() {
                 Token::End => break,
@@ -128,6 +139,9 @@ impl<'s> OpParser<'s> {
     }
 
     fn operation(&mut self) -> Result {
+        if self.takes_run() {
+            return Ok(());
+        }
         let start = self.span();
         let mut names = SmallVec::<[(Span, u64); 2]>::new();
         if self.at(Token::Percent) {

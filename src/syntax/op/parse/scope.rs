@@ -44,6 +44,15 @@ impl Scopes<'_> {
         Scopes { values: FxHashMap::default(), definitions: Vec::new(), regions: vec![Default::default()] }
     }
 
+    pub fn has_no_values(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Whether no value or block has been named.
+    pub fn is_empty(&self) -> bool {
+        self.has_no_values() && self.regions.iter().all(|(_, blocks)| blocks.is_empty())
+    }
+
     pub fn enter_region(&mut self) {
         self.regions.push((self.definitions.len(), FxHashMap::default()));
     }
