@@ -26,6 +26,8 @@ mod api;
 pub mod cli;
 mod conversion;
 mod dialects;
+#[doc(hidden)]
+pub mod fuzz;
 mod hooks;
 mod ir;
 mod lint;

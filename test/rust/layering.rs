@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["target"],
     &["lint"],
     &["passes"],
-    &["api", "cli"],
+    &["api", "cli", "fuzz"],
 ];
 
 fn height(module: &str) -> usize {

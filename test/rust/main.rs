@@ -3,4 +3,5 @@
 mod generate;
 mod layering;
 mod library;
+mod mutation;
 mod round_trip;
