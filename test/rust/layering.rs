@@ -8,9 +8,11 @@ use regex::Regex;
 /// From the bottom up. `hooks` is in none: it holds the generated tables by which definitions name Rust functions of
 /// higher layers, and only `spec` may read it.
 const LAYERS: &[&[&str]] = &[
-    &["ir", "stack"],
+    &["stack"],
+    &["parallel"],
+    &["ir"],
     &["spec"],
-    &["syntax"],
+    &["syntax", "project"],
     &["verify"],
     &["rewrite", "report"],
     &["dialects"],
