@@ -6,6 +6,9 @@ use std::{env, fs};
 
 const SHIM: &str = "src/bin/gpuir-codegen/shim.cpp";
 const BACK_ENDS: [&str; 2] = ["AMDGPU", "NVPTX"];
+/// LLVM's back end for each of Rust's architectures that has GPU drivers.
+const HOST_BACK_ENDS: [(&str, &str); 4] =
+    [("x86_64", "X86"), ("aarch64", "AArch64"), ("powerpc64", "PowerPC"), ("riscv64", "RISCV")];
 const COMPONENTS: [&str; 10] =
     ["amdgpu", "nvptx", "passes", "irreader", "linker", "lto", "dtlto", "option", "debuginfodwarf", "executionengine"];
 
@@ -37,7 +40,7 @@ pub fn link_worker() {
     args.extend(config.query(&["--ldflags"]));
     args.extend(["-llldELF", "-llldCommon"].map(String::from));
     // The shim stands in for Polly, whose options would be registered at each start.
-    let libraries = config.query(&[&["--libs"], &COMPONENTS[..]].concat());
+    let libraries = config.query(&[&["--libs", "native"], &COMPONENTS[..]].concat());
     args.extend(libraries.into_iter().filter(|library| !library.contains("Polly")));
     args.extend(config.query(&["--system-libs"]));
     let is_apple = env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple");
@@ -54,7 +57,9 @@ fn compile_shim(config: &LlvmConfig) -> PathBuf {
     if modified(&object) > modified(Path::new(SHIM)).max(modified(&config.0)) {
         return object;
     }
-    let omitted = config.query(&["--targets-built"]).into_iter().filter(|name| !BACK_ENDS.contains(&name.as_str()));
+    let architecture = env::var("CARGO_CFG_TARGET_ARCH").expect("cargo sets the architecture");
+    let is_kept = |name: &str| BACK_ENDS.contains(&name) || HOST_BACK_ENDS.contains(&(architecture.as_str(), name));
+    let omitted = config.query(&["--targets-built"]).into_iter().filter(|name| !is_kept(name));
     let mut compiler = cc::Build::new().cpp(true).opt_level(1).debug(false).warnings(false).get_compiler().to_command();
     compiler.args(config.query(&["--cxxflags"]));
     compiler.arg(format!("-DOMITTED_BACK_ENDS={}", omitted.map(|name| format!("OMIT({name})")).collect::<String>()));

@@ -62,7 +62,7 @@ fn target_machine(machine: &Machine) -> Result<TargetMachine, String> {
     Ok(created)
 }
 
-fn parse<'c>(context: &'c Context, llvm_ir: &str) -> Result<Module<'c>, String> {
+pub fn parse<'c>(context: &'c Context, llvm_ir: &str) -> Result<Module<'c>, String> {
     let text = MemoryBuffer::create_from_memory_range_copy(llvm_ir.as_bytes(), "LLVMDialectModule");
     let invalid = |error: inkwell::support::LLVMString| format!("invalid LLVM IR: {}", error.to_string_lossy());
     let module = context.create_module_from_ir(text).map_err(invalid)?;

@@ -4,6 +4,7 @@
 //! a socket as standard input, and it answers requests there until the socket closes.
 
 mod compile;
+mod host;
 #[path = "../../target/worker/protocol.rs"]
 mod protocol;
 mod shim;
@@ -30,6 +31,7 @@ fn serve() -> io::Result<()> {
         match Request::read(&mut requests)? {
             Request::Describe(machine) => send(&shim::describe(&machine), &socket)?,
             Request::Compile(job) => send(&compile::compile(&job), &socket)?,
+            Request::CompileHost(llvm_ir) => send(&host::compile(&llvm_ir), &socket)?,
             Request::Declare(intrinsic) => send(&shim::declare(&intrinsic), &socket)?,
         }
     }

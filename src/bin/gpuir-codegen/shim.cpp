@@ -25,6 +25,7 @@
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "llvm/Transforms/IPO/Internalize.h"
@@ -105,6 +106,15 @@ void gpuir_set_options() {
   const char *args[] = {"gpuir-codegen", "-disable-auto-upgrade-debug-info"};
   cl::ParseCommandLineOptions(std::size(args), args);
 }
+
+void gpuir_initialize_host() {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+}
+
+// LLVM's default is the old .ctors section, whose constructors never run in a program that lld has linked.
+void gpuir_use_init_array(TargetMachine *machine) { machine->Options.UseInitArray = true; }
 
 void gpuir_describe(Bytes tripleName, Bytes chip, Sink chips, Sink features, Sink implied, uint32_t *isa, Sink errors) {
   Triple triple(tripleName.text());

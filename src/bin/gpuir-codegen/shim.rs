@@ -56,6 +56,8 @@ type Out = *const c_void;
 
 unsafe extern "C" {
     fn gpuir_set_options();
+    fn gpuir_initialize_host();
+    fn gpuir_use_init_array(machine: LLVMTargetMachineRef);
     fn gpuir_describe(triple: Bytes, chip: Bytes, chips: Out, features: Out, implied: Out, isa: *mut u32, errors: Out);
     fn gpuir_declare(name: Bytes, signature: Bytes, full_name: Out, types: Out, attributes: Out, errors: Out);
     fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
@@ -71,6 +73,15 @@ pub fn initialize() {
     Target::initialize_amd_gpu(&parts);
     Target::initialize_nvptx(&parts);
     unsafe { gpuir_set_options() }
+}
+
+/// Adds the back end for this machine's processor. It may be called again.
+pub fn initialize_host() {
+    unsafe { gpuir_initialize_host() }
+}
+
+pub fn use_init_array(machine: &TargetMachine) {
+    unsafe { gpuir_use_init_array(machine.as_mut_ptr()) }
 }
 
 pub fn describe(machine: &Machine) -> Result<MachineFacts, String> {

@@ -43,6 +43,10 @@ impl Pool {
         self.ask(&Request::Compile(job.into()))
     }
 
+    pub fn compile_host(&self, llvm_ir: &str) -> Result<Vec<u8>, String> {
+        self.ask(&Request::CompileHost(llvm_ir.to_owned()))
+    }
+
     pub fn declare(&self, intrinsic: IntrinsicUse) -> Result<IntrinsicDeclaration, String> {
         self.ask(&Request::Declare(intrinsic))
     }

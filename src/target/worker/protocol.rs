@@ -133,6 +133,8 @@ pub enum Request {
     Compile(Box<Job>),
     /// Answered with `Result<IntrinsicDeclaration, String>`.
     Declare(IntrinsicUse),
+    /// LLVM IR for this machine's processor. Answered with `Result<Vec<u8>, String>`, an object file.
+    CompileHost(String),
 }
 
 impl Wire for Request {
@@ -141,6 +143,7 @@ impl Wire for Request {
             Self::Describe(machine) => write_variant(0, machine, to),
             Self::Compile(job) => write_variant(1, &**job, to),
             Self::Declare(intrinsic) => write_variant(2, intrinsic, to),
+            Self::CompileHost(llvm_ir) => write_variant(3, llvm_ir, to),
         }
     }
 
@@ -148,7 +151,9 @@ impl Wire for Request {
         Ok(match u32::read(from)? {
             0 => Self::Describe(Wire::read(from)?),
             1 => Self::Compile(Job::read(from)?.into()),
-            _ => Self::Declare(Wire::read(from)?),
+            2 => Self::Declare(Wire::read(from)?),
+            3 => Self::CompileHost(Wire::read(from)?),
+            _ => return Err(io::ErrorKind::InvalidData.into()),
         })
     }
 }

@@ -1,0 +1,67 @@
+//! Makes a program of the host's LLVM IR: an object file, then an executable with the runtime in it.
+//!
+//! The runtime is C source that this library carries and the system's C compiler builds while linking, so an installed
+//! `gpuir` needs no other file.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use super::worker::Pool;
+
+const PRINTING: &str = include_str!("../../runtime/print.c");
+const DRIVER: &str = include_str!("../../runtime/driver.c");
+const GPU: &str = include_str!("../../runtime/gpu.c");
+
+/// Whose driver a program loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+}
+
+/// The runtime as one C file. With no vendor it has only what host code needs.
+pub fn runtime_source(vendor: Option<Vendor>) -> String {
+    let Some(vendor) = vendor else { return PRINTING.to_owned() };
+    let is_cuda = u8::from(vendor == Vendor::Nvidia);
+    format!("#define GPUIR_CUDA {is_cuda}\n\n{DRIVER}\n{GPU}\n{PRINTING}")
+}
+
+/// Compiles LLVM IR to an object file for this machine.
+pub fn object(llvm_ir: &str) -> Result<Vec<u8>, String> {
+    Pool::shared().compile_host(llvm_ir)
+}
+
+/// Links object files and the runtime with the compiler that `CC` names, or `cc`.
+pub fn link(objects: &[&[u8]], vendor: Option<Vendor>, output: &Path) -> Result<(), String> {
+    let failed = |error: io::Error| format!("cannot write the files to link: {error}");
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let runtime = runtime_source(vendor);
+    let objects = objects.iter().enumerate().map(|(index, &object)| (format!("host{index}.o"), object));
+    let mut command = c_compiler()?;
+    for (name, contents) in objects.chain([("runtime.c".to_owned(), runtime.as_bytes())]) {
+        let path = folder.path().join(name);
+        fs::write(&path, contents).map_err(failed)?;
+        command.arg(path);
+    }
+    // The leading folder keeps the compiler from reading `@name` as a file of arguments.
+    command.args(["-O1", "-pthread", "-ldl", "-lm", "-o"]).arg(Path::new(".").join(output));
+
+    let program = command.get_program().display().to_string();
+    let ran = command.stdin(Stdio::null()).output();
+    let ran =
+        ran.map_err(|error| format!("cannot start '{program}' to link: {error}; install a C compiler, or set CC"))?;
+    if ran.status.success() {
+        return Ok(());
+    }
+    let log = String::from_utf8_lossy(&ran.stderr).replace(&format!("{}/", folder.path().display()), "");
+    Err(format!("linking with '{program}' failed ({})\n{}", ran.status, log.trim_end()))
+}
+
+/// As for make, `CC` may hold arguments too.
+fn c_compiler() -> Result<Command, String> {
+    let words = shlex::split(&env::var("CC").unwrap_or_default()).ok_or("CC has a quote that is not closed")?;
+    let mut command = Command::new(words.first().map_or("cc", String::as_str));
+    command.args(words.iter().skip(1));
+    Ok(command)
+}
