@@ -29,8 +29,10 @@ mod dialects;
 #[doc(hidden)]
 pub mod fuzz;
 mod hooks;
+mod ide;
 mod ir;
 mod lint;
+mod lsp;
 mod parallel;
 mod passes;
 mod project;

@@ -33,6 +33,19 @@ pub fn translate() -> ExitCode {
     finish(with_large_stack(translate::run))
 }
 
+/// The whole of `gpuir-lsp`. Editors pass flags such as `--stdio`, which change nothing.
+pub fn lsp() -> ExitCode {
+    match std::env::args_os().nth(1).as_ref().and_then(|argument| argument.to_str()) {
+        Some("--version") => print_line(concat!("gpuir-lsp ", env!("CARGO_PKG_VERSION"))),
+        Some("--help" | "-h") => print_line("A language server for MLIR files. An editor starts it, with no arguments."),
+        _ => finish(if with_large_stack(crate::lsp::serve) { Ok(()) } else { Err(Stop::Failed) }),
+    }
+}
+
+fn print_line(text: &str) -> ExitCode {
+    finish(writeln!(std::io::stdout(), "{text}").map_err(|_| Stop::Failed))
+}
+
 /// Why a tool stops before its normal end.
 enum Stop {
     /// There is nothing more to do: help was printed, or nobody reads the output.

@@ -23,6 +23,15 @@ pub enum Severity {
     Note,
 }
 
+/// What an editor should underline, where MLIR's location is only near it.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// A name, as it is written.
+    Word(String),
+    /// The value of a `field = value`.
+    Field(&'static str),
+}
+
 /// Boxed, so that a `Result` is one word on the path that succeeds.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
@@ -35,6 +44,7 @@ pub struct Details {
     pub notes: Vec<Diagnostic>,
     /// Advice that MLIR does not give, which `--verify-diagnostics` therefore ignores.
     pub help: Option<String>,
+    pub subject: Option<Subject>,
     /// The op to show in a "see current operation" note.
     pub op: Option<OpId>,
     /// Further diagnostics of the same failure, in order.
@@ -59,7 +69,7 @@ impl Diagnostic {
     #[cold]
     pub fn new(severity: Severity, loc: impl Into<Loc>, message: impl Into<String>) -> Diagnostic {
         let (loc, message) = (loc.into(), message.into());
-        Diagnostic(Box::new(Details { severity, loc, message, notes: vec![], help: None, op: None, followers: vec![] }))
+        Diagnostic(Box::new(Details { severity, loc, message, notes: vec![], help: None, subject: None, op: None, followers: vec![] }))
     }
 
     pub fn error(loc: impl Into<Loc>, message: impl Into<String>) -> Diagnostic {
@@ -77,7 +87,8 @@ impl Diagnostic {
     }
 
     /// Adds a "did you mean" where one of the candidates is close to the unknown word.
-    pub fn suggesting<'a>(self, unknown: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+    pub fn suggesting<'a>(mut self, unknown: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        self.subject = Some(Subject::Word(unknown.into()));
         let distances = candidates.into_iter().map(|known| (strsim::osa_distance(unknown, known), known));
         match distances.min().filter(|&(distance, _)| (1..=unknown.len().div_ceil(3).min(4)).contains(&distance)) {
             Some((_, nearest)) => self.with_help(format!("did you mean '{nearest}'?")),

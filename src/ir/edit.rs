@@ -162,6 +162,13 @@ impl Ir {
         }
     }
 
+    /// Leaves an op only its results, successors and regions, under a kind that has no properties.
+    pub fn strip(&mut self, op: OpId, kind: OpKind) {
+        self.set_operands(op, &[]);
+        let data = &mut self.tables[op];
+        (data.kind, data.properties, data.attributes) = (kind, Run::default(), None);
+    }
+
     pub fn set_loc(&mut self, op: OpId, loc: Loc) {
         self.tables[op].loc = loc;
     }

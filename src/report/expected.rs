@@ -115,6 +115,12 @@ impl Expectations {
         diagnostic.notes.iter().for_each(|note| self.check(note, source));
     }
 
+    /// Whether a comment announces the diagnostic, whatever its notes.
+    pub fn announces(&self, diagnostic: &Diagnostic, position: Option<Position>) -> bool {
+        let mut candidates = self.by_line.get(&position.map(|position| position.line.into())).into_iter().flatten();
+        candidates.any(|it| it.severity == diagnostic.severity && it.matches(&diagnostic.message))
+    }
+
     fn check_one(&mut self, severity: Severity, loc: Loc, message: &str, source: &Source) {
         let candidates = match Position::of(loc, source) {
             Some(position) if position.file != source.name() => None,

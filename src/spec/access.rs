@@ -59,6 +59,10 @@ impl<'a> Op<'a> {
         self.ancestors().find(|op| op.is(kind))
     }
 
+    pub fn is_stand_in(self) -> bool {
+        !self.def().is_registered() && self.is(OpDef::stand_in().kind)
+    }
+
     /// "'name' op message", at the op.
     pub fn error(self, message: impl Display) -> Diagnostic {
         self.plain_error(format!("'{}' op {message}", self.name()))

@@ -215,4 +215,8 @@ impl Ir {
         sizes[index] += added as i64 - removed as i64;
         self.set_property(op, slot, Some(Attr::i32_array(&sizes)));
     }
+
+    pub fn make_stand_in(&mut self, op: OpId) {
+        self.strip(op, OpDef::stand_in().kind);
+    }
 }

@@ -61,6 +61,10 @@ impl DialectSet {
         OPS.declarations(self).map(|declaration| declaration.name)
     }
 
+    pub fn op_summaries(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        OPS.declarations(self).map(|declaration| (declaration.name, declaration.summary()))
+    }
+
     /// With their sigils.
     pub fn attr_and_type_names(self) -> impl Iterator<Item = &'static str> + Clone {
         PARAMETRIC.declarations(self).map(|declaration| declaration.name)

@@ -140,6 +140,9 @@ pub struct Intrinsic {
     pub arguments: Option<Vec<Term>>,
 }
 
+/// No input is read with this set.
+const NOWHERE: DialectSet = DialectSet(u32::MAX);
+
 impl OpDef {
     #[inline]
     pub fn of(kind: OpKind) -> &'static OpDef {
@@ -153,8 +156,6 @@ impl OpDef {
 
     /// The empty definition of an op that no file defines.
     pub fn unregistered(name: Name) -> &'static OpDef {
-        /// No input is read with this set.
-        const NOWHERE: DialectSet = DialectSet(u32::MAX);
         static KINDS: LazyLock<Mutex<FxHashMap<Name, &OpDef>>> = LazyLock::new(Mutex::default);
         KINDS.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(|| {
             let (unregistered, name) = (Some(name), name.as_str());
@@ -162,6 +163,17 @@ impl OpDef {
             let index = OPS.add(NOWHERE, Declaration { name, dialect, text: "" });
             OPS.fill(index, OpDef { kind: OpKind(index as u32), name, dialect, unregistered, ..OpDef::default() })
         })
+    }
+
+    /// The unregistered op that takes the place of one with an error, so that the rest can be checked.
+    pub fn stand_in() -> &'static OpDef {
+        static STAND_IN: LazyLock<&OpDef> = LazyLock::new(|| {
+            let name = "<error>";
+            let index = OPS.add(NOWHERE, Declaration { name, dialect: name, text: "" });
+            let (kind, traits) = (OpKind(index as u32), Trait::AffineScope.bit() | Trait::AllocationScope.bit());
+            OPS.fill(index, OpDef { kind, name, dialect: name, unregistered: Some(Name::new(name)), traits, ..OpDef::default() })
+        });
+        &STAND_IN
     }
 
     pub fn summary(&self) -> &'static str {

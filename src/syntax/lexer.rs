@@ -116,6 +116,12 @@ pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
     }
 }
 
+/// The tokens from an offset to the end.
+pub fn tokens(text: &[u8], offset: usize) -> impl Iterator<Item = (Token, Span)> {
+    let spanned = Token::lexer(&text[offset..]).spanned();
+    spanned.map(move |(token, at)| (token.unwrap_or(Token::Invalid), Span::new(offset + at.start, offset + at.end)))
+}
+
 /// Where MLIR reports the invalid token that starts at an offset, and in what words.
 pub fn explain_invalid(text: &[u8], start: usize) -> (usize, &'static str) {
     match text[start..] {

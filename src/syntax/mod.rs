@@ -5,9 +5,9 @@ mod op;
 mod parser;
 mod value;
 
-pub use lexer::Token;
+pub use lexer::{Token, token_at, tokens, unquote};
 pub use op::{
-    Argument, Bindings, Directive, OpParser, OpPrinter, OperandRef, RegionStyle, Shown, parse_file, print_op, quote_op,
+    Argument, Bindings, Directive, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, ValueText, parse_recovering, RegionStyle, Shown, parse_file, print_op, quote_op,
 };
 pub use parser::{Delimiter, Lists, Parser};
 pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr};

@@ -173,10 +173,14 @@ impl Parser<'_> {
 
     pub(super) fn enter_levels(&mut self, levels: u32) -> Result {
         self.nesting += levels;
-        if self.nesting > MAX_NESTING {
+        if self.is_too_deep() {
             return Err(self.plain_error_here("nesting is deeper than the limit of 4096 levels"));
         }
         Ok(())
+    }
+
+    pub(super) fn is_too_deep(&self) -> bool {
+        self.nesting > MAX_NESTING
     }
 
     pub fn leave(&mut self) {

@@ -5,11 +5,13 @@
 
 mod definition;
 mod dominance;
+mod lenient;
 mod symbols;
 mod traits;
 
 pub use definition::{expect_inferred_types, quoted_types};
 pub use dominance::Dominance;
+pub use lenient::LenientVerifier;
 pub use symbols::SymbolTables;
 pub use traits::{compatible_shape, compatible_shapes};
 

@@ -21,6 +21,8 @@ const LAYERS: &[&[&str]] = &[
     &["target"],
     &["lint"],
     &["passes"],
+    &["ide"],
+    &["lsp"],
     &["api", "cli", "fuzz"],
 ];
 

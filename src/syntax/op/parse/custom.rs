@@ -46,7 +46,7 @@ impl OpParser<'_> {
             self.plain_error(span, format!("Dialect `{dialect}' not found for custom op '{written}' {tried}"))
                 .with_note(span, format!("Available dialects: {known}"))
         };
-        error.suggesting(name, self.settings.dialects.op_names())
+        if self.wants_suggestions() { error.suggesting(name, self.settings.dialects.op_names()) } else { error }
     }
 
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {

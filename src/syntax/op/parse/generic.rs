@@ -76,7 +76,8 @@ impl OpParser<'_> {
         let (name, dialects) = (crate::ir::Name::new(name), self.settings.dialects);
         let def = dialects.op(name.as_str()).unwrap_or_else(|| OpDef::unregistered(name));
         if !self.settings.allow_unregistered_dialects && dialects.dialect(def.dialect).is_none() {
-            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, dialects.op_names()));
+            let known = dialects.op_names().filter(|_| self.wants_suggestions());
+            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, known));
         }
         self.definitions.insert(key, def);
         Ok(def)

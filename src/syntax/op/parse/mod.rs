@@ -5,6 +5,7 @@ mod custom;
 mod declared;
 mod generic;
 mod pieces;
+mod recovery;
 mod region;
 mod scope;
 
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 pub use declared::Bindings;
 pub use pieces::Argument;
+pub use recovery::{OpText, Outline, Recovered, ValueText, parse_recovering};
 pub use scope::OperandRef;
 
 use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span, Type};
@@ -38,6 +40,8 @@ pub struct OpParser<'s> {
     runs: Vec<ahead::Run>,
     spare_frames: Vec<declared::Frame>,
     has_deferred_locations: bool,
+    /// Set if parsing goes on after an error.
+    recovery: Option<Box<recovery::Recovery<'s>>>,
 }
 
 impl<'s> Deref for OpParser<'s> {
@@ -64,9 +68,7 @@ impl<'s> AsMut<Parser<'s>> for OpParser<'s> {
 /// wrapped in one.
 pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId> {
     let source = ir.source.clone();
-    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(source.name(), 0, 0)));
-    let block = ir.append_block(body);
-    let module = ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body));
+    let (module, block) = new_module(ir);
     OpParser::new(ir, &source.text()[..span.end as usize], span.start as usize, block).top_level(module)?;
 
     let only = ir.block(block).first_op().filter(|op| op.next().is_none());
@@ -79,11 +81,18 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
         None => {
             let count = ir.block(block).ops().count();
             Err(Diagnostic::error(
-                file_start,
+                ir.op(module).loc(),
                 format!("source must contain a single top-level operation, found: {count}"),
             ))
         }
     }
+}
+
+/// The module around a file's ops, and its block.
+fn new_module(ir: &mut Ir) -> (OpId, BlockId) {
+    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name(), 0, 0)));
+    let block = ir.append_block(body);
+    (ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body)), block)
 }
 
 impl<'s> OpParser<'s> {
@@ -100,6 +109,7 @@ impl<'s> OpParser<'s> {
             runs: Vec::new(),
             spare_frames: Vec::new(),
             has_deferred_locations: false,
+            recovery: None,
         }
     }
 
@@ -108,19 +118,20 @@ impl<'s> OpParser<'s> {
             self.alias_definition()?;
         }
         self.read_ahead();
-        loop {
-            match self.token() {
-                Token::End => break,
-                Token::Hash | Token::Bang => self.alias_definition()?,
-                Token::MetadataStart => self.parser.file_metadata(&mut self.ir.resources)?,
-                _ => self.operation()?,
-            }
+        while !self.at(Token::End) {
+            self.top_level_item()?;
         }
         self.scopes.expect_all_values_defined()?;
-        if self.has_deferred_locations {
-            self.resolve_deferred_locations(module)?;
+        self.resolve_deferred_locations(module)?;
+        self.leave_scope()
+    }
+
+    fn top_level_item(&mut self) -> Result {
+        match self.token() {
+            Token::Hash | Token::Bang => self.alias_definition(),
+            Token::MetadataStart => self.parser.file_metadata(&mut self.ir.resources),
+            _ => self.operation(),
         }
-        self.scopes.leave_region()
     }
 
     fn result_name(&mut self) -> Result<(Span, u64)> {
@@ -149,6 +160,7 @@ impl<'s> OpParser<'s> {
             self.expect_with(Token::Equal, "expected '=' after SSA name")?;
         }
         let named = names.iter().fold(0, |sum: u64, &(_, count)| sum.saturating_add(count)) as usize;
+        let name = self.span();
         let op = match self.token() {
             Token::Word if !Type::from_keyword(self.spelling()).is_some_and(Type::is_integer) => {
                 self.custom_operation(named)?
@@ -175,6 +187,7 @@ impl<'s> OpParser<'s> {
         for (index, reference) in references.enumerate() {
             self.define(reference, self.ir.op(op).result(index).id)?;
         }
+        self.note_op(op, start, name);
         Ok(())
     }
 
@@ -217,6 +230,9 @@ impl<'s> OpParser<'s> {
     }
 
     fn resolve_deferred_locations(&mut self, module: OpId) -> Result {
+        if !self.has_deferred_locations {
+            return Ok(());
+        }
         for op in self.ir.op(module).postorder().map(|op| op.id).collect::<Vec<_>>() {
             let loc = self.resolved(self.ir.op(op).loc())?;
             self.ir.set_loc(op, loc);

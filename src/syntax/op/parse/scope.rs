@@ -22,7 +22,9 @@ struct Named<T> {
     defined: bool,
 }
 
-type ValueKey<'s> = (&'s [u8], u32);
+pub(super) const UNDECLARED_VALUE: &str = "use of undeclared SSA value name";
+
+pub(super) type ValueKey<'s> = (&'s [u8], u32);
 
 pub(super) struct Scopes<'s> {
     values: FxHashMap<ValueKey<'s>, Named<ValueId>>,
@@ -39,7 +41,7 @@ fn expect_defined<'a, T: 'a>(names: impl Iterator<Item = &'a Named<T>>, message:
     spans.into_iter().map(|span| Diagnostic::error(span, message)).reduce(Diagnostic::then).map_or(Ok(()), Err)
 }
 
-impl Scopes<'_> {
+impl<'s> Scopes<'s> {
     pub fn new() -> Self {
         Scopes { values: FxHashMap::default(), definitions: Vec::new(), regions: vec![Default::default()] }
     }
@@ -66,7 +68,23 @@ impl Scopes<'_> {
     }
 
     pub fn expect_all_values_defined(&self) -> Result {
-        expect_defined(self.values.values(), "use of undeclared SSA value name")
+        expect_defined(self.values.values(), UNDECLARED_VALUE)
+    }
+
+    pub fn defines(&self, name: &'s [u8]) -> bool {
+        self.values.get(&(name, 0)).is_some_and(|first| first.defined)
+    }
+
+    /// Forgets a name that has been used but not defined.
+    pub fn take_placeholder(&mut self, key: ValueKey<'s>) -> Option<ValueId> {
+        self.values.get(&key).filter(|known| !known.defined)?;
+        self.values.remove(&key).map(|known| known.id)
+    }
+
+    pub fn undefine_block(&mut self, name: &[u8]) {
+        if let Some(block) = self.regions.last_mut().and_then(|(_, blocks)| blocks.get_mut(name)) {
+            block.defined = false;
+        }
     }
 }
 
@@ -92,18 +110,23 @@ impl<'s> OpParser<'s> {
     /// The value of a name, which must have this type.
     pub fn resolve(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
         let (key, span) = (self.key(reference), reference.span);
-        if let Some(known) = self.scopes.values.get(&key) {
+        if let Some(&known) = self.scopes.values.get(&key) {
             let prior = self.ir.type_of(known.id);
             if prior == ty {
                 return Ok(known.id);
             }
             let name = self.text_of(span);
             let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
-            return Err(self.plain_error(span, message).with_note(known.span, "prior use here"));
+            let error = self.plain_error(span, message).with_note(known.span, "prior use here");
+            return self.misused(known.id, span, ty, error);
         }
-        if self.scopes.values.get(&(key.0, 0)).is_some_and(|first| first.defined) {
+        if self.is_doubted(key.0) {
+            return Ok(self.unknown_value(span, ty));
+        }
+        if self.scopes.defines(key.0) {
             return Err(self.plain_error(span, "reference to invalid result number"));
         }
+        self.note_forward_use(span, key);
         let id = self.ir.new_placeholder(ty);
         self.scopes.values.insert(key, Named { id, span, defined: false });
         Ok(id)
@@ -112,15 +135,22 @@ impl<'s> OpParser<'s> {
     pub(super) fn define(&mut self, reference: OperandRef, id: ValueId) -> Result {
         let (key, span) = (self.key(reference), reference.span);
         self.scopes.definitions.push(key);
+        self.note_value(span, Some(id));
         let Some(earlier) = self.scopes.values.insert(key, Named { id, span, defined: true }) else { return Ok(()) };
         let (name, ty, prior) = (self.text_of(span), self.ir.type_of(id), self.ir.type_of(earlier.id));
         if earlier.defined {
             let error = self.plain_error(span, format!("redefinition of SSA value '{name}'"));
-            return Err(error.with_note(earlier.span, "previously defined here"));
+            self.tolerate(error.with_note(earlier.span, "previously defined here"))?;
+            self.scopes.definitions.pop();
+            self.scopes.values.insert(key, earlier);
+            self.doubt(key.0);
+            return Ok(());
         }
         if ty != prior {
             let error = self.plain_error(span, format!("definition of SSA value '{name}#{}' has type '{ty}'", key.1));
-            return Err(error.with_note(earlier.span, format!("previously used here with type '{prior}'")));
+            self.tolerate(error.with_note(earlier.span, format!("previously used here with type '{prior}'")))?;
+            self.abandon(earlier.id);
+            return Ok(());
         }
         self.ir.replace_all_uses(earlier.id, id);
         Ok(())
@@ -147,9 +177,12 @@ impl<'s> OpParser<'s> {
     }
 
     pub(super) fn define_block(&mut self, span: Span, entry: Option<BlockId>) -> Result<BlockId> {
-        match self.block_named(span, true, entry) {
-            (block, false) => Ok(block),
-            _ => Err(self.plain_error(span, format!("redefinition of block '{}'", self.text_of(span)))),
+        self.note_label(span);
+        let (block, was_defined) = self.block_named(span, true, entry);
+        if was_defined {
+            self.tolerate(self.plain_error(span, format!("redefinition of block '{}'", self.text_of(span))))?;
+            return Ok(self.ir.new_block());
         }
+        Ok(block)
     }
 }

@@ -1,8 +1,8 @@
 //! Parsing the parameters of a dialect's attribute or type by its definition, with the errors of MLIR's generated
 //! parsers.
 
-use crate::ir::{Attr, AttrKind, Diagnostic, DialectKind, Param, Result, Span, Type};
-use crate::spec::{Constraint, EnumDef, Form, ParamDef, ParamElement, ParamKind};
+use crate::ir::{Attr, AttrKind, Diagnostic, DialectKind, Param, Result, Span, Subject, Type};
+use crate::spec::{Constraint, EnumDef, Form, ParamDef, ParamElement, ParamField, ParamKind};
 use crate::syntax::{Delimiter, Lists, Parser, Printer, Token};
 
 /// A hand-written parameter.
@@ -100,7 +100,18 @@ impl Parser<'_> {
             }
         };
         if let Some(verify) = def.verify {
-            verify(&mut params, self.settings).map_err(|message| self.error_at(start, message))?;
+            verify(&mut params, self.settings).map_err(|message| {
+                // The parameter at fault is the one without which the error is another, or none.
+                let is_at_fault = |&(index, field): &(usize, &ParamField)| {
+                    let mut others = params.clone();
+                    field.optional && others.get_mut(index).map(|param| *param = field.default).is_some()
+                        && verify(&mut others, self.settings).err().as_ref() != Some(&message)
+                };
+                let at_fault = def.params.iter().enumerate().find(is_at_fault);
+                let mut error = self.error_at(start, message);
+                error.subject = at_fault.map(|(_, field)| Subject::Field(field.name));
+                error
+            })?;
         }
         Ok(params)
     }

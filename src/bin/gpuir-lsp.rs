@@ -1,0 +1,5 @@
+//! The language server.
+
+fn main() -> std::process::ExitCode {
+    gpuir::cli::lsp()
+}

@@ -1,0 +1,72 @@
+//! One piece of a text between split markers: its IR, where that stands in the text, and what is wrong with it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::names::Names;
+use super::ranges::Placer;
+use crate::ir::{Diagnostic, Ir, Settings, Source, Span};
+use crate::report::{Expectations, Position};
+use crate::syntax::{OpText, Outline, Recovered, Token, parse_recovering, token_at};
+use crate::verify::LenientVerifier;
+
+pub struct Chunk {
+    pub ir: Ir,
+    pub outline: Outline,
+    pub findings: Vec<Finding>,
+    pub names: OnceCell<Names>,
+}
+
+pub struct Finding {
+    /// As `gpuir-opt` would report it.
+    pub raised: Diagnostic,
+    /// With exact ranges, and with the followers as notes.
+    pub shown: Diagnostic,
+    pub span: Span,
+}
+
+impl Chunk {
+    pub fn new(source: Source, settings: Settings) -> Chunk {
+        let source = Arc::new(source);
+        let mut ir = Ir::new(source.clone(), settings);
+        let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir);
+        let mut verifier = LenientVerifier::new(lost_symbols);
+        errors.extend(verifier.verify(&mut ir, root));
+        if let Err(error) = source.check_is_text() {
+            errors = vec![error];
+        }
+        if !errors.is_empty() && memchr::memmem::find(source.text(), b"expected-").is_some() {
+            let expectations = Expectations::new(&source, true);
+            let is_announced = |error: &Diagnostic| expectations.announces(error, Position::of(error.loc, &source));
+            errors.retain(|error| !is_announced(error) && !error.followers.iter().any(is_announced));
+        }
+
+        let mut chunk = Chunk { ir, outline, findings: Vec::new(), names: OnceCell::new() };
+        let placer = Placer::new(&chunk);
+        let mut findings: Vec<Finding> = errors.into_iter().map(|error| placer.place(error)).collect();
+        findings.sort_by_key(|finding| finding.span.start);
+        chunk.findings = findings;
+        chunk
+    }
+
+    pub fn text(&self) -> &[u8] {
+        self.ir.source.text()
+    }
+
+    pub fn spelling(&self, span: Span) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.text()[span.range()])
+    }
+
+    /// An op's tokens from its name on, without those of its regions.
+    pub fn header(&self, op: &OpText) -> impl Iterator<Item = (Token, Span)> {
+        let (regions, end) = (&self.outline.regions[1..], op.span.end);
+        let after = move |&(token, span): &(Token, Span)| {
+            let region = regions.binary_search_by_key(&span.start, |region| region.span.start);
+            let end = region.ok().filter(|_| token == Token::LBrace).map_or(span.end, |index| regions[index].span.end);
+            Some(token_at(self.text(), end as usize))
+        };
+        std::iter::successors(Some(token_at(self.text(), op.name.start as usize)), after)
+            .take_while(move |&(token, span)| token != Token::End && span.start < end)
+    }
+}

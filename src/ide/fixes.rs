@@ -1,0 +1,74 @@
+//! Quick fixes for diagnostics.
+
+use super::chunk::{Chunk, Finding};
+use super::{Edit, Placed, line_around};
+use crate::ir::{Diagnostic, Loc, Span, Subject};
+use crate::report::severity_name;
+
+pub struct Fix {
+    pub title: String,
+    pub edit: Edit,
+    pub diagnostic: Diagnostic,
+    /// It mends the slip, and does not merely announce it.
+    pub is_preferred: bool,
+}
+
+impl Placed for Fix {
+    fn moved(self, by: u32) -> Fix {
+        Fix { edit: self.edit.moved(by), diagnostic: self.diagnostic.moved(by), ..self }
+    }
+}
+
+impl Chunk {
+    /// For the diagnostics on the lines of a range.
+    pub fn fixes(&self, range: Span) -> Vec<Fix> {
+        let is_near = |finding: &&Finding| {
+            let line = line_around(self.text(), finding.span.start as usize);
+            line.start <= range.end && range.start <= line.end.max(finding.span.end)
+        };
+        self.findings.iter().filter(is_near).flat_map(|it| [self.respell(it), self.announce(it)]).flatten().collect()
+    }
+
+    fn respell(&self, finding: &Finding) -> Option<Fix> {
+        let (_, rest) = finding.raised.help.as_ref()?.split_once("did you mean '")?;
+        let (meant, _) = rest.split_once("'?")?;
+        // An op's name may be written without its dialect.
+        let Some(Subject::Word(word)) = &finding.raised.subject else { return None };
+        let written = self.spelling(finding.span);
+        let meant = meant.strip_prefix(word.strip_suffix(&*written).filter(|_| !written.is_empty())?).unwrap_or(meant);
+        let edit = Edit { span: finding.span, text: meant.into() };
+        Some(Fix { title: format!("Change to '{meant}'"), edit, diagnostic: finding.shown.clone(), is_preferred: true })
+    }
+
+    /// The comments with which `--verify-diagnostics` accepts the diagnostic, its notes and its followers.
+    fn announce(&self, finding: &Finding) -> Option<Fix> {
+        let (text, raised) = (self.text(), &finding.raised);
+        let offset_of = |it: &Diagnostic| if let Loc::Source(span) = it.loc { Some(span.start) } else { None };
+        let line_of = |offset| i64::from(self.ir.source.line_and_column(offset).0);
+        let line = line_around(text, offset_of(raised)? as usize);
+        let indent = &text[line.start as usize..][..line.range().len() - text[line.range()].trim_ascii_start().len()];
+        let line_break = if text.get(line.end as usize) == Some(&b'\r') { "\r\n" } else { "\n" };
+
+        // Above the comments that are there, so that their `@+1` stays true.
+        let mut start = line.start;
+        while let Some(above) = start.checked_sub(1).map(|end| line_around(text, end as usize))
+            && text[above.range()].trim_ascii_start().starts_with(b"// expected-")
+        {
+            start = above.start;
+        }
+        let all = std::iter::once(raised).chain(&raised.followers).flat_map(|it| std::iter::once(it).chain(&it.notes));
+        let all: Vec<(&Diagnostic, i64)> = all.filter_map(|it| Some((it, line_of(offset_of(it)?) - line_of(start)))).collect();
+        let comments = all.iter().zip(0..).map(|(&(diagnostic, distance), index)| {
+            let place = match distance {
+                _ if distance == line_of(line.start) - line_of(start) => "@below".into(),
+                ..0 => format!("@{}", distance - index),
+                _ => format!("@+{}", distance + all.len() as i64 - index),
+            };
+            let (severity, message) = (severity_name(diagnostic.severity), diagnostic.message.lines().next().unwrap_or_default());
+            format!("{}// expected-{severity} {place} {{{{{message}}}}}{line_break}", String::from_utf8_lossy(indent))
+        });
+        let edit = Edit { span: Span::at(start as usize), text: comments.collect() };
+        let title = format!("Add an expected-{} comment", severity_name(raised.severity));
+        Some(Fix { title, edit, diagnostic: finding.shown.clone(), is_preferred: false })
+    }
+}
