@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::names::Names;
 use super::ranges::Placer;
-use crate::ir::{Diagnostic, Ir, Settings, Source, Span};
+use crate::ir::{Diagnostic, Ir, Settings, Source, Span, Subject};
 use crate::report::{Expectations, Position};
 use crate::syntax::{OpText, Outline, Recovered, Token, parse_recovering, token_at};
 use crate::verify::LenientVerifier;
@@ -33,6 +33,8 @@ impl Chunk {
         let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir);
         let mut verifier = LenientVerifier::new(lost_symbols);
         errors.extend(verifier.verify(&mut ir, root));
+        let lints = crate::lint::check(ir.op(root)).into_iter().flat_map(Diagnostic::into_list);
+        errors.extend(lints.filter(|lint| lint.op.is_none_or(|op| !verifier.is_affected(ir.op(op)))).map(with_subject));
         if let Err(error) = source.check_is_text() {
             errors = vec![error];
         }
@@ -69,4 +71,12 @@ impl Chunk {
         std::iter::successors(Some(token_at(self.text(), op.name.start as usize)), after)
             .take_while(move |&(token, span)| token != Token::End && span.start < end)
     }
+}
+
+/// A lint stands at an op, and quotes first the word that it is about.
+fn with_subject(mut lint: Diagnostic) -> Diagnostic {
+    if lint.subject.is_none() {
+        lint.subject = lint.message.split('\'').nth(1).map(|word| Subject::Word(word.into()));
+    }
+    lint
 }

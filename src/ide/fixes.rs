@@ -30,7 +30,7 @@ impl Chunk {
     }
 
     fn respell(&self, finding: &Finding) -> Option<Fix> {
-        let (_, rest) = finding.raised.help.as_ref()?.split_once("did you mean '")?;
+        let (_, rest) = finding.raised.help.as_ref().unwrap_or(&finding.raised.message).split_once("did you mean '")?;
         let (meant, _) = rest.split_once("'?")?;
         // An op's name may be written without its dialect.
         let Some(Subject::Word(word)) = &finding.raised.subject else { return None };
@@ -57,14 +57,16 @@ impl Chunk {
             start = above.start;
         }
         let all = std::iter::once(raised).chain(&raised.followers).flat_map(|it| std::iter::once(it).chain(&it.notes));
-        let all: Vec<(&Diagnostic, i64)> = all.filter_map(|it| Some((it, line_of(offset_of(it)?) - line_of(start)))).collect();
+        let all: Vec<(&Diagnostic, i64)> =
+            all.filter_map(|it| Some((it, line_of(offset_of(it)?) - line_of(start)))).collect();
         let comments = all.iter().zip(0..).map(|(&(diagnostic, distance), index)| {
             let place = match distance {
                 _ if distance == line_of(line.start) - line_of(start) => "@below".into(),
                 ..0 => format!("@{}", distance - index),
                 _ => format!("@+{}", distance + all.len() as i64 - index),
             };
-            let (severity, message) = (severity_name(diagnostic.severity), diagnostic.message.lines().next().unwrap_or_default());
+            let (severity, message) =
+                (severity_name(diagnostic.severity), diagnostic.message.lines().next().unwrap_or_default());
             format!("{}// expected-{severity} {place} {{{{{message}}}}}{line_break}", String::from_utf8_lossy(indent))
         });
         let edit = Edit { span: Span::at(start as usize), text: comments.collect() };

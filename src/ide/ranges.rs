@@ -35,7 +35,9 @@ impl<'c> Placer<'c> {
         shown.help.clone_from(&raised.help);
         let followers = raised.followers.iter().flat_map(|follower| std::iter::once(follower).chain(&follower.notes));
         let notes = raised.notes.iter().chain(followers);
-        shown.notes = notes.map(|it| Diagnostic::new(Severity::Note, self.span_of(it.loc).unwrap_or(span), &*it.message)).collect();
+        shown.notes = notes
+            .map(|it| Diagnostic::new(Severity::Note, self.span_of(it.loc).unwrap_or(span), &*it.message))
+            .collect();
         Finding { raised, shown, span }
     }
 
@@ -66,6 +68,7 @@ impl<'c> Placer<'c> {
         let within = |range: Span| match subject {
             Subject::Word(word) => occurrences(text, range, word).next(),
             Subject::Field(field) => field_value(text, range, field),
+            Subject::Range(span) => Some(*span),
         };
         let Some(op) = op else {
             let line = line_around(text, anchor.start as usize);
@@ -76,7 +79,8 @@ impl<'c> Placer<'c> {
             return within(anchor).or_else(earlier).or_else(|| within(Span { end: line.end.min(after.end), ..after }));
         };
         let first_region = self.chunk.outline.regions[1..].partition_point(|region| region.span.start < op.span.start);
-        let end = self.chunk.outline.regions.get(first_region + 1).map_or(op.span.end, |it| it.span.start.min(op.span.end));
+        let end =
+            self.chunk.outline.regions.get(first_region + 1).map_or(op.span.end, |it| it.span.start.min(op.span.end));
         let found = within(Span { start: op.name.start, end: end.max(op.name.end) });
         // Then what follows the regions, and the definitions of the aliases that the op uses.
         found.or_else(|| {
@@ -92,7 +96,8 @@ impl<'c> Placer<'c> {
 fn occurrences(text: &[u8], range: Span, word: &str) -> impl Iterator<Item = Span> {
     let is_inner = |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let found = memchr::memmem::find_iter(&text[range.range()], word).map(move |at| range.start as usize + at);
-    let whole = found.filter(move |&at| !word.is_empty() && !is_inner(at.wrapping_sub(1)) && !is_inner(at + word.len()));
+    let whole =
+        found.filter(move |&at| !word.is_empty() && !is_inner(at.wrapping_sub(1)) && !is_inner(at + word.len()));
     whole.map(|at| Span::new(at, at + word.len()))
 }
 

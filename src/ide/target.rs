@@ -6,15 +6,20 @@ use super::ranges::nesting_change;
 use super::{Completion, CompletionKind};
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
-use crate::ir::{DialectKind, Param, Span};
+use crate::dialects::target::Target;
+use crate::ir::{DialectKind, Param, Span, joined};
 use crate::spec::{ParamDef, attrs};
 use crate::syntax::{Parser, Token, tokens};
+use crate::target::chips::{Family, Resolved};
 
-const TARGETS: [(&str, DialectKind); 2] = [("#rocdl.target", attrs::rocdl::TARGET), ("#nvvm.target", attrs::nvvm::TARGET)];
+const TARGETS: [(&str, DialectKind); 2] =
+    [("#rocdl.target", attrs::rocdl::TARGET), ("#nvvm.target", attrs::nvvm::TARGET)];
 
 /// The last target that starts at or before an offset: where, and of which kind.
 pub fn last_before(text: &[u8], offset: usize) -> Option<(usize, DialectKind)> {
-    let find = |(name, kind): (&str, _)| Some((memchr::memmem::rfind(&text[..text.len().min(offset + name.len())], name.as_bytes())?, kind));
+    let find = |(name, kind): (&str, _)| {
+        Some((memchr::memmem::rfind(&text[..text.len().min(offset + name.len())], name.as_bytes())?, kind))
+    };
     TARGETS.into_iter().filter_map(find).max_by_key(|&(start, _)| start)
 }
 
@@ -23,20 +28,27 @@ pub fn describe(chunk: &Chunk, start: usize) -> Option<(Span, String)> {
     let mut parser = Parser::new(chunk.text(), start, chunk.ir.settings);
     let attr = parser.attr().ok()?;
     let facts = if attr.is(attrs::rocdl::TARGET) {
-        describe_amd(&RocdlTarget::from_attr(attr, chunk.ir.settings.compat).ok()?)
+        let target = RocdlTarget::from_attr(attr, chunk.ir.settings.compat).ok()?;
+        [facts(&target, Family::Amdgcn), vec![("Code object ABI", target.abi().to_string())]].concat()
     } else {
-        describe_nvidia(&NvvmTarget::from_attr(Some(attr).filter(|attr| attr.is(attrs::nvvm::TARGET))?).ok()?)
+        facts(&NvvmTarget::from_attr(Some(attr).filter(|attr| attr.is(attrs::nvvm::TARGET))?).ok()?, Family::Nvptx)
     };
-    let lines = facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(title, value)| format!("- {title}: {value}\n"));
+    let lines =
+        facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(title, value)| format!("- {title}: {value}\n"));
     Some((Span::new(start, parser.previous_end()), lines.collect()))
 }
 
-fn describe_amd(target: &RocdlTarget) -> Vec<(&'static str, String)> {
-    vec![("Chip", code(target.chip()))]
-}
-
-fn describe_nvidia(target: &NvvmTarget) -> Vec<(&'static str, String)> {
-    vec![("Chip", code(target.chip()))]
+fn facts<V>(target: &Target<V>, family: Family) -> Vec<(&'static str, String)> {
+    let mut facts = vec![("Triple", code(target.triple())), ("Optimization level", target.opt_level().to_string())];
+    let Ok(resolved) = Resolved::of_target(target, family) else {
+        facts.insert(0, ("Chip", code(target.chip())));
+        return facts;
+    };
+    facts.splice(0..0, [("Chip", code(resolved.chip.name)), ("Wave size", resolved.wave_size.to_string())]);
+    facts.extend(resolved.ptx.map(|version| ("PTX version", format!("{}.{}", version / 10, version % 10))));
+    facts.push(("Shared memory", format!("{} KiB", resolved.chip.shared_memory >> 10)));
+    facts.push(("Features", joined(resolved.signed_features().map(|feature| code(&feature)), ", ")));
+    facts
 }
 
 /// The choices at the end of a text, if that is inside a target.
@@ -66,7 +78,9 @@ pub fn complete(text: &[u8]) -> Option<(Span, Vec<Completion>)> {
     let choices: Vec<Completion> = match field {
         None => {
             let unused = ParamDef::of(kind).params.iter().filter(|param| !given.contains(&param.name));
-            unused.map(|param| Completion::new(param.name, CompletionKind::Field, describe_default(param.default))).collect()
+            unused
+                .map(|param| Completion::new(param.name, CompletionKind::Field, describe_default(param.default)))
+                .collect()
         }
         Some(field) => {
             let is_text = matches!(field, "chip" | "features" | "triple" | "abi");
@@ -75,7 +89,9 @@ pub fn complete(text: &[u8]) -> Option<(Span, Vec<Completion>)> {
             let sign = if field == "features" && !has_sign { "+" } else { "" };
             typed.start += u32::from(has_sign);
             let values = values_of(kind, field).into_iter().filter(|_| (field == "flags") == (depth > 1));
-            values.map(|value| Completion::new(format!("{quote}{sign}{value}{quote}"), CompletionKind::Choice, "")).collect()
+            values
+                .map(|value| Completion::new(format!("{quote}{sign}{value}{quote}"), CompletionKind::Choice, ""))
+                .collect()
         }
     };
     Some((typed, choices))
@@ -87,12 +103,15 @@ fn describe_default(default: Param) -> String {
 }
 
 fn values_of(kind: DialectKind, field: &str) -> Vec<&'static str> {
-    let is_amd = kind == attrs::rocdl::TARGET;
+    let family = if kind == attrs::rocdl::TARGET { Family::Amdgcn } else { Family::Nvptx };
     match field {
         "O" => vec!["0", "1", "2", "3"],
         "abi" => vec!["400", "500"],
         "verifyTarget" => vec!["true", "false"],
-        "triple" => vec![if is_amd { "amdgcn-amd-amdhsa" } else { "nvptx64-nvidia-cuda" }],
+        "triple" => family.triples().to_vec(),
+        "chip" => family.chips().iter().map(|chip| chip.name).collect(),
+        "features" => family.feature_names().collect(),
+        "flags" => family.flags().to_vec(),
         _ => Vec::new(),
     }
 }

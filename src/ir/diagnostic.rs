@@ -1,6 +1,6 @@
 //! Located errors, warnings and notes, before they are rendered.
 
-use super::{Loc, OpId};
+use super::{Loc, OpId, Span};
 
 pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
@@ -30,6 +30,7 @@ pub enum Subject {
     Word(String),
     /// The value of a `field = value`.
     Field(&'static str),
+    Range(Span),
 }
 
 /// Boxed, so that a `Result` is one word on the path that succeeds.
@@ -69,7 +70,16 @@ impl Diagnostic {
     #[cold]
     pub fn new(severity: Severity, loc: impl Into<Loc>, message: impl Into<String>) -> Diagnostic {
         let (loc, message) = (loc.into(), message.into());
-        Diagnostic(Box::new(Details { severity, loc, message, notes: vec![], help: None, subject: None, op: None, followers: vec![] }))
+        Diagnostic(Box::new(Details {
+            severity,
+            loc,
+            message,
+            notes: vec![],
+            help: None,
+            subject: None,
+            op: None,
+            followers: vec![],
+        }))
     }
 
     pub fn error(loc: impl Into<Loc>, message: impl Into<String>) -> Diagnostic {

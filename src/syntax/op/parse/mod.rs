@@ -224,7 +224,10 @@ impl<'s> OpParser<'s> {
         let Loc::Source(span) = loc else { return Ok(loc) };
         let Some(name) = self.parser.text[span.range()].strip_prefix(b"#") else { return Ok(loc) };
         if !self.has_attr_alias(name) {
-            return Err(self.plain_error(span, "operation location alias was never defined"));
+            if !self.is_doubted(name) {
+                self.tolerate(self.plain_error(span, "operation location alias was never defined"))?;
+            }
+            return Ok(loc);
         }
         Ok(self.location_alias(name, span)?.into())
     }
@@ -234,8 +237,10 @@ impl<'s> OpParser<'s> {
             return Ok(());
         }
         for op in self.ir.op(module).postorder().map(|op| op.id).collect::<Vec<_>>() {
-            let loc = self.resolved(self.ir.op(op).loc())?;
-            self.ir.set_loc(op, loc);
+            if !self.ir.op(op).is_stand_in() {
+                let loc = self.resolved(self.ir.op(op).loc())?;
+                self.ir.set_loc(op, loc);
+            }
             let blocks = self.ir.op(op).regions().flat_map(|region| region.blocks());
             for argument in blocks.flat_map(|block| block.arguments()).map(|value| value.id).collect::<Vec<_>>() {
                 let loc = self.resolved(self.ir.value(argument).loc())?;

@@ -44,6 +44,8 @@ pub(super) struct Recovery<'s> {
     abandoned: Vec<ValueId>,
     /// The wrong types that values were used with.
     misuses: FxHashSet<(ValueId, Type)>,
+    /// The errors about them, since one for each is enough.
+    undefined_aliases: FxHashSet<String>,
     has_stray_closer: Option<bool>,
     has_given_up: bool,
 }
@@ -55,7 +57,8 @@ const MAX_SUGGESTIONS: usize = 32;
 pub fn parse_recovering(ir: &mut Ir) -> Recovered {
     let source = ir.source.clone();
     let recovered = parse_text(ir, source.text());
-    let Some((text, mut errors)) = (!recovered.errors.is_empty()).then(|| braces::balance(source.text())).flatten() else {
+    let Some((text, mut errors)) = (!recovered.errors.is_empty()).then(|| braces::balance(source.text())).flatten()
+    else {
         return recovered;
     };
     *ir = Ir::new(source, ir.settings);
@@ -202,7 +205,10 @@ impl<'s> OpParser<'s> {
     fn record(&mut self, error: Diagnostic) {
         let is_lost_alias = matches!(&error.subject, Some(Subject::Word(word)) if self.is_doubted(word.as_bytes()));
         let recovery = self.recovery();
-        let is_repeated = recovery.errors.last().is_some_and(|last| last.loc == error.loc);
+        let is_repeated = match error.message.starts_with("undefined symbol alias") {
+            true => !recovery.undefined_aliases.insert(error.message.clone()),
+            false => recovery.errors.last().is_some_and(|last| last.loc == error.loc && error.subject.is_none()),
+        };
         if !recovery.has_given_up && !is_repeated && !is_lost_alias {
             recovery.errors.push(error);
         }
@@ -224,7 +230,8 @@ impl<'s> OpParser<'s> {
                     value.name.start < span.start && (span.start < scope.end || scope.end == scope.start + 1)
                 };
                 let names = outline.values.iter().filter(is_visible).map(|value| &text[value.name.range()]);
-                error = error.suggesting(&String::from_utf8_lossy(key.0), names.filter_map(|name| str::from_utf8(name).ok()));
+                error = error
+                    .suggesting(&String::from_utf8_lossy(key.0), names.filter_map(|name| str::from_utf8(name).ok()));
             }
             self.record(error);
         }

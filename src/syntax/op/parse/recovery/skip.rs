@@ -1,7 +1,7 @@
 //! Getting past text that could not be read. Brackets may be the very thing that is wrong, so lines count for more.
 
 use super::{OpParser, OpText, Scope, braces};
-use crate::ir::{BlockId, Diagnostic, Loc, Name, OpId, OpState, RegionId, Result, Span};
+use crate::ir::{BlockId, Diagnostic, Loc, Name, OpId, OpState, RegionId, Result, Span, Subject};
 use crate::spec::{OpDef, Trait};
 use crate::syntax::{Token, lexer};
 
@@ -18,8 +18,12 @@ impl<'s> OpParser<'s> {
     pub(in crate::syntax::op::parse) fn recovering(&mut self, parse: fn(&mut Self) -> Result) {
         let (start, previous_end) = (self.span(), self.previous_end());
         let (first_new_op, outer) = (self.ir.op_bound(), (self.name_span, self.default_dialect, self.parser.custom_op));
-        let Err(error) = parse(self) else { return };
+        let Err(mut error) = parse(self) else { return };
         (self.name_span, self.default_dialect, self.parser.custom_op) = outer;
+        // MLIR blames the end of the previous op for a token that can start none.
+        if error.loc == Span::at(previous_end).into() && start.start < start.end {
+            error.subject = Some(Subject::Range(start));
+        }
         self.record_failure(error);
 
         let mut from = start;
@@ -62,8 +66,8 @@ impl<'s> OpParser<'s> {
     /// A second failure on one line is taken to follow from the first.
     fn record_failure(&mut self, error: Diagnostic) {
         let source = self.ir.source.clone();
-        let line = |error: &Diagnostic| match error.loc {
-            Loc::Source(span) => Some(source.line_and_column(span.start).0),
+        let line = |error: &Diagnostic| match (&error.subject, error.loc) {
+            (&Some(Subject::Range(span)), _) | (_, Loc::Source(span)) => Some(source.line_and_column(span.start).0),
             _ => None,
         };
         if self.recovery().errors.last().is_none_or(|last| line(last) != line(&error)) {
@@ -100,7 +104,8 @@ impl<'s> OpParser<'s> {
         let (name, def) = (self.span(), self.op_named(self.token(), self.span()));
         let defines_symbol = def.is_none_or(|def| def.has(Trait::Symbol) || def.has(Trait::OptionalSymbol));
         let recovery = self.recovery();
-        let (doubts, values, symbols) = (recovery.doubts.len(), recovery.outline.values.len(), recovery.lost_symbols.len());
+        let (doubts, values, symbols) =
+            (recovery.doubts.len(), recovery.outline.values.len(), recovery.lost_symbols.len());
         let floor = floor.max(recovery.last_region_end.saturating_sub(1));
 
         let outer = std::mem::replace(&mut self.default_dialect, def.map_or("func", |def| def.default_dialect));
@@ -207,7 +212,8 @@ impl<'s> OpParser<'s> {
             Token::RBrace if region == 0 || !open.dictionaries.is_empty() => false,
             Token::RBrace => {
                 let (text, opening) = (self.parser.text, self.recovery().outline.regions[region].span);
-                !self.ends_line(opening) || !*self.recovery().has_stray_closer.get_or_insert_with(|| braces::surplus(text) < 0)
+                !self.ends_line(opening)
+                    || !*self.recovery().has_stray_closer.get_or_insert_with(|| braces::surplus(text) < 0)
             }
             _ if !starts_line => false,
             _ if self.starts_item(span.start as usize) => true,
@@ -228,7 +234,9 @@ impl<'s> OpParser<'s> {
         let mut next = || rest.next().map_or(End, |(token, _)| token);
         match first.0 {
             Percent => {
-                let mut after = std::iter::repeat_with(next).take(256).skip_while(|it| matches!(it, Percent | Comma | Colon | Integer));
+                let mut after = std::iter::repeat_with(next)
+                    .take(256)
+                    .skip_while(|it| matches!(it, Percent | Comma | Colon | Integer));
                 after.next() == Some(Equal) && matches!(after.next(), Some(Word | String))
             }
             Word if self.op_named(Word, first.1).is_some() => true,
@@ -247,7 +255,9 @@ impl<'s> OpParser<'s> {
         let (written, dialects) = (self.text_of(span), self.settings.dialects);
         match token {
             Token::String => dialects.op(written.trim_matches('"')),
-            Token::Word => dialects.op(&written).or_else(|| dialects.op(&format!("{}.{written}", self.default_dialect))),
+            Token::Word => {
+                dialects.op(&written).or_else(|| dialects.op(&format!("{}.{written}", self.default_dialect)))
+            }
             _ => None,
         }
     }
