@@ -53,4 +53,5 @@ pub use dialects::nvvm::target::{Nvvm, NvvmTarget};
 pub use dialects::rocdl::target::{Rocdl, RocdlTarget};
 pub use dialects::target::{Target, TargetError};
 pub use ir::{Compat, Severity};
+pub use target::code_object::{CodeObject, CodeObjectKind, Kernel};
 pub use target::serialize::ObjectFormat;

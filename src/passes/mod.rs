@@ -2,7 +2,9 @@
 //!
 //! To add a pass, add a row to one of the tables under `registry/`.
 
+mod annotate_target;
 mod attach_target;
+pub mod build;
 mod manager;
 mod module_to_binary;
 mod one_step;

@@ -53,7 +53,11 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
 pub const NVVM_OPTIONS: &[PassOption] = &[
     PassOption::text("cubin-chip", "sm_50", "The chip."),
     PassOption::text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
-    PassOption::text("cubin-features", "", "LLVM's features. Without a `+ptx`, the oldest version that suits is taken."),
+    PassOption::text(
+        "cubin-features",
+        "",
+        "LLVM's features. Without a `+ptx`, the oldest version that suits is taken.",
+    ),
     PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin."),
     PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas."),
     PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
@@ -72,24 +76,29 @@ pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
     pipeline.add("convert-nvgpu-to-nvvm", &[])?;
     prepare(pipeline, chip, features)?;
     let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
-    pipeline.add("convert-gpu-to-nvvm", &[("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)])?;
+    pipeline
+        .add("convert-gpu-to-nvvm", &[("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)])?;
     let (level, ptxas) = (options.int(OPT_LEVEL.name).to_string(), options.text("ptxas-cmd-options"));
-    let target = [("chip", chip), ("triple", triple), ("features", features), ("O", &level), ("ptxas-cmd-options", ptxas)];
+    let target =
+        [("chip", chip), ("triple", triple), ("features", features), ("O", &level), ("ptxas-cmd-options", ptxas)];
     pipeline.add("nvvm-attach-target", &target)?;
     pipeline.add("nvvm-select-ptx-version", &[])?;
     pipeline.add("convert-nvvm-to-llvm", &[])?;
     finish(pipeline, options, &[("format", options.text("cubin-format"))])
 }
 
+/// Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
+pub const OUTLINING: [&str; 4] =
+    ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
+
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
 fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
-    // Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
-    let outlining =
-        ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
-    outlining.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
+    OUTLINING.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
-    ["break-down-vector-ops", "expand-strided-metadata", "lower-affine", "convert-scf-to-cf"].iter().try_for_each(|pass| pipeline.add(pass, &[]))
+    ["break-down-vector-ops", "expand-strided-metadata", "lower-affine", "convert-scf-to-cf"]
+        .iter()
+        .try_for_each(|pass| pipeline.add(pass, &[]))
 }
 
 /// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.

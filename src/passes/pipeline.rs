@@ -47,6 +47,11 @@ impl Pipeline {
         self.push(pass, values)
     }
 
+    /// Takes out the passes of these names, apart from those in nested pipelines.
+    pub fn remove(&mut self, names: &[&str]) {
+        self.steps.retain(|step| !matches!(step, Step::Pass(pass, ..) if names.contains(&pass.name)));
+    }
+
     /// Appends a pipeline for the ops of one name that stand directly inside, and returns it to be filled.
     pub fn nest(&mut self, anchor: &str) -> &mut Pipeline {
         self.steps.push(Step::Nested(Pipeline::new(anchor)));

@@ -39,38 +39,58 @@ pub fn compile_modules(
         ir.op(module).array("targets").iter().map(move |&target| Task { module, target, llvm_ir })
     });
     let tasks: Vec<Task> = tasks.collect();
-    let compat = ir.settings.compat;
-    let results =
-        parallel::map(ir.threads, &tasks, |task| serializer(task.target, compat)?.serialize(task.llvm_ir, options));
-
+    let outcomes = parallel::map(ir.threads, &tasks, |task| {
+        let mut warnings = Vec::new();
+        (compile(ir.op(task.module), task.target, task.llvm_ir, options, &mut warnings), warnings)
+    });
     let (mut objects, mut errors) = (Vec::new(), Vec::new());
-    for (task, result) in tasks.iter().zip(results) {
-        let module = ir.op(task.module);
-        let chip = task.target.param("chip").text().map_or("", Name::as_str);
-        let report = |severity, message: &str| {
-            Diagnostic::new(severity, module.loc(), format!("{message} (compiling for {chip})"))
-        };
-        match result {
-            Ok(serialized) => {
-                warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
-                objects.push(object(module, task.target, &serialized, options));
-            }
-            Err(message) => errors.push(report(Severity::Error, &message)),
-        }
+    for (outcome, own_warnings) in outcomes {
+        warnings.extend(own_warnings);
+        objects.extend(outcome.map(|(object, _)| object).map_err(|error| errors.push(error)));
     }
     errors.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)?;
 
     let mut objects = objects.into_iter();
     for module in modules {
-        let op = ir.op(module);
-        let own: Vec<Attr> = objects.by_ref().take(op.array("targets").len()).collect();
-        let handler = op.attr("offloadingHandler").unwrap_or_else(|| Attr::with_params(attrs::gpu::SELECT_OBJECT, &[]));
-        let binary = OpState::new(ops::gpu::BINARY, op.loc()).attr("sym_name", op.attr("sym_name"));
-        let binary = ir.create(binary.attr("offloadingHandler", handler).attr("objects", Attr::array(&own)));
-        ir.insert(binary, Place::After(module));
-        ir.erase(module);
+        let own: Vec<Attr> = objects.by_ref().take(ir.op(module).array("targets").len()).collect();
+        replace_module(ir, module, &own);
     }
     Ok(())
+}
+
+/// Compiles a module's LLVM IR for one target, to a `#gpu.object` and what that was made of.
+pub fn compile(
+    module: Op,
+    target: Attr,
+    llvm_ir: &str,
+    options: &SerializeOptions,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Attr, Serialized)> {
+    let report = |severity, message: &str| naming_chip(Diagnostic::new(severity, module.loc(), message), target);
+    let serialized = serializer(target, module.ir.settings.compat).and_then(|it| it.serialize(llvm_ir, options));
+    let serialized = serialized.map_err(|message| report(Severity::Error, &message))?;
+    warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
+    Ok((object(module, target, &serialized, options), serialized))
+}
+
+pub fn naming_chip(mut diagnostic: Diagnostic, target: Attr) -> Diagnostic {
+    diagnostic.message += &format!(" (compiling for {})", chip_of(target));
+    diagnostic
+}
+
+pub fn chip_of(target: Attr) -> &'static str {
+    let is_known = target.is(attrs::rocdl::TARGET) || target.is(attrs::nvvm::TARGET);
+    is_known.then(|| target.param("chip").text()).flatten().map_or("unknown", Name::as_str)
+}
+
+/// Puts a `gpu.binary` of the objects in the module's place.
+pub fn replace_module(ir: &mut Ir, module: OpId, objects: &[Attr]) {
+    let op = ir.op(module);
+    let handler = op.attr("offloadingHandler").unwrap_or_else(|| Attr::with_params(attrs::gpu::SELECT_OBJECT, &[]));
+    let binary = OpState::new(ops::gpu::BINARY, op.loc()).attr("sym_name", op.attr("sym_name"));
+    let binary = ir.create(binary.attr("offloadingHandler", handler).attr("objects", Attr::array(objects)));
+    ir.insert(binary, Place::After(module));
+    ir.erase(module);
 }
 
 fn serializer(target: Attr, compat: Compat) -> Result<Box<dyn Serialize>, String> {

@@ -3,6 +3,7 @@
 mod amd;
 pub mod binary;
 pub mod chips;
+pub mod code_object;
 pub mod host;
 pub mod llvm_ir;
 mod nvidia;

@@ -24,15 +24,18 @@ impl Serialize for NvvmTarget {
         serialize::check_machine(&machine, &["nvptx64", "nvptx"])?;
         let mut job = serialize::job(self, machine, llvm_ir, options)?;
         job.device_libraries = vec![LIBDEVICE.locate(&libdevice_search(options))];
+        let files_read = serialize::files_read(&job);
         let compiled = serialize::compile(job, options, &DRIVER_FUNCTIONS)?;
 
         let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
         warnings.extend(compiled.warnings);
-        let mut object = compiled.object;
+        let (format, object) = (options.format, compiled.object);
+        let mut serialized =
+            Serialized { format, object, kernels: None, files_read, tool_log: String::new(), warnings };
         if options.format.is_executable() {
-            object = assemble(self, &object, options, &mut warnings)?;
+            serialized.object = assemble(self, options, &mut serialized)?;
         }
-        Ok(Serialized { format: options.format, object, kernels: None, warnings })
+        Ok(serialized)
     }
 }
 
@@ -60,17 +63,14 @@ fn libdevice_search(options: &SerializeOptions) -> Search {
     Search::default().under(folders_in_variables(&ROOT_VARIABLES).chain(root_on_path).chain(usual_roots()), FOLDER)
 }
 
-fn assemble(
-    target: &NvvmTarget,
-    ptx: &[u8],
-    options: &SerializeOptions,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<u8>, String> {
+/// Turns PTX into the binary, and adds to `assembly` what the tools say.
+fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Serialized) -> Result<Vec<u8>, String> {
     let search = tool_search(options);
     let find = |tool| search.find(tool).map_err(|missing| format!("an NVIDIA binary needs {missing}"));
     let ptxas = find("ptxas")?;
     let fatbinary = (options.format == ObjectFormat::Fatbin).then(|| find("fatbinary")).transpose()?;
-    let (ptx, cubin) = (ScratchFile::new(ptx)?, ScratchFile::new(&[])?);
+    let (ptx, cubin) = (ScratchFile::new(&assembly.object)?, ScratchFile::new(&[])?);
+    assembly.files_read.extend(fatbinary.iter().chain([&ptxas]).cloned());
 
     let mut command = Command::new(ptxas);
     command.args([
@@ -83,8 +83,9 @@ fn assemble(
         &target.opt_level().to_string(),
     ]);
     command.args(options.tool_arguments.iter().filter(|&argument| argument != FATBIN_32_BIT));
-    let log = run(command.args(target.ptxas_options()), &ptx)?;
-    warnings.extend(log.lines().filter(|line| line.contains("warning")).map(String::from));
+    assembly.tool_log = run(command.args(target.ptxas_options()), &ptx)?;
+    let is_warning = |line: &&str| line.contains("warning") && !line.starts_with("ptxas info");
+    assembly.warnings.extend(assembly.tool_log.lines().filter(is_warning).map(String::from));
     let Some(fatbinary) = fatbinary else { return cubin.contents() };
 
     let fatbin = ScratchFile::new(&[])?;

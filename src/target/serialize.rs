@@ -56,6 +56,10 @@ pub struct Serialized {
     pub object: Vec<u8>,
     /// What each kernel uses, where the object says so.
     pub kernels: Option<Vec<KernelResources>>,
+    /// The libraries and tools on which the object may depend.
+    pub files_read: Vec<PathBuf>,
+    /// What the vendor's assembler printed.
+    pub tool_log: String,
     pub warnings: Vec<String>,
 }
 
@@ -136,6 +140,16 @@ impl Library {
         let path = search.find(self.file).map(|path| path.to_string_lossy().into_owned());
         DeviceLibrary { symbols: self.symbols.iter().map(|&symbol| symbol.to_owned()).collect(), path }
     }
+}
+
+/// The job's link files, and its device libraries unless it needs none. One that is needed may call into any other.
+pub(super) fn files_read(job: &Job) -> Vec<PathBuf> {
+    let declarations = job.llvm_ir.lines().filter(|line| line.starts_with("declare "));
+    let mut declared = declarations.filter_map(|line| line.split_once('@')?.1.split('(').next());
+    let is_provided = |name: &str| job.device_libraries.iter().any(|library| library.provides(name.trim_matches('"')));
+    let may_need_any = !job.link_files.is_empty() || declared.any(is_provided);
+    let libraries = job.device_libraries.iter().filter(|_| may_need_any).flat_map(|library| &library.path);
+    job.link_files.iter().chain(libraries).map(PathBuf::from).collect()
 }
 
 /// Runs the job and reports each function that neither it nor the driver (`provided`) defines.

@@ -4,6 +4,7 @@
 //! a socket as standard input, and it answers requests there until the socket closes.
 
 mod compile;
+mod disassemble;
 mod host;
 #[path = "../../target/worker/protocol.rs"]
 mod protocol;
@@ -32,6 +33,7 @@ fn serve() -> io::Result<()> {
             Request::Describe(machine) => send(&shim::describe(&machine), &socket)?,
             Request::Compile(job) => send(&compile::compile(&job), &socket)?,
             Request::CompileHost(llvm_ir) => send(&host::compile(&llvm_ir), &socket)?,
+            Request::Disassemble(code) => send(&disassemble::disassemble(&code), &socket)?,
             Request::Declare(intrinsic) => send(&shim::declare(&intrinsic), &socket)?,
         }
     }

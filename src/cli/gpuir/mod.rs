@@ -1,6 +1,15 @@
 //! `gpuir`: the everyday commands. Each has a file here and a row in [`SUBCOMMANDS`].
 
+mod compilation;
+mod compile;
 mod completions;
+mod depfile;
+mod input;
+mod inspect;
+mod listing;
+mod progress;
+mod run;
+mod targets;
 
 use std::num::NonZeroUsize;
 
@@ -14,7 +23,13 @@ struct Subcommand {
     run: fn(&ArgMatches) -> Outcome,
 }
 
-const SUBCOMMANDS: &[Subcommand] = &[Subcommand { command: completions::command, run: completions::run }];
+const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand { command: compile::command, run: compile::run },
+    Subcommand { command: run::command, run: run::run },
+    Subcommand { command: inspect::command, run: inspect::run },
+    Subcommand { command: targets::command, run: targets::run },
+    Subcommand { command: completions::command, run: completions::run },
+];
 
 fn command() -> Command {
     Command::new("gpuir")

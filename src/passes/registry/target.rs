@@ -1,7 +1,7 @@
 //! Passes that attach targets and compile for them.
 
 use crate::dialects::nvvm::ptx_version;
-use crate::passes::{Pass, attach_target, module_to_binary, one_step};
+use crate::passes::{Pass, annotate_target, attach_target, module_to_binary, one_step};
 
 pub static PASSES: &[Pass] = &[
     Pass::new(
@@ -28,6 +28,9 @@ pub static PASSES: &[Pass] = &[
         },
     )
     .on("gpu.module"),
+    Pass::new("annotate-target", "AnnotateTargetPass", "Records a chip and its features as omp.target_cpu and omp.target_cpu_features. MLIR lacks this pass.", annotate_target::run)
+        .on("builtin.module")
+        .with(annotate_target::OPTIONS),
     Pass::new("verify-lowered", "VerifyLoweredPass", "Fails at an op that cannot become LLVM IR. MLIR lacks this pass.", one_step::verify_lowered),
     Pass::new(
         "gpu-module-to-binary",

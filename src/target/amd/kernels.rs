@@ -28,7 +28,15 @@ pub struct KernelResources {
 
 /// Gives `None` if `code_object` has no readable metadata.
 pub fn read(code_object: &[u8]) -> Option<Vec<KernelResources>> {
-    let metadata = rmpv::decode::read_value(&mut metadata_note(code_object)?).ok()?;
+    listed_in(&metadata(code_object)?)
+}
+
+pub fn metadata(code_object: &[u8]) -> Option<Value> {
+    const MOST_LEVELS: usize = 64;
+    rmpv::decode::read_value_with_max_depth(&mut metadata_note(code_object)?, MOST_LEVELS).ok()
+}
+
+pub fn listed_in(metadata: &Value) -> Option<Vec<KernelResources>> {
     metadata["amdhsa.kernels"].as_array()?.iter().map(kernel).collect()
 }
 

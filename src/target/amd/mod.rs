@@ -1,6 +1,6 @@
 //! Compiles for AMD chips: bitcode, assembly or a linked HSA code object.
 
-mod kernels;
+pub mod kernels;
 mod wave;
 
 use std::env::consts::ARCH;
@@ -51,10 +51,11 @@ impl Serialize for RocdlTarget {
             job.emit = Emit::CodeObject;
         }
 
+        let files_read = serialize::files_read(&job);
         let compiled = serialize::compile(job, options, &BOUND_LATER)?;
         warnings.extend(compiled.warnings);
         let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
-        Ok(Serialized { format, object: compiled.object, kernels, warnings })
+        Ok(Serialized { format, object: compiled.object, kernels, files_read, tool_log: String::new(), warnings })
     }
 }
 

@@ -19,7 +19,7 @@ fn convert(t: &mut Translator, op: Op) -> Result {
     }
 }
 
-fn selected_object(binary: Op) -> Result<Attr> {
+pub fn selected_object(binary: Op) -> Result<Attr> {
     let objects = array(binary, "objects");
     let selector = binary.attr("offloadingHandler").and_then(|handler| handler.param("target").attr());
     let selected = match selector {

@@ -22,6 +22,7 @@ mod writer;
 
 use rustc_hash::FxHashMap;
 
+pub use self::host::selected_object;
 use self::writer::{GlobalId, Label, Mark, Module, Node, Value};
 use crate::ir::{self, Attr, BlockId, Diagnostic, Ir, Name, NamedAttr, Op, OpId, Result, Type, ValueId};
 use crate::spec::ops;

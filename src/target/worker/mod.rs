@@ -12,7 +12,8 @@ use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::{env, thread};
 
 use self::protocol::{
-    Compiled, GREETING, IntrinsicDeclaration, IntrinsicUse, Job, Machine, MachineFacts, Request, Wire, send,
+    Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, Machine, MachineCode, MachineFacts,
+    Request, Wire, send,
 };
 use super::search::Search;
 
@@ -45,6 +46,10 @@ impl Pool {
 
     pub fn compile_host(&self, llvm_ir: &str) -> Result<Vec<u8>, String> {
         self.ask(&Request::CompileHost(llvm_ir.to_owned()))
+    }
+
+    pub fn disassemble(&self, code: MachineCode) -> Result<Vec<Instruction>, String> {
+        self.ask(&Request::Disassemble(code))
     }
 
     pub fn declare(&self, intrinsic: IntrinsicUse) -> Result<IntrinsicDeclaration, String> {

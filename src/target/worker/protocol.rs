@@ -99,6 +99,18 @@ messages! {
         attributes: Vec<String>,
     }
 
+    /// Bytes to decode.
+    struct MachineCode {
+        machine: Machine,
+        bytes: Vec<u8>,
+    }
+
+    /// So many bytes of machine code, as assembly.
+    struct Instruction {
+        size: u32,
+        text: String,
+    }
+
     /// The result of a job.
     struct Compiled {
         object: Vec<u8>,
@@ -135,6 +147,8 @@ pub enum Request {
     Declare(IntrinsicUse),
     /// LLVM IR for this machine's processor. Answered with `Result<Vec<u8>, String>`, an object file.
     CompileHost(String),
+    /// Answered with `Result<Vec<Instruction>, String>`.
+    Disassemble(MachineCode),
 }
 
 impl Wire for Request {
@@ -144,6 +158,7 @@ impl Wire for Request {
             Self::Compile(job) => write_variant(1, &**job, to),
             Self::Declare(intrinsic) => write_variant(2, intrinsic, to),
             Self::CompileHost(llvm_ir) => write_variant(3, llvm_ir, to),
+            Self::Disassemble(code) => write_variant(4, code, to),
         }
     }
 
@@ -153,6 +168,7 @@ impl Wire for Request {
             1 => Self::Compile(Job::read(from)?.into()),
             2 => Self::Declare(Wire::read(from)?),
             3 => Self::CompileHost(Wire::read(from)?),
+            4 => Self::Disassemble(Wire::read(from)?),
             _ => return Err(io::ErrorKind::InvalidData.into()),
         })
     }

@@ -1,0 +1,153 @@
+//! `gpuir compile`: builds a program for its targets, writes the files, and reports what each kernel uses.
+
+use std::borrow::Cow;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValue;
+use clap::{ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use serde_json::{Value, json};
+
+use super::compilation::{self, Compilation, HostObject};
+use super::listing::{Entry, FileNames};
+use super::{depfile, input};
+use crate::cli::flags::{Flags, switch, with_value};
+use crate::cli::{Outcome, Stop, files};
+use crate::passes::build::Unit;
+use crate::syntax::{PrintOptions, print_op};
+use crate::target::serialize::ObjectFormat;
+
+const FORMS: [(&str, &str); 6] = [
+    ("bin", "MODULE.CHIP.hsaco or .cubin"),
+    ("isa", "MODULE.CHIP.s or .ptx"),
+    ("llvm", "MODULE.CHIP.bc, optimized bitcode"),
+    ("mlir", "STEM.binary.mlir, with gpu.binary and the llvm dialect"),
+    ("host-object", "STEM.CHIP.o, the host's code with the kernels in it"),
+    ("exe", "STEM.CHIP, an executable that needs only the driver"),
+];
+
+pub fn command() -> Command {
+    let path = |name, value_name, help| with_value(name, value_name, help).value_parser(value_parser!(PathBuf));
+    Command::new("compile")
+        .about("Compile a program at any level for one or more chips")
+        .args([
+            input::argument("MLIR text; - for standard input"),
+            compilation::target_flag("A chip or target ID; may be repeated [default: each module's own targets]")
+                .action(ArgAction::Append)
+                .value_delimiter(','),
+            path("output", "DIR", "The folder to write to [default: the working directory]")
+                .short('o')
+                .value_hint(ValueHint::DirPath),
+            with_value("emit", "FORM", "What to write")
+                .value_parser(FORMS.map(|(name, help)| PossibleValue::new(name).help(help)))
+                .default_value("bin"),
+            path("depfile", "FILE", "Write a Make rule that lists every file read").value_hint(ValueHint::FilePath),
+            switch("quiet", "Print no report").short('q'),
+            super::format_flag(),
+        ])
+        .args(compilation::flags())
+}
+
+struct Product<'a> {
+    path: PathBuf,
+    bytes: Cow<'a, [u8]>,
+}
+
+pub fn run(flags: &ArgMatches) -> Outcome {
+    let form = flags.text("emit").unwrap_or_default();
+    let folder = flags.get_one::<PathBuf>("output").map_or(Path::new(""), PathBuf::as_path);
+    if folder == "-" {
+        return Err(Stop::Error("-o takes a folder: there is a file for each module and chip".into()));
+    }
+    let compilation = Compilation::open(flags)?;
+    let input = &compilation.input;
+    let units = compilation.units(match form {
+        "isa" => ObjectFormat::Assembly,
+        "llvm" => ObjectFormat::Offload,
+        _ => ObjectFormat::Binary,
+    })?;
+    let mut entries: Vec<Entry> = units.iter().map(entry).collect();
+
+    // Nothing is written until everything has been made.
+    let (mut names, mut products) = (FileNames::default(), Vec::new());
+    match form {
+        "mlir" => {
+            let (ir, root) = input.reporting(|warnings| compilation.lowered(&units, warnings))?;
+            let text = print_op(ir.op(root), PrintOptions::default()) + "\n";
+            let path = folder.join(names.claim(input.stem(), "", "binary.mlir"));
+            products.push(Product { path, bytes: text.into_bytes().into() });
+        }
+        "host-object" | "exe" => {
+            for object in compilation.host_objects(&units, form == "exe")? {
+                let (extension, bytes) = if form == "exe" { ("", executable(&object)?) } else { ("o", object.bytes) };
+                products.push(Product {
+                    path: folder.join(names.claim(input.stem(), &object.chip, extension)),
+                    bytes: bytes.into(),
+                });
+            }
+        }
+        _ if units.is_empty() => {
+            let (name, note) = (input.source.name(), "`gpuir inspect --extract` writes the objects of a gpu.binary");
+            return Err(Stop::Error(format!("'{name}' has no gpu.module or kernel launch to compile\nnote: {note}")));
+        }
+        _ => {
+            for entry in &mut entries {
+                let path = folder.join(names.claim(entry.module.bytes(), &entry.chip, entry.format));
+                entry.file = Some(path.clone());
+                products.push(Product { path, bytes: entry.bytes.into() });
+            }
+        }
+    }
+    let paths: Vec<&Path> = products.iter().map(|product| product.path.as_path()).collect();
+    if let Some(file) = flags.get_one::<PathBuf>("depfile") {
+        let read = input.files_read.iter().chain(units.iter().flat_map(|unit| &unit.serialized.files_read));
+        input.write(file, &depfile::rule(&paths, &read.cloned().collect::<Vec<_>>()).map_err(Stop::Error)?)?;
+    }
+    for product in &products {
+        input.write(&product.path, &product.bytes)?;
+        if form == "exe" {
+            allow_execution(&product.path)?;
+        }
+    }
+    report(flags, &entries, &paths)
+}
+
+fn entry(unit: &Unit) -> Entry<'static> {
+    let mut entry = Entry::of_attr(unit.module, unit.object);
+    if let Some(Ok(contents)) = &mut entry.contents {
+        contents.add_spills(&unit.serialized.tool_log);
+    }
+    entry
+}
+
+fn executable(object: &HostObject) -> Outcome<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::io::copy(&mut object.link()?, &mut bytes)
+        .map_err(|why| Stop::Error(format!("cannot read the linked program: {}", files::explain(&why))))?;
+    Ok(bytes)
+}
+
+/// For all who may read it.
+fn allow_execution(path: &Path) -> Outcome {
+    let mode = fs::metadata(path).map(|metadata| metadata.permissions().mode());
+    mode.and_then(|mode| fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2)))
+        .map_err(|why| Stop::Error(format!("cannot make '{}' executable: {}", path.display(), files::explain(&why))))
+}
+
+fn report(flags: &ArgMatches, entries: &[Entry], paths: &[&Path]) -> Outcome {
+    if flags.is_on("quiet") {
+        return Ok(());
+    }
+    if super::wants_json(flags) {
+        let files: Value = paths.iter().map(|path| path.to_string_lossy()).collect();
+        return super::write_json(
+            &json!({ "files": files, "objects": entries.iter().map(Entry::json).collect::<Value>() }),
+        );
+    }
+    let mut text: String = entries.iter().map(Entry::text).collect();
+    if entries.iter().all(|entry| entry.file.is_none()) {
+        text.extend(paths.iter().map(|path| format!("Wrote {}\n", path.display())));
+    }
+    files::write_stdout(text.as_bytes())
+}

@@ -1,0 +1,88 @@
+//! `gpuir inspect`: lists, extracts and disassembles the objects in IR or in a compiled file.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command, ValueHint, value_parser};
+use serde_json::{Value, json};
+
+use super::input::{self, Input};
+use super::listing::{Entry, FileNames};
+use crate::cli::flags::{Flags, switch, with_value};
+use crate::cli::{Outcome, Stop, files, write_stderr};
+use crate::ir::{Name, Op};
+use crate::spec::{attrs, ops};
+use crate::target::code_object::{CodeObject, CodeObjectKind, disassemble};
+
+pub fn command() -> Command {
+    Command::new("inspect")
+        .about("List the objects and kernels in IR that holds gpu.binary, or in a compiled file")
+        .args([
+            input::argument("MLIR text, an HSA code object, a cubin or a fat binary; - for standard input"),
+            with_value("extract", "DIR", "Write each object to DIR/MODULE.CHIP.FORMAT")
+                .value_parser(value_parser!(PathBuf))
+                .value_hint(ValueHint::DirPath),
+            switch("disassemble", "Show the code of AMD objects, and of those that are assembly"),
+            super::format_flag(),
+        ])
+        .args(super::reading_flags())
+}
+
+pub fn run(flags: &ArgMatches) -> Outcome {
+    let mut input = Input::read(flags)?;
+    let (source, name) = (input.source.clone(), input.source.name());
+    let mut entries = if CodeObject::is_announced_by(source.text()) {
+        let contents =
+            CodeObject::read(source.text()).map_err(|why| Stop::Error(format!("cannot read '{name}': {why}")))?;
+        // So that a file that `compile` wrote is listed under its module.
+        let suffix = format!(".{}", contents.chip.as_deref().unwrap_or_default());
+        let module = input.stem().strip_suffix(suffix.as_bytes()).unwrap_or(input.stem());
+        vec![Entry::of_file(Name::new(module), source.text(), contents)]
+    } else {
+        let (ir, root) = input.parse()?;
+        ir.op(root).preorder().filter(|op| op.is(ops::gpu::BINARY)).flat_map(entries_of).collect()
+    };
+    if entries.is_empty() {
+        write_stderr(&format!("warning: '{name}' holds no gpu.binary; `gpuir compile` makes objects\n"));
+    }
+    if let Some(folder) = flags.get_one::<PathBuf>("extract") {
+        let mut names = FileNames::default();
+        for entry in &mut entries {
+            let file = folder.join(names.claim(entry.module.bytes(), &entry.chip, entry.format));
+            input.write(&file, entry.bytes)?;
+            entry.file = Some(file);
+        }
+    }
+    let mut outcome = Ok(());
+    for entry in entries.iter_mut().filter(|_| flags.is_on("disassemble")) {
+        match disassembly(entry) {
+            Ok(None) => write_stderr(&format!("warning: cannot disassemble {}: it is no AMD code\n", entry.title())),
+            Ok(code) => entry.disassembly = code,
+            Err(why) => {
+                write_stderr(&format!("error: cannot disassemble {}: {why}\n", entry.title()));
+                outcome = Err(Stop::Failed);
+            }
+        }
+    }
+    let written = match super::wants_json(flags) {
+        true => super::write_json(&json!({ "objects": entries.iter().map(Entry::json).collect::<Value>() })),
+        false => files::write_stdout(entries.iter().map(Entry::text).collect::<String>().as_bytes()),
+    };
+    outcome.and(written)
+}
+
+fn entries_of<'a>(binary: Op) -> Vec<Entry<'a>> {
+    let objects = binary.array("objects").iter().filter(|object| object.is(attrs::gpu::OBJECT));
+    objects.filter_map(|&object| Some(Entry::of_attr(binary.symbol_name()?, object))).collect()
+}
+
+fn disassembly(entry: &Entry) -> Result<Option<String>, String> {
+    match &entry.contents {
+        Some(Ok(object)) if object.kind == CodeObjectKind::Hsaco => disassemble::amd(object, entry.bytes).map(Some),
+        Some(Err(why)) if entry.format == "hsaco" => Err(why.clone()),
+        None if entry.format != "bc" => {
+            let is_hidden = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+            Ok(Some(String::from_utf8_lossy(entry.bytes).replace(is_hidden, "")))
+        }
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,165 @@
+//! Takes a program at any level to objects, lowering it for each target on its own, and then to its host code.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Manager, Pipeline, one_step};
+use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
+use crate::parallel;
+use crate::spec::{attrs, ops};
+use crate::target::serialize::{SerializeOptions, Serialized};
+use crate::target::{binary, llvm_ir};
+
+/// The steps of the one-step pipelines that a build takes by itself.
+const OWN_STEPS: [&str; 3] = ["rocdl-attach-target", "nvvm-attach-target", "gpu-module-to-binary"];
+
+pub struct Build<'a> {
+    pub options: SerializeOptions,
+    /// Kernels take each memref as a single pointer.
+    pub has_bare_kernels: bool,
+    /// Is told how many objects are finished, and of how many.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+/// One module, compiled for one of its targets.
+pub struct Unit {
+    pub module: Name,
+    /// As the module lists it. The object's own may have gained a PTX version.
+    pub target: Attr,
+    /// The `#gpu.object`.
+    pub object: Attr,
+    pub serialized: Serialized,
+}
+
+/// The modules of one target in the llvm dialect, each with its LLVM IR.
+struct Lowered {
+    target: Attr,
+    ir: Ir,
+    modules: Vec<(OpId, String)>,
+}
+
+pub fn gpu_modules(root: Op) -> impl Iterator<Item = Op> {
+    root.children().filter(|op| op.is(ops::gpu::MODULE))
+}
+
+/// Moves all device code into `gpu.module`s directly in the root, which are then the same for every target.
+pub fn outline(ir: &mut Ir, root: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
+    let mut pipeline = Pipeline::new("builtin.module");
+    let has_nvgpu = ir.op(root).preorder().any(|op| op.dialect() == "nvgpu");
+    let mut passes = has_nvgpu.then_some("convert-nvgpu-to-nvvm").into_iter().chain(one_step::OUTLINING);
+    passes.try_for_each(|pass| pipeline.add(pass, &[])).map_err(|message| ir.op(root).plain_error(message))?;
+    Manager::default().run_quietly(&pipeline, ir, root, warnings)?;
+    let is_nested = |op: &Op| op.is(ops::gpu::MODULE) && op.parent().is_some_and(|parent| parent.id != root);
+    let nested = ir.op(root).preorder().find(is_nested);
+    nested.map_or(Ok(()), |module| Err(module.error("must stand directly in the top-level module to be compiled")))
+}
+
+impl Build<'_> {
+    /// Compiles each outlined module for each of its targets. An error holds the faults of all targets.
+    pub fn compile(&self, root: Op, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Unit>> {
+        let mut seen = FxHashSet::default();
+        let listed = gpu_modules(root).flat_map(|module| module.array("targets"));
+        let targets: Vec<Attr> = listed.copied().filter(|&target| seen.insert(target)).collect();
+        let (mut lowered, mut errors) = (Vec::new(), Vec::new());
+        let outcomes = parallel::map(root.ir.threads, &targets, |&target| {
+            let mut warnings = Vec::new();
+            (self.lower(root, target, &mut warnings), warnings)
+        });
+        for (&target, (outcome, own_warnings)) in targets.iter().zip(outcomes) {
+            warnings.extend(own_warnings.into_iter().map(|warning| binary::naming_chip(warning, target)));
+            match outcome {
+                Ok(modules) => lowered.push(modules),
+                Err(error) => errors.extend(error.into_list().into_iter().map(|it| binary::naming_chip(it, target))),
+            }
+        }
+
+        let tasks = lowered.iter().flat_map(|it| it.modules.iter().map(move |module| (it, module)));
+        let (tasks, finished) = (tasks.collect::<Vec<_>>(), AtomicUsize::new(0));
+        (self.progress)(0, tasks.len());
+        let outcomes = parallel::map(root.ir.threads, &tasks, |&(lowered, (module, llvm_ir))| {
+            let (module, mut warnings) = (lowered.ir.op(*module), Vec::new());
+            let target = module.array("targets").first().copied().unwrap_or(lowered.target);
+            let outcome = binary::compile(module, target, llvm_ir, &self.options, &mut warnings);
+            (self.progress)(finished.fetch_add(1, Ordering::Relaxed) + 1, tasks.len());
+            let unit =
+                |(object, serialized)| Unit { module: name_of(module), target: lowered.target, object, serialized };
+            (outcome.map(unit), warnings)
+        });
+        let mut units = Vec::new();
+        for (outcome, own_warnings) in outcomes {
+            warnings.extend(own_warnings);
+            units.extend(outcome.map_err(|error| errors.push(error)));
+        }
+        errors.into_iter().reduce(Diagnostic::then).map_or(Ok(units), Err)
+    }
+
+    /// The host's code is left out, so that it cannot keep kernels from compiling.
+    fn lower(&self, root: Op, target: Attr, warnings: &mut Vec<Diagnostic>) -> Result<Lowered> {
+        let mut ir = root.ir.fork();
+        for op in root.children() {
+            match op.is(ops::gpu::MODULE) && op.array("targets").contains(&target) {
+                true => {
+                    ir.set_attr(op.id, "targets", Attr::array(&[target]));
+                    ir.set_attr(op.id, "offloadingHandler", None);
+                }
+                false => ir.detach(op.id),
+            }
+        }
+        self.run_pipeline(&mut ir, root.id, Some(target), warnings)?;
+        let mut modules = Vec::new();
+        for module in gpu_modules(ir.op(root.id)).map(|module| module.id).collect::<Vec<_>>() {
+            let translated = llvm_ir::translate(&mut ir, module)?;
+            warnings.extend(translated.warnings);
+            modules.push((module, translated.text));
+        }
+        Ok(Lowered { target, ir, modules })
+    }
+
+    /// Replaces each module with a `gpu.binary` of its units, and lowers the rest to the llvm dialect.
+    pub fn lower_host(&self, ir: &mut Ir, root: OpId, units: &[Unit], warnings: &mut Vec<Diagnostic>) -> Result {
+        let objects: FxHashMap<_, _> = units.iter().map(|unit| ((unit.module, unit.target), unit.object)).collect();
+        for module in gpu_modules(ir.op(root)).map(|module| module.id).collect::<Vec<_>>() {
+            let op = ir.op(module);
+            let object_for = |target: Attr| objects.get(&(name_of(op), target)).copied();
+            let own: Vec<Attr> = op.array("targets").iter().copied().filter_map(object_for).collect();
+            let selected = op.attr("offloadingHandler").and_then(|it| it.param("target").attr()).and_then(object_for);
+            if let Some(target) = selected.and_then(|object| object.param("target").attr()) {
+                ir.set_attr(module, "offloadingHandler", select_object(target));
+            }
+            binary::replace_module(ir, module, &own);
+        }
+        self.run_pipeline(ir, root, None, warnings)
+    }
+
+    /// With no target there is no device code left, and either vendor's pipeline does for the host.
+    fn run_pipeline(&self, ir: &mut Ir, root: OpId, target: Option<Attr>, warnings: &mut Vec<Diagnostic>) -> Result {
+        let text = |target: Attr, name| target.param(name).text().map_or("", Name::as_str);
+        let bare = (one_step::KERNEL_BARE.name, if self.has_bare_kernels { "true" } else { "false" });
+        let mut pipeline = Pipeline::new("builtin.module");
+        let added = match target {
+            None => pipeline.add("gpu-lower-to-rocdl-pipeline", &[bare]),
+            Some(target) if target.is(attrs::nvvm::TARGET) => {
+                pipeline.add("gpu-lower-to-nvvm-pipeline", &[("cubin-chip", text(target, "chip")), bare])
+            }
+            Some(target) if target.is(attrs::rocdl::TARGET) => {
+                let is_wave_64 = target.param("flags").attr().and_then(|flags| flags.get("wave64")).is_some();
+                let features = if is_wave_64 { "+wavefrontsize64" } else { text(target, "features") };
+                pipeline
+                    .add("gpu-lower-to-rocdl-pipeline", &[("chip", text(target, "chip")), ("features", features), bare])
+            }
+            Some(target) => Err(format!("cannot compile for the target {target}")),
+        };
+        added.map_err(|message| ir.op(root).plain_error(message))?;
+        pipeline.remove(&OWN_STEPS);
+        Manager::default().run_quietly(&pipeline, ir, root, warnings)
+    }
+}
+
+pub fn select_object(selector: Attr) -> Attr {
+    Attr::with_params(attrs::gpu::SELECT_OBJECT, &[("target", Param::Attr(selector))])
+}
+
+fn name_of(module: Op) -> Name {
+    module.symbol_name().unwrap_or_else(|| "".into())
+}
