@@ -1,5 +1,7 @@
 //! The tests that are not lit files.
 
+mod client;
+mod editor;
 mod generate;
 mod layering;
 mod library;
