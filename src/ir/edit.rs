@@ -176,6 +176,7 @@ impl Ir {
     pub fn set_property(&mut self, op: OpId, slot: usize, value: Option<Attr>) {
         let slots = self.tables[op].properties.range();
         self.tables.property_pool[slots][slot] = value;
+        self.tables.revision += 1;
     }
 
     pub fn set_discardable_attrs(&mut self, op: OpId, attributes: &[NamedAttr]) {

@@ -38,6 +38,7 @@ macro_rules! id {
 
         impl IndexMut<$id> for Tables {
             fn index_mut(&mut self, id: $id) -> &mut $data {
+                self.revision += 1;
                 &mut self.$table[id.index()]
             }
         }
@@ -156,6 +157,8 @@ pub(super) struct RegionData {
 
 #[derive(Clone, Default)]
 pub(super) struct Tables {
+    /// Rises with every change.
+    pub revision: u64,
     pub ops: Vec<OpData>,
     pub values: Vec<ValueData>,
     pub blocks: Vec<BlockData>,
@@ -201,6 +204,11 @@ impl Ir {
     pub fn worthwhile_threads(&self) -> Threads {
         const FEWEST_OPS: usize = 4096;
         if self.op_bound() < FEWEST_OPS { Some(std::num::NonZeroUsize::MIN) } else { self.threads }
+    }
+
+    /// A number that stays the same for as long as nothing is changed.
+    pub fn revision(&self) -> u64 {
+        self.tables.revision
     }
 
     /// One more than the highest index of a value.

@@ -6,7 +6,7 @@ use super::{Options, Pass, PassContext, Pipeline};
 use crate::ir::{Diagnostic, Importer, Ir, Op, OpId, Place, Result};
 use crate::parallel;
 use crate::spec::Trait;
-use crate::verify::verify;
+use crate::verify::{verify, verify_around};
 
 #[derive(Clone, Copy)]
 pub struct Manager {
@@ -84,12 +84,13 @@ impl Manager {
             return passes(Err(ir.op(op).error("trying to schedule a pass on an unsupported operation")), ir, observer);
         }
         observer.before_pass(pass, ir.op(op));
+        let before = ir.revision();
         let mut context = PassContext { ir, op, options, diagnostics: Vec::new(), manager: self };
         let result = run(&mut context);
         for diagnostic in context.diagnostics {
             observer.report(ir, diagnostic);
         }
-        let succeeded = passes(result.and_then(|()| self.verify(ir.op(op))), ir, observer);
+        let succeeded = passes(result.and_then(|()| self.check(before, ir.op(op), verify)), ir, observer);
         observer.after_pass(pass, ir.op(op), succeeded);
         succeeded
     }
@@ -98,11 +99,11 @@ impl Manager {
     fn run_nested(self, steps: &[Step], ir: &mut Ir, parent: OpId, observer: &mut dyn Observer) -> bool {
         let is_chosen = |op: &Op| steps.iter().any(|step| matches!(step, Step::Nested(nested) if runs_on(nested, *op)));
         let children: Vec<OpId> = ir.op(parent).children().filter(is_chosen).map(|child| child.id).collect();
+        let before = ir.revision();
         let left = if observer.watches_passes() { &children } else { &self.run_shared(steps, ir, &children) };
         let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
-        let (succeeded, ran) = (failures == 0, !children.is_empty());
         // What refers to a changed child, such as a call, is the parent's to check.
-        succeeded && (!ran || passes(self.verify(ir.op(parent)), ir, observer))
+        failures == 0 && passes(self.check(before, ir.op(parent), verify_around), ir, observer)
     }
 
     fn run_on_child(self, steps: &[Step], ir: &mut Ir, child: OpId, observer: &mut dyn Observer) -> bool {
@@ -158,8 +159,9 @@ impl Manager {
         children.iter().enumerate().filter(|&(position, &child)| take_over(position, child).is_none()).map(|(_, &child)| child).collect()
     }
 
-    fn verify(self, op: Op) -> Result {
-        if self.verify_each { verify(op) } else { Ok(()) }
+    /// What has not changed since a revision is still valid.
+    fn check(self, revision: u64, op: Op, verify: fn(Op) -> Result) -> Result {
+        if self.verify_each && op.ir.revision() != revision { verify(op) } else { Ok(()) }
     }
 }
 

@@ -28,6 +28,12 @@ pub fn verify(op: Op) -> Result {
     dominance::verify(op)
 }
 
+/// Checks an op whose contents are known to be valid, and how they refer to each other.
+pub fn verify_around(op: Op) -> Result {
+    on_entry(op)?;
+    on_exit(op)
+}
+
 fn is_isolated(op: Op) -> bool {
     !op.region_ids().is_empty() && op.has(Trait::Isolated)
 }
