@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::intern::{Interner, by_address, keep};
+use super::intern::{by_address, interner, keep};
 use super::{AffineMap, DenseElements, DialectKind, IntegerSet, Location, Name, Param, Type};
 
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ impl Attr {
     pub const UNIT: Attr = Attr(&UNIT);
 
     pub fn new(kind: AttrKind) -> Attr {
-        static ATTRS: Interner<AttrKind<'static>> = Interner::new();
+        interner!(ATTRS of AttrKind<'static>);
         match kind {
             AttrKind::Unit => Attr::UNIT,
             _ => Attr(ATTRS.intern(kind, |stored| *stored == kind, || kind.keep())),

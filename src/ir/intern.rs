@@ -1,31 +1,53 @@
 //! Process-wide interning. A handle is a plain reference, so it is read without a context and shared between threads;
 //! the price is that each distinct value lives until the process ends.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, PoisonError};
+use std::thread::LocalKey;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 16;
+const RECENT: usize = 512;
+
+/// What a thread has asked for lately, which it then finds without a lock.
+pub type Recent<T> = [Cell<Option<&'static T>>; RECENT];
 
 pub struct Interner<T: 'static> {
     shards: [Mutex<HashTable<(u64, &'static T)>>; SHARDS],
+    recent: &'static LocalKey<Recent<T>>,
 }
 
 impl<T> Interner<T> {
-    pub const fn new() -> Self {
-        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS] }
+    pub const fn new(recent: &'static LocalKey<Recent<T>>) -> Self {
+        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS], recent }
     }
 
     /// The stored value that `matches` the key, made on first request. `make` must not intern into this table.
     pub fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &'static T {
         let hash = FxBuildHasher.hash_one(key);
+        let place = hash as usize % RECENT;
+        if let Some(value) = self.recent.with(|recent| recent[place].get()).filter(|value| matches(value)) {
+            return value;
+        }
         let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(hash, |&(other, value)| other == hash && matches(value), |&(hash, _)| hash);
-        entry.or_insert_with(|| (hash, Box::leak(Box::new(make())))).get().1
+        let value = entry.or_insert_with(|| (hash, Box::leak(Box::new(make())))).get().1;
+        self.recent.with(|recent| recent[place].set(Some(value)));
+        value
     }
 }
+
+/// Declares a static [`Interner`].
+macro_rules! interner {
+    ($name:ident of $value:ty) => {
+        thread_local!(static RECENT: $crate::ir::intern::Recent<$value> = const { [const { std::cell::Cell::new(None) }; _] });
+        static $name: $crate::ir::intern::Interner<$value> = $crate::ir::intern::Interner::new(&RECENT);
+    };
+}
+pub(super) use interner;
 
 /// A copy that lives as long as the interned value that holds it.
 pub fn keep<T: Clone>(items: &[T]) -> &'static [T] {

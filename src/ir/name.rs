@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::intern::{Interner, by_address};
+use super::intern::{by_address, interner};
 
 #[derive(Clone, Copy)]
 pub struct Name(&'static Stored);
@@ -26,7 +26,7 @@ impl Stored {
 
 impl Name {
     pub fn new(bytes: impl AsRef<[u8]>) -> Name {
-        static NAMES: Interner<Stored> = Interner::new();
+        interner!(NAMES of Stored);
         let bytes = bytes.as_ref();
         let store = || match str::from_utf8(bytes) {
             Ok(text) => Stored::Text(text.into()),
@@ -61,13 +61,16 @@ impl From<&str> for Name {
 
 impl PartialEq<&str> for Name {
     fn eq(&self, other: &&str) -> bool {
-        self.bytes() == other.as_bytes()
+        // The ends tell most names of one length apart, without a call.
+        let (own, other) = (self.bytes(), other.as_bytes());
+        own.len() == other.len() && own.first() == other.first() && own.last() == other.last() && own == other
     }
 }
 
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.bytes().cmp(other.bytes())
+        let (own, other) = (self.bytes(), other.bytes());
+        own.first().cmp(&other.first()).then_with(|| own.cmp(other))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Types: interned, compared by identity, and printed with `{}`.
 
 use super::float_kind::FLOAT_KINDS;
-use super::intern::{Interner, by_address, keep};
+use super::intern::{by_address, interner, keep};
 use super::{Attr, DialectKind, FloatKind, Name, Param};
 
 /// A dimension, stride or offset that is known only at run time: the `?` of a shape.
@@ -126,7 +126,7 @@ impl Type {
     pub const F64: Type = Type::float(FloatKind::F64);
 
     pub fn new(kind: TypeKind) -> Type {
-        static TYPES: Interner<TypeKind<'static>> = Interner::new();
+        interner!(TYPES of TypeKind<'static>);
         match kind {
             TypeKind::Integer(width @ ..=64, Signedness::Signless) => Type(&SIGNLESS[width as usize]),
             TypeKind::Float(kind) => Type::float(kind),

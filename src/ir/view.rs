@@ -133,6 +133,11 @@ impl<'a> Op<'a> {
         self.regions().flat_map(Region::ops)
     }
 
+    #[inline]
+    fn first_child(self) -> Option<Op<'a>> {
+        if self.data().regions.len == 0 { None } else { self.children().next() }
+    }
+
     pub fn block(self) -> Option<Block<'a>> {
         self.data().parent.map(|id| self.ir.block(id))
     }
@@ -188,15 +193,18 @@ impl<'a> Op<'a> {
 
     /// This op and every op inside it, each before its contents.
     pub fn preorder(self) -> impl Iterator<Item = Op<'a>> + Clone {
-        successors(Some(self), move |op| op.children().next().or_else(|| op.next_outside(self)))
+        successors(Some(self), move |&op| match op.next().filter(|_| op.data().regions.len == 0 && op != self) {
+            Some(next) => Some(next),
+            None => op.first_child().or_else(|| op.next_outside(self)),
+        })
     }
 
     /// Every op inside this one and then itself, each after its contents.
     pub fn postorder(self) -> impl Iterator<Item = Op<'a>> + Clone {
-        let innermost = |op: Op<'a>| successors(Some(op), |op| op.children().next()).last();
+        let innermost = |op: Op<'a>| successors(Some(op), |op| op.first_child()).last();
         successors(innermost(self), move |&op| match op == self {
             true => None,
-            false => op.next_sibling().map_or_else(|| op.parent(), innermost),
+            false => op.next().or_else(|| op.next_sibling()).map_or_else(|| op.parent(), innermost),
         })
     }
 

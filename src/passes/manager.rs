@@ -2,9 +2,9 @@
 
 use super::pass::Run;
 use super::pipeline::Step;
+use super::shared::{self, Merge};
 use super::{Options, Pass, PassContext, Pipeline};
-use crate::ir::{Diagnostic, Importer, Ir, Op, OpId, Place, Result};
-use crate::parallel;
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
 use crate::spec::Trait;
 use crate::verify::{verify, verify_around};
 
@@ -60,9 +60,45 @@ impl Manager {
     }
 
     fn run_steps(self, pipeline: &Pipeline, ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
+        let is_divisible = |step: &Step| match step {
+            Step::Pass(pass, ..) => pass.is_divisible,
+            Step::Nested(nested) => nested.anchor.is_some(),
+        };
+        pipeline.steps.chunk_by(|a, b| is_divisible(a) && is_divisible(b)).all(|steps| {
+            let is_shared = !observer.watches_passes() && is_divisible(&steps[0]) && self.run_divided(steps, ir, op);
+            if is_shared {
+                passes(self.check(0, ir.op(op), verify_around), ir, observer)
+            } else {
+                self.run_in_turn(steps, ir, op, observer)
+            }
+        })
+    }
+
+    /// Takes each function or GPU module of a module through all the steps, on several threads. Changes nothing and
+    /// gives `false` if the module holds anything else, or if there is anything to report.
+    fn run_divided(self, steps: &[Step], ir: &mut Ir, op: OpId) -> bool {
+        let (module, mut children) = (ir.op(op), Vec::new());
+        let stands_alone = |child: Op| child.has(Trait::Isolated) && child.has(Trait::Symbol);
+        if !module.has(Trait::SymbolTable) || !steps.iter().any(|step| matches!(step, Step::Pass(..))) {
+            return false;
+        }
+        children.extend(module.children().map(|child| child.id));
+        module.children().all(stands_alone)
+            && shared::run(ir, &children, Merge::AllOrNothing, |ir, child| self.run_silently(steps, ir, child))
+                .is_empty()
+            && !children.is_empty()
+    }
+
+    /// Whether the steps succeeded on the child with nothing to report.
+    fn run_silently(self, steps: &[Step], ir: &mut Ir, child: OpId) -> bool {
+        let mut reported = Vec::new();
+        self.run_on_child(steps, ir, child, &mut reported) && reported.is_empty()
+    }
+
+    fn run_in_turn(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
         // Neighbouring nested pipelines finish with one op before they start on the next.
         let is_named_nest = |step: &Step| matches!(step, Step::Nested(nested) if nested.anchor.is_some());
-        pipeline.steps.chunk_by(|a, b| is_named_nest(a) && is_named_nest(b)).all(|steps| {
+        steps.chunk_by(|a, b| is_named_nest(a) && is_named_nest(b)).all(|steps| {
             passes(check_schedulable(ir.op(op)), ir, observer)
                 && match steps {
                     [Step::Pass(pass, run, options)] => self.run_pass(pass, *run, options, ir, op, observer),
@@ -100,7 +136,11 @@ impl Manager {
         let is_chosen = |op: &Op| steps.iter().any(|step| matches!(step, Step::Nested(nested) if runs_on(nested, *op)));
         let children: Vec<OpId> = ir.op(parent).children().filter(is_chosen).map(|child| child.id).collect();
         let before = ir.revision();
-        let left = if observer.watches_passes() { &children } else { &self.run_shared(steps, ir, &children) };
+        let left = if observer.watches_passes() {
+            &children
+        } else {
+            &shared::run(ir, &children, Merge::Each, |ir, child| self.run_silently(steps, ir, child))
+        };
         let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
         // What refers to a changed child, such as a call, is the parent's to check.
         failures == 0 && passes(self.check(before, ir.op(parent), verify_around), ir, observer)
@@ -114,49 +154,9 @@ impl Manager {
                 observer.after_nested();
                 succeeded
             }
-            _ => true,
+            Step::Nested(_) => true,
+            Step::Pass(pass, run, options) => self.run_pass(pass, *run, options, ir, child, observer),
         })
-    }
-
-    /// Lets each thread run some of the children in its own copy of the IR, and takes over the results. Returns the
-    /// children that are still to run: those that had something to report, so that it is reported in order.
-    fn run_shared(self, steps: &[Step], ir: &mut Ir, children: &[OpId]) -> Vec<OpId> {
-        /// Bounds the memory of the copies.
-        const MOST_COPIED_OPS: usize = 4 << 20;
-        const FEWEST_OPS: usize = 2048;
-        let size = |&child: &OpId| ir.op(child).preorder().take(FEWEST_OPS).count();
-        let is_large = children.len() > 1 && children.iter().map(size).sum::<usize>() >= FEWEST_OPS;
-        let copies = if is_large { parallel::count(ir.threads).min(children.len()).min(MOST_COPIED_OPS / ir.op_bound()) } else { 0 };
-        if copies < 2 || children.iter().any(|&child| !ir.op(child).results().is_empty()) {
-            return children.to_vec();
-        }
-        let surroundings = |ir: &Ir| -> Vec<_> {
-            ir.op(children[0]).ancestors().map(|op| (op.all_attrs(), op.children().map(|child| child.id).collect::<Vec<_>>())).collect()
-        };
-        // Fixed shares keep the ids, and so the result, the same from run to run.
-        let shares: Vec<Vec<OpId>> = (0..copies).map(|first| children[first..].iter().step_by(copies).copied().collect()).collect();
-        let outcomes = parallel::map(ir.threads, &shares, |share| {
-            let mut copy = ir.fork();
-            let is_quiet = |&child: &OpId| {
-                let mut reported = Vec::new();
-                self.run_on_child(steps, &mut copy, child, &mut reported) && reported.is_empty()
-            };
-            let finished: Vec<bool> = share.iter().map(is_quiet).collect();
-            (copy, finished)
-        });
-        // A pass that adds a declaration beside its op cannot be shared.
-        if outcomes.iter().any(|(copy, _)| surroundings(copy) != surroundings(ir)) {
-            return children.to_vec();
-        }
-        let mut importers: Vec<_> = outcomes.iter().map(|(copy, _)| Importer::new(copy)).collect();
-        let mut take_over = |position: usize, child: OpId| {
-            let (share, turn) = (position % copies, position / copies);
-            let new = outcomes[share].1[turn].then(|| importers[share].import(ir, child))??;
-            ir.insert(new, Place::Before(child));
-            ir.erase(child);
-            Some(())
-        };
-        children.iter().enumerate().filter(|&(position, &child)| take_over(position, child).is_none()).map(|(_, &child)| child).collect()
     }
 
     /// What has not changed since a revision is still valid.

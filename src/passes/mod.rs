@@ -12,6 +12,7 @@ mod options;
 mod pass;
 mod pipeline;
 mod registry;
+mod shared;
 mod text;
 
 pub use manager::{Manager, Observer};

@@ -12,6 +12,8 @@ pub struct Pass {
     /// The only op on which it runs.
     pub anchor: Option<&'static str>,
     pub options: &'static [PassOption],
+    /// Running it on each function or GPU module of a module gives the same as running it on the module.
+    pub(super) is_divisible: bool,
     pub(super) body: Body,
 }
 
@@ -26,16 +28,20 @@ pub(super) enum Body {
 
 impl Pass {
     pub const fn new(name: &'static str, title: &'static str, summary: &'static str, run: Run) -> Pass {
-        Pass { name, title, summary, anchor: None, options: &[], body: Body::Run(run) }
+        Pass { name, title, summary, anchor: None, options: &[], is_divisible: false, body: Body::Run(run) }
     }
 
     /// A name for the passes that `expand` adds.
     pub const fn pipeline(name: &'static str, summary: &'static str, expand: Expand) -> Pass {
-        Pass { name, title: name, summary, anchor: None, options: &[], body: Body::Expand(expand) }
+        Pass { name, title: name, summary, anchor: None, options: &[], is_divisible: false, body: Body::Expand(expand) }
     }
 
     pub const fn on(self, anchor: &'static str) -> Pass {
         Pass { anchor: Some(anchor), ..self }
+    }
+
+    pub const fn divisible(self) -> Pass {
+        Pass { is_divisible: true, ..self }
     }
 
     pub const fn with(self, options: &'static [PassOption]) -> Pass {

@@ -18,7 +18,12 @@ fn segment(sizes: &[i64], index: usize) -> Range<usize> {
 
 /// Where a group lies among `total` values. Without sizes, the groups that vary share the spare values equally.
 #[inline]
-pub(super) fn group_range(fields: &[ValueField], index: usize, total: usize, sizes: impl FnOnce() -> Option<&'static [i64]>) -> Range<usize> {
+pub(super) fn group_range(
+    fields: &[ValueField],
+    index: usize,
+    total: usize,
+    sizes: impl FnOnce() -> Option<&'static [i64]>,
+) -> Range<usize> {
     match fields[index].extent {
         Extent::At(position) => position..position + 1,
         Extent::FromEnd(distance) => total.saturating_sub(distance)..total.saturating_sub(distance) + 1,
@@ -50,6 +55,7 @@ impl<'a> Op<'a> {
         self.def().dialect
     }
 
+    #[inline]
     pub fn has(self, wanted: Trait) -> bool {
         self.def().has(wanted)
     }
@@ -138,15 +144,24 @@ impl Op<'_> {
     /// The inherent attributes that are set, sorted by name.
     pub fn inherent_attrs(self) -> impl Iterator<Item = NamedAttr> + Clone {
         let def = self.def();
-        def.sorted_slots.iter().filter_map(move |&slot| Some(NamedAttr::new(def.attrs[slot].name, self.properties()[slot]?)))
+        def.sorted_slots
+            .iter()
+            .filter_map(move |&slot| Some(NamedAttr::new(def.attrs[slot].name, self.properties()[slot]?)))
     }
 
     /// What MLIR calls the op's attributes: the discardable and the inherent, but not the `properties`. Sorted by name.
     pub fn all_attrs(self) -> SmallVec<[NamedAttr; 8]> {
-        let slots = self.def().attrs.iter().zip(self.properties()).filter(|(field, _)| !field.hidden);
-        let inherent = slots.filter_map(|(field, &value)| Some(NamedAttr::new(field.name, value?)));
-        let mut all: SmallVec<_> = inherent.chain(self.discardable_attrs().iter().copied()).collect();
-        all.sort_by_key(|entry: &NamedAttr| entry.name);
+        let (def, properties, discardable) = (self.def(), self.properties(), self.discardable_attrs());
+        let mut all = SmallVec::<[NamedAttr; 8]>::new();
+        for &slot in &def.sorted_slots {
+            if let Some(value) = properties[slot].filter(|_| !def.attrs[slot].hidden) {
+                all.push(NamedAttr::new(def.attrs[slot].name, value));
+            }
+        }
+        if !discardable.is_empty() {
+            all.extend_from_slice(discardable);
+            all.sort_by_key(|entry| entry.name);
+        }
         all
     }
 }
@@ -159,8 +174,12 @@ impl<'a> Op<'a> {
         let def = self.def();
         let sizes = |slot: Option<usize>| self.properties()[slot?]?.as_ints();
         match field {
-            Field::Operands(index) => group_range(&def.operands, index, self.operands().len(), || sizes(def.operand_segments)),
-            Field::Results(index) => group_range(&def.results, index, self.results().len(), || sizes(def.result_segments)),
+            Field::Operands(index) => {
+                group_range(&def.operands, index, self.operands().len(), || sizes(def.operand_segments))
+            }
+            Field::Results(index) => {
+                group_range(&def.results, index, self.results().len(), || sizes(def.result_segments))
+            }
             Field::AllOperands => 0..self.operands().len(),
             Field::AllResults => 0..self.results().len(),
             _ => 0..0,

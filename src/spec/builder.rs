@@ -47,10 +47,8 @@ impl OpState {
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
     pub fn complete(&mut self) {
         let def = self.def();
-        for (slot, field) in def.attrs.iter().enumerate() {
-            if field.filled_in && def.operand_segments != Some(slot) {
-                self.properties[slot] = self.properties[slot].or(field.default);
-            }
+        for &(slot, default) in &def.filled_in {
+            self.properties[slot].get_or_insert(default);
         }
         self.attributes.retain(|entry| {
             let slot = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name));

@@ -42,19 +42,33 @@ impl Declaration {
 
     /// Each clause's keyword and the text after it.
     pub fn clauses(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-        self.text.lines().skip(1).map(|line| line.split_once(' ').unwrap_or((line, "")))
+        let (text, mut start) = (self.text, 0);
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+        let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]).skip(1);
+        lines.map(|line| {
+            line.bytes().position(|byte| byte == b' ').map_or((line, ""), |at| (&line[..at], &line[at + 1..]))
+        })
     }
 
-    pub fn each_clause(&self, mut add: impl FnMut(&'static str, &'static str) -> Result<(), Fault>) -> Result<(), Located> {
+    pub fn each_clause(
+        &self,
+        mut add: impl FnMut(&'static str, &'static str) -> Result<(), Fault>,
+    ) -> Result<(), Located> {
         self.clauses().enumerate().try_for_each(|(clause, (keyword, text))| {
             add(keyword, text).map_err(|message| Located { clause: Some(clause), message })
         })
     }
 
     /// Compiles the last clause with a keyword, which replaces any earlier one.
-    pub fn last_clause<T>(&self, wanted: &str, compile: impl FnOnce(&'static str) -> Result<T, Fault>) -> Result<Option<T>, Located> {
+    pub fn last_clause<T>(
+        &self,
+        wanted: &str,
+        compile: impl FnOnce(&'static str) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Located> {
         let found = self.clauses().enumerate().filter(|(_, (keyword, _))| *keyword == wanted).last();
-        found.map(|(clause, (_, text))| compile(text).map_err(|message| Located { clause: Some(clause), message })).transpose()
+        found
+            .map(|(clause, (_, text))| compile(text).map_err(|message| Located { clause: Some(clause), message }))
+            .transpose()
     }
 }
 
@@ -72,7 +86,8 @@ impl Scope {
     }
 
     pub fn count_term(&self) -> Result<(), Fault> {
-        let left = self.terms_left.get().checked_sub(1).ok_or("the constraint is defined by itself, or is too large")?;
+        let left =
+            self.terms_left.get().checked_sub(1).ok_or("the constraint is defined by itself, or is too large")?;
         self.terms_left.set(left);
         Ok(())
     }
@@ -134,9 +149,8 @@ impl<T> Table<T> {
     fn all_named(&self, set: DialectSet, name: &str) -> impl Iterator<Item = usize> {
         let first = self.built_in.partition_point(|declaration| declaration.name < name);
         let built_in = (first..self.built_in.len()).take_while(move |&index| self.built_in[index].name == name);
-        let added = (set != DialectSet::BUILT_IN).then(|| {
-            self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner).get(&set)?.get(name).cloned()
-        });
+        let added = (set != DialectSet::BUILT_IN)
+            .then(|| self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner).get(&set)?.get(name).cloned());
         added.flatten().into_iter().flatten().chain(built_in)
     }
 
@@ -147,12 +161,14 @@ impl<T> Table<T> {
     /// Prefers the dialect's own declaration, then the builtin one.
     pub fn find_from(&self, scope: &Scope, name: &str) -> Option<usize> {
         let dialect_of = |index| self.declaration(index).dialect;
-        self.all_named(scope.set, name).min_by_key(|&index| (dialect_of(index) != scope.dialect, dialect_of(index) != "builtin"))
+        self.all_named(scope.set, name)
+            .min_by_key(|&index| (dialect_of(index) != scope.dialect, dialect_of(index) != "builtin"))
     }
 
     /// The built-in ones in order, then the set's own.
     pub fn declarations(&'static self, set: DialectSet) -> impl Iterator<Item = &'static Declaration> + Clone {
-        let added = (0..if set == DialectSet::BUILT_IN { 0 } else { self.added.count() }).filter_map(|index| self.added.get(index));
+        let added = (0..if set == DialectSet::BUILT_IN { 0 } else { self.added.count() })
+            .filter_map(|index| self.added.get(index));
         self.built_in.iter().chain(added.filter(move |entry| entry.1 == set).map(|entry| &entry.0))
     }
 
@@ -188,12 +204,15 @@ impl<T> Table<T> {
     #[cold]
     fn first_use(&self, index: usize, compile: Compile<T>) -> &T {
         let Declaration { name, dialect, .. } = self.declaration(index);
-        self.try_get(index, compile).unwrap_or_else(|fault| panic!("grammar/{dialect}.ops: in '{name}': {}", fault.message))
+        self.try_get(index, compile)
+            .unwrap_or_else(|fault| panic!("grammar/{dialect}.ops: in '{name}': {}", fault.message))
     }
 
     #[cfg(test)]
     pub fn built_in_faults(&self, compile: Compile<T>) -> Vec<String> {
-        let fault = |index: usize| Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message));
+        let fault = |index: usize| {
+            Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message))
+        };
         (0..self.built_in.len()).filter_map(fault).collect()
     }
 }

@@ -22,6 +22,8 @@ pub struct OpDef {
     pub attrs: Vec<AttrField>,
     /// The slots in the order of their names.
     pub sorted_slots: Vec<usize>,
+    /// The defaults that are stored when left out, by slot.
+    pub(super) filled_in: Vec<(usize, Attr)>,
     pub operand_segments: Option<usize>,
     pub result_segments: Option<usize>,
     pub regions: Vec<RegionField>,
@@ -171,7 +173,10 @@ impl OpDef {
             let name = "<error>";
             let index = OPS.add(NOWHERE, Declaration { name, dialect: name, text: "" });
             let (kind, traits) = (OpKind(index as u32), Trait::AffineScope.bit() | Trait::AllocationScope.bit());
-            OPS.fill(index, OpDef { kind, name, dialect: name, unregistered: Some(Name::new(name)), traits, ..OpDef::default() })
+            OPS.fill(
+                index,
+                OpDef { kind, name, dialect: name, unregistered: Some(Name::new(name)), traits, ..OpDef::default() },
+            )
         });
         &STAND_IN
     }

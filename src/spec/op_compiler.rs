@@ -22,7 +22,8 @@ fn round_of(keyword: &str) -> usize {
 }
 
 pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<OpDef, Located> {
-    let mut def = OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
+    let mut def =
+        OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
     for round in 0..ROUNDS {
         declaration.each_clause(|keyword, text| match round_of(keyword) == round {
             true => def.add_clause(scope, keyword, text),
@@ -38,6 +39,9 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     if def.result_segments.is_none() {
         set_extents(&mut def.results);
     }
+    let stored =
+        def.attrs.iter().enumerate().filter(|&(slot, field)| field.filled_in && def.operand_segments != Some(slot));
+    def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.default?))).collect();
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
     def.result_sources = inference::result_sources(&def);
@@ -115,15 +119,27 @@ impl OpDef {
             return Err(format!("two fields are named '{}'", pair[0]));
         }
         let is_ambiguous = |fields: &[ValueField], segments| {
-            fields.iter().filter(|field| field.repeat != Repeat::One).count() > 1 && !self.has(segments) && self.data("equal_groups").is_none()
+            fields.iter().filter(|field| field.repeat != Repeat::One).count() > 1
+                && !self.has(segments)
+                && self.data("equal_groups").is_none()
         };
         let has_one_result = matches!(self.results[..], [ValueField { repeat: Repeat::One, .. }]);
         Err(match () {
-            _ if is_ambiguous(&self.operands, Trait::OperandSegments) => "several operand groups vary: add the trait operand_segments",
-            _ if is_ambiguous(&self.results, Trait::ResultSegments) => "several result groups vary: add the trait result_segments",
-            _ if self.regions.iter().rev().skip(1).any(|field| field.variadic) => "only the last region can be variadic",
-            _ if self.successors.iter().rev().skip(1).any(|field| field.variadic) => "only the last successor can be variadic",
-            _ if (self.has(Trait::Constant) || self.has(Trait::Idempotent)) && !has_one_result => "its traits need one result",
+            _ if is_ambiguous(&self.operands, Trait::OperandSegments) => {
+                "several operand groups vary: add the trait operand_segments"
+            }
+            _ if is_ambiguous(&self.results, Trait::ResultSegments) => {
+                "several result groups vary: add the trait result_segments"
+            }
+            _ if self.regions.iter().rev().skip(1).any(|field| field.variadic) => {
+                "only the last region can be variadic"
+            }
+            _ if self.successors.iter().rev().skip(1).any(|field| field.variadic) => {
+                "only the last successor can be variadic"
+            }
+            _ if (self.has(Trait::Constant) || self.has(Trait::Idempotent)) && !has_one_result => {
+                "its traits need one result"
+            }
             _ => return Ok(()),
         }
         .into())
@@ -140,11 +156,19 @@ impl OpDef {
     fn compile_values(&self, scope: &Scope, item: &Item) -> Result<ValueField, Fault> {
         let split_by = match self.fields(item.head.arguments())?[..] {
             [] => None,
-            [Field::Attr(slot)] if matches!(self.attrs[slot].constraint.form(), Form::DenseArray(ty) if ty == Type::I32) => Some(slot),
+            [Field::Attr(slot)] if matches!(self.attrs[slot].constraint.form(), Form::DenseArray(ty) if ty == Type::I32) => {
+                Some(slot)
+            }
             _ => return Err("a group is split by one attribute, a dense_array(i32)".into()),
         };
         let constraint = Constraint::compile(scope, item.expect_constraint()?)?;
-        Ok(ValueField { name: item.head.expect_name()?, repeat: item.repeat, constraint, split_by, extent: Extent::Shared })
+        Ok(ValueField {
+            name: item.head.expect_name()?,
+            repeat: item.repeat,
+            constraint,
+            split_by,
+            extent: Extent::Shared,
+        })
     }
 
     fn compile_attr(&self, scope: &Scope, item: &Item, hidden: bool) -> Result<AttrField, Fault> {
@@ -167,7 +191,8 @@ impl OpDef {
         if !self.has(segments) {
             return Ok(None);
         }
-        let constraint = Constraint::compile(&Scope::new("builtin", DialectSet::BUILT_IN), &Term::Word("SegmentSizes"))?;
+        let constraint =
+            Constraint::compile(&Scope::new("builtin", DialectSet::BUILT_IN), &Term::Word("SegmentSizes"))?;
         let default = Some(Attr::i32_array(&vec![0; groups(self).len()]));
         let (required, filled_in, hidden) = (false, true, false);
         self.attrs.push(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });

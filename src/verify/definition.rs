@@ -1,33 +1,51 @@
 //! Checks one op against its definition: counts, constraints, requirements and hooks.
 
+use super::signature::Signature;
 use super::{symbols, traits};
 use crate::ir::{Attr, Op, Result, Type};
 use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
 
 pub fn verify(op: Op) -> Result {
-    let def = op.def();
-    verify_counts(op)?;
-    verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
-    verify_segments(op, def.result_segments, "result", op.results().len())?;
-    traits::verify_structural(op)?;
-    verify_attrs(op)?;
-    verify_groups(op, &def.operands, Field::Operands, "operand")?;
-    verify_groups(op, &def.results, Field::Results, "result")?;
-    if let Some(failed) = def.requirements.iter().find(|requirement| !holds(op, &requirement.rule)) {
+    let (def, signature) = (op.def(), Signature::of(op));
+    // Then only the checks that see more than types and attributes are left.
+    let is_known = signature.as_ref().is_some_and(Signature::is_known_valid);
+    if !is_known {
+        verify_counts(op)?;
+        verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
+        verify_segments(op, def.result_segments, "result", op.results().len())?;
+    }
+    if !def.parents.is_empty() || !def.regions.is_empty() {
+        traits::verify_structural(op)?;
+    }
+    if !is_known {
+        verify_attrs(op)?;
+        verify_groups(op, &def.operands, Field::Operands, "operand")?;
+        verify_groups(op, &def.results, Field::Results, "result")?;
+    }
+    let mut requirements =
+        def.requirements.iter().filter(|required| !is_known || matches!(required.rule, Rule::Holds(_)));
+    if let Some(failed) = requirements.find(|requirement| !holds(op, &requirement.rule)) {
         return Err(op.error(format_args!("failed to verify that {}", failed.wording)));
     }
-    verify_region_sizes(op)?;
-    verify_successor_operands(op)?;
+    if !def.regions.is_empty() || !def.successors.is_empty() {
+        verify_region_sizes(op)?;
+        verify_successor_operands(op)?;
+    }
     def.checks.iter().try_for_each(|check| match *check {
+        Check::Trait(checked) if is_known && checked.is_about_types() => Ok(()),
         Check::Trait(checked) => traits::verify(op, checked),
         Check::Hook(verify) => verify(op),
-    })
+    })?;
+    signature.filter(|_| !is_known).into_iter().for_each(Signature::remember);
+    Ok(())
 }
 
 /// The checks that may assume that the ops inside are valid.
 pub fn verify_regions(op: Op) -> Result {
     let def = op.def();
-    traits::verify_implicit_terminator(op)?;
+    if def.implicit_terminator.is_some() {
+        traits::verify_implicit_terminator(op)?;
+    }
     if def.has(Trait::Isolated) {
         traits::verify_isolation(op)?;
     }

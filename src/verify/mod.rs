@@ -6,6 +6,7 @@
 mod definition;
 mod dominance;
 mod lenient;
+mod signature;
 mod symbols;
 mod traits;
 

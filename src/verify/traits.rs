@@ -57,7 +57,9 @@ pub fn verify(op: Op, checked: Trait) -> Result {
             require(op, op.block().is_some() && op.next().is_none(), "must be the last operation in the parent block")
         }
         Trait::NoRegionArguments => match op.regions().position(|region| !region.arguments().is_empty()) {
-            Some(index) if op.regions().len() > 1 => Err(op.error(format_args!("region #{index} should have no arguments"))),
+            Some(index) if op.regions().len() > 1 => {
+                Err(op.error(format_args!("region #{index} should have no arguments")))
+            }
             found => require(op, found.is_none(), "region should have no arguments"),
         },
         Trait::OptionalSymbol if op.attr("sym_name").is_none() => Ok(()),
@@ -66,9 +68,8 @@ pub fn verify(op: Op, checked: Trait) -> Result {
             require(op, operands.clone().all(|ty| ty == first), "requires all operands to have the same type")
         }
         Trait::SameOperandsAndResultType => has_both().and_then(|()| verify_same_type(op)),
-        Trait::SameOperandsShape => {
-            has_operand().and_then(|()| require(op, compatible_shapes(operands), "requires the same shape for all operands"))
-        }
+        Trait::SameOperandsShape => has_operand()
+            .and_then(|()| require(op, compatible_shapes(operands), "requires the same shape for all operands")),
         Trait::SameOperandsAndResultShape => {
             has_both()?;
             require(op, compatible_shapes(all), "requires the same shape for all operands and results")
@@ -79,7 +80,11 @@ pub fn verify(op: Op, checked: Trait) -> Result {
         }
         Trait::SameOperandsAndResultElementType => {
             has_both()?;
-            require(op, all.clone().all(has_first_element), "requires the same element type for all operands and results")
+            require(
+                op,
+                all.clone().all(has_first_element),
+                "requires the same element type for all operands and results",
+            )
         }
         Trait::Elementwise => verify_elementwise(op),
         _ => Ok(()),
@@ -102,13 +107,18 @@ fn verify_elementwise(op: Op) -> Result {
     let is_mappable = |ty: &Type| ty.is_vector() || ty.is_tensor();
     let (operands, results) = (op.operands().types().filter(is_mappable), op.results().types().filter(is_mappable));
     let Some(first) = operands.clone().next() else {
-        return require(op, results.count() == 0, "if a result is non-scalar, then at least one operand must be non-scalar");
+        return require(
+            op,
+            results.count() == 0,
+            "if a result is non-scalar, then at least one operand must be non-scalar",
+        );
     };
     let count = results.clone().count();
     require(op, count > 0, "if an operand is non-scalar, then there must be at least one non-scalar result")?;
     require(op, count == op.results().len(), "if an operand is non-scalar, then all results must be non-scalar")?;
     let all = operands.chain(results);
-    let is_alike = all.clone().all(|ty| discriminant(&ty.kind()) == discriminant(&first.kind())) && compatible_shapes(all);
+    let is_alike =
+        all.clone().all(|ty| discriminant(&ty.kind()) == discriminant(&first.kind())) && compatible_shapes(all);
     require(op, is_alike, "all non-scalar operands/results must have the same shape and base type")
 }
 
@@ -127,7 +137,7 @@ pub fn verify_isolation(op: Op) -> Result {
         let mut pending: Vec<Region> = vec![outermost];
         while let Some(region) = pending.pop() {
             for inner in region.ops() {
-                if !inner.operands().all(|value| outermost.defines(value)) {
+                if !inner.operands().all(|value| value.block() == inner.block() || outermost.defines(value)) {
                     let error = inner.error("using value defined outside the region");
                     return Err(error.with_note(op.loc(), "required by region isolation constraints"));
                 }

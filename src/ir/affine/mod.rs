@@ -7,7 +7,7 @@ mod simplify;
 pub use algebra::gcd;
 pub use simplify::Bounds;
 
-use super::intern::{Interner, by_address, keep};
+use super::intern::{by_address, interner, keep};
 
 #[derive(Clone, Copy, Debug)]
 pub struct AffineExpr(&'static AffineExprKind);
@@ -33,7 +33,7 @@ pub enum AffineExprKind {
 impl AffineExpr {
     /// Exactly this node, with no simplification.
     pub fn new(kind: AffineExprKind) -> AffineExpr {
-        static EXPRESSIONS: Interner<AffineExprKind> = Interner::new();
+        interner!(EXPRESSIONS of AffineExprKind);
         AffineExpr(EXPRESSIONS.intern(kind, |stored| *stored == kind, || kind))
     }
 

@@ -8,6 +8,7 @@ use crate::transforms::inline::Inliner;
 
 pub static PASSES: &[Pass] = &[
     Pass::new("canonicalize", "Canonicalizer", "Folds ops, erases dead ones and simplifies the rest.", canonicalize)
+        .divisible()
         .with(&[
             PassOption::list("disable-patterns", "Ops or dialects whose patterns are left out."),
             PassOption::list("enable-patterns", "The only ops or dialects whose patterns run."),
@@ -24,7 +25,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new("cse", "CSE", "Replaces each op with an equal earlier one, and erases unused ones.", |cx| {
         transforms::cse::run(cx.ir, cx.op);
         Ok(())
-    }),
+    })
+    .divisible(),
     Pass::new("inline", "Inliner", "Replaces calls with the bodies of their functions.", inline).with(&[
         PassOption::text("default-pipeline", "canonicalize", "The passes that simplify a function before and after.")
             .checked(|text| Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())),
@@ -36,7 +38,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new("loop-invariant-code-motion", "LoopInvariantCodeMotion", "Moves pure ops out of loops.", |cx| {
         transforms::hoist::run(cx.ir, cx.op);
         Ok(())
-    }),
+    })
+    .divisible(),
     Pass::new("strip-debuginfo", "StripDebugInfo", "Makes every location unknown.", |cx| {
         transforms::strip_debuginfo::run(cx.ir, cx.op);
         Ok(())
@@ -47,7 +50,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new("reconcile-unrealized-casts", "ReconcileUnrealizedCastsPass", "Removes casts that cancel out.", |cx| {
         transforms::canonicalize::reconcile_casts(cx.ir, cx.op);
         Ok(())
-    }),
+    })
+    .divisible(),
 ];
 
 fn canonicalize(cx: &mut PassContext) -> Result {

@@ -17,6 +17,7 @@ pub static PASSES: &[Pass] = &[
             formats.into_iter().filter(|(option, _)| cx.options.flag(option)).map(|(_, format)| format).collect();
         arith_expand::run(cx.ir, cx.op, &formats)
     })
+    .divisible()
     .with(&[
         PassOption::flag("include-bf16", false, "Also the casts between `bf16` and `f32`."),
         PassOption::flag("include-f4e2m1", false, "Also the casts to and from `f4E2M1FN`."),
@@ -24,10 +25,12 @@ pub static PASSES: &[Pass] = &[
     ]),
     Pass::new("expand-strided-metadata", "ExpandStridedMetadataPass", "Spells out the layout of memref views.", |cx| {
         expand_strided_metadata::run(cx.ir, cx.op)
-    }),
+    })
+    .divisible(),
     Pass::new("lower-affine", "LowerAffinePass", "Turns affine ops into arith, scf, memref and vector ops.", |cx| {
         conversion::affine::lower(cx.ir, cx.op)
-    }),
+    })
+    .divisible(),
     Pass::new("convert-vector-to-scf", "ConvertVectorToSCF", "Turns vector transfers and prints into loops.", |cx| {
         let options = conversion::vector_to_scf::Options {
             unroll: cx.options.flag("full-unroll"),
@@ -37,17 +40,22 @@ pub static PASSES: &[Pass] = &[
         };
         conversion::vector_to_scf::run(cx.ir, cx.op, options)
     })
+    .divisible()
     .with(&[
         PassOption::flag("full-unroll", false, "Makes a transfer for each row instead of a loop."),
         PassOption::unsigned("target-rank", 1, "The rank down to which transfers are split."),
         PassOption::flag("lower-tensors", false, "Lowers transfers on tensors too."),
         PassOption::flag("lower-scalable", false, "Lowers the write of a transposed scalable vector to a loop."),
     ]),
-    Pass::new("break-down-vector-ops", "BreakDownVectorOpsPass", "The first half of convert-vector-to-llvm, which stays in the vector dialect. MLIR lacks this pass.", |cx| {
-        conversion::vector::break_down(cx.ir, cx.op, Strategy { contract: "dot", transpose: "eltwise" }, true)
-    }),
+    Pass::new(
+        "break-down-vector-ops",
+        "BreakDownVectorOpsPass",
+        "The first half of convert-vector-to-llvm, which stays in the vector dialect. MLIR lacks this pass.",
+        |cx| conversion::vector::break_down(cx.ir, cx.op, Strategy { contract: "dot", transpose: "eltwise" }, true),
+    ),
     Pass::new("convert-scf-to-cf", "SCFToControlFlowPass", "Turns loops and conditionals into branches.", |cx| {
         conversion::scf_to_cf::run(cx.ir, cx.op)
     })
+    .divisible()
     .with(&[PassOption::flag("allow-pattern-rollback", true, "Has no effect: this pass never undoes a step.")]),
 ];

@@ -87,23 +87,29 @@ pub static PASSES: &[Pass] = &[
             "Call `_mlir_memref_to_llvm_alloc` and its like, not the C library.",
         ),
     ]),
-    Pass::new("convert-vector-to-llvm", "ConvertVectorToLLVMPass", "Lowers vector ops.", lower_vectors).with(&[
-        PassOption::flag("enable-amx", false, NO_CPU_DIALECTS),
-        PassOption::flag("enable-arm-bf16", false, NO_CPU_DIALECTS),
-        PassOption::flag("enable-arm-i8mm", false, NO_CPU_DIALECTS),
-        PassOption::flag("enable-arm-neon", false, NO_CPU_DIALECTS),
-        PassOption::flag("enable-arm-sve", false, NO_CPU_DIALECTS),
-        PassOption::flag("enable-x86vector", false, NO_CPU_DIALECTS),
-        PassOption::flag("force-32bit-vector-indices", true, "Compare lane numbers as 32-bit integers in masks."),
-        PassOption::flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
-        PassOption::flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
-        PassOption::choice("vector-contract-lowering", CONTRACT_STRATEGIES, "What `vector.contract` is broken into."),
-        PassOption::choice(
-            "vector-transpose-lowering",
-            TRANSPOSE_STRATEGIES,
-            "What `vector.transpose` is broken into.",
-        ),
-    ]),
+    Pass::new("convert-vector-to-llvm", "ConvertVectorToLLVMPass", "Lowers vector ops.", lower_vectors)
+        .divisible()
+        .with(&[
+            PassOption::flag("enable-amx", false, NO_CPU_DIALECTS),
+            PassOption::flag("enable-arm-bf16", false, NO_CPU_DIALECTS),
+            PassOption::flag("enable-arm-i8mm", false, NO_CPU_DIALECTS),
+            PassOption::flag("enable-arm-neon", false, NO_CPU_DIALECTS),
+            PassOption::flag("enable-arm-sve", false, NO_CPU_DIALECTS),
+            PassOption::flag("enable-x86vector", false, NO_CPU_DIALECTS),
+            PassOption::flag("force-32bit-vector-indices", true, "Compare lane numbers as 32-bit integers in masks."),
+            PassOption::flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
+            PassOption::flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
+            PassOption::choice(
+                "vector-contract-lowering",
+                CONTRACT_STRATEGIES,
+                "What `vector.contract` is broken into.",
+            ),
+            PassOption::choice(
+                "vector-transpose-lowering",
+                TRANSPOSE_STRATEGIES,
+                "What `vector.transpose` is broken into.",
+            ),
+        ]),
     Pass::new("convert-to-llvm", "ConvertToLLVMPass", "Lowers every dialect that has a lowering to llvm.", |cx| {
         to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"), cx.options.flag("dynamic"))
     })
