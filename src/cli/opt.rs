@@ -13,6 +13,7 @@ use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Source, Span};
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
 use crate::syntax::{PrintOptions, parse_file, print_op};
+use crate::target::worker::Pool;
 
 const MODULE: &str = "builtin.module";
 
@@ -46,6 +47,9 @@ pub fn run() -> Outcome {
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
     }
     let on_module = pipeline(&arguments, MODULE)?;
+    if on_module.contains("gpu-module-to-binary") {
+        Pool::shared().start_early();
+    }
     let mut session = Session::open(flags)?;
     session.is_sequential |= dumps::are_wanted(flags) || flags.is_on("dump-pass-pipeline");
     session.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {

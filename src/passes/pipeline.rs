@@ -35,6 +35,14 @@ impl Pipeline {
         self.anchor.as_deref().is_none_or(|anchor| anchor == name)
     }
 
+    /// Whether one of its passes, at any depth, has this name.
+    pub fn contains(&self, name: &str) -> bool {
+        self.steps.iter().any(|step| match step {
+            Step::Pass(pass, ..) => pass.name == name,
+            Step::Nested(nested) => nested.contains(name),
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }

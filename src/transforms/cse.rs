@@ -130,6 +130,12 @@ fn hash_of(op: Op) -> u64 {
         }
         false => op.operands().ids().hash(&mut hasher),
     }
+    // Without this, all conditionals on one condition would be compared with each other.
+    for child in op.children() {
+        let captured = child.operands().filter(|value| value.block() != child.block());
+        let captured = captured.map(|value| FxBuildHasher.hash_one(value.id)).fold(0, u64::wrapping_add);
+        (child.kind(), child.properties(), captured).hash(&mut hasher);
+    }
     hasher.finish()
 }
 

@@ -1,7 +1,9 @@
 //! The steps from LLVM IR text to an object. They and their settings are MLIR's, so the code is too.
 
+use std::cell::RefCell;
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
+use std::rc::Rc;
 use std::thread;
 
 use inkwell::attributes::AttributeLoc;
@@ -19,7 +21,7 @@ use crate::shim::{self, Diagnostics};
 pub fn compile(job: &Job) -> Result<Compiled, String> {
     let context = Context::create();
     let diagnostics = Diagnostics::capture(&context);
-    let machine = target_machine(&job.machine)?;
+    let machine = cached_machine(&job.machine)?;
     let module = parse(&context, &job.llvm_ir)?;
     module.set_triple(&machine.get_triple());
     module.set_data_layout(&machine.get_target_data().get_data_layout());
@@ -43,6 +45,19 @@ pub fn compile(job: &Job) -> Result<Compiled, String> {
     diagnostics.check()?;
     let object = if job.emit == Emit::CodeObject { link_code_object(&object?, &machine)? } else { object? };
     Ok(Compiled { object, warnings: diagnostics.warnings(), undefined })
+}
+
+/// A machine keeps the tables of its subtargets, which take as long to build as a small kernel takes to compile.
+fn cached_machine(wanted: &Machine) -> Result<Rc<TargetMachine>, String> {
+    thread_local!(static MACHINES: RefCell<Vec<(Machine, Rc<TargetMachine>)>> = const { RefCell::new(Vec::new()) });
+    MACHINES.with_borrow_mut(|known| {
+        if let Some((_, machine)) = known.iter().find(|(description, _)| description == wanted) {
+            return Ok(machine.clone());
+        }
+        let machine = Rc::new(target_machine(wanted)?);
+        known.push((wanted.clone(), machine.clone()));
+        Ok(machine)
+    })
 }
 
 fn target_machine(machine: &Machine) -> Result<TargetMachine, String> {

@@ -36,6 +36,14 @@ impl Pool {
         &POOL
     }
 
+    /// Lets a worker start while the input is still being read. A failure shows when the worker is needed.
+    pub fn start_early(&self) {
+        let Some(free) = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop() else { return };
+        let worker = free.or_else(|| Worker::start().ok());
+        self.free.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
+        self.freed.notify_one();
+    }
+
     pub fn describe(&self, machine: &Machine) -> Result<MachineFacts, String> {
         self.ask(&Request::Describe(machine.clone()))
     }
@@ -82,6 +90,8 @@ struct Worker {
     connection: BufReader<UnixStream>,
     /// The worker's standard output and error. Unlike a pipe, a file cannot fill up while nobody reads.
     log: File,
+    /// The program, until its greeting has been read.
+    ungreeted: Option<PathBuf>,
 }
 
 impl Worker {
@@ -92,17 +102,28 @@ impl Worker {
             let log = tempfile::tempfile()?;
             let mut command = Command::new(&program);
             command.stdin(OwnedFd::from(theirs)).stdout(log.try_clone()?).stderr(log.try_clone()?);
-            Ok(Self { process: command.spawn()?, connection: BufReader::new(ours), log })
+            Ok(Self {
+                process: command.spawn()?,
+                connection: BufReader::new(ours),
+                log,
+                ungreeted: Some(program.clone()),
+            })
         };
-        let mut worker = spawn().map_err(|error| format!("cannot start {}: {error}", program.display()))?;
-        match String::read(&mut worker.connection) {
-            Ok(greeting) if greeting == GREETING => Ok(worker),
+        spawn().map_err(|error| format!("cannot start {}: {error}", program.display()))
+    }
+
+    /// Waits for the worker to say which version it is, unless it has.
+    fn greet(&mut self) -> Result<(), String> {
+        let Some(program) = self.ungreeted.take() else { return Ok(()) };
+        match String::read(&mut self.connection) {
+            Ok(greeting) if greeting == GREETING => Ok(()),
             Ok(greeting) => Err(format!("{} is {greeting}, but {GREETING} is needed", program.display())),
-            Err(_) => Err(worker.last_words()),
+            Err(_) => Err(self.last_words()),
         }
     }
 
     fn ask<T: Wire>(&mut self, request: &Request) -> Result<T, String> {
+        self.greet()?;
         let answer = send(request, self.connection.get_ref()).and_then(|()| Wire::read(&mut self.connection));
         answer.unwrap_or_else(|_| Err(self.last_words()))
     }

@@ -35,7 +35,7 @@ macro_rules! messages {
 
 messages! {
     /// What to generate code for.
-    #[derive(Default)]
+    #[derive(Default, PartialEq)]
     struct Machine {
         triple: String,
         chip: String,
