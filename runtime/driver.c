@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #if GPUIR_CUDA
 #define VENDOR(cuda, hip) cuda
@@ -81,6 +82,9 @@ ENTRY(load, cuModuleLoadDataEx, , void **module, const void *image, unsigned cou
 ENTRY(set_attribute, cuFuncSetAttribute, , void *function, int attribute, int value)
 ENTRY(launch_with, cuLaunchKernelEx, , const struct launch_config *, void *function, void **params, void **extra)
 ENTRY(copy, cuMemcpyAsync, , void *to, const void *from, size_t bytes, void *stream)
+ENTRY(encode_tiled, cuTensorMapEncodeTiled, , void *map, int type, unsigned rank, void *address, const uint64_t *sizes,
+      const uint64_t *strides, const unsigned *box, const unsigned *steps, int interleave, int swizzle, int promotion,
+      int fill)
 #else
 enum { MEMCPY_DEFAULT = 4 };
 
@@ -153,17 +157,22 @@ static void open_driver(void) {
     return;
   }
 #if GPUIR_CUDA
-  driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const char *names[] = {"libcuda.so.1"};
 #else
   const char *root = secure_getenv("ROCM_PATH");
   char installed[4096];
   snprintf(installed, sizeof installed, "%s/lib/libamdhip64.so", root && *root ? root : "/opt/rocm");
   const char *names[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so", installed};
-  for (size_t i = 0; !driver && i < sizeof names / sizeof *names; i++)
-    driver = dlopen(names[i], RTLD_NOW);
 #endif
-  if (!driver)
-    fail("cannot load the " VENDOR("CUDA", "HIP") " driver: %s\nInstall it, or set GPUIR_DRIVER to its path.", dlerror());
+  const char *error = NULL;
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if ((driver = dlopen(names[i], RTLD_NOW)))
+      return;
+    // An error about another file means that this library is there, and lacks one that it needs.
+    if (!strstr(error = dlerror(), names[i]))
+      break;
+  }
+  fail("cannot load the " VENDOR("CUDA", "HIP") " driver: %s\nInstall it, or set GPUIR_DRIVER to its path.", error);
 }
 
 // A device that the program has used. Only CUDA has a handle and a context for it.

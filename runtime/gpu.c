@@ -299,3 +299,33 @@ struct memref_1d mgpuMemGetDeviceMemRef1dInt32(void *allocated, int32_t *aligned
                                                int64_t stride) {
   return mgpuMemGetDeviceMemRef1dFloat(allocated, (float *)aligned, offset, size, stride);
 }
+
+#if GPUIR_CUDA
+// Describes a memref to the tensor memory accelerator. The description is in device memory, and is never freed.
+void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const struct host_memref *memref, int type, int interleave,
+                                     int swizzle, int promotion, int fill, const int64_t *box_sizes) {
+  enum { MAX_RANK = 5 };
+  static const int64_t ELEMENT_BYTES[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+  if (rank < 1 || rank > MAX_RANK || (size_t)type >= sizeof ELEMENT_BYTES / sizeof *ELEMENT_BYTES)
+    fail("a tensor map cannot have the rank %" PRId64 " and the data type %d", rank, type);
+  if (memref->shape[2 * rank - 1] != 1)
+    fail("a tensor map needs a memref whose last stride is 1");
+  // The driver lists dimensions from the innermost, and takes no stride for that one.
+  uint64_t sizes[MAX_RANK], strides[MAX_RANK + 1] = {0};
+  unsigned box[MAX_RANK], steps[MAX_RANK];
+  for (int64_t i = 0, dim = rank - 1; i < rank; i++, dim--) {
+    sizes[i] = (uint64_t)memref->shape[dim];
+    strides[i] = (uint64_t)(memref->shape[rank + dim] * ELEMENT_BYTES[type]);
+    box[i] = (unsigned)box_sizes[dim];
+    steps[i] = 1;
+  }
+  _Alignas(128) char map[128];
+  void *stream = mgpuStreamCreate(), *copy = mgpuMemAlloc(sizeof map, stream, false);
+  CALL(encode_tiled, map, type, (unsigned)rank, memref->aligned + memref->offset * ELEMENT_BYTES[type], sizes,
+       strides + 1, box, steps, interleave, swizzle, promotion, fill);
+  mgpuMemcpy(copy, map, sizeof map, stream);
+  mgpuStreamSynchronize(stream);
+  mgpuStreamDestroy(stream);
+  return copy;
+}
+#endif

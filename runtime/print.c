@@ -54,9 +54,10 @@ static double decode_float(struct float_format format, uint64_t bits) {
   double sign = bits >> (format.fraction_bits + format.exponent_bits) & 1 ? -1 : 1;
   if (format.non_finite == AS_IEEE && exponent == exponent_mask)
     return copysign(fraction ? NAN : INFINITY, sign);
-  if ((format.non_finite == ALL_ONES_IS_NAN && exponent == exponent_mask && fraction == fraction_mask) ||
-      (format.non_finite == MINUS_ZERO_IS_NAN && sign < 0 && !exponent && !fraction))
+  if (format.non_finite == ALL_ONES_IS_NAN && exponent == exponent_mask && fraction == fraction_mask)
     return copysign(NAN, sign);
+  if (format.non_finite == MINUS_ZERO_IS_NAN && sign < 0 && !exponent && !fraction)
+    return NAN;
   // A format with no fraction has no zero and no subnormal numbers.
   int is_subnormal = !exponent && format.fraction_bits;
   double significand = (double)(is_subnormal ? fraction : fraction + fraction_mask + 1);

@@ -9,6 +9,7 @@ mod inspect;
 mod listing;
 mod progress;
 mod run;
+mod runtime;
 mod targets;
 
 use std::num::NonZeroUsize;
@@ -28,6 +29,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { command: run::command, run: run::run },
     Subcommand { command: inspect::command, run: inspect::run },
     Subcommand { command: targets::command, run: targets::run },
+    Subcommand { command: runtime::command, run: runtime::run },
     Subcommand { command: completions::command, run: completions::run },
 ];
 

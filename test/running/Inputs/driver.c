@@ -192,6 +192,14 @@ int cuLaunchKernelEx(const char *config, void *function, void **params, void **e
   return launch(call, function, (const unsigned *)config, *(void **)(config + 32), params, extra);
 }
 
+int cuTensorMapEncodeTiled(void *map, int type, unsigned rank, void *address, const size_t *sizes, const size_t *strides,
+                           const unsigned *box, const unsigned *steps, int interleave, int swizzle, int l2, int fill) {
+  require((uintptr_t)map % 128 == 0 && rank == 2, "a tensor map that is misaligned or not of a matrix");
+  return RECORD("type=%d %s sizes=%zu,%zu stride=%zu box=%u,%u steps=%u,%u modes=%d,%d,%d,%d", type,
+                memory_name(address, 0), sizes[0], sizes[1], strides[0], box[0], box[1], steps[0], steps[1], interleave,
+                swizzle, l2, fill);
+}
+
 int cuMemcpyAsync(void *to, const void *from, size_t bytes, void *stream) {
 #else
 const char *hipGetErrorName(int code) { return code == OUT_OF_MEMORY ? "hipErrorOutOfMemory" : "hipErrorInvalidDevice"; }
