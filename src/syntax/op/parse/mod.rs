@@ -68,7 +68,7 @@ impl<'s> AsMut<Parser<'s>> for OpParser<'s> {
 /// wrapped in one.
 pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId> {
     let source = ir.source.clone();
-    let (module, block) = new_module(ir);
+    let (module, block) = new_module(ir, span);
     OpParser::new(ir, &source.text()[..span.end as usize], span.start as usize, block).top_level(module)?;
 
     let only = ir.block(block).first_op().filter(|op| op.next().is_none());
@@ -89,8 +89,9 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
 }
 
 /// The module around a file's ops, and its block.
-fn new_module(ir: &mut Ir) -> (OpId, BlockId) {
-    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name(), 0, 0)));
+fn new_module(ir: &mut Ir, span: Span) -> (OpId, BlockId) {
+    let (line, column) = if span.start == 0 { (0, 0) } else { ir.source.line_and_column(span.start) };
+    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name(), line, column)));
     let block = ir.append_block(body);
     (ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body)), block)
 }
