@@ -5,6 +5,7 @@
 mod chunk;
 mod complete;
 mod fixes;
+pub mod format;
 mod highlight;
 mod hover;
 mod names;

@@ -10,6 +10,7 @@ use super::{Attr, Diagnostic, Name, Result};
 pub struct Source {
     name: Name,
     text: Vec<u8>,
+    byte_order_mark: &'static [u8],
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -20,10 +21,9 @@ impl Source {
     /// A byte-order mark is dropped, so that columns on the first line are those that an editor shows.
     pub fn new(name: impl Into<Name>, mut text: Vec<u8>) -> Source {
         const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-        if text.starts_with(BYTE_ORDER_MARK) {
-            text.drain(..BYTE_ORDER_MARK.len());
-        }
-        Source { name: name.into(), text, line_starts: OnceLock::new() }
+        let byte_order_mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
+        text.drain(..byte_order_mark.len());
+        Source { name: name.into(), text, byte_order_mark, line_starts: OnceLock::new() }
     }
 
     pub fn read(path: &Path) -> io::Result<Source> {
@@ -49,6 +49,11 @@ impl Source {
 
     pub fn text(&self) -> &[u8] {
         &self.text
+    }
+
+    /// What was dropped from the start of the text; empty if nothing was.
+    pub fn byte_order_mark(&self) -> &'static [u8] {
+        self.byte_order_mark
     }
 
     /// Refuses the binary inputs that are likely to be given by mistake.

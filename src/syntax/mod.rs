@@ -5,7 +5,7 @@ mod op;
 mod parser;
 mod value;
 
-pub use lexer::{Token, token_at, tokens, unquote};
+pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};
 pub use op::{
     Argument, Bindings, Directive, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, ValueText, parse_recovering, RegionStyle, Shown, parse_file, print_op, quote_op,
 };

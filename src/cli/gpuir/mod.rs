@@ -1,12 +1,15 @@
 //! `gpuir`: the everyday commands. Each has a file here and a row in [`SUBCOMMANDS`].
 
+mod check;
 mod compilation;
 mod compile;
 mod completions;
 mod depfile;
+mod fmt;
 mod input;
 mod inspect;
 mod listing;
+mod paths;
 mod progress;
 mod run;
 mod runtime;
@@ -30,6 +33,8 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { command: inspect::command, run: inspect::run },
     Subcommand { command: targets::command, run: targets::run },
     Subcommand { command: runtime::command, run: runtime::run },
+    Subcommand { command: check::command, run: check::run },
+    Subcommand { command: fmt::command, run: fmt::run },
     Subcommand { command: completions::command, run: completions::run },
 ];
 

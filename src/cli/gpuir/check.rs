@@ -1,0 +1,113 @@
+//! `gpuir check`: reports every error and lint of many files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{ArgMatches, Command};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::paths;
+use crate::cli::reporter::Style;
+use crate::cli::{Outcome, Stop, files, flags, write_stderr};
+use crate::ir::{Diagnostic, Loc, Settings, Severity, Source};
+use crate::project::{Choices, Project};
+use crate::report::severity_name;
+use crate::spec::FileError;
+use crate::{ide, parallel};
+
+pub fn command() -> Command {
+    Command::new("check")
+        .about("Report every error and lint in files and folders")
+        .args([paths::argument(), super::format_flag()])
+        .args(super::reading_flags())
+}
+
+struct Finding {
+    source: Arc<Source>,
+    diagnostic: Diagnostic,
+}
+
+pub fn run(flags: &ArgMatches) -> Outcome {
+    let paths = paths::expand(flags)?;
+    let (inputs, mut findings) = with_settings(&paths, &flags::choices(flags)?);
+    let checked = parallel::map(super::threads(flags), &inputs, |&(path, settings)| check_file(path, settings));
+    findings.extend(checked.into_iter().flatten());
+
+    let count = |severity| findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    let mut written = Ok(());
+    if super::wants_json(flags) {
+        let list: Vec<_> = findings.iter().map(|finding| to_json(&finding.diagnostic, &finding.source)).collect();
+        let report = json!({"files": inputs.len(), "errors": errors, "warnings": warnings, "diagnostics": list});
+        written = super::write_json(&report);
+    } else if !findings.is_empty() {
+        let style = Style::new(flags);
+        for Finding { source, diagnostic } in &findings {
+            match diagnostic.loc {
+                Loc::Unknown => {
+                    write_stderr(&format!("{}: {}\n", severity_name(diagnostic.severity), diagnostic.message))
+                }
+                _ => style.show(diagnostic, source),
+            }
+        }
+        let [files, errors, warnings] = [(inputs.len(), "file"), (errors, "error"), (warnings, "warning")]
+            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        write_stderr(&format!("checked {files}: {errors}, {warnings}\n"));
+    }
+    match written {
+        Ok(()) | Err(Stop::Done) if errors > 0 => Err(Stop::Failed),
+        written => written,
+    }
+}
+
+/// The inputs whose settings could be read, and each fault in the settings of the others, once.
+fn with_settings<'p>(paths: &'p [PathBuf], given: &Choices) -> (Vec<(&'p PathBuf, Settings)>, Vec<Finding>) {
+    let (mut by_folder, mut faults) = (FxHashMap::default(), Vec::<Finding>::new());
+    let mut load = |input| match Project::of(input, given) {
+        Ok(project) => Some(project.settings),
+        Err(FileError { source, diagnostic }) => {
+            if !faults.iter().any(|known| known.source.name() == source.name()) {
+                faults.push(Finding { source, diagnostic });
+            }
+            None
+        }
+    };
+    let inputs = paths.iter().filter_map(|path| {
+        let input = files::named(Some(path));
+        Some((path, (*by_folder.entry(input.and_then(Path::parent)).or_insert_with(|| load(input)))?))
+    });
+    (inputs.collect(), faults)
+}
+
+fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
+    let (source, diagnostics) = match files::read_input(Some(path)) {
+        Ok(source) => {
+            let diagnostics = ide::diagnose(&source, settings);
+            (source, diagnostics)
+        }
+        Err(Stop::Error(message)) => {
+            (Source::new(&*path.to_string_lossy(), Vec::new()), vec![Diagnostic::error(Loc::Unknown, message)])
+        }
+        Err(Stop::Done | Stop::Failed) => return Vec::new(),
+    };
+    let source = Arc::new(source);
+    diagnostics.into_iter().map(|diagnostic| Finding { source: source.clone(), diagnostic }).collect()
+}
+
+fn to_json(diagnostic: &Diagnostic, source: &Source) -> Value {
+    let span = if let Loc::Source(span) = diagnostic.loc { Some(span) } else { None };
+    let start = span.map(|span| source.line_and_column(span.start)).unzip();
+    let end = span.map(|span| source.line_and_column(span.end)).unzip();
+    json!({
+        "file": source.name().to_string(),
+        "line": start.0,
+        "column": start.1,
+        "end_line": end.0,
+        "end_column": end.1,
+        "severity": severity_name(diagnostic.severity),
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "notes": diagnostic.notes.iter().map(|note| to_json(note, source)).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.mlir set filetype=mlir
