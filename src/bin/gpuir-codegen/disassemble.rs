@@ -3,12 +3,16 @@
 use std::ffi::{CStr, CString};
 
 use inkwell::llvm_sys::disassembler::{LLVMCreateDisasmCPUFeatures, LLVMDisasmDispose, LLVMDisasmInstruction};
-use inkwell::targets::{InitializationConfig, Target};
 
 use crate::protocol::{Instruction, MachineCode};
 
+// inkwell leaves this part of the back end out. It only fills in LLVM's registry, and may be called again.
+unsafe extern "C" {
+    safe fn LLVMInitializeAMDGPUDisassembler();
+}
+
 pub fn disassemble(code: &MachineCode) -> Result<Vec<Instruction>, String> {
-    Target::initialize_amd_gpu(&InitializationConfig::default());
+    LLVMInitializeAMDGPUDisassembler();
     let c_string = |text: &str| CString::new(text).map_err(|error| error.to_string());
     let machine = &code.machine;
     let (triple, chip, features) = (c_string(&machine.triple)?, c_string(&machine.chip)?, c_string(&machine.features)?);

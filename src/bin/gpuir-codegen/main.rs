@@ -10,10 +10,12 @@ mod host;
 mod protocol;
 mod shim;
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 
 use protocol::{GREETING, Request, Wire, send};
 
@@ -27,9 +29,10 @@ fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     send(&GREETING.to_owned(), &socket)?;
     shim::initialize();
-    let mut requests = BufReader::new(&socket);
-    while !requests.fill_buf()?.is_empty() {
-        match Request::read(&mut requests)? {
+    let ((sender, requests), incoming) = (mpsc::channel(), socket.try_clone()?);
+    thread::Builder::new().spawn(move || listen(incoming, &sender))?;
+    for request in requests {
+        match request {
             Request::Describe(machine) => send(&shim::describe(&machine), &socket)?,
             Request::Compile(job) => send(&compile::compile(&job), &socket)?,
             Request::CompileHost(llvm_ir) => send(&host::compile(&llvm_ir), &socket)?,
@@ -38,4 +41,19 @@ fn serve() -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Passes requests on, and ends the process when the socket closes, even in the middle of a job.
+fn listen(socket: UnixStream, requests: &Sender<Request>) -> ! {
+    // `process::exit` would run LLVM's destructors while the other thread uses LLVM.
+    unsafe extern "C" {
+        safe fn _exit(status: i32) -> !;
+    }
+    let mut socket = BufReader::new(socket);
+    loop {
+        match Request::read(&mut socket) {
+            Ok(request) => _ = requests.send(request),
+            Err(error) => _exit((error.kind() != io::ErrorKind::UnexpectedEof).into()),
+        }
+    }
 }

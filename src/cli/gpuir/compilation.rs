@@ -176,7 +176,7 @@ fn set_targets(ir: &mut Ir, module: OpId, chips: &[&str], flags: &ArgMatches) ->
     let own = op.array("targets");
     if own.is_empty() && chips.is_empty() {
         let help = "name a chip with --target; `gpuir targets` lists them";
-        return Err(op.plain_error("the module has no target attributes").with_help(help));
+        return Err(op.plain_error("there is no target for this device code").with_help(help));
     }
     let for_chip = |&chip: &&str| {
         own.iter().find(|&&own| chip_of(own) == chip).map_or_else(|| new_target(chip, compat), |&own| Ok(own))

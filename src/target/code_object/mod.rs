@@ -5,7 +5,7 @@ mod hsa;
 mod nvidia;
 
 use object::LittleEndian;
-use object::elf::{EM_AMDGPU, FileHeader64};
+use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
 use object::read::elf::FileHeader;
 
 type Elf = FileHeader64<LittleEndian>;
@@ -65,7 +65,7 @@ impl CodeObject {
 
     /// Whether the bytes begin as an object does, and so are no text.
     pub(crate) fn is_announced_by(bytes: &[u8]) -> bool {
-        bytes.starts_with(&object::elf::ELFMAG) || bytes.starts_with(nvidia::FATBIN_MAGIC)
+        bytes.starts_with(&ELFMAG) || bytes.starts_with(nvidia::FATBIN_MAGIC)
     }
 }
 
@@ -73,7 +73,7 @@ fn read_elf(bytes: &[u8]) -> Result<CodeObject, String> {
     let header = Elf::parse(bytes).map_err(|_| "it is neither a 64-bit ELF file nor a fat binary")?;
     match header.e_machine(LittleEndian) {
         EM_AMDGPU => hsa::read(bytes),
-        object::elf::EM_CUDA => nvidia::read_cubin(bytes),
+        EM_CUDA => nvidia::read_cubin(bytes),
         _ => Err("it is an ELF file for neither an AMD nor an NVIDIA GPU".into()),
     }
 }
@@ -84,8 +84,6 @@ fn damaged(error: object::Error) -> String {
 
 /// The symbols of functions with their names, in the order of the table.
 fn functions(bytes: &[u8]) -> Result<Vec<Function<'_>>, String> {
-    use object::elf::{SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
-    use object::read::elf::Sym;
     let sections = Elf::parse(bytes).and_then(|header| header.sections(LittleEndian, bytes)).map_err(damaged)?;
     let mut symbols = sections.symbols(LittleEndian, bytes, SHT_SYMTAB).map_err(damaged)?;
     if symbols.is_empty() {
