@@ -68,7 +68,7 @@ pub fn parse_recovering(ir: &mut Ir) -> Recovered {
 }
 
 fn parse_text(ir: &mut Ir, text: &[u8]) -> Recovered {
-    let (module, block) = new_module(ir, span);
+    let (module, block) = new_module(ir, Span::new(0, text.len()));
     let whole = RegionText { id: ir.op(module).region(0).id, span: Span::new(0, text.len()) };
     let outline = Outline { regions: vec![whole], ..Outline::default() };
     let mut parser = OpParser::new(ir, text, 0, block);
