@@ -12,7 +12,7 @@ use super::session::Session;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Source, Span};
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
-use crate::syntax::{PrintOptions, parse_file, print_op};
+use crate::syntax::{PrintOptions, parse_file, print_in_parts, print_op};
 use crate::target::worker::Pool;
 
 const MODULE: &str = "builtin.module";
@@ -76,7 +76,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
     })
 }
 
-fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) -> Outcome<Option<String>> {
+fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) -> Outcome<Option<Vec<String>>> {
     let flags = session.flags;
     if flags.is_on("verify-roundtrip") && session.ok(ir, check_round_trip(ir.op(root))).is_none() {
         return Ok(None);
@@ -89,8 +89,13 @@ fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) 
     let succeeded = manager.run(pipeline, ir, root, &mut watcher);
     watcher.dumps.finish()?;
     let is_verified = manager.verify_each || pipeline.is_empty();
-    let print = if is_verified { print_op } else { print_unverified };
-    Ok(succeeded.then(|| session.timing.measure("Output", || print(ir.op(root), flags::print_options(flags)) + "\n")))
+    let print = || {
+        let (op, options) = (ir.op(root), flags::print_options(flags));
+        let mut parts = if is_verified { print_in_parts(op, options) } else { vec![print_unverified(op, options)] };
+        parts.push("\n".into());
+        parts
+    };
+    Ok(succeeded.then(|| session.timing.measure("Output", print)))
 }
 
 fn check_round_trip(root: Op) -> Result {

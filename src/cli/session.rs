@@ -20,10 +20,10 @@ const FEWEST_SHARED_BYTES: usize = 16 << 10;
 /// Bounds the output that waits for its turn.
 const PIECES_AT_ONCE: usize = 256;
 
-/// Gives a piece's output, or `None` once it has reported an error.
-pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<String>> + Sync {}
+/// Gives the parts of a piece's output, or `None` once it has reported an error.
+pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<Vec<String>>> + Sync {}
 
-impl<F: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<String>> + Sync> Process for F {}
+impl<F: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<Vec<String>>> + Sync> Process for F {}
 
 pub struct Session<'f> {
     pub flags: &'f ArgMatches,
@@ -40,14 +40,17 @@ impl<'f> Session<'f> {
         let settings = flags::settings(flags)?;
         let timing = Timing::new(flags.is_on("mlir-timing"));
         let source = Arc::new(files::read_input(flags.get_one("input"))?);
-        Ok(Session { flags, reporter: Reporter::new(flags, &source), is_sequential: timing.is_on(), timing, source, settings })
+        Ok(Session {
+            flags,
+            reporter: Reporter::new(flags, &source),
+            is_sequential: timing.is_on(),
+            timing,
+            source,
+            settings,
+        })
     }
 
-    pub fn run(
-        mut self,
-        default_output_marker: &str,
-        process: impl Process,
-    ) -> Outcome {
+    pub fn run(mut self, default_output_marker: &str, process: impl Process) -> Outcome {
         let mut output = Output::new(self.flags.get_one("output"));
         let (mut succeeded, mut is_read) = (true, true);
         let pieces = self.pieces();
@@ -55,7 +58,8 @@ impl<'f> Session<'f> {
         let mut ahead = Vec::new().into_iter();
         for (index, &piece) in pieces.iter().enumerate() {
             if is_shared && index % PIECES_AT_ONCE == 0 {
-                ahead = self.process_shared(&pieces[index..pieces.len().min(index + PIECES_AT_ONCE)], &process).into_iter();
+                ahead =
+                    self.process_shared(&pieces[index..pieces.len().min(index + PIECES_AT_ONCE)], &process).into_iter();
             }
             let text = match ahead.next() {
                 Some((text, held)) => {
@@ -66,7 +70,7 @@ impl<'f> Session<'f> {
             };
             succeeded &= text.is_some();
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
-            for text in (index > 0).then(|| format!("{marker}\n")).into_iter().chain(text) {
+            for text in (index > 0).then(|| format!("{marker}\n")).into_iter().chain(text.into_iter().flatten()) {
                 // The exit status tells of the whole input even if the output's reader has gone.
                 match if is_read { output.write(text) } else { Ok(()) } {
                     Err(Stop::Done) => is_read = false,
@@ -79,7 +83,7 @@ impl<'f> Session<'f> {
         if succeeded { output.commit() } else { Err(Stop::Failed) }
     }
 
-    fn process_piece(&mut self, piece: Span, process: &impl Process) -> Outcome<Option<String>> {
+    fn process_piece(&mut self, piece: Span, process: &impl Process) -> Outcome<Option<Vec<String>>> {
         let mut ir = Ir::new(self.source.clone(), self.settings);
         ir.threads = flags::threads(self.flags);
         let parsed = self.parse(&mut ir, piece);
@@ -87,7 +91,11 @@ impl<'f> Session<'f> {
     }
 
     /// Each piece's outcome, with the diagnostics that are still to be delivered.
-    fn process_shared(&self, pieces: &[Span], process: &impl Process) -> Vec<(Outcome<Option<String>>, Vec<Diagnostic>)> {
+    fn process_shared(
+        &self,
+        pieces: &[Span],
+        process: &impl Process,
+    ) -> Vec<(Outcome<Option<Vec<String>>>, Vec<Diagnostic>)> {
         parallel::map(flags::threads(self.flags), pieces, |&piece| {
             let (reporter, timing, source) = (self.reporter.holding(), Timing::new(false), self.source.clone());
             let mut session = Session { reporter, timing, source, ..*self };

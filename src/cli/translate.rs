@@ -28,7 +28,7 @@ pub fn run() -> Outcome {
         let translated = session.timing.measure("Translate", || llvm_ir::translate(ir, root));
         Ok(session.ok(ir, translated).map(|translated| {
             translated.warnings.into_iter().for_each(|warning| session.reporter.report(ir, warning));
-            translated.text
+            vec![translated.text]
         }))
     })
 }

@@ -20,6 +20,8 @@ pub struct OpDef {
     pub results: Vec<ValueField>,
     /// One for each property slot.
     pub attrs: Vec<AttrField>,
+    /// For each slot, a [`name_key`].
+    pub(super) slot_keys: Vec<u16>,
     /// The slots in the order of their names.
     pub sorted_slots: Vec<usize>,
     /// The defaults that are stored when left out, by slot.
@@ -209,8 +211,10 @@ impl OpDef {
     }
 
     /// The property slot of an inherent attribute.
+    #[inline]
     pub fn slot(&self, name: &str) -> Option<usize> {
-        self.attrs.iter().position(|field| field.name == name)
+        let key = name_key(name);
+        (0..self.slot_keys.len()).find(|&slot| self.slot_keys[slot] == key && self.attrs[slot].name == name)
     }
 
     pub fn field(&self, name: &str) -> Option<Field> {
@@ -241,6 +245,12 @@ impl OpDef {
             _ => None,
         }
     }
+}
+
+/// Tells most names apart without following a pointer.
+#[inline]
+pub(super) fn name_key(name: &str) -> u16 {
+    u16::from_be_bytes([name.len() as u8, name.bytes().next().unwrap_or(0)])
 }
 
 impl OpKind {

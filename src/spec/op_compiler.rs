@@ -1,7 +1,7 @@
 //! Turns an op's clauses into its [`OpDef`].
 
 use super::index::{Declaration, Located, OPS, Scope};
-use super::op::{Extent, SuccessorField};
+use super::op::{Extent, SuccessorField, name_key};
 use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
 use super::{
     AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OPERAND_SEGMENTS,
@@ -76,7 +76,7 @@ impl OpDef {
         match keyword {
             "operands" => self.operands.push(self.compile_values(scope, &item)?),
             "results" => self.results.push(self.compile_values(scope, &item)?),
-            "attrs" | "properties" => self.attrs.push(self.compile_attr(scope, &item, keyword == "properties")?),
+            "attrs" | "properties" => self.add_attr(self.compile_attr(scope, &item, keyword == "properties")?),
             "regions" => {
                 let blocks = match item.constraint.as_ref().map(Term::expect_name).transpose()? {
                     None => None,
@@ -153,6 +153,11 @@ impl OpDef {
         terms.iter().map(|term| self.expect_field(term.expect_name()?)).collect()
     }
 
+    fn add_attr(&mut self, field: AttrField) {
+        self.slot_keys.push(name_key(field.name.as_str()));
+        self.attrs.push(field);
+    }
+
     fn compile_values(&self, scope: &Scope, item: &Item) -> Result<ValueField, Fault> {
         let split_by = match self.fields(item.head.arguments())?[..] {
             [] => None,
@@ -195,7 +200,7 @@ impl OpDef {
             Constraint::compile(&Scope::new("builtin", DialectSet::BUILT_IN), &Term::Word("SegmentSizes"))?;
         let default = Some(Attr::i32_array(&vec![0; groups(self).len()]));
         let (required, filled_in, hidden) = (false, true, false);
-        self.attrs.push(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });
+        self.add_attr(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });
         Ok(Some(self.attrs.len() - 1))
     }
 

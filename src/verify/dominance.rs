@@ -24,7 +24,8 @@ impl<'a> Region<'a> {
     /// The blocks that the entry reaches, each after those that it first leads to.
     pub fn postorder_blocks(self) -> Vec<Block<'a>> {
         let mut seen: FxHashSet<BlockId> = self.entry().iter().map(|entry| entry.id).collect();
-        let (mut order, mut path): (_, Vec<_>) = (Vec::new(), self.entry().map(|entry| (entry, 0)).into_iter().collect());
+        let (mut order, mut path): (_, Vec<_>) =
+            (Vec::new(), self.entry().map(|entry| (entry, 0)).into_iter().collect());
         while let Some((block, next)) = path.pop() {
             let Some(&successor) = block.successor_ids().get(next) else {
                 order.push(block);
@@ -105,7 +106,12 @@ impl Dominance {
 
     /// Whether `user` may have the value as an operand.
     pub fn is_available(&mut self, value: Value, user: Op) -> bool {
-        let Some((block, region)) = value.block().and_then(|block| Some((block, block.region()?))) else { return false };
+        if value.block() == user.block() && value.defining_op().is_none_or(|definition| definition.is_before(user)) {
+            return user.block().is_some();
+        }
+        let Some((block, region)) = value.block().and_then(|block| Some((block, block.region()?))) else {
+            return false;
+        };
         let beside = |op: Op<'_>| op.parent_region().is_some_and(|other| other.id == region.id);
         let Some(user) = user.self_and_ancestors().find(|&op| beside(op)) else { return false };
         match (value.defining_op(), user.block()) {
@@ -122,7 +128,8 @@ pub fn verify(root: Op) -> Result {
         for block in parent.regions().flat_map(Region::blocks) {
             let is_reachable = dominance.is_reachable(block);
             for op in block.ops() {
-                if is_reachable && let Some(index) = op.operands().position(|value| !dominance.is_available(value, op)) {
+                if is_reachable && let Some(index) = op.operands().position(|value| !dominance.is_available(value, op))
+                {
                     return Err(explain(op, index));
                 }
                 pending.extend(Some(op).filter(|op| !op.region_ids().is_empty() && !op.has(Trait::Isolated)));
@@ -134,7 +141,9 @@ pub fn verify(root: Op) -> Result {
 
 fn explain(op: Op, index: usize) -> Diagnostic {
     let (value, error) = (op.operand(index), op.plain_error(format!("operand #{index} does not dominate this use")));
-    let (Some(block), Some(defined), Some(used)) = (value.block(), value.region(), op.parent_region()) else { return error };
+    let (Some(block), Some(defined), Some(used)) = (value.block(), value.region(), op.parent_region()) else {
+        return error;
+    };
     let place = match () {
         _ if op.block() == Some(block) => "in the same block",
         _ if defined == used => "in the same region",

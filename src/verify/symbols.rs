@@ -24,7 +24,9 @@ impl SymbolTables {
     /// What a reference such as `@outer::@inner` names, starting inside `table`.
     pub fn lookup_in<'a>(&mut self, table: Op<'a>, reference: Attr) -> Option<Op<'a>> {
         let mut path = reference.as_symbol_ref()?.iter();
-        path.try_fold(table, |table, &name| self.lookup_name(Some(table).filter(|op| op.has(Trait::SymbolTable))?, name))
+        path.try_fold(table, |table, &name| {
+            self.lookup_name(Some(table).filter(|op| op.has(Trait::SymbolTable))?, name)
+        })
     }
 
     /// What a reference names, starting in the nearest table at or around `from`.
@@ -36,7 +38,8 @@ impl SymbolTables {
 impl<'a> Op<'a> {
     /// This op or one around it. `None` too where an unregistered op that could be a table comes first.
     pub fn nearest_symbol_table(self) -> Option<Op<'a>> {
-        let could_be_table = |op: &Op| op.has(Trait::SymbolTable) || (!op.def().is_registered() && op.regions().len() == 1);
+        let could_be_table =
+            |op: &Op| op.has(Trait::SymbolTable) || (!op.def().is_registered() && op.regions().len() == 1);
         self.self_and_ancestors().find(could_be_table).filter(|op| op.def().is_registered())
     }
 
@@ -93,7 +96,9 @@ pub fn verify_table(table: Op) -> Result {
     while let Some(region) = pending.pop() {
         for op in region.ops() {
             op.def().verify_symbols.map_or(Ok(()), |verify| verify(op, &mut tables))?;
-            pending.extend(op.regions().filter(|_| !op.has(Trait::SymbolTable)));
+            if !op.region_ids().is_empty() && !op.has(Trait::SymbolTable) {
+                pending.extend(op.regions());
+            }
         }
     }
     Ok(())

@@ -141,7 +141,9 @@ pub fn verify_isolation(op: Op) -> Result {
                     let error = inner.error("using value defined outside the region");
                     return Err(error.with_note(op.loc(), "required by region isolation constraints"));
                 }
-                pending.extend(inner.regions().filter(|_| !inner.has(Trait::Isolated)));
+                if !inner.region_ids().is_empty() && !inner.has(Trait::Isolated) {
+                    pending.extend(inner.regions());
+                }
             }
         }
     }

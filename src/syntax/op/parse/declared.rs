@@ -151,7 +151,16 @@ impl OpParser<'_> {
 
     /// Inside an optional group that is there, an optional attribute must be there too.
     fn elements(&mut self, elements: &[Element], state: &mut OpState, frame: &mut Frame, in_group: bool) -> Result {
-        elements.iter().try_for_each(|element| self.element(element, state, frame, in_group))
+        // The most common elements are dealt with here, which saves a call.
+        for element in elements {
+            match *element {
+                Element::Space => {}
+                Element::Literal(text) => self.literal(text)?,
+                Element::AttrDict { keyword: false } if !self.at(Token::LBrace) && state.attributes.is_empty() => {}
+                _ => self.element(element, state, frame, in_group)?,
+            }
+        }
+        Ok(())
     }
 
     fn element(&mut self, element: &Element, state: &mut OpState, frame: &mut Frame, in_group: bool) -> Result {
@@ -204,7 +213,9 @@ impl OpParser<'_> {
 
     fn at_literal(&self, text: &str) -> bool {
         let spelling = self.spelling();
-        spelling.first() == text.as_bytes().first() && spelling.len() == text.len() && (text.len() == 1 || spelling == text.as_bytes())
+        spelling.first() == text.as_bytes().first()
+            && spelling.len() == text.len()
+            && (text.len() == 1 || spelling == text.as_bytes())
     }
 
     fn literal(&mut self, text: &str) -> Result {
@@ -382,21 +393,21 @@ impl OpParser<'_> {
         let (def, [results, regions, successors, end]) = (state.def(), frame.starts);
         let [all, all_results, ..] = &frame.parts[..] else { return Ok(()) };
         for part in std::iter::once(all_results).chain(&frame.parts[results..regions]) {
-            state.result_types.extend_from_slice(&part.types);
+            part.types.iter().for_each(|&item| state.result_types.push(item));
         }
         if let Some(slot) = def.result_segments.filter(|_| !format.shows_all_result_types) {
             let sizes: Vec<_> = frame.parts[results..regions].iter().map(|part| part.types.len() as i64).collect();
             state.properties[slot] = Some(Attr::i32_array(&sizes));
         }
-        state.regions.extend_from_slice(&all.regions);
+        all.regions.iter().for_each(|&item| state.regions.push(item));
         for (part, field) in frame.parts[regions..successors].iter().zip(&def.regions) {
-            state.regions.extend_from_slice(&part.regions);
+            part.regions.iter().for_each(|&item| state.regions.push(item));
             if part.regions.is_empty() && !field.variadic && all.regions.is_empty() {
                 state.regions.push(self.ir.new_region());
             }
         }
         for part in std::iter::once(all).chain(&frame.parts[successors..end]) {
-            state.successors.extend_from_slice(&part.successors);
+            part.successors.iter().for_each(|&item| state.successors.push(item));
         }
 
         let groups = &frame.parts[2..results];

@@ -61,16 +61,20 @@ impl RegionStyle {
 /// An op's text. Unless the generic form is asked for, the op must be valid. One with no parent comes with its
 /// aliases, its resources and a final line break, except in local scope.
 pub fn print_op(op: Op, options: PrintOptions) -> String {
+    print_in_parts(op, options).concat()
+}
+
+/// [`print_op`], for a caller that only writes the text out.
+pub fn print_in_parts(op: Op, options: PrintOptions) -> Vec<String> {
     let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
     let names = Arc::new(Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options));
     let (printer, default_dialect) = (Printer::new(options), "builtin");
     let mut printer = OpPrinter { printer, names, indent: 0, default_dialect };
-    if op.parent().is_some() || options.local_scope {
-        printer.operation(op);
-    } else {
-        printer.file(op);
+    if op.parent().is_none() && !options.local_scope {
+        return printer.file(op);
     }
-    printer.printer.out
+    printer.operation(op);
+    vec![printer.printer.out]
 }
 
 /// An op as a diagnostic shows it: on a line of its own if it takes several. It need not be valid if `generic`.
@@ -81,13 +85,15 @@ pub fn quote_op(op: Op, generic: bool) -> String {
 }
 
 impl OpPrinter {
-    fn file(&mut self, root: Op) {
+    fn file(mut self, root: Op) -> Vec<String> {
         self.start_draft();
         self.operation(root);
-        self.finish_draft();
+        let mut parts = self.finish_draft();
         self.text("\n");
         self.alias_definitions(true);
         self.resources(&root.ir.resources);
+        parts.push(self.printer.out);
+        parts
     }
 
     fn indentation(&mut self) {
@@ -169,9 +175,9 @@ impl OpPrinter {
                 self.int(number.into());
             }
             Label::Text(index) => {
- self.printer.text("%");
- self.printer.text(self.names.text(index));
- }
+                self.printer.text("%");
+                self.printer.text(self.names.text(index));
+            }
         }
     }
 

@@ -80,7 +80,7 @@ impl Names {
             let (counters, first_text) = (self.next, self.ranges.len() as u32);
             self.name_region(region);
             let own_texts = first_text..self.ranges.len() as u32;
-            let nested: Vec<_> = region.ops().flat_map(Op::regions).collect();
+            let nested: Vec<_> = region.ops().filter(|op| !op.region_ids().is_empty()).flat_map(Op::regions).collect();
             self.name_regions(nested.into_iter());
             for index in own_texts {
                 let hash = FxBuildHasher.hash_one(self.text(index));
@@ -133,8 +133,8 @@ impl Names {
 
     /// An empty name asks for a number.
     fn set(&mut self, value: Value, name: &str) {
-        let from_location = match value.loc() {
-            Loc::Attr(attr) if self.options.name_loc_as_prefix => attr.as_location(),
+        let from_location = match self.options.name_loc_as_prefix.then(|| value.loc()) {
+            Some(Loc::Attr(attr)) => attr.as_location(),
             _ => None,
         };
         let name = if let Some(Location::Named { name, .. }) = from_location { name.as_str() } else { name };

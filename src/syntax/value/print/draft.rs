@@ -111,7 +111,11 @@ impl Printer {
 
     fn close_part(&mut self) {
         if let Some(draft) = &mut self.draft {
-            draft.earlier.push(DraftPart { text: take(&mut self.out), holes: take(&mut draft.holes), visits: take(&mut draft.visits) });
+            draft.earlier.push(DraftPart {
+                text: take(&mut self.out),
+                holes: take(&mut draft.holes),
+                visits: take(&mut draft.visits),
+            });
         }
     }
 
@@ -128,31 +132,30 @@ impl Printer {
         }
     }
 
-    /// Puts the definitions of aliases before the text, and fills its holes.
-    pub fn finish_draft(&mut self) {
+    /// The definitions of aliases, and then the text with its holes filled. Joining the parts would hold them twice.
+    pub fn finish_draft(&mut self) -> Vec<String> {
         let parts = self.take_parts();
         self.start_collecting();
         parts.iter().flat_map(|part| &part.visits).for_each(|&piece| self.piece(piece));
         self.finish_collecting();
         self.alias_definitions(false);
-        let mut filled = FxHashMap::<Piece, std::ops::Range<usize>>::default();
+        let (mut texts, mut filled) = (vec![take(&mut self.out)], FxHashMap::default());
         for DraftPart { text, holes, .. } in parts {
-            if holes.is_empty() && self.out.is_empty() {
-                self.out = text;
+            if holes.is_empty() {
+                texts.push(text);
                 continue;
             }
-            let mut copied = 0;
+            let (mut whole, mut copied) = (String::with_capacity(text.len() + 16 * holes.len()), 0);
             for (offset, piece) in holes {
-                self.out.push_str(&text[replace(&mut copied, offset)..offset]);
-                if let Some(earlier) = filled.get(&piece) {
-                    self.out.extend_from_within(earlier.clone());
-                    continue;
-                }
-                let start = self.out.len();
-                self.piece(piece);
-                filled.insert(piece, start..self.out.len());
+                whole.push_str(&text[replace(&mut copied, offset)..offset]);
+                let filling: &mut String = filled.entry(piece).or_insert_with(|| {
+                    self.piece(piece);
+                    take(&mut self.out)
+                });
+                whole.push_str(filling);
             }
-            self.out.push_str(&text[copied..]);
+            texts.push(whole + &text[copied..]);
         }
+        texts
     }
 }
