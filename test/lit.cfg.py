@@ -41,6 +41,7 @@ config.test_exec_root = str(tools.parent / "lit")
 for name in ["HOME", "XDG_DATA_HOME", "ROCM_PATH", "ROCM_ROOT", "ROCM_HOME", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
+config.environment["GPUIR_ABORT_ON_PANIC"] = "1"
 config.environment["PATH"] = os.pathsep.join([str(tools), *llvm_tools(), os.environ["PATH"]])
 
 if (tools / "gpuir-codegen").exists():

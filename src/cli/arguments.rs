@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{ArgMatches, Command};
 
 use super::{Outcome, Stop, files, write_stderr};
-use crate::ir::{Diagnostic, Loc};
+use crate::ir::{Diagnostic, Loc, Source};
 use crate::passes::Pass;
 
 /// Files of arguments may name others, to this depth.
@@ -91,7 +91,8 @@ fn expand_files(words: impl IntoIterator<Item = OsString>, open: &mut Vec<String
         if open.len() == MAX_FILE_DEPTH || open.iter().any(|other| other == path) {
             return Err(error("recursive expansion"));
         }
-        let text = std::fs::read_to_string(path).map_err(|why| error(&files::explain(&why)))?;
+        let text = Source::read(path.as_ref()).map_err(|why| error(&files::explain(&why)))?;
+        let text = str::from_utf8(text.text()).map_err(|_| error("the file must be UTF-8"))?;
         let inner = shlex::split(&text.replace("\r\n", "\n")).ok_or_else(|| error("a quotation is not closed"))?;
         open.push(path.to_owned());
         expand_files(inner.into_iter().map(OsString::from), open, out)?;

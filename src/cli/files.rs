@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use super::{Outcome, Stop};
@@ -15,8 +16,14 @@ pub fn named(path: Option<&PathBuf>) -> Option<&Path> {
 
 pub fn read_input(path: Option<&PathBuf>) -> Outcome<Source> {
     let name = named(path).map_or("<stdin>".into(), Path::to_string_lossy);
-    let source = named(path).map_or_else(|| Source::from_reader(&name, io::stdin(), 0), Source::read);
+    let source = named(path).map_or_else(|| read_stdin(&name), Source::read);
     source.map_err(|why| Stop::Error(format!("cannot open input file '{name}': {}", explain(&why))))
+}
+
+/// A redirected file has a size, by which one that is too large is refused unread.
+fn read_stdin(name: &str) -> io::Result<Source> {
+    let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Source::from_reader(name, &file, file.metadata()?.len())
 }
 
 pub fn write_stdout(bytes: &[u8]) -> Outcome {
@@ -73,13 +80,31 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         (None, None) => return Err(io::ErrorKind::NotFound.into()),
     };
     let folder = target.parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
+    let fill = |mut file: &File| {
+        permissions.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        file.write_all(bytes)
+    };
     // tempfile's own errors name the temporary file, and its own files are private to the user.
-    let create = |path: &Path| File::create_new(path);
-    let mut temporary = tempfile::Builder::new().prefix(".gpuir-").make_in(folder, create)?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".gpuir-");
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+        // A file that has no name while it is written leaves nothing if the run is killed. Not all systems have them.
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        if let Ok(file) = open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from) {
+            fill(&file)?;
+            let own_path = format!("/proc/self/fd/{}", file.as_raw_fd());
+            let link = |path: &Path| Ok(linkat(CWD, &own_path, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
+            if let Ok(named) = builder.make_in(folder, link) {
+                return named.persist(target).map_err(|failure| failure.error);
+            }
+        }
     }
-    temporary.as_file_mut().write_all(bytes)?;
+    let temporary = builder.make_in(folder, |path| File::create_new(path))?;
+    fill(temporary.as_file())?;
     temporary.persist(target).map(drop).map_err(|failure| failure.error)
 }
 

@@ -14,23 +14,24 @@ mod timing;
 mod translate;
 
 use std::io::Write;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::{env, panic};
 
 use crate::stack::with_large_stack;
 
 /// The whole of `gpuir`.
 pub fn gpuir() -> ExitCode {
-    finish(with_large_stack(gpuir::run))
+    run_tool(gpuir::run)
 }
 
 /// The whole of `gpuir-opt`.
 pub fn opt() -> ExitCode {
-    finish(with_large_stack(opt::run))
+    run_tool(opt::run)
 }
 
 /// The whole of `gpuir-translate`.
 pub fn translate() -> ExitCode {
-    finish(with_large_stack(translate::run))
+    run_tool(translate::run)
 }
 
 /// The whole of `gpuir-lsp`. Editors pass flags such as `--stdio`, which change nothing.
@@ -58,6 +59,27 @@ enum Stop {
 
 type Outcome<T = ()> = Result<T, Stop>;
 
+/// Makes a panic a crash, so that a test that expects an error cannot pass by one.
+const ABORT_VARIABLE: &str = "GPUIR_ABORT_ON_PANIC";
+
+fn run_tool(run: fn() -> Outcome) -> ExitCode {
+    let show_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if env::var_os(ABORT_VARIABLE).is_some() {
+            show_panic(panic);
+            process::abort();
+        }
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        let message = panic.payload_as_str().unwrap_or_default();
+        write_stderr(&format!("error: internal error{place}: {message}\nnote: this is a bug in gpuir\n"));
+    }));
+    finish(without_panic(run))
+}
+
+fn without_panic(run: fn() -> Outcome) -> Outcome {
+    panic::catch_unwind(|| with_large_stack(run)).unwrap_or(Err(Stop::Failed))
+}
+
 fn finish(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(()) | Err(Stop::Done) => ExitCode::SUCCESS,
@@ -72,4 +94,14 @@ fn finish(outcome: Outcome) -> ExitCode {
 /// Unlike `eprint!`, this does not panic when standard error is closed.
 fn write_stderr(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_ends_as_a_failure() {
+        assert_eq!(finish(without_panic(|| panic!("a bug"))), ExitCode::FAILURE);
+    }
 }

@@ -137,7 +137,7 @@ impl Ir {
             attributes: (!state.attributes.is_empty()).then(|| Attr::dictionary(&state.attributes)),
         });
         for (&successor, index) in state.successors.iter().zip(0..) {
-            tables[successor].branches.push((id, index));
+            tables[successor].branches.push_back((id, index));
         }
         for &region in &state.regions {
             tables[region].parent = Some(id);
@@ -186,7 +186,9 @@ impl Ir {
     fn unlink_successor(&mut self, op: OpId, index: usize) {
         let block = self.op(op).successor_ids()[index];
         let branches = &mut self.tables[block].branches;
-        if let Some(position) = branches.iter().rposition(|&branch| branch == (op, index as u32)) {
+        // Rewrites go through a block's branches in order, so the one to remove is near one end.
+        let mut from_both_ends = (0..branches.len()).flat_map(|step| [branches.len() - 1 - step, step]);
+        if let Some(position) = from_both_ends.find(|&position| branches[position] == (op, index as u32)) {
             branches.remove(position);
         }
     }
@@ -195,7 +197,7 @@ impl Ir {
         self.unlink_successor(op, index);
         let start = self.tables[op].successors.start as usize;
         self.tables.successor_pool[start + index] = block;
-        self.tables[block].branches.push((op, index as u32));
+        self.tables[block].branches.push_back((op, index as u32));
     }
 
     /// The block of a place, and the op that follows it. The op that a place names must be in a block.
@@ -231,6 +233,22 @@ impl Ir {
             let high = next.map_or(low.saturating_add(2 * ORDER_STRIDE), |next| tables[next].order.get());
             tables[op].order.set(low.midpoint(high));
             tables[block].ordered.set(u32::from(high - low > 1));
+        }
+    }
+
+    /// Moves an op, and those after it in its block, to the end of another block.
+    pub fn move_tail(&mut self, first: OpId, to: BlockId) {
+        let tables = &mut self.tables;
+        let Some(from) = tables[first].parent else { return };
+        let (kept, joined, last) = (tables[first].previous, tables[to].last, tables[from].last);
+        *kept.map_or(&mut tables.blocks[from.index()].first, |op| &mut tables.ops[op.index()].next) = None;
+        *joined.map_or(&mut tables.blocks[to.index()].first, |op| &mut tables.ops[op.index()].next) = Some(first);
+        (tables[from].last, tables[to].last, tables[first].previous) = (kept, last, joined);
+        tables[to].ordered.set(if joined.is_none() { tables[from].ordered.get() } else { 0 });
+        let (ops, mut next) = (&mut tables.ops[..], Some(first));
+        while let Some(op) = next {
+            let op = &mut ops[op.index()];
+            (op.parent, next) = (Some(to), op.next);
         }
     }
 

@@ -9,7 +9,7 @@ impl Ir {
     /// A copy in which every id means the same.
     pub fn fork(&self) -> Ir {
         let (source, resources) = (self.source.clone(), self.resources.clone());
-        Ir { tables: self.tables.clone(), source, settings: self.settings, resources, threads: self.threads }
+        Ir { tables: self.tables.clone(), source, settings: self.settings, resources, threads: self.threads, symbol_hints: Default::default() }
     }
 }
 
@@ -43,9 +43,8 @@ impl<'a> Importer<'a> {
             }
             for block in blocks.filter(|block| block.branches().len() > 1) {
                 let branches = block.branches().map(|(branch, index)| Some((self.ops[branch.id.index()]?, index as u32)));
-                let branches = &mut branches.collect::<Option<Vec<_>>>()?;
-                branches.reverse();
-                std::mem::swap(&mut into.tables[self.blocks[&block.id]].branches, branches);
+                let branches = branches.collect::<Option<Vec<_>>>()?;
+                into.tables[self.blocks[&block.id]].branches = branches.into_iter().rev().collect();
             }
         }
         Some(copy)

@@ -1,11 +1,14 @@
 //! The flat tables behind an [`Ir`]. Entries are never reused: an erased op keeps its id and is marked.
 
+use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Attr, Loc, Name, Settings, Source, Type};
+use rustc_hash::FxHashMap;
+
+use super::{Attr, Loc, Name, Op, Settings, Source, Type};
 use crate::parallel::Threads;
 
 /// Which op this is. The constants are in `spec::ops`.
@@ -143,7 +146,7 @@ pub(super) struct BlockData {
     pub arguments: Vec<ValueId>,
     pub argument_locs: Vec<Loc>,
     /// Each branch here and its successor's index, oldest first.
-    pub branches: Vec<(OpId, u32)>,
+    pub branches: VecDeque<(OpId, u32)>,
     /// 1 while the ops' `order` is up to date.
     pub ordered: Cached,
 }
@@ -186,6 +189,9 @@ pub struct Resource {
     pub alignment: Option<u32>,
 }
 
+/// The symbols of one table, by name.
+pub type Symbols = Arc<FxHashMap<Name, OpId>>;
+
 /// The ops of one input.
 pub struct Ir {
     pub(super) tables: Tables,
@@ -193,11 +199,13 @@ pub struct Ir {
     pub settings: Settings,
     pub resources: Vec<Resource>,
     pub threads: Threads,
+    /// What each table held when it was last searched, which may since have changed.
+    pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
 }
 
 impl Ir {
     pub fn new(source: Arc<Source>, settings: Settings) -> Ir {
-        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None }
+        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None, symbol_hints: Mutex::default() }
     }
 
     /// The threads among which to share work on many ops. Starting one is not worth it for a small input.
@@ -214,6 +222,11 @@ impl Ir {
     /// One more than the highest index of a value.
     pub fn value_bound(&self) -> usize {
         self.tables.values.len()
+    }
+
+    /// The ops made since [`Ir::op_bound`] was `bound`.
+    pub fn ops_since(&self, bound: usize) -> impl Iterator<Item = Op<'_>> {
+        (bound..self.op_bound()).map(|index| self.op(OpId::from_index(index)))
     }
 
     /// One more than the highest index of an op.

@@ -60,6 +60,11 @@ impl Rewriter<'_> {
     pub fn split_block(&mut self, place: Place) -> BlockId {
         let (block, first) = self.ir.resolve_place(place);
         let tail = self.block_after(block);
+        if let (None, Some(first)) = (&self.worklist, first) {
+            self.record(Change::Split(block, tail));
+            self.ir.move_tail(first, tail);
+            return tail;
+        }
         while let Some(last) = self.ir.block(block).last_op().map(|op| op.id).filter(|_| first.is_some()) {
             self.move_op(last, Place::Start(tail));
             if Some(last) == first {

@@ -19,6 +19,8 @@ pub(super) enum Change {
     Moved(OpId, (BlockId, Option<OpId>)),
     /// With the region and the next block that it had.
     BlockMoved(BlockId, Option<(RegionId, Option<BlockId>)>),
+    /// The last ops of the first block became the second.
+    Split(BlockId, BlockId),
     Redirected(OpId, usize, BlockId),
     /// With what the values were mapped to.
     Mapped(ValueList, Option<ValueList>),
@@ -117,6 +119,11 @@ impl Deferred {
                 }
                 Change::BlockMoved(block, Some((region, next))) => ir.insert_block(block, region, next),
                 Change::BlockMoved(block, None) => ir.detach_block(block),
+                Change::Split(head, tail) => {
+                    if let Some(first) = ir.block(tail).first_op() {
+                        ir.move_tail(first.id, head);
+                    }
+                }
                 Change::Redirected(op, index, block) => ir.set_successor(op, index, block),
                 Change::Mapped(old, Some(before)) => _ = self.mapping.insert(old, before),
                 Change::Mapped(old, None) => _ = self.mapping.remove(&old),

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::Rewriter;
 use super::simplify::{branching_regions, erase_arguments, has_known_branches};
 use crate::ir::{Block, BlockId, Ir, Op, OpId, RegionId, Value, ValueId};
@@ -50,8 +52,9 @@ fn differences(first: Block, second: Block) -> Option<Vec<Slot>> {
     {
         return None;
     }
+    let positions: FxHashMap<OpId, usize> = pairs().zip(0..).flat_map(|((a, b), at)| [(a.id, at), (b.id, at)]).collect();
     let origin = |value: Value, block: Block| {
-        let op = value.defining_op().and_then(|definition| block.ops().position(|op| op.id == definition.id));
+        let op = value.defining_op().and_then(|definition| positions.get(&definition.id));
         value.block().is_some_and(|own| own.id == block.id).then(|| (op, value.position()))
     };
     let comes_from_branch = |value: Value| value.defining_op().is_some_and(|op| !op.successor_ids().is_empty());
@@ -78,14 +81,20 @@ fn merge_identical_blocks(rewriter: &mut Rewriter, region: RegionId) -> bool {
     let mut changed = false;
     for candidates in by_successors.into_values().filter(|blocks| blocks.len() > 1) {
         let mut clusters: Vec<Cluster> = Vec::new();
+        let mut by_outline = FxHashMap::default();
         for block in candidates.into_iter().map(|id| rewriter.ir.block(id)).filter(|&block| is_self_contained(block)) {
-            let mut others = clusters.iter_mut();
-            match others.find_map(|cluster| Some((differences(block.ir.block(cluster.blocks[0]), block)?, cluster))) {
-                Some((slots, cluster)) => {
-                    cluster.blocks.push(block.id);
-                    cluster.differing.extend(slots);
+            let outline: Vec<_> = block.ops().map(|op| (op.kind(), op.properties(), op.discardable_attrs())).collect();
+            let similar: &mut Vec<usize> = by_outline.entry(outline).or_default();
+            let compare = |&index: &usize| Some((differences(block.ir.block(clusters[index].blocks[0]), block)?, index));
+            match similar.iter().find_map(compare) {
+                Some((slots, index)) => {
+                    clusters[index].blocks.push(block.id);
+                    clusters[index].differing.extend(slots);
                 }
-                None => clusters.push(Cluster { blocks: vec![block.id], differing: BTreeSet::new() }),
+                None => {
+                    similar.push(clusters.len());
+                    clusters.push(Cluster { blocks: vec![block.id], differing: BTreeSet::new() });
+                }
             }
         }
         for cluster in clusters.into_iter().filter(|cluster| cluster.blocks.len() > 1) {

@@ -14,6 +14,7 @@ mod merge;
 mod pattern;
 mod rewriter;
 mod simplify;
+mod symbols;
 
 pub use casts::reconcile_casts;
 pub use conversion::{Conversion, ConversionPattern, Legality, Match, TypeConverter};

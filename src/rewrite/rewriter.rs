@@ -4,6 +4,7 @@
 
 use super::deferred::{Change, Deferred};
 use super::greedy::Worklist;
+use super::symbols::SymbolIndex;
 use crate::ir::{Diagnostic, Ir, Loc, Mapping, Op, OpId, OpKind, OpState, Place, Result, Type, Use, Value, ValueId};
 
 pub struct Rewriter<'a> {
@@ -16,13 +17,14 @@ pub struct Rewriter<'a> {
     errors: Vec<Diagnostic>,
     pub(super) worklist: Option<Worklist>,
     pub(super) deferred: Option<Deferred>,
+    pub(super) symbols: SymbolIndex,
 }
 
 impl<'a> Rewriter<'a> {
     /// Placed before the op, at its location. For an op that is in no block, set a place before making any.
     pub fn new(ir: &'a mut Ir, op: OpId) -> Rewriter<'a> {
-        let loc = ir.op(op).loc();
-        Rewriter { ir, loc, place: Place::Before(op), errors: Vec::new(), worklist: None, deferred: None }
+        let (loc, symbols) = (ir.op(op).loc(), SymbolIndex::default());
+        Rewriter { ir, loc, place: Place::Before(op), errors: Vec::new(), worklist: None, deferred: None, symbols }
     }
 
     pub fn op(&self, op: OpId) -> Op<'_> {

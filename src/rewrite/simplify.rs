@@ -1,6 +1,6 @@
 //! Removing what cannot run or cannot matter: unreachable blocks, and dead ops and block arguments.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
 use crate::ir::{Block, BlockId, Ir, Op, OpId, Region, RegionId, Value, ValueId};
@@ -46,6 +46,7 @@ struct Liveness {
     ops: FxHashSet<OpId>,
     arguments: FxHashSet<ValueId>,
     pending: Vec<ValueId>,
+    known_branches: FxHashMap<BlockId, bool>,
 }
 
 impl Liveness {
@@ -62,9 +63,13 @@ impl Liveness {
         if !self.ops.insert(op.id) {
             return;
         }
-        let known = op.successors().enumerate().filter(|&(_, block)| has_known_branches(block));
-        let forwarded: Vec<_> = known.filter_map(|(index, _)| op.successor_range(index)).collect();
-        let own = op.operands().enumerate().filter(|(index, _)| !forwarded.iter().any(|range| range.contains(index)));
+        let mut forwarded = FxHashSet::default();
+        for (index, block) in op.successors().enumerate() {
+            if *self.known_branches.entry(block.id).or_insert_with(|| has_known_branches(block)) {
+                forwarded.extend(op.successor_range(index).into_iter().flatten());
+            }
+        }
+        let own = op.operands().enumerate().filter(|(index, _)| !forwarded.contains(index));
         self.pending.extend(own.map(|(_, value)| value.id));
     }
 

@@ -4,9 +4,10 @@
 //! `gpuir` needs no other file.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::{env, fs, io};
+use std::process::Command;
+use std::env;
 
+use super::scratch::{ScratchFile, run_tool};
 use super::worker::Pool;
 
 const PRINTING: &str = include_str!("../../runtime/print.c");
@@ -34,27 +35,20 @@ pub fn object(llvm_ir: &str) -> Result<Vec<u8>, String> {
 
 /// Links object files and the runtime with the compiler that `CC` names, or `cc`.
 pub fn link(objects: &[&[u8]], vendor: Option<Vendor>, output: &Path) -> Result<(), String> {
-    let failed = |error: io::Error| format!("cannot write the files to link: {error}");
-    let folder = tempfile::tempdir().map_err(failed)?;
-    let runtime = runtime_source(vendor);
-    let objects = objects.iter().enumerate().map(|(index, &object)| (format!("host{index}.o"), object));
+    let runtime = ScratchFile::new(runtime_source(vendor).as_bytes())?;
+    let objects = objects.iter().map(|object| ScratchFile::new(object)).collect::<Result<Vec<_>, _>>()?;
     let mut command = c_compiler()?;
-    for (name, contents) in objects.chain([("runtime.c".to_owned(), runtime.as_bytes())]) {
-        let path = folder.path().join(name);
-        fs::write(&path, contents).map_err(failed)?;
-        command.arg(path);
-    }
+    command.args(objects.iter().map(ScratchFile::path)).args(["-x", "c", &runtime.path(), "-x", "none"]);
     // The leading folder keeps the compiler from reading `@name` as a file of arguments.
     command.args(["-O1", "-pthread", "-ldl", "-lm", "-o"]).arg(Path::new(".").join(output));
 
     let program = command.get_program().display().to_string();
-    let ran = command.stdin(Stdio::null()).output();
-    let ran =
-        ran.map_err(|error| format!("cannot start '{program}' to link: {error}; install a C compiler, or set CC"))?;
+    let ran = run_tool(&mut command).map_err(|error| format!("cannot start '{program}' to link: {error}; install a C compiler, or set CC"))?;
     if ran.status.success() {
         return Ok(());
     }
-    let log = String::from_utf8_lossy(&ran.stderr).replace(&format!("{}/", folder.path().display()), "");
+    let log = String::from_utf8_lossy(&ran.stderr).replace(&runtime.path(), "runtime.c");
+    let log = objects.iter().rev().fold(log, |log, object| log.replace(&object.path(), "host.o"));
     Err(format!("linking with '{program}' failed ({})\n{}", ran.status, log.trim_end()))
 }
 

@@ -7,6 +7,7 @@ pub mod code_object;
 pub mod host;
 pub mod llvm_ir;
 mod nvidia;
+mod scratch;
 mod search;
 pub mod serialize;
 pub mod worker;

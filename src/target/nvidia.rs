@@ -1,11 +1,10 @@
 //! Compiles for NVIDIA chips: bitcode and PTX with LLVM, cubin and fatbin with NVIDIA's tools.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::os::fd::AsRawFd;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, Stdio};
+use std::process::Command;
 
+use super::scratch::{ScratchFile, run_tool};
 use super::search::{Search, data_folder, folders_in_variables};
 use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
 use crate::dialects::nvvm::target::{NvvmTarget, PTXAS_OPTIONS_FLAG};
@@ -103,9 +102,7 @@ fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Seri
 /// Gives what the tool printed.
 fn run(command: &mut Command, ptx: &ScratchFile) -> Result<String, String> {
     let program = Path::new(command.get_program()).to_owned();
-    let output = command
-        .stdin(Stdio::null())
-        .output()
+    let output = run_tool(command)
         .map_err(|error| format!("cannot start {}: {error}", program.display()))?;
     let log =
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().replace(&ptx.path(), "<ptx>");
@@ -113,28 +110,4 @@ fn run(command: &mut Command, ptx: &ScratchFile) -> Result<String, String> {
         return Err(format!("`{}` invocation failed. Log:\n{log}", program.file_name().unwrap_or_default().display()));
     }
     Ok(log)
-}
-
-/// A file in no directory, so that it cannot outlive this process.
-struct ScratchFile(File);
-
-impl ScratchFile {
-    fn new(contents: &[u8]) -> Result<Self, String> {
-        tempfile::tempfile().and_then(|mut file| file.write_all(contents).map(|()| Self(file))).map_err(Self::failure)
-    }
-
-    /// A path that other processes can open. NVIDIA's tools exist only for Linux among Unix systems.
-    fn path(&self) -> String {
-        format!("/proc/{}/fd/{}", process::id(), self.0.as_raw_fd())
-    }
-
-    fn contents(mut self) -> Result<Vec<u8>, String> {
-        let mut contents = Vec::new();
-        self.0.read_to_end(&mut contents).map_err(Self::failure)?;
-        Ok(contents)
-    }
-
-    fn failure(error: io::Error) -> String {
-        format!("cannot use a temporary file for NVIDIA's tools: {error}")
-    }
 }

@@ -1,6 +1,7 @@
 //! Dominance between blocks, ops and values, and the check that each definition dominates its uses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, Region, RegionId, Result, Value};
 use crate::spec::Trait;
@@ -55,7 +56,10 @@ impl Dominance {
         while std::mem::take(&mut changed) {
             for number in (0..entry).rev() {
                 let known = order[number].predecessors().filter_map(|block| numbers.get(&block.id).copied());
-                let parent = known.filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
+                let mut known: SmallVec<[usize; 4]> = known.collect();
+                // Deepest first, so that a chain of blocks that all lead here is climbed once.
+                known.sort_unstable();
+                let parent = known.into_iter().filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
                     while left != right {
                         let lower = if left < right { &mut left } else { &mut right };
                         *lower = parents[*lower].unwrap_or(entry);

@@ -1,24 +1,36 @@
 //! Symbols: finding them by name, and checking their definitions and uses.
 
+use std::collections::hash_map::Entry;
+use std::sync::PoisonError;
+
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Attr, Name, Op, OpId, Region, Result};
+use crate::ir::{Attr, Name, Op, OpId, Region, Result, Symbols};
 use crate::spec::Trait;
 
 /// Remembers the symbols of each table that it is asked about, so it must not outlive a change to them.
 #[derive(Default)]
 pub struct SymbolTables {
-    tables: FxHashMap<OpId, FxHashMap<Name, OpId>>,
+    tables: FxHashMap<OpId, Symbols>,
 }
 
 impl SymbolTables {
     /// A symbol directly inside `table`.
     pub fn lookup_name<'a>(&mut self, table: Op<'a>, name: Name) -> Option<Op<'a>> {
-        let symbols = self.tables.entry(table.id).or_insert_with(|| {
+        let find = |symbols: &Symbols| symbols.get(&name).map(|&id| table.ir.op(id));
+        let vacant = match self.tables.entry(table.id) {
+            Entry::Occupied(known) => return find(known.get()),
+            Entry::Vacant(vacant) => vacant,
+        };
+        // Folds and verifiers look up one name each, and must not read the whole table for it.
+        let mut hints = table.ir.symbol_hints.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_still_so = |op: &Op| op.parent() == Some(table) && op.symbol_name() == Some(name);
+        hints.get(&table.id).and_then(find).filter(is_still_so).or_else(|| {
             let named = table.body().into_iter().flat_map(|block| block.ops_reversed());
-            named.filter_map(|op| Some((op.symbol_name()?, op.id))).collect()
-        });
-        symbols.get(&name).map(|&id| table.ir.op(id))
+            let symbols = Symbols::new(named.filter_map(|op| Some((op.symbol_name()?, op.id))).collect());
+            hints.insert(table.id, symbols.clone());
+            find(vacant.insert(symbols))
+        })
     }
 
     /// What a reference such as `@outer::@inner` names, starting inside `table`.
@@ -91,7 +103,7 @@ pub fn verify_table(table: Op) -> Result {
             return Err(error.with_note(table.ir.op(earlier).loc(), "see existing symbol definition here"));
         }
     }
-    let mut tables = SymbolTables { tables: FxHashMap::from_iter([(table.id, symbols)]) };
+    let mut tables = SymbolTables { tables: FxHashMap::from_iter([(table.id, Symbols::new(symbols))]) };
     let mut pending: Vec<Region> = table.regions().collect();
     while let Some(region) = pending.pop() {
         for op in region.ops() {

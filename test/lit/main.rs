@@ -71,6 +71,7 @@ fn run(script: &Script, file: &Path, name: &str) -> Result<(), Failed> {
         .current_dir(&folder)
         .env("PATH", search_path()?)
         .env("GPUIR_TEST_RUNNER", env::current_exe()?)
+        .env("GPUIR_ABORT_ON_PANIC", "1")
         .env_remove("GPUIR_COMPAT")
         .output()?;
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }

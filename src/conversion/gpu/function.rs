@@ -1,6 +1,6 @@
 //! `gpu.func`, `gpu.return` and `gpu.dynamic_shared_memory`.
 
-use super::{module_start, unused_name};
+use super::module_start;
 use crate::conversion::llvm::{Descriptor, Extents, Index, LlvmPattern, Lowering, Match, Signature};
 use crate::dialects::common::function::{argument_attrs, attrs_of_each};
 use crate::dialects::gpu::function::BUFFER_ATTRS;
@@ -173,7 +173,7 @@ fn dynamic_shared_memory(rewriter: &mut Rewriter, matched: &Match) -> Matched {
             && global.int("alignment").unwrap_or(0) == alignment
     });
     let global = existing.map(|global| global.id).unwrap_or_else(|| {
-        let name = unused_name(rewriter.op(module), "__dynamic_shmem__");
+        let name = rewriter.numbered_name(module, "__dynamic_shmem__");
         let state = rewriter.internal_global(name, types::array(element, 0), space, alignment);
         rewriter.at(start, |rewriter| rewriter.create(state))
     });

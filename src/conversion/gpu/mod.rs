@@ -33,13 +33,6 @@ pub fn module_start(op: Op) -> Option<(OpId, Place)> {
     Some((module.id, Place::Start(module.body()?.id)))
 }
 
-/// The first of `prefix0`, `prefix1`, ... that no op of the module has.
-fn unused_name(module: Op, prefix: &str) -> Name {
-    let numbers = module.children().filter_map(|op| op.symbol_name()?.as_str().strip_prefix(prefix)?.parse().ok());
-    let taken: rustc_hash::FxHashSet<usize> = numbers.collect();
-    Name::new(format!("{prefix}{}", (0..).find(|number| !taken.contains(number)).unwrap_or_default()))
-}
-
 impl Rewriter<'_> {
     /// An alignment of 0 is left out.
     fn internal_global(&self, name: Name, ty: Type, space: u32, alignment: i64) -> OpState {

@@ -1,6 +1,6 @@
 //! `gpu.printf` for each runtime.
 
-use super::{module_start, unused_name};
+use super::module_start;
 use crate::conversion::llvm::{Index, Match};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Name, OpId, Type, ValueId};
@@ -17,14 +17,14 @@ pub fn string_constant(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: 
 pub fn string_global(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: &[u8], space: u32) -> Option<OpId> {
     let (module, start) = module_start(rewriter.op(user))?;
     let value = Attr::string(Name::new([text, b"\0"].concat()));
-    let existing = rewriter.op(module).children().filter(|op| op.is(llvm::MLIR_GLOBAL)).find(|global| {
-        global.attr("value") == Some(value)
+    let existing = rewriter.symbol_with(module, "value", value, |global| {
+        global.is(llvm::MLIR_GLOBAL)
             && global.flag("constant")
             && global.int("addr_space") == Some(space.into())
             && global.int("alignment").unwrap_or(0) == 0
     });
-    Some(existing.map(|global| global.id).unwrap_or_else(|| {
-        let (name, ty) = (unused_name(rewriter.op(module), prefix), types::array(Type::I8, text.len() as u64 + 1));
+    Some(existing.unwrap_or_else(|| {
+        let (name, ty) = (rewriter.numbered_name(module, prefix), types::array(Type::I8, text.len() as u64 + 1));
         let state = rewriter.internal_global(name, ty, space, 0).flag("constant", true).attr("value", value);
         rewriter.at(start, |rewriter| rewriter.create(state))
     }))

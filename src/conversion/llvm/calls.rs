@@ -90,7 +90,7 @@ impl Rewriter<'_> {
     /// The `llvm.func` of this name in a module, declared at the place if it is not there. Fails the pass if the name
     /// belongs to something else.
     pub fn llvm_function(&mut self, module: OpId, place: Place, name: &str, ty: Type) -> Option<OpId> {
-        let Some(found) = self.op(module).children().find(|op| op.symbol_name().is_some_and(|own| own == name)) else {
+        let Some(found) = self.symbol_named(module, name.into()).map(|op| self.op(op)) else {
             let state =
                 self.build(llvm::FUNC).attr("sym_name", Attr::string(name)).attr("function_type", Attr::of_type(ty));
             return Some(self.at(place, |rewriter| rewriter.create(state)));

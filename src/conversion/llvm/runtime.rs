@@ -51,7 +51,7 @@ impl Rewriter<'_> {
     ) -> Option<()> {
         let (module, start) = self.module_start(user)?;
         let mut name = Name::new(prefix);
-        while self.op(module).children().any(|op| op.symbol_name() == Some(name)) {
+        while self.symbol_named(module, name).is_some() {
             name = Name::new(format!("{prefix}_{}", cx.texts.replace(cx.texts.get() + 1)));
         }
         let bytes = [text, &[0]].concat();

@@ -7,7 +7,6 @@ use crate::dialects::nvvm::space;
 use crate::ir::{Attr, Name, OpKind, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{builtin, gpu, llvm, memref, nvgpu, nvvm};
-use crate::verify::SymbolTables;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[nvgpu::MBARRIER_CREATE], create),
@@ -38,17 +37,15 @@ pub fn address(rewriter: &mut Rewriter, matched: &Match) -> Option<ValueId> {
 
 fn create(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (ty, parent) = (storage(op.result(0).ty()), op.parent()?);
+    let (ty, loc) = (storage(op.result(0).ty()), op.parent()?.loc());
     let module = op.enclosing(gpu::MODULE).or_else(|| op.enclosing(builtin::MODULE))?;
-    let mut names = std::iter::once("__mbarrier".into()).chain((0..).map(|number| format!("__mbarrier_{number}")));
-    let mut symbols = SymbolTables::default();
-    let name = names
-        .find_map(|name: String| Some(Name::new(name)).filter(|&name| symbols.lookup_name(module, name).is_none()))?;
+    let (module, start) = (module.id, Place::Start(module.body()?.id));
+    let name = rewriter.unused_name(module, "__mbarrier");
     let mut global =
         rewriter.build(memref::GLOBAL).attr("sym_name", Attr::string(name)).attr("type", Attr::of_type(ty));
     global = global.attr("sym_visibility", Attr::string("private")).attr("alignment", Attr::i64(8));
-    global.loc = parent.loc();
-    rewriter.at(Place::Start(module.body()?.id), |rewriter| rewriter.create(global));
+    global.loc = loc;
+    rewriter.at(start, |rewriter| rewriter.create(global));
     rewriter
         .replace_with(matched.op, rewriter.build(memref::GET_GLOBAL).attr("name", Attr::symbol_ref(name)).result(ty))
 }

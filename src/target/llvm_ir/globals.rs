@@ -6,6 +6,7 @@ use super::writer::{Comdat, GlobalId, GlobalKind, Shape, Structors, Value};
 use super::{Translator, alignment, array, attribute, attributes, string, type_attr, unsigned};
 use crate::ir::{Attr, Block, Diagnostic, Op, Result};
 use crate::spec::ops::llvm;
+use crate::verify::SymbolTables;
 
 impl Translator<'_> {
     pub(super) fn convert_globals(&mut self) -> Result {
@@ -129,7 +130,7 @@ impl Translator<'_> {
     fn comdat(&self, user: Op, reference: Attr) -> Result<Comdat> {
         let find = || {
             let &[group, name] = reference.as_symbol_ref()? else { return None };
-            let selector = self.symbol(group)?.children().find(|selector| selector.symbol_name() == Some(name))?;
+            let selector = SymbolTables::default().lookup_name(self.symbol(group)?, name)?;
             Some(Comdat { name, selection: selector.enum_case("comdat")? })
         };
         find().ok_or_else(|| user.error("refers to a comdat selector that this module lacks"))

@@ -9,7 +9,7 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Block, BlockId, Loc, Location, Op, Region, Value};
+use crate::ir::{Block, BlockId, Loc, Location, Op, Region, Value, ValueId};
 use crate::spec::Field;
 use crate::syntax::PrintOptions;
 
@@ -30,7 +30,10 @@ struct Counters {
 }
 
 pub struct Names {
+    /// By the value's index, for a whole file.
     labels: Vec<Label>,
+    /// In its place for a part of one, since there may be as many parts to print as there are values.
+    few_labels: FxHashMap<ValueId, Label>,
     blocks: FxHashMap<BlockId, u32>,
     text: String,
     ranges: Vec<Range<u32>>,
@@ -47,16 +50,16 @@ fn text_of<'a>(text: &'a str, ranges: &[Range<u32>], index: u32) -> &'a str {
 
 impl Names {
     pub fn new(root: Op, options: PrintOptions) -> Names {
-        let labels = vec![Label::None; root.ir.value_bound()];
-        let (blocks, text, ranges, used, next) = Default::default();
-        let mut names = Names { labels, blocks, text, ranges, used, next, options };
+        let labels = vec![Label::None; if root.parent().is_none() { root.ir.value_bound() } else { 0 }];
+        let (few_labels, blocks, text, ranges, used, next) = Default::default();
+        let mut names = Names { labels, few_labels, blocks, text, ranges, used, next, options };
         names.name_results(root);
         names.name_regions(root.regions());
         names
     }
 
     pub fn label(&self, value: Value) -> Label {
-        self.labels[value.id.index()]
+        self.labels.get(value.id.index()).or_else(|| self.few_labels.get(&value.id)).copied().unwrap_or(Label::None)
     }
 
     pub fn text(&self, index: u32) -> &str {
@@ -138,12 +141,16 @@ impl Names {
             _ => None,
         };
         let name = if let Some(Location::Named { name, .. }) = from_location { name.as_str() } else { name };
-        self.labels[value.id.index()] = if name.is_empty() {
+        let label = if name.is_empty() {
             self.next.value += 1;
             Label::Number(self.next.value - 1)
         } else {
             Label::Text(self.unique(name))
         };
+        match self.labels.get_mut(value.id.index()) {
+            Some(slot) => *slot = label,
+            None => _ = self.few_labels.insert(value.id, label),
+        }
     }
 
     fn unique(&mut self, name: &str) -> u32 {
