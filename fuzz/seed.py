@@ -3,6 +3,7 @@
 
 import hashlib
 import re
+import subprocess
 from pathlib import Path
 
 MOST_BYTES = 4096
@@ -40,3 +41,10 @@ add("pipeline_text", [f"any({name}{{{values}}})" for name, values in re.findall(
 add("pipeline_text", [f"any({name})" for name in re.findall(r"(?m)^#+ `-*([a-z-]+)`", documents)])
 add("definitions", ["\n// -----\n".join(texts("examples/tile/tile.ops") + [use]) for use in ir if "tile." in use])
 add("definitions", [seed for text in texts("grammar/*.ops") for seed in declarations(text)])
+
+# Code objects need `gpuir` on PATH, and those for NVIDIA need ptxas too.
+for kernel in ["fn-any-saxpy", "fn-any-histogram"]:
+    for chip in ["gfx90a", "gfx1100", "sm_90"]:
+        output = ROOT / f"fuzz/corpus/code_object/{kernel}-{chip}"
+        output.parent.mkdir(exist_ok=True)
+        subprocess.run(["gpuir", "compile", ROOT / f"examples/kernels/{kernel}.mlir", "-t", chip, "-o", output], check=False)

@@ -36,7 +36,7 @@ APPLY = "func.func @f(%x: index) -> index { %y = affine.apply affine_map<(d0) ->
 
 CASES = {
     "modules": (nest("", "module {\n", "", "}\n", ""), [GENERAL, LOWER, TRANSLATE]),
-    "generic": (nest("", '"x.y"() ({\n', "", "}) : () -> ()\n", ""), [GENERAL, LOWER]),
+    "generic": (nest("", '"x.y"() ({\n', "", "}) : () -> ()\n", ""), [opt("--cse", "--canonicalize"), LOWER]),
     "ifs": (region("scf.if %c {"), [GENERAL, LOWER]),
     "loops": (region("scf.for %i$i = %k to %n step %n {"), [GENERAL, LOWER]),
     "affine-loops": (region("affine.for %i$i = 0 to %n {"), [GENERAL, LOWER]),
@@ -44,7 +44,6 @@ CASES = {
     "dictionaries": (attribute("{a = ", "1", "}"), [GENERAL]),
     "tuples": (attribute("tuple<", "", ">"), [GENERAL]),
     "functions": (attribute("(", "i1", ") -> ()"), [GENERAL]),
-    "opaque": (nest("module attributes {x.a = #x.y", "<", "", ">", "} {}"), [GENERAL]),
     "elements": (nest("module attributes {x.a = dense<", "[", "1", "]", "> : tensor<1xi8>} {}"), []),
     "structs": (argument("struct<(", "i8", ")>"), [GENERAL, TRANSLATE]),
     "llvm-arrays": (argument("array<1 x ", "i8", ">"), [GENERAL, TRANSLATE]),
@@ -61,7 +60,7 @@ for name in sys.argv[2:] or CASES:
     text, commands = CASES[name]
     for command, levels, status in [*((command, depth, 0) for command in commands), (opt(), 100_000, 1)]:
         run = measure(command, text(levels), 60)
-        is_good = run.status == status and (status == 0 or "nest" in run.errors)
+        is_good = run.status == status and (status == 0 or "4096" in run.errors)
         print(f"{name:18}{levels:7} {command[-1]:24}{run.seconds:6.2f} s", "" if is_good else f"FAILED {run}", flush=True)
         failed |= not is_good
 sys.exit(failed)

@@ -46,8 +46,11 @@ impl Parser<'_> {
             return Err(self.missing(format!("expected '=' in {what} alias definition")));
         }
         self.values.deepest = 0;
+        // The brackets of `loc(...)` are no level of the location.
+        let wrapping = u32::from(self.at_keyword("loc"));
         let (value, _) = self.uncached(|p| if is_type { p.ty().map(Attr::of_type) } else { p.attr() })?;
-        self.values.aliases[usize::from(is_type)].insert(name, Alias { value, depth: self.values.deepest });
+        self.values.aliases[usize::from(is_type)]
+            .insert(name, Alias { value, depth: self.values.deepest.saturating_sub(wrapping) });
         Ok(())
     }
 
