@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::op_set::OpSet;
 use super::{Rewriter, TypeConverter, reconcile_casts};
 use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId};
 use crate::spec::ops;
@@ -35,7 +36,7 @@ pub(super) struct Deferred {
     pub journal: Vec<Change>,
     mapping: FxHashMap<ValueList, ValueList>,
     mapped_to: FxHashSet<ValueId>,
-    pub retired: FxHashSet<OpId>,
+    pub retired: OpSet,
     /// Each cast, with the type that its value had before the conversion.
     casts: FxHashMap<OpId, Type>,
 }
@@ -128,7 +129,7 @@ impl Deferred {
                 Change::Mapped(old, Some(before)) => _ = self.mapping.insert(old, before),
                 Change::Mapped(old, None) => _ = self.mapping.remove(&old),
                 Change::ValueReplaced(_) => {}
-                Change::Retired(op, inside) => inside.iter().chain([&op]).for_each(|op| _ = self.retired.remove(op)),
+                Change::Retired(op, inside) => inside.iter().chain([&op]).for_each(|op| self.retired.remove(op)),
             }
         }
     }
@@ -139,7 +140,8 @@ impl Deferred {
         self.newest_of_type(ir, old, ty).filter(|&new| new != old).or_else(|| {
             let is_live = ir.value(old).users().any(|user| !self.retired.contains(&user.id));
             let newest = self.chain(old).skip(1).last().unwrap_or_default();
-            (is_live || (self.mapped_to.contains(&old) && !newest.is_empty())).then(|| self.cast(ir, &newest, old, ty, ir.value(old).loc()))
+            (is_live || (self.mapped_to.contains(&old) && !newest.is_empty()))
+                .then(|| self.cast(ir, &newest, old, ty, ir.value(old).loc()))
         })
     }
 

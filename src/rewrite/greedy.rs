@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fold::fold;
+use super::op_set::OpSet;
 use super::{Fold, Patterns, Rewriter, merge, simplify};
 use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, RegionId, Result, Type};
 use crate::spec::Trait;
@@ -41,7 +42,7 @@ impl Default for Greedy {
 /// A stack of ops to visit, each at most once on it.
 pub(super) struct Worklist {
     stack: Vec<OpId>,
-    present: FxHashSet<OpId>,
+    present: OpSet,
     /// Nothing outside this region is visited.
     scope: RegionId,
     /// If set, only these and ops with at least this index are.
@@ -72,7 +73,7 @@ impl Worklist {
     }
 
     fn pop(&mut self) -> Option<OpId> {
-        self.stack.pop().inspect(|op| _ = self.present.remove(op))
+        self.stack.pop().inspect(|op| self.present.remove(op))
     }
 }
 
@@ -139,7 +140,7 @@ impl Greedy {
 
     /// Gives whether anything changed.
     fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
-        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: FxHashSet::default(), scope, only: None });
+        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: OpSet::default(), scope, only: None });
         let mut ops = Vec::new();
         for op in rewriter.ir.region(scope).ops() {
             if self.top_down {

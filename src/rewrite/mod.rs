@@ -11,6 +11,7 @@ mod deferred;
 mod fold;
 mod greedy;
 mod merge;
+mod op_set;
 mod pattern;
 mod rewriter;
 mod simplify;

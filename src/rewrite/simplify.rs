@@ -3,11 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
-use crate::ir::{Block, BlockId, Ir, Op, OpId, Region, RegionId, Value, ValueId};
+use super::op_set::OpSet;
+use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Value, ValueId};
 
 /// A region and all inside it that have several blocks.
 pub(super) fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {
-    let nested = ir.region(scope).ops().flat_map(Op::preorder).flat_map(Op::regions);
+    let nested =
+        ir.region(scope).ops().flat_map(Op::preorder).filter(|op| !op.region_ids().is_empty()).flat_map(Op::regions);
     let all = std::iter::once(ir.region(scope)).chain(nested);
     all.filter(|region| !region.is_empty() && !region.has_one_block()).map(|region| region.id).collect()
 }
@@ -43,7 +45,7 @@ pub(super) fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) 
 /// What an op with effects needs, directly or not. Values that only feed each other round a loop are not in it.
 #[derive(Default)]
 struct Liveness {
-    ops: FxHashSet<OpId>,
+    ops: OpSet,
     arguments: FxHashSet<ValueId>,
     pending: Vec<ValueId>,
     known_branches: FxHashMap<BlockId, bool>,
