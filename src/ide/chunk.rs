@@ -8,8 +8,8 @@ use super::names::Names;
 use super::ranges::Placer;
 use crate::ir::{Diagnostic, Ir, Settings, Source, Span, Subject};
 use crate::report::{Expectations, Position};
-use crate::syntax::{OpText, Outline, Recovered, Token, parse_recovering, token_at};
-use crate::verify::LenientVerifier;
+use crate::syntax::{OpText, Outline, Recovered, Token, parse_file, parse_recovering, token_at};
+use crate::verify::{LenientVerifier, verify};
 
 pub struct Chunk {
     pub ir: Ir,
@@ -39,9 +39,7 @@ impl Chunk {
             errors = vec![error];
         }
         if !errors.is_empty() && memchr::memmem::find(source.text(), b"expected-").is_some() {
-            let expectations = Expectations::new(&source, true);
-            let is_announced = |error: &Diagnostic| expectations.announces(error, Position::of(error.loc, &source));
-            errors.retain(|error| !is_announced(error) && !error.followers.iter().any(is_announced));
+            drop_announced(&mut errors, &source, settings);
         }
 
         let mut chunk = Chunk { ir, outline, findings: Vec::new(), names: OnceCell::new() };
@@ -70,6 +68,23 @@ impl Chunk {
         };
         std::iter::successors(Some(token_at(self.text(), op.name.start as usize)), after)
             .take_while(move |&(token, span)| token != Token::End && span.start < end)
+    }
+}
+
+fn drop_announced(errors: &mut Vec<Diagnostic>, source: &Arc<Source>, settings: Settings) {
+    let expectations = Expectations::new(source, true);
+    let announces = |it: &Diagnostic| expectations.announces(it, Position::of(it.loc, source));
+    let is_announced = |error: &Diagnostic| announces(error) || error.followers.iter().any(announces);
+    let count = errors.len();
+    errors.retain(|error| !is_announced(error));
+    if errors.len() < count {
+        return;
+    }
+    // Recovery explains some slips in other words than `gpuir-opt`, whose words a test announces.
+    let mut ir = Ir::new(source.clone(), settings);
+    let strict = parse_file(&mut ir, Span::new(0, source.text().len()), true).and_then(|root| verify(ir.op(root)));
+    if strict.is_err_and(|error| announces(&error) && error.followers.iter().all(announces)) {
+        errors.clear();
     }
 }
 

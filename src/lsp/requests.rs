@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::text::Encoding;
-use crate::ide::{Analysis, Completion, CompletionKind, Fix, Highlight, Item, ItemKind};
-use crate::ir::Span;
+use crate::ide::format::format;
+use crate::ide::{Edit, Analysis, Completion, CompletionKind, Fix, Highlight, Item, ItemKind};
+use crate::ir::{Source, Span};
 
 pub type Answer = Result<Value, (ErrorCode, String)>;
 
@@ -27,6 +28,7 @@ pub fn handler(method: &str) -> Option<fn(&Query) -> Answer> {
         "documentSymbol" => document_symbols,
         "foldingRange" => folding_ranges,
         "semanticTokens/full" => semantic_tokens,
+        "formatting" => formatting,
         "completion" => completion,
         "codeAction" => code_actions,
         _ => return None,
@@ -147,6 +149,13 @@ fn semantic_tokens(query: &Query) -> Answer {
         (previous_line, previous_start) = (line, span.start);
     }
     Ok(json!({"data": data}))
+}
+
+fn formatting(query: &Query) -> Answer {
+    let old = query.document.text.content();
+    let new = format(&Source::new("", old.into())).map_err(|error| (ErrorCode::RequestFailed, error.message.clone()))?;
+    let edit = Edit { span: Span::new(0, old.len()), text: String::from_utf8_lossy(&new).into() };
+    Ok((edit.text != old).then(|| query.document.text_edit(&edit)).into_iter().collect())
 }
 
 fn completion(query: &Query) -> Answer {

@@ -121,6 +121,7 @@ fn announced_errors_are_not_shown() {
     let text =
         "// expected-error @+1 {{is unknown}}\narith.nonsense\n// expected-error @+1 {{other words}}\narith.rubbish\n";
     assert!(matches!(client.problems(text)[..], [(3, ..)]));
+    assert_eq!(client.problems("module {\n  // expected-error @+1 {{expected operation name}}\n  module {}\n"), []);
     assert_eq!(client.problems("// RUN: gpuir-opt --allow-unregistered-dialect\n\"own.op\"() : () -> ()"), []);
 }
 
