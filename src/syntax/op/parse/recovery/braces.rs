@@ -18,6 +18,10 @@ struct OpenRegion {
 
 /// How many more braces open than close.
 pub fn surplus(text: &[u8]) -> isize {
+    // Much quicker than lexing, and those in comments and strings nearly always pair up.
+    if memchr::memchr_iter(b'{', text).count() == memchr::memchr_iter(b'}', text).count() {
+        return 0;
+    }
     lexer::tokens(text, 0).map(|(token, _)| isize::from(token == Token::LBrace) - isize::from(token == Token::RBrace)).sum()
 }
 
