@@ -15,7 +15,10 @@ pub struct Chunk {
     pub ir: Ir,
     pub outline: Outline,
     pub findings: Vec<Finding>,
+    pub has_announced_errors: bool,
     pub names: OnceCell<Names>,
+    /// Set if some regions were passed over.
+    whole: Option<OnceCell<Box<Chunk>>>,
 }
 
 pub struct Finding {
@@ -27,10 +30,10 @@ pub struct Finding {
 }
 
 impl Chunk {
-    pub fn new(source: Source, settings: Settings) -> Chunk {
-        let source = Arc::new(source);
+    /// Passes over the `sound` regions.
+    pub fn new(source: Arc<Source>, settings: Settings, sound: &[Span]) -> Chunk {
         let mut ir = Ir::new(source.clone(), settings);
-        let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir);
+        let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir, sound);
         let mut verifier = LenientVerifier::new(lost_symbols);
         errors.extend(verifier.verify(&mut ir, root));
         let lints = crate::lint::check(ir.op(root)).into_iter().flat_map(Diagnostic::into_list);
@@ -38,16 +41,24 @@ impl Chunk {
         if let Err(error) = source.check_is_text() {
             errors = vec![error];
         }
-        if !errors.is_empty() && memchr::memmem::find(source.text(), b"expected-").is_some() {
+        let count = errors.len();
+        if count > 0 && memchr::memmem::find(source.text(), b"expected-").is_some() {
             drop_announced(&mut errors, &source, settings);
         }
 
-        let mut chunk = Chunk { ir, outline, findings: Vec::new(), names: OnceCell::new() };
+        let (has_announced_errors, whole) = (errors.len() < count, (!sound.is_empty()).then(OnceCell::new));
+        let mut chunk = Chunk { ir, outline, findings: Vec::new(), has_announced_errors, names: OnceCell::new(), whole };
         let placer = Placer::new(&chunk);
         let mut findings: Vec<Finding> = errors.into_iter().map(|error| placer.place(error)).collect();
         findings.sort_by_key(|finding| finding.span.start);
         chunk.findings = findings;
         chunk
+    }
+
+    /// The same with every region read.
+    pub fn whole(&self) -> &Chunk {
+        let read = || Box::new(Chunk::new(self.ir.source.clone(), self.ir.settings, &[]));
+        self.whole.as_ref().map_or(self, |whole| whole.get_or_init(read))
     }
 
     pub fn text(&self) -> &[u8] {

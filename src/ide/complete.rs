@@ -54,7 +54,8 @@ impl Chunk {
             _ if token == Token::Word => (typed, &text[..typed.start as usize]),
             _ => (Span::at(text.len()), text),
         };
-        let around: Vec<&OpText> = self.outline.ops.iter().filter(|op| touches(op.span, offset)).collect();
+        let reached = last.map_or(offset, |(_, span)| span.end);
+        let around: Vec<&OpText> = self.outline.ops.iter().filter(|op| touches(op.span, reached)).collect();
         let choices = match text.get(typed.start as usize) {
             Some(b'%') => self.values_in_scope(typed, &around),
             Some(b'^') => self.blocks_in_scope(typed),

@@ -1,6 +1,6 @@
 //! What an editor wants to know about a text, in byte offsets and plain structs.
 //!
-//! An edit costs only what diagnostics need: the changed chunk is parsed and verified. All else is worked out on request.
+//! An edit costs only what diagnostics need: the changed function or chunk is parsed and verified. All else is worked out on request.
 
 mod chunk;
 mod complete;
@@ -10,6 +10,7 @@ mod highlight;
 mod hover;
 mod names;
 mod ranges;
+mod reuse;
 mod structure;
 mod target;
 
@@ -46,18 +47,24 @@ impl Analysis {
     /// Takes from `previous` the chunks that have not changed.
     pub fn new(name: Name, text: &[u8], mut settings: Settings, previous: Option<&Analysis>) -> Analysis {
         settings.allow_unregistered_dialects |= run_line_has(text, "-allow-unregistered-dialect");
-        let reusable = previous.iter().flat_map(|previous| &previous.chunks).map(|(_, chunk)| chunk);
-        let reusable: Vec<_> = reusable.filter(|chunk| chunk.ir.settings == settings).collect();
+        let previous = previous.map_or(&[][..], |previous| &previous.chunks);
         let mut by_length = FxHashMap::<usize, Vec<&Rc<Chunk>>>::default();
-        reusable.into_iter().for_each(|chunk| by_length.entry(chunk.text().len()).or_default().push(chunk));
+        for (_, chunk) in previous.iter().filter(|(_, chunk)| chunk.ir.settings == settings) {
+            by_length.entry(chunk.text().len()).or_default().push(chunk);
+        }
 
-        let chunks = chunk_bounds(text).windows(2).map(|bounds| {
+        let mut chunks = Vec::new();
+        for bounds in chunk_bounds(text).windows(2) {
             let own = &text[bounds[0]..bounds[1]];
             let same = by_length.get(&own.len()).and_then(|chunks| chunks.iter().find(|chunk| chunk.text() == own));
-            let chunk = same.map_or_else(|| Rc::new(Chunk::new(Source::new(name, own.to_vec()), settings)), |&it| it.clone());
+            let chunk = match (same, previous.get(chunks.len())) {
+                (Some(&same), _) => same.clone(),
+                (None, Some((_, old))) => Rc::new(old.edited(Source::new(name, own.to_vec()), settings)),
+                (None, None) => Rc::new(Chunk::new(Source::new(name, own.to_vec()).into(), settings, &[])),
+            };
             // A source drops a byte-order mark.
-            ((bounds[1] - chunk.text().len()) as u32, chunk)
-        }).collect();
+            chunks.push(((bounds[1] - chunk.text().len()) as u32, chunk));
+        }
         Analysis { chunks }
     }
 
@@ -119,7 +126,7 @@ impl Analysis {
 
     fn chunk_at(&self, offset: u32) -> (u32, &Chunk) {
         let (start, chunk) = &self.chunks[self.chunks.partition_point(|(start, _)| *start <= offset).saturating_sub(1)];
-        (*start, chunk)
+        (*start, chunk.whole())
     }
 
     fn ask<T: Placed>(&self, offset: u32, ask: impl Fn(&Chunk, u32) -> T) -> T {
@@ -128,7 +135,7 @@ impl Analysis {
     }
 
     fn gather<T: Placed>(&self, ask: impl Fn(&Chunk) -> Vec<T>) -> Vec<T> {
-        self.chunks.iter().flat_map(|(start, chunk)| ask(chunk).moved(*start)).collect()
+        self.chunks.iter().flat_map(|(start, chunk)| ask(chunk.whole()).moved(*start)).collect()
     }
 }
 

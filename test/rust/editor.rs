@@ -116,6 +116,30 @@ fn chunks_stand_alone_and_follow_edits() {
 }
 
 #[test]
+fn an_edit_gives_what_opening_the_result_would() {
+    let read = |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels").join(name)).unwrap();
+    let (mut editing, mut opening, mut random) = (Client::start(json!({})), Client::start(json!({})), fastrand::Rng::with_seed(7));
+    for original in ["host-any-two-streams.mlir", "ll-any-hash-table-library.mlir"].map(read) {
+        editing.open(&original);
+        for _ in 0..20 {
+            let mut texts = vec![original.clone()];
+            for _ in 0..2 {
+                let mut text = texts[texts.len() - 1].clone();
+                let start = random.usize(..text.len() - 8);
+                text.replace_range(start..start + random.usize(..8), ["", "}", "{", "x"][random.usize(..4)]);
+                texts.push(text);
+            }
+            for text in texts {
+                assert_eq!(editing.change(json!([{"text": text}])), opening.open(&text), "{text}");
+            }
+        }
+    }
+    editing.open(PROGRAM);
+    editing.change(json!([{"text": PROGRAM.replace("0.0", "1.0")}]));
+    assert_eq!(editing.ask("references", "@fill(", json!({})).as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn announced_errors_are_not_shown() {
     let mut client = Client::start(json!({}));
     let text =
@@ -226,7 +250,7 @@ fn completion_fits_the_place() {
     let in_target = |body: &str| PROGRAM.replace("rocdl.target<chip = \"gfx1100\">", body);
     for (text, wanted, unwanted) in [
         (in_kernel("%x = arith.ad‸"), "arith.addf", "gpu.barrier"),
-        (in_kernel("‸"), "barrier", "f32"),
+        (PROGRAM.replace("    return", "    ‸"), "return", "f32"),
         (in_kernel("%x = arith.addf %‸"), "%zero", "%x"),
         (in_kernel("%x = arith.addf %zero, %zero : ‸"), "f32", "arith.addf"),
         (in_kernel("%x = gpu.thread_id ‸"), "y", "%zero"),
@@ -317,7 +341,7 @@ fn a_bad_message_costs_only_itself() {
     assert_eq!(client.ask("hover", "", json!({"textDocument": {"uri": "file:///closed"}}))["code"], -32602);
     assert_eq!(client.ask("hover", "", json!({"position": {"line": 999, "character": 999}})), Value::Null);
     assert!(client.ask("hover", "%zero", json!({}))["contents"].is_object());
-    assert!(matches!(&client.problems(&"module {\n".repeat(10_000))[..], [(.., only)] if only.contains("nesting")));
+    assert!(matches!(&client.problems(&["module {\n", "}\n"].map(|line| line.repeat(10_000)).concat())[..], [(.., only)] if only.contains("nesting")));
     assert!(client.stop());
 }
 

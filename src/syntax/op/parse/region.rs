@@ -16,7 +16,9 @@ impl OpParser<'_> {
             let outer = (self.block, self.parser.custom_op.take());
             self.scopes.enter_region();
             self.note_region_start(region, brace);
-            self.blocks(region, arguments)?;
+            if !self.passes_over(region, brace, arguments) {
+                self.blocks(region, arguments)?;
+            }
             self.leave_scope()?;
             (self.block, self.parser.custom_op) = outer;
             self.leave();

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 pub use outline::{OpText, Outline, RegionText, Scope, ValueText};
 
 use super::scope::ValueKey;
-use super::{OpParser, new_module};
+use super::{Argument, OpParser, new_module};
 use crate::ir::{Diagnostic, Ir, Loc, Name, OpId, OpState, Place, RegionId, Result, Span, Subject, Type, ValueId};
 use crate::spec::{OpDef, Trait, ops};
 use crate::syntax::Token;
@@ -35,6 +35,7 @@ pub(super) struct Recovery<'s> {
     /// For each open region: its index in the outline, and how many doubts are older.
     open: Vec<(usize, usize)>,
     last_region_end: u32,
+    sound: Vec<Span>,
     doubted: FxHashSet<&'s [u8]>,
     /// The same names, oldest first.
     doubts: Vec<&'s [u8]>,
@@ -53,26 +54,27 @@ pub(super) struct Recovery<'s> {
 /// Each "did you mean" compares a name with all that are known, so only the first errors of a text get one.
 const MAX_SUGGESTIONS: usize = 32;
 
-/// Parses the whole of the IR's source, without verifying it.
-pub fn parse_recovering(ir: &mut Ir) -> Recovered {
+/// Parses the whole of the IR's source, without verifying it. The regions in `sound`, which is sorted, are known to
+/// have no error: each gets only its arguments and a stand-in.
+pub fn parse_recovering(ir: &mut Ir, sound: &[Span]) -> Recovered {
     let source = ir.source.clone();
-    let recovered = parse_text(ir, source.text());
+    let recovered = parse_text(ir, source.text(), sound);
     let Some((text, mut errors)) = (!recovered.errors.is_empty()).then(|| braces::balance(source.text())).flatten()
     else {
         return recovered;
     };
     *ir = Ir::new(source, ir.settings);
-    let mut recovered = parse_text(ir, &text);
+    let mut recovered = parse_text(ir, &text, sound);
     recovered.errors.append(&mut errors);
     recovered
 }
 
-fn parse_text(ir: &mut Ir, text: &[u8]) -> Recovered {
+fn parse_text(ir: &mut Ir, text: &[u8], sound: &[Span]) -> Recovered {
     let (module, block) = new_module(ir, Span::new(0, text.len()));
     let whole = RegionText { id: ir.op(module).region(0).id, span: Span::new(0, text.len()) };
     let outline = Outline { regions: vec![whole], ..Outline::default() };
     let mut parser = OpParser::new(ir, text, 0, block);
-    parser.recovery = Some(Box::new(Recovery { outline, open: vec![(0, 0)], ..Recovery::default() }));
+    parser.recovery = Some(Box::new(Recovery { outline, sound: sound.into(), open: vec![(0, 0)], ..Recovery::default() }));
     while !parser.at(Token::End) {
         parser.recovering(OpParser::top_level_item);
     }
@@ -139,6 +141,20 @@ impl<'s> OpParser<'s> {
         let Some(recovery) = &mut self.recovery else { return };
         recovery.open.push((recovery.outline.regions.len(), recovery.doubts.len()));
         recovery.outline.regions.push(RegionText { id, span: brace });
+    }
+
+    /// Whether the region at this brace is known to be sound, and the cursor has moved to its closing brace.
+    pub(super) fn passes_over(&mut self, region: RegionId, brace: Span, arguments: &[Argument]) -> bool {
+        // A label would declare the arguments.
+        let Some(Recovery { sound, .. }) = self.recovery.as_deref().filter(|_| !self.at(Token::Caret)) else { return false };
+        let Ok(index) = sound.binary_search_by_key(&brace.start, |span| span.start) else { return false };
+        self.parser.resume_at(sound[index].end as usize - 1);
+        self.block = self.ir.append_block(region);
+        for argument in arguments {
+            self.ir.add_argument(self.block, argument.ty, brace.into());
+        }
+        self.append_stand_in(brace.into());
+        true
     }
 
     /// Ends the names of the innermost region, at its closing brace.
