@@ -20,10 +20,12 @@ const FEWEST_SHARED_BYTES: usize = 16 << 10;
 /// Bounds the output that waits for its turn.
 const PIECES_AT_ONCE: usize = 256;
 
-/// Gives the parts of a piece's output, or `None` once it has reported an error.
-pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<Vec<String>>> + Sync {}
+/// The parts of a piece's output, or `None` once an error has been reported.
+pub type Processed = Outcome<Option<Vec<String>>>;
 
-impl<F: Fn(&mut Session, &mut Ir, OpId) -> Outcome<Option<Vec<String>>> + Sync> Process for F {}
+pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Processed + Sync {}
+
+impl<F: Fn(&mut Session, &mut Ir, OpId) -> Processed + Sync> Process for F {}
 
 pub struct Session<'f> {
     pub flags: &'f ArgMatches,
@@ -83,7 +85,7 @@ impl<'f> Session<'f> {
         if succeeded { output.commit() } else { Err(Stop::Failed) }
     }
 
-    fn process_piece(&mut self, piece: Span, process: &impl Process) -> Outcome<Option<Vec<String>>> {
+    fn process_piece(&mut self, piece: Span, process: &impl Process) -> Processed {
         let mut ir = Ir::new(self.source.clone(), self.settings);
         ir.threads = flags::threads(self.flags);
         let parsed = self.parse(&mut ir, piece);
@@ -95,7 +97,7 @@ impl<'f> Session<'f> {
         &self,
         pieces: &[Span],
         process: &impl Process,
-    ) -> Vec<(Outcome<Option<Vec<String>>>, Vec<Diagnostic>)> {
+    ) -> Vec<(Processed, Vec<Diagnostic>)> {
         parallel::map(flags::threads(self.flags), pieces, |&piece| {
             let (reporter, timing, source) = (self.reporter.holding(), Timing::new(false), self.source.clone());
             let mut session = Session { reporter, timing, source, ..*self };

@@ -20,4 +20,3 @@ pub use options::{Options, PassOption, parse_flag};
 pub use pass::{Pass, PassContext};
 pub use pipeline::Pipeline;
 pub use registry::{GROUPS, all, find};
-pub use text::PipelineError;

@@ -166,11 +166,6 @@ impl Options {
         self.position(name).map(|index| &self.values[index])
     }
 
-    /// Whether the pipeline sets the option, even if to its default.
-    pub fn is_given(&self, name: &str) -> bool {
-        self.position(name).is_some_and(|index| self.given[index])
-    }
-
     pub fn flag(&self, name: &str) -> bool {
         let Some(&OptionValue::Flag(value)) = self.value(name) else { panic!("no flag option '{name}'") };
         value

@@ -82,15 +82,12 @@ pub struct Conversion<'a, C> {
     patterns: Index<Action<'a, C>>,
     /// Each pattern whose ops are being converted, with the kind that it started from.
     active: Vec<(u32, crate::ir::OpKind)>,
-    /// Every op must end up legal.
-    full: bool,
-    folds: bool,
 }
 
 impl<'a, C: TypeConverter> Conversion<'a, C> {
     pub fn new(cx: &'a C, legality: impl Fn(Op) -> Legality + 'a) -> Self {
         let (legality, patterns) = (Box::new(legality), Index::default());
-        Conversion { cx, legality, patterns, active: Vec::new(), full: false, folds: true }
+        Conversion { cx, legality, patterns, active: Vec::new() }
     }
 
     pub fn with(mut self, table: &[ConversionPattern<C>]) -> Self {
@@ -103,15 +100,6 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
         self
     }
 
-    /// Makes an op of unknown legality that cannot be converted an error too.
-    pub fn full(self) -> Self {
-        Conversion { full: true, ..self }
-    }
-
-    pub fn without_folding(self) -> Self {
-        Conversion { folds: false, ..self }
-    }
-
     /// Converts an op and all inside it. On failure the IR is as it was.
     pub fn run(&mut self, ir: &mut Ir, root: OpId) -> Result {
         let mut order = Vec::new();
@@ -120,8 +108,8 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
         rewriter.deferred = Some(Deferred::default());
         for op in order {
             let is_converted = self.legalize(&mut rewriter, op);
-            if !is_converted && (self.full || (self.legality)(rewriter.op(op)) == Legality::Illegal) {
-                let reason = if self.full { "" } else { " that was explicitly marked illegal" };
+            if !is_converted && (self.legality)(rewriter.op(op)) == Legality::Illegal {
+                let reason = " that was explicitly marked illegal";
                 rewriter.roll_back(0);
                 let op = rewriter.op(op);
                 let error = op.plain_error(format!("failed to legalize operation '{}'{reason}", op.name()));
@@ -159,7 +147,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
             return true;
         }
         let kind = view.kind();
-        if view.block().is_some() && self.folds && self.legalize_by_folding(rewriter, op) {
+        if view.block().is_some() && self.legalize_by_folding(rewriter, op) {
             return true;
         }
         self.patterns.candidates(kind).into_iter().any(|index| {

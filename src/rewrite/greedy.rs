@@ -45,8 +45,6 @@ pub(super) struct Worklist {
     present: OpSet,
     /// Nothing outside this region is visited.
     scope: RegionId,
-    /// If set, only these and ops with at least this index are.
-    only: Option<(FxHashSet<OpId>, usize)>,
 }
 
 impl Worklist {
@@ -55,9 +53,7 @@ impl Worklist {
         let in_scope = |op: Op| op.parent_region().is_some_and(|region| region.id == self.scope);
         let Some(depth) = op.self_and_ancestors().position(in_scope) else { return };
         for id in op.self_and_ancestors().take(depth + 1).map(|op| op.id) {
-            let is_allowed =
-                self.only.as_ref().is_none_or(|(old, first_new)| id.index() >= *first_new || old.contains(&id));
-            if is_allowed && self.present.insert(id) {
+            if self.present.insert(id) {
                 self.stack.push(id);
             }
         }
@@ -127,20 +123,9 @@ impl Greedy {
         rewriter.finish().map(|()| converged)
     }
 
-    /// Rewrites only these ops and those made from them, which must all be inside `scope`.
-    pub fn run_on(self, ir: &mut Ir, scope: RegionId, ops: &[OpId], patterns: &mut Patterns) -> Result {
-        let Some(&first) = ops.first() else { return Ok(()) };
-        let only = Some((ops.iter().copied().collect(), ir.op_bound()));
-        let worklist = Worklist { stack: ops.to_vec(), present: ops.iter().copied().collect(), scope, only };
-        let mut rewriter = Rewriter::new(ir, first);
-        rewriter.worklist = Some(worklist);
-        self.drain(&mut rewriter, patterns);
-        rewriter.finish()
-    }
-
     /// Gives whether anything changed.
     fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
-        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: OpSet::default(), scope, only: None });
+        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: OpSet::default(), scope });
         let mut ops = Vec::new();
         for op in rewriter.ir.region(scope).ops() {
             if self.top_down {

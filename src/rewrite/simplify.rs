@@ -65,6 +65,9 @@ impl Liveness {
         if !self.ops.insert(op.id) {
             return;
         }
+        if op.successor_ids().is_empty() {
+            return self.pending.extend(op.operands().ids());
+        }
         let mut forwarded = FxHashSet::default();
         for (index, block) in op.successors().enumerate() {
             if *self.known_branches.entry(block.id).or_insert_with(|| has_known_branches(block)) {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::op::Extent;
 use super::{Field, Form, OpDef, Repeat, Trait, ValueField};
-use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Region, Type, Value, Values};
+use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Type, Value, Values};
 
 fn segment(sizes: &[i64], index: usize) -> Range<usize> {
     let start = sizes.iter().take(index).map(|&size| size.max(0) as usize).sum();
@@ -227,12 +227,6 @@ impl<'a> Op<'a> {
     /// One part of a split group.
     pub fn subgroup(self, name: &str, part: usize) -> Values<'a> {
         self.operands().slice(self.part_range(self.def().known_field(name), part))
-    }
-
-    /// For a variadic field, its first region.
-    pub fn region_named(self, name: &str) -> Region<'a> {
-        let Field::Region(index) = self.def().known_field(name) else { panic!("'{name}' is not a region") };
-        self.region(index)
     }
 
     /// The operands that become a successor's arguments; `None` where the definition does not say.

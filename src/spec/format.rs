@@ -42,7 +42,6 @@ pub enum Element {
 pub enum Argument {
     Field(Field),
     Type(Field),
-    Text(&'static str),
     AttrDict,
 }
 
@@ -117,7 +116,6 @@ impl Compiler<'_> {
 
     fn argument(&mut self, sequence: &[Syntax]) -> Result<Argument, Fault> {
         Ok(match sequence {
-            [Syntax::Text(text)] => Argument::Text(text),
             [Syntax::Word("attr-dict")] => {
  self.has_attr_dict = true;
  Argument::AttrDict }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::access::group_range;
 use super::{Field, OpDef, Repeat, Rule, Trait};
 use crate::hooks;
-use crate::ir::{Attr, Ir, NamedAttr, Op, OpState, RegionId, Type, Value, ValueId, Values};
+use crate::ir::{Attr, Ir, NamedAttr, Op, OpState, Type, Value, ValueId, Values};
 
 #[derive(Clone, Copy)]
 pub enum Derivation {
@@ -71,18 +71,17 @@ pub struct Inference<'a> {
     operands: &'a [ValueId],
     properties: &'a [Option<Attr>],
     attributes: &'a [NamedAttr],
-    pub regions: &'a [RegionId],
 }
 
 impl<'a> Inference<'a> {
     pub fn of_op(op: Op<'a>) -> Inference<'a> {
         let (operands, properties, attributes) = (op.operands().ids(), op.properties(), op.discardable_attrs());
-        Inference { ir: op.ir, def: op.def(), operands, properties, attributes, regions: op.region_ids() }
+        Inference { ir: op.ir, def: op.def(), operands, properties, attributes }
     }
 
     pub fn of_state(ir: &'a Ir, state: &'a OpState) -> Inference<'a> {
-        let OpState { operands, properties, attributes, regions, .. } = state;
-        Inference { ir, def: state.kind.def(), operands, properties, attributes, regions }
+        let OpState { operands, properties, attributes, .. } = state;
+        Inference { ir, def: state.kind.def(), operands, properties, attributes }
     }
 
     pub fn operands(&self) -> Values<'a> {

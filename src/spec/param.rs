@@ -256,11 +256,6 @@ impl ParamDef {
 macro_rules! parameter_access {
     ($handle:ident) => {
         impl $handle {
-            /// From the parameters given by name and the defaults; it is not verified.
-            pub fn with_params(kind: DialectKind, given: &[(&str, Param)]) -> $handle {
-                $handle::dialect(kind, &ParamDef::of(kind).with_defaults(given))
-            }
-
             /// Absent too where there is no such parameter.
             pub fn param(self, name: &str) -> Param {
                 let found = self.as_dialect().and_then(|(kind, params)| params.get(ParamDef::of(kind).position(name)?));
@@ -270,13 +265,6 @@ macro_rules! parameter_access {
             pub fn has_trait(self, word: &str) -> bool {
                 self.as_dialect().is_some_and(|(kind, _)| ParamDef::of(kind).traits.contains(&word))
             }
-
-            /// The case that an enum parameter holds.
-            pub fn param_case(self, name: &str) -> Option<&'static str> {
-                let def = ParamDef::of(self.as_dialect()?.0);
-                let ParamKind::Enum(cases) = def.params[def.position(name)?].kind else { return None };
-                cases.case(self.param(name).int()?)
-            }
         }
     };
 }
@@ -285,6 +273,18 @@ parameter_access!(Attr);
 parameter_access!(Type);
 
 impl Attr {
+    /// From the parameters given by name and the defaults; it is not verified.
+    pub fn with_params(kind: DialectKind, given: &[(&str, Param)]) -> Attr {
+        Attr::dialect(kind, &ParamDef::of(kind).with_defaults(given))
+    }
+
+    /// The case that an enum parameter holds.
+    pub fn param_case(self, name: &str) -> Option<&'static str> {
+        let def = ParamDef::of(self.as_dialect()?.0);
+        let ParamKind::Enum(cases) = def.params[def.position(name)?].kind else { return None };
+        cases.case(self.param(name).int()?)
+    }
+
     /// The same attribute with one parameter changed, if it has that one; it is not verified.
     pub fn with_param(self, name: &str, value: Param) -> Attr {
         let Some((kind, params)) = self.as_dialect() else { return self };

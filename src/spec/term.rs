@@ -170,7 +170,6 @@ impl Item {
 #[derive(Clone, Debug)]
 pub enum Syntax {
     Literal(&'static str),
-    Text(&'static str),
     NoSpace,
     Word(&'static str),
     Call(&'static str, Vec<Vec<Syntax>>),
@@ -195,7 +194,7 @@ impl std::fmt::Display for Term {
 impl std::fmt::Display for Syntax {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Syntax::Literal(name) | Syntax::Text(name) | Syntax::Word(name) => write!(f, "'{name}'"),
+            Syntax::Literal(name) | Syntax::Word(name) => write!(f, "'{name}'"),
             Syntax::Call(name, _) | Syntax::Custom(name, _) => write!(f, "'{name}(...)'"),
             Syntax::NoSpace => f.write_str("'~'"),
             Syntax::Optional(..) => f.write_str("an optional group"),

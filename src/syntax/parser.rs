@@ -19,11 +19,8 @@ pub enum Delimiter {
     Paren,
     Square,
     Angle,
-    Brace,
     OptionalParen,
     OptionalSquare,
-    OptionalAngle,
-    OptionalBrace,
 }
 
 impl Delimiter {
@@ -34,8 +31,7 @@ impl Delimiter {
             None => return Option::None,
             Paren | OptionalParen => (Token::LParen, Token::RParen, self != Paren),
             Square | OptionalSquare => (Token::LSquare, Token::RSquare, self != Square),
-            Angle | OptionalAngle => (Token::Less, Token::Greater, self != Angle),
-            Brace | OptionalBrace => (Token::LBrace, Token::RBrace, self != Brace),
+            Angle => (Token::Less, Token::Greater, false),
         })
     }
 }

@@ -10,11 +10,11 @@ mod signature;
 mod symbols;
 mod traits;
 
-pub use definition::{expect_inferred_types, quoted_types};
+pub use definition::quoted_types;
 pub use dominance::Dominance;
 pub use lenient::LenientVerifier;
 pub use symbols::SymbolTables;
-pub use traits::{compatible_shape, compatible_shapes};
+pub use traits::compatible_shape;
 
 use crate::ir::{Block, Diagnostic, Op, Result};
 use crate::spec::{DialectDef, Trait};

@@ -3,7 +3,6 @@
 use super::rewrites;
 use crate::conversion::llvm::{LlvmPattern, Lowering};
 use crate::conversion::to_llvm::TABLES;
-use crate::conversion::vector::lower::FROM_ELEMENTS_BY_ROW;
 use crate::ir::{Attr, Ir, Op, OpId, Result};
 use crate::rewrite::{Conversion, Greedy, Legality, Patterns};
 use crate::spec::DialectDef;

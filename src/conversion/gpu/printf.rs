@@ -50,7 +50,7 @@ fn promoted(rewriter: &mut Rewriter, value: ValueId) -> ValueId {
     match rewriter.ty(value).as_float().map(|kind| kind.width()) {
         Some(..64) => rewriter.apply_as(llvm::FPEXT, &[value], Type::F64),
         Some(65..) => rewriter.apply_as(llvm::FPTRUNC, &[value], Type::F64),
-        _ => value,
+        Some(64) | None => value,
     }
 }
 

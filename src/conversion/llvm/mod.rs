@@ -14,7 +14,7 @@ mod words;
 pub use build::Index;
 pub use calls::{Signature, is_any_memref};
 pub use descriptor::{Descriptor, Extents};
-pub use elementwise::{one_to_one, per_vector, positions};
+pub use elementwise::{one_to_one, per_vector};
 pub use flags::{has_unsupported_float, llvm_fastmath, with_attrs_of};
 pub use options::PatternOptions;
 pub use types::Lowering;

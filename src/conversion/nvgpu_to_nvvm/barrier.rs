@@ -4,7 +4,7 @@ use super::to_i32;
 use crate::conversion::llvm::{Descriptor, LlvmPattern, Match};
 use crate::dialects::nvgpu::is_shared;
 use crate::dialects::nvvm::space;
-use crate::ir::{Attr, Name, OpKind, Place, Type, ValueId};
+use crate::ir::{Attr, OpKind, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{builtin, gpu, llvm, memref, nvgpu, nvvm};
 

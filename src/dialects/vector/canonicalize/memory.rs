@@ -72,7 +72,8 @@ pub fn write_over_earlier_write(rewriter: &mut Rewriter, id: OpId) -> Matched {
         let earlier = Transfer::of(later.base.defined_by(TRANSFER_WRITE).filter(|earlier| earlier.id != id)?);
         if earlier.has_same_place(write) && earlier.mask == write.mask {
             let (later, base) = (later.op.id, earlier.base.id);
-            return rewriter.modify(later, |ir| Some(ir.set_operand(later, 1, base)));
+            rewriter.modify(later, |ir| ir.set_operand(later, 1, base));
+ return Some(());
         }
         later = (earlier.is_apart_from(write) && later.base.has_one_use()).then_some(earlier)?;
     }

@@ -81,10 +81,6 @@ impl Bindings<'_> {
         self.frame.part(self.field(position))
     }
 
-    pub fn count(&self) -> usize {
-        self.arguments.len()
-    }
-
     pub fn operands(&mut self, position: usize) -> &mut Vec<OperandRef> {
         &mut self.part(position).operands
     }
@@ -116,9 +112,6 @@ impl Bindings<'_> {
         self.state.properties[slot] = value.into();
     }
 
-    pub fn text(&self, position: usize) -> &'static str {
-        if let Argument::Text(text) = self.arguments[position] { text } else { "" }
-    }
 }
 
 fn repeat_of(def: &OpDef, field: Field) -> Repeat {

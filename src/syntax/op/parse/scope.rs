@@ -26,12 +26,14 @@ pub(super) const UNDECLARED_VALUE: &str = "use of undeclared SSA value name";
 
 pub(super) type ValueKey<'s> = (&'s [u8], u32);
 
+type Blocks<'s> = FxHashMap<&'s [u8], Named<BlockId>>;
+
 pub(super) struct Scopes<'s> {
     values: FxHashMap<ValueKey<'s>, Named<ValueId>>,
     /// The values defined in the open regions, oldest first.
     definitions: Vec<ValueKey<'s>>,
     /// For each open region: where its definitions start, and its blocks.
-    regions: Vec<(usize, FxHashMap<&'s [u8], Named<BlockId>>)>,
+    regions: Vec<(usize, Blocks<'s>)>,
 }
 
 /// One error for each name that is still undefined, in the order of the text.
@@ -95,11 +97,6 @@ impl<'s> OpParser<'s> {
 
     pub(super) fn text_of(&self, span: Span) -> std::borrow::Cow<'s, str> {
         String::from_utf8_lossy(&self.parser.text[span.range()])
-    }
-
-    /// Whether both name one value.
-    pub fn same_operand(&self, first: OperandRef, second: OperandRef) -> bool {
-        self.key(first) == self.key(second)
     }
 
     /// Where the name was defined or first used, if it was.

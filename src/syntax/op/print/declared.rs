@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{OpPrinter, RegionStyle};
-use crate::ir::{Attr, Block, NamedAttr, Op, Region, Type, Values};
+use crate::ir::{Attr, Block, NamedAttr, Op, Region, Values};
 use crate::spec::{Argument, Element, Field, Form, Format, Repeat};
 
 /// What a [`Directive`](crate::syntax::Directive) prints. Each method takes an argument's position.
@@ -21,22 +21,9 @@ impl<'a> Shown<'a> {
         }
     }
 
-    pub fn count(self) -> usize {
-        self.arguments.len()
-    }
-
     /// The operands or results of a group, whether the argument is the group or its types.
     pub fn values(self, position: usize) -> Values<'a> {
         self.op.values_of(self.field(position))
-    }
-
-    /// One part of a split group.
-    pub fn subgroup(self, position: usize, part: usize) -> Values<'a> {
-        self.op.operands().slice(self.op.part_range(self.field(position), part))
-    }
-
-    pub fn types(self, position: usize) -> SmallVec<[Type; 6]> {
-        self.values(position).type_list()
     }
 
     pub fn attr(self, position: usize) -> Option<Attr> {
@@ -47,13 +34,6 @@ impl<'a> Shown<'a> {
         regions_of(self.op, self.field(position))
     }
 
-    pub fn successors(self, position: usize) -> impl Iterator<Item = Block<'a>> + Clone {
-        successors_of(self.op, self.field(position))
-    }
-
-    pub fn text(self, position: usize) -> &'static str {
-        if let Argument::Text(text) = self.arguments[position] { text } else { "" }
-    }
 }
 
 /// Only the last field of its sort can be variadic.

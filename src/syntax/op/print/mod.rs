@@ -112,13 +112,6 @@ impl OpPrinter {
         self.indentation();
     }
 
-    /// Runs `print` with further lines indented by one more step.
-    pub fn indented(&mut self, print: impl FnOnce(&mut OpPrinter)) {
-        self.indent += 2;
-        print(self);
-        self.indent -= 2;
-    }
-
     fn operation(&mut self, op: Op) {
         let loc = self.options.debug_info.then(|| op.loc().to_attr(&op.ir.source));
         loc.inspect(|&loc| self.visit(Piece::Location(loc)));

@@ -12,7 +12,7 @@ mod params;
 mod types;
 
 lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all, unused_imports)]
+    #[allow(clippy::all, unreachable_code, unused_imports)]
     grammar,
     "/values.rs"
 );

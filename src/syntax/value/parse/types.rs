@@ -117,7 +117,7 @@ impl Builder<'_, '_> {
         Ok(Type::new(TypeKind::Complex(part)))
     }
 
-    pub fn vector(&self, start: Span, shape: Box<Shape>, element: Type) -> Result<Type> {
+    pub fn vector(&self, start: Span, shape: &Shape, element: Type) -> Result<Type> {
         if !element.is_integer_or_index() && !element.is_float() && !element.has_trait("vector_element") {
             return Err(self.at(start, "failed to verify 'elementType': VectorElementTypeInterface instance"));
         } else if shape.dims.contains(&0) {
@@ -127,7 +127,7 @@ impl Builder<'_, '_> {
         Ok(Type::scalable_vector(&shape.dims, &shape.scalable, element))
     }
 
-    pub fn tensor(&self, shape: Box<Shape>, element_start: u32, element: Type, encoding: Option<Attr>) -> Result<Type> {
+    pub fn tensor(&self, shape: &Shape, element_start: u32, element: Type, encoding: Option<Attr>) -> Result<Type> {
         use TypeKind::*;
         if !matches!(
             element.kind(),

@@ -16,7 +16,7 @@ use crate::ir::{Diagnostic, NamedAttr, Op, Result, Severity, Type, joined};
 use crate::spec::Term;
 use crate::spec::ops::{llvm, nvvm};
 
-pub const TRANSLATION: Dialect = Dialect { convert, amend, amend_parameter, ..Dialect::PLAIN };
+pub const TRANSLATION: Dialect = Dialect { convert, amend, amend_parameter };
 
 fn convert(t: &mut Translator, op: Op) -> Result {
     use nvvm::*;

@@ -26,7 +26,7 @@ pub use self::attributes::Attributes;
 pub use self::body::{Label, Mark};
 pub use self::call::{CallSite, InlineAsm};
 pub use self::fold::{BinaryOp, CastOp, GepFlags};
-pub use self::globals::{Comdat, Global, GlobalId, GlobalKind, Linkage, Structors};
+pub use self::globals::{Comdat, Global, GlobalId, GlobalKind, Structors};
 pub use self::instructions::FastMath;
 pub use self::layout::DataLayout;
 pub use self::metadata::{Metadata, Node};
