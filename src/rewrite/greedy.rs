@@ -59,6 +59,16 @@ impl Worklist {
         }
     }
 
+    /// [`Worklist::add`] for an op in scope before any is taken off, when those around a present op are present too.
+    fn add_initial(&mut self, op: Op) {
+        for op in op.self_and_ancestors().take_while(|op| self.present.insert(op.id)) {
+            self.stack.push(op.id);
+            if op.parent_region().is_some_and(|region| region.id == self.scope) {
+                break;
+            }
+        }
+    }
+
     /// For an op that is about to go: the definitions of its operands that will be left with at most one user.
     pub fn add_definitions(&mut self, op: Op) {
         for operand in op.operands() {
@@ -136,8 +146,12 @@ impl Greedy {
         }
         let mut constants = Constants::default();
         for op in ops {
-            if !self.hoists_constants || constants.hoist(rewriter, op) {
-                rewriter.revisit(op);
+            if self.hoists_constants && rewriter.op(op).constant().is_some() {
+                if constants.hoist(rewriter, op) {
+                    rewriter.revisit(op);
+                }
+            } else if let Some(worklist) = &mut rewriter.worklist {
+                worklist.add_initial(rewriter.ir.op(op));
             }
         }
         if let Some(worklist) = rewriter.worklist.as_mut().filter(|_| self.top_down) {

@@ -2,7 +2,7 @@
 
 use crate::conversion::llvm::{Match, per_vector};
 use crate::dialects::llvm::types;
-use crate::ir::{OpState, Op, Place, Type, ValueId};
+use crate::ir::{Op, OpState, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::Trait;
 use crate::spec::ops::llvm;
@@ -22,12 +22,12 @@ pub struct Functions<'a> {
 /// Replaces an op on vectors with one such op for each element.
 pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     /// Unrolling more would exhaust memory.
-    const MOST_ELEMENTS: i64 = 1 << 20;
+    const MOST_ELEMENTS: i64 = 1 << 18;
     let op = rewriter.op(matched.op);
-    op.operands()
-        .types()
-        .find(|ty| ty.is_vector())
-        .filter(|ty| ty.element_count() <= Some(MOST_ELEMENTS))?;
+    let vector = op.operands().types().find(|ty| ty.is_vector())?;
+    if vector.element_count().is_none_or(|count| count > MOST_ELEMENTS) {
+        return rewriter.fail(op.error(format!("works on more than {MOST_ELEMENTS} elements, too many to lower")));
+    }
     let template = rewriter.build(op.kind()).attrs(op.all_attrs());
     per_vector(rewriter, matched, |rewriter, ty, operands| {
         let mut result = rewriter.llvm_poison(ty);

@@ -7,8 +7,8 @@ use super::writer::{Shape, Value};
 use crate::ir::{Attr, AttrKind, DenseElements, Op, Result, Type};
 use crate::spec::attrs::llvm::{UNDEF, ZERO};
 
-/// Each element is listed in the text, so a larger constant is surely a mistake.
-const MOST_LISTED: u64 = 1 << 28;
+/// Each element is listed in the text, so a larger splat or sparse constant would exhaust memory.
+const MOST_LISTED: u64 = 1 << 25;
 
 impl Translator<'_> {
     pub(super) fn constant(&mut self, op: Op, ty: Type, attr: Attr) -> Result<Value> {
@@ -81,7 +81,7 @@ impl Translator<'_> {
             return Err(op.plain_error(format!("a constant of {} elements cannot have the type '{ty}'", dense.count())));
         }
         let value = self.dense_part(op, ty, dense, 0..count as usize)?;
-        if count > MOST_LISTED && !value.is_null() && !(ty.is_vector() && dense.is_splat()) {
+        if count > MOST_LISTED && dense.is_splat() && !value.is_null() && !ty.is_vector() {
             return Err(op.plain_error(format!("a constant of {count} elements is too large to write out")));
         }
         Ok(value)

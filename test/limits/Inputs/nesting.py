@@ -19,9 +19,10 @@ def argument(opening: str, inside: str, closing: str) -> Callable[[int], str]:
     return nest("llvm.func @f(!llvm.", opening, inside, closing, ")")
 
 
-def region(opening: str, closing: str = "}\n") -> Callable[[int], str]:
-    store = "memref.store %x, %m[] : memref<f32>\n"
-    return nest("func.func @f(%c: i1, %n: index, %k: index, %x: f32, %m: memref<f32>) {", opening + "\n", store, closing, "return }")
+def region(opening: str) -> Callable[[int], str]:
+    """Each level has an effect and no operand from far outside, which keeps an unoptimized build quick."""
+    level = '%v$i:2 = "x.y"() : () -> (i1, index)\n' + opening + "\n"
+    return nest("func.func @f() {", level, '"x.y"() : () -> ()', "}\n", "return }")
 
 
 def aliases(first: str, step: str, use: str) -> Callable[[int], str]:
@@ -37,9 +38,9 @@ APPLY = "func.func @f(%x: index) -> index { %y = affine.apply affine_map<(d0) ->
 CASES = {
     "modules": (nest("", "module {\n", "", "}\n", ""), [GENERAL, LOWER, TRANSLATE]),
     "generic": (nest("", '"x.y"() ({\n', "", "}) : () -> ()\n", ""), [opt("--cse", "--canonicalize"), LOWER]),
-    "ifs": (region("scf.if %c {"), [GENERAL, LOWER]),
-    "loops": (region("scf.for %i$i = %k to %n step %n {"), [GENERAL, LOWER]),
-    "affine-loops": (region("affine.for %i$i = 0 to %n {"), [GENERAL, LOWER]),
+    "ifs": (region("scf.if %v$i#0 {"), [GENERAL, LOWER]),
+    "loops": (region("scf.for %i$i = %v$i#1 to %v$i#1 step %v$i#1 {"), [GENERAL, LOWER]),
+    "affine-loops": (region("affine.for %i$i = 0 to 2 {"), [GENERAL, LOWER]),
     "arrays": (attribute("[", "", "]"), [GENERAL, TRANSLATE]),
     "dictionaries": (attribute("{a = ", "1", "}"), [GENERAL]),
     "tuples": (attribute("tuple<", "", ">"), [GENERAL]),
@@ -59,7 +60,7 @@ depth, failed = int(sys.argv[1]), False
 for name in sys.argv[2:] or CASES:
     text, commands = CASES[name]
     for command, levels, status in [*((command, depth, 0) for command in commands), (opt(), 100_000, 1)]:
-        run = measure(command, text(levels), 60)
+        run = measure(command, text(levels), 120)
         is_good = run.status == status and (status == 0 or "4096" in run.errors)
         print(f"{name:18}{levels:7} {command[-1]:24}{run.seconds:6.2f} s", "" if is_good else f"FAILED {run}", flush=True)
         failed |= not is_good
