@@ -10,7 +10,9 @@ use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_optional_value,
 use super::reporter::Style;
 use super::session::Session;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
-use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Source, Span};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
+use crate::lint;
+use crate::verify::verify;
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
 use crate::syntax::{PrintOptions, parse_file, print_in_parts, print_op};
 use crate::target::worker::Pool;
@@ -26,6 +28,7 @@ fn command() -> Command {
                 .short('p'),
             with_optional_value("list-passes", "FORMAT", "text", "List the passes and their options")
                 .value_parser(["text", "markdown"]),
+            switch("lint", "Check the result against its targets, as compiling would"),
             switch("show-dialects", "List the dialects"),
             switch("dump-pass-pipeline", "Show the pipeline before running it"),
             rare(switch("verify-each", "Verify after each pass [default: true]")),
@@ -88,6 +91,7 @@ fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) 
     let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session };
     let succeeded = manager.run(pipeline, ir, root, &mut watcher);
     watcher.dumps.finish()?;
+    let succeeded = succeeded && (!flags.is_on("lint") || run_checks(session, ir.op(root)));
     let is_verified = manager.verify_each || pipeline.is_empty();
     let print = || {
         let (op, options) = (ir.op(root), flags::print_options(flags));
@@ -96,6 +100,16 @@ fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) 
         parts
     };
     Ok(succeeded.then(|| session.timing.measure("Output", print)))
+}
+
+/// Whether they find no error.
+fn run_checks(session: &mut Session, root: Op) -> bool {
+    // The checks rely on verified IR.
+    let is_verified = session.flags.switch_or("verify-each", true) || session.ok(root.ir, verify(root)).is_some();
+    let found = if is_verified { session.timing.measure("Lint", || lint::check(root)) } else { return false };
+    let passed = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    found.into_iter().for_each(|diagnostic| session.reporter.report(root.ir, diagnostic));
+    passed
 }
 
 fn check_round_trip(root: Op) -> Result {

@@ -114,6 +114,13 @@ impl Diagnostic {
         self
     }
 
+    /// Fails with all the errors among `found`, if there are any. The rest goes to `others`.
+    pub fn sort_out(found: Vec<Diagnostic>, others: &mut Vec<Diagnostic>) -> Result {
+        let (errors, rest): (Vec<_>, Vec<_>) = found.into_iter().partition(|it| it.severity == Severity::Error);
+        others.extend(rest);
+        errors.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)
+    }
+
     /// This diagnostic and its followers.
     pub fn into_list(mut self) -> Vec<Diagnostic> {
         let followers = std::mem::take(&mut self.followers);

@@ -9,7 +9,7 @@ impl Ir {
     /// A copy in which every id means the same.
     pub fn fork(&self) -> Ir {
         let (source, resources) = (self.source.clone(), self.resources.clone());
-        Ir { tables: self.tables.clone(), source, settings: self.settings, resources, threads: self.threads, symbol_hints: Default::default() }
+        Ir { tables: self.tables.clone(), source, settings: self.settings, resources, threads: self.threads, symbol_hints: Default::default(), lowered_ops: self.lowered_ops.clone() }
     }
 }
 

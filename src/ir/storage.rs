@@ -201,11 +201,22 @@ pub struct Ir {
     pub threads: Threads,
     /// What each table held when it was last searched, which may since have changed.
     pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
+    /// By the location and name of a GPU module, which outlast passes and threads. Nothing prints this.
+    pub lowered_ops: Arc<Mutex<LoweredOps>>,
+}
+
+type LoweredOps = FxHashMap<(Loc, Option<Name>), Vec<LoweredOp>>;
+
+/// An op that a pass has replaced with code for one chip.
+pub struct LoweredOp {
+    pub kind: OpKind,
+    pub loc: Loc,
+    pub chip: Name,
 }
 
 impl Ir {
     pub fn new(source: Arc<Source>, settings: Settings) -> Ir {
-        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None, symbol_hints: Mutex::default() }
+        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None, symbol_hints: Mutex::default(), lowered_ops: Arc::default() }
     }
 
     /// The threads among which to share work on many ops. Starting one is not worth it for a small input.

@@ -1,23 +1,97 @@
 //! The checks that need a target, or that MLIR's verifier leaves out. docs/checks.md lists them.
+//!
+//! They take verified IR, start no program and change nothing.
 
+mod instructions;
+mod kernels;
+mod launches;
+mod linking;
+pub mod lowering;
+mod shared_memory;
+
+use crate::dialects::gpu::object::selected;
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
-use crate::ir::{Diagnostic, Op};
-use crate::spec::{attrs, ops};
-use crate::target::chips::{Family, Resolved};
+use crate::ir::{Attr, Diagnostic, Op, Severity, Subject};
+use crate::spec::attrs;
+use crate::spec::ops::{amdgpu, gpu};
+use crate::target::chips::{Family, Fault, Resolved};
 
-/// Checks verified IR. It starts no program and changes nothing.
+/// All checks, on `root` and everything in it.
 pub fn check(root: Op) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    for module in root.preorder().filter(|op| op.is(ops::gpu::MODULE)) {
-        for &target in module.array("targets") {
-            let resolved = match target.is(attrs::nvvm::TARGET) {
-                true => NvvmTarget::from_attr(target).map(|it| Resolved::of_target(&it, Family::Nvptx)),
-                false => RocdlTarget::from_attr(target, root.ir.settings.compat)
-                    .map(|it| Resolved::of_target(&it, Family::Amdgcn)),
-            };
-            found.extend(resolved.ok().and_then(Result::err).map(|fault| module.plain_error(fault.to_string())));
+    let mut found = check_program(root);
+    for module in root.preorder().filter(|op| op.is(gpu::MODULE)) {
+        found.extend(module.array("targets").iter().flat_map(|&target| check_target(module, target)));
+        // Compiling knows more of this than can be seen here, and reports it itself.
+        linking::check(module, &mut found);
+    }
+    found
+}
+
+/// The checks that hold whatever the target is.
+pub fn check_program(root: Op) -> Vec<Diagnostic> {
+    let (mut found, mut launches) = (Vec::new(), launches::Launches::default());
+    for op in root.preorder() {
+        match op.kind() {
+            gpu::LAUNCH_FUNC => found.extend(launches.check(op).err()),
+            gpu::BINARY => found.extend(check_selection(op, "objects")),
+            gpu::MODULE => {
+                found.extend(check_selection(op, "targets"));
+                kernels::check(op, &mut found);
+            }
+            amdgpu::WMMA => found.extend(lowering::check_signs(op)),
+            _ => {}
         }
     }
     found
+}
+
+/// The checks of a `gpu.module` against one of its targets.
+pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
+    let resolved = match target.as_dialect().map(|(kind, _)| kind) {
+        Some(attrs::rocdl::TARGET) => RocdlTarget::from_attr(target, module.ir.settings.compat)
+            .map(|target| Resolved::of_target(&target, Family::Amdgcn)),
+        Some(attrs::nvvm::TARGET) => NvvmTarget::from_attr(target).map(|it| Resolved::of_target(&it, Family::Nvptx)),
+        _ => return Vec::new(),
+    };
+    let report = |fault: &Fault| {
+        let mut diagnostic = module.plain_error(&fault.message);
+        diagnostic.subject = Some(Subject::Word(fault.word.clone()));
+        diagnostic.help = fault.nearest.map(|name| format!("did you mean '{name}'?"));
+        diagnostic
+    };
+    let resolved = match resolved {
+        Ok(Ok(resolved)) => resolved,
+        Ok(Err(fault)) => return vec![report(&fault)],
+        Err(invalid) => return vec![module.plain_error(invalid.to_string())],
+    };
+    let mut found = resolved.warnings.iter().map(report).map(warning).collect();
+    kernels::check_marks(module, resolved.chip, &mut found);
+    if target.param("verifyTarget").int() != Some(0) {
+        let before = found.len();
+        lowering::check(module, resolved.chip, &mut found);
+        // What is left of an op that was lowered for another chip would be reported twice.
+        if found.len() == before {
+            instructions::check(module, &resolved, &mut found);
+        }
+        shared_memory::check(module, resolved.chip, &mut found);
+    }
+    found
+}
+
+/// `entries` names the op's objects or targets.
+fn check_selection(op: Op, entries: &str) -> Option<Diagnostic> {
+    let (selector, count) = (op.attr("offloadingHandler")?.param("target").attr()?, op.array(entries).len());
+    if count == 0 || selected(op, op.array(entries)).is_some() {
+        return None;
+    }
+    Some(op.error(match selector.as_big_int() {
+        Some(index) => format!("selects the object at index {index}, but its {entries} are numbered 0 to {}", count - 1),
+        None => format!("selects the object for {selector}, but has none for exactly that target"),
+    }))
+}
+
+fn warning(mut diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.severity = Severity::Warning;
+    diagnostic
 }

@@ -12,7 +12,7 @@ use crate::spec::ops;
 
 const MODULE: PassOption = PassOption::text("module", "", "A regular expression: only modules whose names it matches.")
     .checked(|pattern| filter(pattern).map(drop));
-const OPT_LEVEL: PassOption = PassOption::unsigned("O", 2, "The optimization level, from 0 to 3.");
+const OPT_LEVEL: PassOption = PassOption::unsigned("O", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
 const FEATURES: PassOption = PassOption::text("features", "", "LLVM's features, separated by commas.");
 const LINK: PassOption = PassOption::list("l", "Bitcode files to link.");
 
@@ -25,7 +25,8 @@ pub const ROCDL_OPTIONS: &[PassOption] = &[
         "abi",
         "",
         "The code object's ABI: 400, the default, or 500. With --compat=mlir-22, 600 is the default.",
-    ),
+    )
+    .checked(check_abi),
     OPT_LEVEL,
     PassOption::flag("wave64", true, "False sets the flag no_wave64."),
     PassOption::flag("fast", false, "Allows all of the relaxations below."),
@@ -60,6 +61,20 @@ const ROCDL_FLAGS: [FlagRule; 6] = [
     ("correct-sqrt", false, "unsafe_sqrt"),
 ];
 const NVVM_FLAGS: [FlagRule; 2] = [("fast", true, "fast"), ("ftz", true, "ftz")];
+
+/// Text that is no number has been refused before this.
+pub fn check_opt_level(level: &str) -> Result<(), String> {
+    let checked = level.parse().map_or(Ok(()), |level| RocdlTarget::default().with_opt_level(level).map(drop));
+    checked.map_err(|error| error.to_string())
+}
+
+/// Whether 600 is allowed is known only when the pass runs.
+pub fn check_abi(abi: &str) -> Result<(), String> {
+    match RocdlTarget::default().with_abi(abi) {
+        Err(error @ TargetError::Abi) if !abi.is_empty() => Err(error.to_string()),
+        _ => Ok(()),
+    }
+}
 
 pub fn rocdl(cx: &mut PassContext) -> Result {
     let compat = cx.ir.settings.compat;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Manager, Pipeline, one_step};
 use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
-use crate::parallel;
+use crate::{lint, parallel};
 use crate::spec::{attrs, ops};
 use crate::target::serialize::{SerializeOptions, Serialized};
 use crate::target::{binary, llvm_ir};
@@ -25,7 +25,6 @@ pub struct Build<'a> {
 /// One module, compiled for one of its targets.
 pub struct Unit {
     pub module: Name,
-    /// As the module lists it. The object's own may have gained a PTX version.
     pub target: Attr,
     /// The `#gpu.object`.
     pub object: Attr,
@@ -58,6 +57,8 @@ pub fn outline(ir: &mut Ir, root: OpId, warnings: &mut Vec<Diagnostic>) -> Resul
 impl Build<'_> {
     /// Compiles each outlined module for each of its targets. An error holds the faults of all targets.
     pub fn compile(&self, root: Op, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Unit>> {
+        // Lowering repeats the warnings.
+        Diagnostic::sort_out(lint::check_program(root), &mut Vec::new())?;
         let mut seen = FxHashSet::default();
         let listed = gpu_modules(root).flat_map(|module| module.array("targets"));
         let targets: Vec<Attr> = listed.copied().filter(|&target| seen.insert(target)).collect();
@@ -107,6 +108,8 @@ impl Build<'_> {
             }
         }
         self.run_pipeline(&mut ir, root.id, Some(target), warnings)?;
+        let found = gpu_modules(ir.op(root.id)).flat_map(|module| lint::check_target(module, target));
+        Diagnostic::sort_out(found.collect(), warnings)?;
         let mut modules = Vec::new();
         for module in gpu_modules(ir.op(root.id)).map(|module| module.id).collect::<Vec<_>>() {
             let translated = llvm_ir::translate(&mut ir, module)?;

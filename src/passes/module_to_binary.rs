@@ -1,20 +1,25 @@
 //! `gpu-module-to-binary`: reads its options and compiles.
 
 use super::{PassContext, PassOption};
-use crate::ir::Result;
+use crate::ir::{Diagnostic, Result};
+use crate::lint;
 use crate::target::binary;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 
 pub const OPTIONS: &[PassOption] = &[
     PassOption::text("format", "fatbin", "What to make: llvm, isa, bin or fatbin.")
-        .checked(|text| format(text).map(drop)),
+        .checked(check_format),
     PassOption::text("toolkit", "", "The only ROCm or CUDA folder in which to look for libraries and tools."),
     PassOption::list("l", "Bitcode files to link."),
     PassOption::text("opts", "", "Arguments for ptxas.").checked(|text| arguments(text).map(drop)),
     PassOption::text("section", "", "The section of the host program that is to hold the object."),
 ];
 
-pub fn format(text: &str) -> Result<ObjectFormat, String> {
+pub fn check_format(text: &str) -> Result<(), String> {
+    format(text).map(drop)
+}
+
+fn format(text: &str) -> Result<ObjectFormat, String> {
     ObjectFormat::from_option(text)
         .ok_or_else(|| format!("Invalid format specified: {text}. It must be llvm, isa, bin or fatbin."))
 }
@@ -34,5 +39,6 @@ pub fn run(cx: &mut PassContext) -> Result {
         tool_arguments: arguments(cx.options.text("opts")).map_err(error)?,
         section: given("section").map(Into::into),
     };
-    binary::compile_modules(cx.ir, cx.op, &options, &mut cx.diagnostics)
+    Diagnostic::sort_out(lint::check_program(cx.ir.op(cx.op)), &mut cx.diagnostics)?;
+    binary::compile_modules(cx.ir, cx.op, &options, lint::check_target, &mut cx.diagnostics)
 }

@@ -2,25 +2,27 @@
 //!
 //! Each is [`prepare`], the vendor's conversion and target, and [`finish`].
 
+use super::attach_target::{check_abi, check_opt_level};
+use super::module_to_binary::check_format;
 use super::{Options, PassContext, PassOption, Pipeline};
 use crate::conversion::gpu::portable::{self, Subgroup};
-use crate::dialects::amdgpu::Chipset;
 use crate::ir::{Op, Result};
 use crate::spec::ops::{builtin, gpu};
+use crate::target::chips::{Family, Resolved};
 
 pub const INDEX_BITS: PassOption = PassOption::int("index-bitwidth", 64, "The width of index on the device.");
-pub const OPT_LEVEL: PassOption = PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.");
+pub const OPT_LEVEL: PassOption = PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
 pub const HOST_BARE: PassOption =
     PassOption::flag("host-bare-ptr-calling-convention", false, "Host functions take memrefs as single pointers.");
 pub const KERNEL_BARE: PassOption =
     PassOption::flag("kernel-bare-ptr-calling-convention", false, "Kernels take memrefs as single pointers.");
 
 pub const ROCDL_OPTIONS: &[PassOption] = &[
-    PassOption::text("chip", "gfx900", "The chip, or a target ID."),
+    PassOption::text("chip", "gfx900", "The chip, or a target ID.").checked(|chip| check_chip(chip, Family::Amdgcn)),
     PassOption::text("triple", "amdgcn-amd-amdhsa", "The target triple."),
     PassOption::text("features", "", "LLVM's features, separated by commas."),
-    PassOption::text("abi", "", "The code object's ABI, as for rocdl-attach-target."),
-    PassOption::text("binary-format", "fatbin", "What to make: llvm, isa or bin."),
+    PassOption::text("abi", "", "The code object's ABI, as for rocdl-attach-target.").checked(check_abi),
+    PassOption::text("binary-format", "fatbin", "What to make: llvm, isa or bin.").checked(check_format),
     OPT_LEVEL,
     INDEX_BITS,
     HOST_BARE,
@@ -51,14 +53,10 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
 }
 
 pub const NVVM_OPTIONS: &[PassOption] = &[
-    PassOption::text("cubin-chip", "sm_50", "The chip."),
+    PassOption::text("cubin-chip", "sm_50", "The chip.").checked(|chip| check_chip(chip, Family::Nvptx)),
     PassOption::text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
-    PassOption::text(
-        "cubin-features",
-        "",
-        "LLVM's features. Without a `+ptx`, the oldest version that suits is taken.",
-    ),
-    PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin."),
+    PassOption::text("cubin-features", "", "LLVM's features. Without a `+ptx`, the oldest version that suits is taken."),
+    PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin.").checked(check_format),
     PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas."),
     PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
     OPT_LEVEL,
@@ -69,9 +67,6 @@ pub const NVVM_OPTIONS: &[PassOption] = &[
 
 pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
     let [chip, triple, features] = ["cubin-chip", "cubin-triple", "cubin-features"].map(|name| options.text(name));
-    if !chip.starts_with("sm_") {
-        return Err(format!("'{chip}' is no NVIDIA chip, such as sm_80"));
-    }
     // Before outlining, so that no kernel has a parameter of an nvgpu type.
     pipeline.add("convert-nvgpu-to-nvvm", &[])?;
     prepare(pipeline, chip, features)?;
@@ -82,9 +77,16 @@ pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
     let target =
         [("chip", chip), ("triple", triple), ("features", features), ("O", &level), ("ptxas-cmd-options", ptxas)];
     pipeline.add("nvvm-attach-target", &target)?;
-    pipeline.add("nvvm-select-ptx-version", &[])?;
     pipeline.add("convert-nvvm-to-llvm", &[])?;
     finish(pipeline, options, &[("format", options.text("cubin-format"))])
+}
+
+fn check_chip(chip: &str, family: Family) -> Result<(), String> {
+    match Resolved::new(chip, "").map_err(|fault| fault.to_string())?.chip.family {
+        own if own == family => Ok(()),
+        Family::R600 => Err(format!("'{chip}' is of the r600 family, which has no code objects")),
+        _ => Err(format!("'{chip}' is no {} chip", family.vendor())),
+    }
 }
 
 /// Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
@@ -123,14 +125,10 @@ pub fn expand_portable_ops(cx: &mut PassContext) -> Result {
 }
 
 fn subgroup_of(chip: &str, features: &str) -> Result<Subgroup, String> {
-    if chip.starts_with("sm_") {
-        return Ok(Subgroup { is_amd: false, size: 32, shuffle_width: 32 });
-    }
-    let has_both_sizes = Chipset::parse(chip).ok_or_else(|| format!("unknown chip '{chip}'"))?.major >= 10;
-    let wants_64 = features.split(',').any(|feature| matches!(feature.trim(), "+wavefrontsize64" | "-wavefrontsize32"));
+    let target = Resolved::new(chip, features).map_err(|fault| fault.to_string())?;
     // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
-    let shuffle_width = if has_both_sizes { 32 } else { 64 };
-    Ok(Subgroup { is_amd: true, size: if wants_64 { 64 } else { shuffle_width }, shuffle_width })
+    let (size, shuffle_width) = (target.wave_size.into(), target.chip.wave_sizes[0].into());
+    Ok(Subgroup { is_amd: target.chip.family != Family::Nvptx, size, shuffle_width })
 }
 
 /// A cast that is left is the mark of some other op that is, so that op is reported first.

@@ -1,54 +1,51 @@
 //! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
 
+use std::sync::Arc;
+
 use super::amd::KernelResources;
-use super::llvm_ir;
+use super::chips::{Family, Resolved};
 use super::serialize::{ObjectFormat, Serialize, SerializeOptions, Serialized};
+use super::{culprit, llvm_ir, needs};
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
-use crate::ir::{Attr, Compat, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
+use crate::ir::{Attr, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
 use crate::parallel;
 use crate::spec::{attrs, ops};
 
 /// One module for one target.
-struct Task<'a> {
+struct Task {
     module: OpId,
     target: Attr,
-    llvm_ir: &'a str,
+    llvm_ir: Arc<str>,
 }
 
-/// Compiles the modules directly in `parent`. An error leaves them in place, and holds the faults of all targets.
+/// Compiles the modules directly in `parent`, each for the targets in which `check` finds no error. An error leaves all
+/// modules in place, and holds the faults of all targets.
 pub fn compile_modules(
     ir: &mut Ir,
     parent: OpId,
     options: &SerializeOptions,
+    check: impl Fn(Op, Attr) -> Vec<Diagnostic>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result {
     let modules: Vec<OpId> = ir.op(parent).children().filter(|op| op.is(ops::gpu::MODULE)).map(|op| op.id).collect();
-    let mut texts = Vec::new();
+    let (mut tasks, mut found) = (Vec::new(), Vec::new());
     for &module in &modules {
-        if ir.op(module).array("targets").is_empty() {
-            let help = "add one with --rocdl-attach-target or --nvvm-attach-target";
-            return Err(ir.op(module).plain_error("the module has no target attributes").with_help(help));
+        match tasks_of(ir, module, &check, &mut found) {
+            Ok(own) => tasks.extend(own),
+            Err(error) => found.push(error),
         }
-        let translated = llvm_ir::translate(ir, module)
-            .map_err(|error| error.then(ir.op(module).plain_error("Failed creating the llvm::Module.")))?;
-        warnings.extend(translated.warnings);
-        texts.push(translated.text);
     }
-    let tasks = modules.iter().zip(&texts).flat_map(|(&module, llvm_ir)| {
-        ir.op(module).array("targets").iter().map(move |&target| Task { module, target, llvm_ir })
-    });
-    let tasks: Vec<Task> = tasks.collect();
     let outcomes = parallel::map(ir.threads, &tasks, |task| {
         let mut warnings = Vec::new();
-        (compile(ir.op(task.module), task.target, task.llvm_ir, options, &mut warnings), warnings)
+        (compile(ir.op(task.module), task.target, &task.llvm_ir, options, &mut warnings), warnings)
     });
-    let (mut objects, mut errors) = (Vec::new(), Vec::new());
+    let mut objects = Vec::new();
     for (outcome, own_warnings) in outcomes {
-        warnings.extend(own_warnings);
-        objects.extend(outcome.map(|(object, _)| object).map_err(|error| errors.push(error)));
+        found.extend(own_warnings);
+        objects.extend(outcome.map(|(object, _)| object).map_err(|error| found.push(error)));
     }
-    errors.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)?;
+    Diagnostic::sort_out(found, warnings)?;
 
     let mut objects = objects.into_iter();
     for module in modules {
@@ -66,15 +63,18 @@ pub fn compile(
     options: &SerializeOptions,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Attr, Serialized)> {
-    let report = |severity, message: &str| naming_chip(Diagnostic::new(severity, module.loc(), message), target);
-    let serialized = serializer(target, module.ir.settings.compat).and_then(|it| it.serialize(llvm_ir, options));
+    let report = |severity, message: &str| {
+        naming_chip(Diagnostic::new(severity, culprit::of(module, message).loc(), message), target)
+    };
+    let serialized = serializer(module, target).and_then(|it| it.serialize(llvm_ir, options));
     let serialized = serialized.map_err(|message| report(Severity::Error, &message))?;
     warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
     Ok((object(module, target, &serialized, options), serialized))
 }
 
 pub fn naming_chip(mut diagnostic: Diagnostic, target: Attr) -> Diagnostic {
-    diagnostic.message += &format!(" (compiling for {})", chip_of(target));
+    let end = diagnostic.message.find('\n').unwrap_or(diagnostic.message.len());
+    diagnostic.message.insert_str(end, &format!(" (compiling for {})", chip_of(target)));
     diagnostic
 }
 
@@ -93,10 +93,52 @@ pub fn replace_module(ir: &mut Ir, module: OpId, objects: &[Attr]) {
     ir.erase(module);
 }
 
-fn serializer(target: Attr, compat: Compat) -> Result<Box<dyn Serialize>, String> {
+/// Checks and translates a module. What `check` and the translation report is added to `found`.
+fn tasks_of(
+    ir: &mut Ir,
+    module: OpId,
+    check: impl Fn(Op, Attr) -> Vec<Diagnostic>,
+    found: &mut Vec<Diagnostic>,
+) -> Result<Vec<Task>> {
+    let mut targets = ir.op(module).array("targets").to_vec();
+    if targets.is_empty() {
+        let help = "add one with --rocdl-attach-target or --nvvm-attach-target";
+        return Err(ir.op(module).plain_error("the module has no target attributes").with_help(help));
+    }
+    targets.retain(|&target| {
+        let before = found.len();
+        found.extend(check(ir.op(module), target));
+        found[before..].iter().all(|diagnostic| diagnostic.severity != Severity::Error)
+    });
+    if targets.is_empty() {
+        return Ok(Vec::new());
+    }
+    let translated = llvm_ir::translate(ir, module)
+        .map_err(|error| error.then(ir.op(module).plain_error("Failed creating the llvm::Module.")))?;
+    found.extend(translated.warnings);
+    let llvm_ir: Arc<str> = translated.text.into();
+    Ok(targets.into_iter().map(|target| Task { module, target, llvm_ir: llvm_ir.clone() }).collect())
+}
+
+/// Without a version in the features, LLVM takes the chip's first, which may lack some of the module's ops.
+fn with_ptx_version(target: NvvmTarget, module: Op) -> NvvmTarget {
+    let oldest = needs::oldest_ptx(module);
+    match Resolved::of_target(&target, Family::Nvptx) {
+        Ok(resolved) if resolved.ptx.is_none() && resolved.chip.oldest_ptx < oldest => {
+            let features = format!("{},+ptx{oldest}", target.features());
+            target.with_features(&features)
+        }
+        _ => target,
+    }
+}
+
+fn serializer(module: Op, target: Attr) -> Result<Box<dyn Serialize>, String> {
+    let compat = module.ir.settings.compat;
     match target.as_dialect().map(|(kind, _)| kind) {
         Some(attrs::rocdl::TARGET) => RocdlTarget::from_attr(target, compat).map(|target| Box::new(target) as _),
-        Some(attrs::nvvm::TARGET) => NvvmTarget::from_attr(target).map(|target| Box::new(target) as _),
+        Some(attrs::nvvm::TARGET) => {
+            NvvmTarget::from_attr(target).map(|target| Box::new(with_ptx_version(target, module)) as _)
+        }
         _ => return Err(format!("cannot compile for the target {target}")),
     }
     .map_err(|error| error.to_string())

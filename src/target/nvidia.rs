@@ -4,14 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::chips::{Family, Resolved};
 use super::scratch::{ScratchFile, run_tool};
 use super::search::{Search, data_folder, folders_in_variables};
-use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use crate::dialects::nvvm::target::{NvvmTarget, PTXAS_OPTIONS_FLAG};
+use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
+use crate::dialects::nvvm::target::NvvmTarget;
 
-const FLAGS: [&str; 3] = ["fast", "ftz", PTXAS_OPTIONS_FLAG];
-const LIBDEVICE: Library = Library { file: "libdevice.10.bc", symbols: &["__nv_*"] };
-const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 const ROOT_VARIABLES: [&str; 3] = ["CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"];
 
 /// The one argument in `opts` that is for `fatbinary` and not for `ptxas`.
@@ -19,20 +17,16 @@ const FATBIN_32_BIT: &str = "-32";
 
 impl Serialize for NvvmTarget {
     fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
-        let machine = serialize::machine(self);
-        serialize::check_machine(&machine, &["nvptx64", "nvptx"])?;
-        let mut job = serialize::job(self, machine, llvm_ir, options)?;
-        job.device_libraries = vec![LIBDEVICE.locate(&libdevice_search(options))];
+        let resolved = Resolved::of_target(self, Family::Nvptx).map_err(|fault| fault.to_string())?;
+        let job = serialize::job(self, &resolved, llvm_ir, &libdevice_search(options), options)?;
+        let tool_arguments = [&options.tool_arguments[..], self.ptxas_options()].concat();
         let files_read = serialize::files_read(&job);
-        let compiled = serialize::compile(job, options, &DRIVER_FUNCTIONS)?;
-
-        let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
-        warnings.extend(compiled.warnings);
-        let (format, object) = (options.format, compiled.object);
+        let compiled = serialize::compile(job, options, Family::Nvptx, &tool_arguments)?;
+        let (format, object, warnings) = (options.format, compiled.object, compiled.warnings);
         let mut serialized =
             Serialized { format, object, kernels: None, files_read, tool_log: String::new(), warnings };
         if options.format.is_executable() {
-            serialized.object = assemble(self, options, &mut serialized)?;
+            serialized.object = assemble(self, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
         }
         Ok(serialized)
     }
@@ -97,6 +91,18 @@ fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Seri
     }
     run(command.args(["--create", &fatbin.path()]), &ptx)?;
     fatbin.contents()
+}
+
+/// Adds the first line of PTX that a log names, since the user has no file in which to look it up.
+fn quote_ptx(log: String, ptx: &[u8]) -> String {
+    let number = log.split_once("<ptx>, line ").and_then(|(_, rest)| rest.split(';').next()?.parse::<usize>().ok());
+    let ptx = String::from_utf8_lossy(ptx);
+    let lines: Vec<&str> = ptx.lines().take(number.unwrap_or(0)).collect();
+    let Some(line) = lines.last() else { return log };
+    let header = lines.iter().rev().find(|line| line.split(' ').any(|word| matches!(word, ".entry" | ".func")));
+    let function = header.and_then(|header| header.trim_end_matches(['(', ')']).rsplit(' ').next());
+    let place = function.map_or(String::new(), |name| format!(", in function '{name}'"));
+    format!("{log}\nLine {}{place}: {}", lines.len(), line.trim())
 }
 
 /// Gives what the tool printed.

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::amd::KernelResources;
+use super::chips::{Family, Resolved};
+use super::libraries::{self, Library};
 use super::search::Search;
 use super::worker::Pool;
-use super::worker::protocol::{Compiled, DeviceLibrary, Emit, Job, Machine, MachineFacts};
+use super::worker::protocol::{Compiled, Emit, Job, Machine};
 use crate::dialects::target::Target;
 
 /// The form of an object in a `gpu.binary`.
@@ -68,78 +70,25 @@ pub trait Serialize: Sync {
     fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String>;
 }
 
-/// The job that compiles `llvm_ir` for `machine` with the link files of the options and the target.
+/// The job that compiles `llvm_ir` with the link files of the options and the target, and the libraries in `search`.
 pub(super) fn job<V>(
     target: &Target<V>,
-    machine: Machine,
+    resolved: &Resolved,
     llvm_ir: &str,
+    search: &Search,
     options: &SerializeOptions,
 ) -> Result<Job, String> {
     let link_files = [&options.link_files[..], target.link_files()].concat();
-    if let Some(missing) = link_files.iter().find(|path| !std::path::Path::new(path).is_file()) {
-        return Err(format!("File path: {missing} does not exist or is not a file."));
-    }
-    let emit = if options.format == ObjectFormat::Offload { Emit::Bitcode } else { Emit::Assembly };
-    Ok(Job { machine, llvm_ir: llvm_ir.to_owned(), emit, link_files, ..Job::default() })
-}
-
-/// The target's machine, with its feature list in LLVM's spelling.
-pub(super) fn machine<V>(target: &Target<V>) -> Machine {
-    Machine {
+    link_files.iter().find_map(|path| libraries::missing_link_file(path.as_ref())).map_or(Ok(()), Err)?;
+    let machine = Machine {
         triple: target.triple().to_owned(),
-        chip: target.chip().to_owned(),
-        features: feature_list(target.features()).collect::<Vec<_>>().join(","),
+        chip: resolved.chip.name.to_owned(),
+        features: resolved.llvm_features(),
         opt_level: target.opt_level().into(),
-    }
-}
-
-pub(super) fn feature_list(features: &str) -> impl DoubleEndedIterator<Item = &str> {
-    features.split(',').map(str::trim).filter(|feature| !feature.is_empty())
-}
-
-/// Asks LLVM about the machine. LLVM itself would ignore an unknown chip or feature.
-pub(super) fn check_machine(machine: &Machine, architectures: &[&str]) -> Result<MachineFacts, String> {
-    let Machine { triple, chip, features, .. } = machine;
-    if !triple.split('-').next().is_some_and(|architecture| architectures.contains(&architecture)) {
-        return Err(format!("the triple '{triple}' must start with '{}'", architectures.join("' or '")));
-    }
-    let facts = Pool::shared().describe(machine)?;
-    if !facts.chips.contains(chip) {
-        return Err(format!("unknown chip '{chip}'{}", suggestion(chip, &facts.chips)));
-    }
-    for feature in feature_list(features) {
-        let name = feature.strip_prefix(['+', '-']);
-        let name = name.ok_or_else(|| format!("the feature '{feature}' must start with '+' or '-'"))?;
-        if !facts.features.iter().any(|known| known == name) {
-            return Err(format!("unknown feature '{name}'{}", suggestion(name, &facts.features)));
-        }
-    }
-    Ok(facts)
-}
-
-pub(super) fn unknown_flag_warnings<V>(target: &Target<V>, known: &[&str]) -> Vec<String> {
-    let unknown = target.flags().filter(|flag| !known.contains(flag));
-    unknown.map(|flag| format!("unknown flag '{flag}' has no effect{}", suggestion(flag, known))).collect()
-}
-
-fn suggestion(wrong: &str, known: &[impl AsRef<str>]) -> String {
-    let nearest = known.iter().map(|name| (strsim::damerau_levenshtein(wrong, name.as_ref()), name.as_ref())).min();
-    let close = nearest.filter(|&(distance, _)| distance <= wrong.len().div_ceil(3));
-    close.map_or(String::new(), |(_, name)| format!("; did you mean '{name}'?"))
-}
-
-/// A vendor's bitcode library.
-pub(super) struct Library {
-    pub file: &'static str,
-    /// The functions that call for it. A final `*` matches any ending.
-    pub symbols: &'static [&'static str],
-}
-
-impl Library {
-    pub fn locate(&self, search: &Search) -> DeviceLibrary {
-        let path = search.find(self.file).map(|path| path.to_string_lossy().into_owned());
-        DeviceLibrary { symbols: self.symbols.iter().map(|&symbol| symbol.to_owned()).collect(), path }
-    }
+    };
+    let emit = if options.format == ObjectFormat::Offload { Emit::Bitcode } else { Emit::Assembly };
+    let device_libraries = Library::all(resolved.chip.family).iter().map(|library| library.locate(search)).collect();
+    Ok(Job { machine, llvm_ir: llvm_ir.to_owned(), emit, link_files, device_libraries, ..Job::default() })
 }
 
 /// The job's link files, and its device libraries unless it needs none. One that is needed may call into any other.
@@ -152,20 +101,22 @@ pub(super) fn files_read(job: &Job) -> Vec<PathBuf> {
     job.link_files.iter().chain(libraries).map(PathBuf::from).collect()
 }
 
-/// Runs the job and reports each function that neither it nor the driver (`provided`) defines.
-pub(super) fn compile(mut job: Job, options: &SerializeOptions, provided: &[&str]) -> Result<Compiled, String> {
+/// Runs the job and reports each function that neither it nor the driver defines.
+pub(super) fn compile(mut job: Job, options: &SerializeOptions, family: Family, tool_arguments: &[String]) -> Result<Compiled, String> {
     // Bitcode and assembly can be linked later, so they do without a library that nobody asked for by its place.
-    let libraries = job.device_libraries.clone();
+    let located = job.device_libraries.clone();
     if !options.format.is_executable() && options.toolkit.is_none() {
         job.device_libraries.retain(|library| library.path.is_ok());
     }
-    let is_final = job.emit == Emit::CodeObject;
+    // ptxas can be asked for a relocatable object.
+    let is_relocatable = |argument: &String| matches!(argument.as_str(), "-c" | "--compile-only");
+    let is_final = options.format.is_executable() && !tool_arguments.iter().any(is_relocatable);
     let mut compiled = Pool::shared().compile(job)?;
-    let mut problems = compiled.undefined.iter().filter(|name| !provided.contains(&name.as_str())).map(|name| {
-        match libraries.iter().find(|library| library.provides(name)).map(|library| &library.path) {
+    let mut problems = compiled.undefined.iter().filter(|name| !libraries::is_bound_later(name, family)).map(|name| {
+        match located.iter().find(|library| library.provides(name)).map(|library| &library.path) {
             Some(Ok(path)) => format!("undefined function '{name}', which {path} does not have"),
             Some(Err(missing)) => format!("undefined function '{name}' needs {missing}"),
-            None => format!("undefined function '{name}'"),
+            None => libraries::undefined_function(name, family),
         }
     });
     if is_final && let Some(problem) = problems.next() {

@@ -17,5 +17,5 @@ gpu.module @not_amd_but_nv [#nvvm.target] {
 }
 
 // ABI: error: Invalid ABI version, it must be either `400` or `500`. `600` needs --compat=mlir-22.
-// LEVEL: error: The optimization level must be a number between 0 and 3.
+// LEVEL: error: for the --O option: The optimization level must be a number between 0 and 3.
 // REGEX: 'a[' is not a valid regex

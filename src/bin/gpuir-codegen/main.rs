@@ -33,7 +33,6 @@ fn serve() -> io::Result<()> {
     thread::Builder::new().spawn(move || listen(incoming, &sender))?;
     for request in requests {
         match request {
-            Request::Describe(machine) => send(&shim::describe(&machine), &socket)?,
             Request::Compile(job) => send(&compile::compile(&job), &socket)?,
             Request::CompileHost(llvm_ir) => send(&host::compile(&llvm_ir), &socket)?,
             Request::Disassemble(code) => send(&disassemble::disassemble(&code), &socket)?,

@@ -27,7 +27,6 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/TargetParser/TargetParser.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
@@ -115,26 +114,6 @@ void gpuir_initialize_host() {
 
 // LLVM's default is the old .ctors section, whose constructors never run in a program that lld has linked.
 void gpuir_use_init_array(TargetMachine *machine) { machine->Options.UseInitArray = true; }
-
-void gpuir_describe(Bytes tripleName, Bytes chip, Sink chips, Sink features, Sink implied, uint32_t *isa, Sink errors) {
-  Triple triple(tripleName.text());
-  std::string error;
-  const Target *target = TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    return push(errors, "Failed to lookup target for triple '" + triple.str() + "' " + error);
-  std::unique_ptr<MCSubtargetInfo> info(target->createMCSubtargetInfo(triple, "", ""));
-  for (const SubtargetSubTypeKV &known : info->getAllProcessorDescriptions())
-    push(chips, known.Key);
-  for (const SubtargetFeatureKV &known : info->getAllProcessorFeatures())
-    push(features, known.Key);
-  if (!info->isCPUStringValid(chip.text()))
-    return;
-  info->setDefaultFeatures(chip.text(), chip.text(), "");
-  for (const SubtargetFeatureKV &enabled : info->getEnabledProcessorFeatures())
-    push(implied, enabled.Key);
-  AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(chip.text());
-  isa[0] = version.Major, isa[1] = version.Minor, isa[2] = version.Stepping;
-}
 
 void gpuir_declare(Bytes name, Bytes signature, Sink fullName, Sink types, Sink attributes, Sink errors) {
   Intrinsic::ID id = name.text().starts_with("llvm.") ? Intrinsic::lookupIntrinsicID(name.text()) : 0;

@@ -13,7 +13,7 @@ use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 use inkwell::module::Module;
 use inkwell::targets::{InitializationConfig, Target, TargetMachine};
 
-use crate::protocol::{IntrinsicDeclaration, IntrinsicUse, Machine, MachineFacts};
+use crate::protocol::{IntrinsicDeclaration, IntrinsicUse};
 
 #[repr(C)]
 struct Bytes<'a>(*const u8, usize, PhantomData<&'a [u8]>);
@@ -58,7 +58,6 @@ unsafe extern "C" {
     fn gpuir_set_options();
     fn gpuir_initialize_host();
     fn gpuir_use_init_array(machine: LLVMTargetMachineRef);
-    fn gpuir_describe(triple: Bytes, chip: Bytes, chips: Out, features: Out, implied: Out, isa: *mut u32, errors: Out);
     fn gpuir_declare(name: Bytes, signature: Bytes, full_name: Out, types: Out, attributes: Out, errors: Out);
     fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
     fn gpuir_order_uses_as_built(module: LLVMModuleRef);
@@ -82,21 +81,6 @@ pub fn initialize_host() {
 
 pub fn use_init_array(machine: &TargetMachine) {
     unsafe { gpuir_use_init_array(machine.as_mut_ptr()) }
-}
-
-pub fn describe(machine: &Machine) -> Result<MachineFacts, String> {
-    let [chips, features, implied, errors] = <[Sink; 4]>::default();
-    let mut isa = [0; 3];
-    let (triple, chip) = (Bytes::new(&machine.triple), Bytes::new(&machine.chip));
-    let lists = [&chips, &features, &implied].map(Sink::handle);
-    unsafe { gpuir_describe(triple, chip, lists[0], lists[1], lists[2], isa.as_mut_ptr(), errors.handle()) };
-    errors.check()?;
-    Ok(MachineFacts {
-        chips: chips.take_strings(),
-        features: features.take_strings(),
-        implied_features: implied.take_strings(),
-        isa_version: isa.to_vec(),
-    })
 }
 
 pub fn declare(intrinsic: &IntrinsicUse) -> Result<IntrinsicDeclaration, String> {

@@ -6,6 +6,7 @@ use crate::dialects::amdgpu::matrix::{operand_types, sizes};
 use crate::dialects::amdgpu::{Chipset, element_bits, length, total_bits};
 use crate::ir::{Attr, FloatKind, Op, OpKind, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::ops::amdgpu;
 
 /// By the element type and how many elements a lane holds: the end of the instruction's name, and the first chip that
 /// has it. Those with a leading dot compute a single block.
@@ -137,11 +138,24 @@ pub fn scaled_mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     replace_mfma(rewriter, m, kind, &operands)
 }
 
+fn sparse_mfma_kind(op: Op, chip: Chipset) -> Option<OpKind> {
+    let sparse = op.type_of("sourceA");
+    let suffix = fp8_pair(op, chip, ".").unwrap_or_else(|| format!(".{}", sparse.element_or_self()));
+    product(op, "smfmac", &suffix).filter(|_| total_bits(sparse) <= 64 || chip >= Chipset::GFX950)
+}
+
+/// The rocdl op that an `amdgpu.mfma`, `sparse_mfma` or `wmma` becomes.
+pub fn matrix_instruction(op: Op, chip: Chipset) -> Option<OpKind> {
+    match op.kind() {
+        amdgpu::MFMA => plain_mfma(op, chip).or_else(|| Some(scalable_mfma(op, chip)?.0)),
+        amdgpu::SPARSE_MFMA => sparse_mfma_kind(op, chip),
+        _ => wmma_kind(op, chip),
+    }
+}
+
 pub fn sparse_mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let (sparse, modifiers) = (op.type_of("sourceA"), [op.int("cbsz")?, op.int("abid")?]);
-    let suffix = fp8_pair(op, chip, ".").unwrap_or_else(|| format!(".{}", sparse.element_or_self()));
-    let kind = product(op, "smfmac", &suffix).filter(|_| total_bits(sparse) <= 64 || chip >= Chipset::GFX950);
+    let (kind, modifiers) = (sparse_mfma_kind(op, chip), [op.int("cbsz")?, op.int("abid")?]);
     demand(rewriter, m, chip.major == 9 && chip >= Chipset::GFX942, "sparse MFMA (smfmac) only supported on gfx942+")?;
     demand(rewriter, m, kind.is_some(), "no intrinsic matching sparse MFMA on the given chipset")?;
     let mut operands = mfma_operands(rewriter, m, chip >= Chipset::GFX950, 0);

@@ -10,6 +10,7 @@ mod waits;
 
 use std::fmt::Display;
 
+pub use self::matrix::matrix_instruction;
 use super::llvm::{Descriptor, LlvmPattern, Lowering, Match, llvm_legality};
 use crate::dialects::amdgpu::{BUFFER_ACCESSES, Chipset};
 use crate::ir::{Attr, Diagnostic, FloatKind, Ir, Op, OpId, OpKind, Result, Type, ValueId};

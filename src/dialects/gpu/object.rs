@@ -2,7 +2,7 @@
 
 use num_traits::Signed;
 
-use crate::ir::{Attr, Param, Result, Settings};
+use crate::ir::{Attr, Op, Param, Result, Settings};
 use crate::spec::{EnumDef, attrs};
 use crate::syntax::{Parser, Printer, Token};
 
@@ -121,4 +121,14 @@ pub fn verify_kernel_table(params: &mut [Param], _: Settings) -> Result<(), Stri
     }
     params[0] = if kernels.is_empty() { Param::Absent } else { Param::from_attrs(&kernels) };
     Ok(())
+}
+
+/// Which of a binary's objects, or of a module's targets, its handler selects.
+pub fn selected(op: Op, entries: &[Attr]) -> Option<Attr> {
+    let target_of = |entry: Attr| if entry.is(attrs::gpu::OBJECT) { entry.param("target").attr() } else { Some(entry) };
+    match op.attr("offloadingHandler").and_then(|handler| handler.param("target").attr()) {
+        None => entries.first().copied(),
+        Some(index) if index.as_big_int().is_some() => entries.get(usize::try_from(index.as_i64()?).ok()?).copied(),
+        Some(target) => entries.iter().copied().rfind(|&entry| target_of(entry) == Some(target)),
+    }
 }

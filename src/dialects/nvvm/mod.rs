@@ -4,7 +4,6 @@ pub mod attributes;
 pub mod chips;
 pub mod fields;
 pub mod mma;
-pub mod ptx_version;
 pub mod target;
 pub mod verify;
 pub mod wgmma;

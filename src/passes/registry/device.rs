@@ -3,6 +3,8 @@
 use crate::conversion::gpu::function::lost_noalias_warnings;
 use crate::conversion::llvm::Lowering;
 use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, gpu_to_rocdl, math_to_rocdl, nvgpu_to_nvvm, nvvm_to_llvm};
+use crate::lint;
+use crate::target::chips::{Family, Resolved};
 use crate::passes::{Pass, PassContext, PassOption, one_step};
 
 const ALLOWED_DIALECTS: PassOption =
@@ -22,17 +24,19 @@ fn device_lowering(cx: &mut PassContext) -> Lowering {
 
 pub static PASSES: &[Pass] = &[
     Pass::new("convert-amdgpu-to-rocdl", "ConvertAMDGPUToROCDLPass", "Lowers the amdgpu dialect to the intrinsics of one chip.", |cx| {
+        cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
         amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
     })
-    .with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.")]),
+    .with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset)]),
     Pass::new("convert-gpu-to-rocdl", "ConvertGpuOpsToROCDLOps", "Lowers a GPU module to the llvm and rocdl dialects.", |cx| {
+        cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
         let (mut lowering, dialects) = (device_lowering(cx), cx.options.list(ALLOWED_DIALECTS.name));
         gpu_to_rocdl::run(cx.ir, cx.op, &mut lowering, dialects, cx.options.text("chipset"), cx.options.text("runtime"))
     })
     .on("gpu.module")
     .with(&[
         ALLOWED_DIALECTS,
-        PassOption::text("chipset", "gfx000", "The chip, such as gfx942."),
+        PassOption::text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset),
         INDEX_BITS,
         PassOption::choice("runtime", &["unknown", "HIP", "OpenCL"], "The runtime for which to lower `gpu.printf`."),
         BARE_POINTERS,
@@ -41,7 +45,7 @@ pub static PASSES: &[Pass] = &[
         math_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
     })
     .on("builtin.module")
-    .with(&[PassOption::text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.")]),
+    .with(&[PassOption::text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.").checked(check_chipset)]),
     Pass::new(
         "gpu-expand-portable-ops",
         "GpuExpandPortableOpsPass",
@@ -86,3 +90,16 @@ pub static PASSES: &[Pass] = &[
         |cx| nvvm_to_llvm::run(cx.ir, cx.op),
     ),
 ];
+
+fn check_chipset(name: &str) -> Result<(), String> {
+    // The defaults, and two chips that MLIR's inputs still name though LLVM has dropped them.
+    if matches!(name, "" | "gfx000" | "gfx940" | "gfx941") {
+        return Ok(());
+    }
+    let invalid = |reason: String| format!("Invalid chipset name: {name}: {reason}");
+    match Resolved::new(name, "").map_err(|fault| invalid(fault.to_string()))?.chip {
+        chip if chip.family != Family::Amdgcn => Err(invalid("name a chip such as gfx90a or gfx1100".into())),
+        chip if !name.starts_with(chip.name) => Err(invalid(format!("write {}", chip.name))),
+        _ => Ok(()),
+    }
+}

@@ -1,6 +1,5 @@
 //! Passes that attach targets and compile for them.
 
-use crate::dialects::nvvm::ptx_version;
 use crate::passes::{Pass, annotate_target, attach_target, module_to_binary, one_step};
 
 pub static PASSES: &[Pass] = &[
@@ -18,16 +17,6 @@ pub static PASSES: &[Pass] = &[
         attach_target::nvvm,
     )
     .with(attach_target::NVVM_OPTIONS),
-    Pass::new(
-        "nvvm-select-ptx-version",
-        "NVVMSelectPtxVersionPass",
-        "Gives NVIDIA targets that name no PTX version the oldest that suits the chip and the ops. MLIR lacks this pass.",
-        |cx| {
-            ptx_version::select(cx.ir, cx.op);
-            Ok(())
-        },
-    )
-    .on("gpu.module"),
     Pass::new("annotate-target", "AnnotateTargetPass", "Records a chip and its features as omp.target_cpu and omp.target_cpu_features. MLIR lacks this pass.", annotate_target::run)
         .on("builtin.module")
         .with(annotate_target::OPTIONS),

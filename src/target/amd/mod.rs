@@ -1,49 +1,31 @@
 //! Compiles for AMD chips: bitcode, assembly or a linked HSA code object.
 
 pub mod kernels;
-mod wave;
 
 use std::env::consts::ARCH;
 use std::path::PathBuf;
 
 pub use self::kernels::KernelResources;
-use self::wave::WaveSize;
+use super::chips::{Family, Resolved};
 use super::search::{Search, folders_in_variables};
-use super::serialize::{self, Library, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::worker::protocol::{Emit, Machine, Setting};
+use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
+use super::worker::Pool;
+use super::worker::protocol::{Emit, Job, Setting};
 use crate::dialects::rocdl::target::RocdlTarget;
 
-const FLAGS: [&str; 7] = ["wave64", "no_wave64", "fast", "daz", "finite_only", "unsafe_math", "unsafe_sqrt"];
-
-const LIBRARIES: [Library; 4] = [
-    Library { file: "ocml.bc", symbols: &["__ocml_*"] },
-    Library { file: "ockl.bc", symbols: &["__ockl_*"] },
-    Library { file: "hip.bc", symbols: &["__atomic_work_item_fence"] },
-    Library { file: "opencl.bc", symbols: &["printf", "__printf_alloc"] },
-];
-
-/// The back end itself adds calls to this when it lowers OpenCL's `printf`.
-const BOUND_LATER: [&str; 1] = ["__printf_alloc"];
+/// The first version of the code object that can name a generic chip. Kernels see no difference from version 5.
+const GENERIC_ABI: u32 = 600;
 
 impl Serialize for RocdlTarget {
     fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
-        let mut machine = expand_target_id(serialize::machine(self))?;
-        let facts = serialize::check_machine(&machine, &["amdgcn"])?;
-        let mut warnings = serialize::unknown_flag_warnings(self, &FLAGS);
-        let wave = wave::choose(self, &machine, &facts, &mut warnings)?;
-        if wave == WaveSize::Wave64 && WaveSize::fixed_by(&facts).is_none() {
-            machine.features =
-                serialize::feature_list(&machine.features).chain([wave.feature()]).collect::<Vec<_>>().join(",");
-        }
-        let is_wave_explicit = machine.features.contains(wave.feature());
-
-        let mut job = serialize::job(self, machine, llvm_ir, options)?;
-        let search = library_search(options);
-        job.device_libraries = LIBRARIES.iter().map(|library| library.locate(&search)).collect();
-        job.module_flags = vec![Setting { name: "amdhsa_code_object_version".into(), value: self.abi() }];
-        job.constants = control_constants(self, wave, &facts.isa_version);
-        if is_wave_explicit {
-            job.wave_feature = wave.feature().into();
+        let resolved = Resolved::of_target(self, Family::Amdgcn).map_err(|fault| fault.to_string())?;
+        let abi = if resolved.chip.is_generic() { GENERIC_ABI } else { self.abi() };
+        let mut job = serialize::job(self, &resolved, llvm_ir, &library_search(options), options)?;
+        job.module_flags = vec![Setting { name: "amdhsa_code_object_version".into(), value: abi }];
+        job.constants = control_constants(self, &resolved, abi);
+        let wave_feature = format!("+wavefrontsize{}", resolved.wave_size);
+        if job.machine.features.contains(&wave_feature) {
+            job.wave_feature = wave_feature;
         }
         // AMD has no counterpart of a fat binary.
         let format = if options.format.is_executable() { ObjectFormat::Binary } else { options.format };
@@ -51,33 +33,17 @@ impl Serialize for RocdlTarget {
             job.emit = Emit::CodeObject;
         }
 
-        let files_read = serialize::files_read(&job);
-        let compiled = serialize::compile(job, options, &BOUND_LATER)?;
-        warnings.extend(compiled.warnings);
-        let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
-        Ok(Serialized { format, object: compiled.object, kernels, files_read, tool_log: String::new(), warnings })
-    }
-}
-
-/// Moves the settings of a target ID such as `gfx90a:xnack+` into the feature list.
-fn expand_target_id(machine: Machine) -> Result<Machine, String> {
-    let Some((chip, settings)) = machine.chip.split_once(':') else { return Ok(machine) };
-    let mut features: Vec<String> = serialize::feature_list(&machine.features).map(String::from).collect();
-    for setting in settings.split(':') {
-        let Some((name @ ("xnack" | "sramecc"), sign @ ("+" | "-"))) =
-            setting.split_at_checked(setting.len().saturating_sub(1))
-        else {
-            return Err(format!(
-                "'{setting}' in the chip '{}' must be xnack or sramecc, then '+' or '-'",
-                machine.chip
-            ));
-        };
-        if features.iter().any(|feature| feature.get(1..) == Some(name) && !feature.starts_with(sign)) {
-            return Err(format!("'{name}' is turned both on and off for the chip '{}'", machine.chip));
+        // LLVM copies inline assembly into its output unread, so only assembling finds the faults in it.
+        if format == ObjectFormat::Assembly && llvm_ir.contains(" asm ") {
+            let trial = Pool::shared().compile(Job { emit: Emit::CodeObject, ..job.clone() });
+            trial.err().filter(|message| message.starts_with("the assembler failed")).map_or(Ok(()), Err)?;
         }
-        features.push(format!("{sign}{name}"));
+
+        let files_read = serialize::files_read(&job);
+        let compiled = serialize::compile(job, options, Family::Amdgcn, &[])?;
+        let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
+        Ok(Serialized { format, object: compiled.object, kernels, files_read, tool_log: String::new(), warnings: compiled.warnings })
     }
-    Ok(Machine { chip: chip.to_owned(), features: features.join(","), ..machine })
 }
 
 fn library_search(options: &SerializeOptions) -> Search {
@@ -90,16 +56,16 @@ fn library_search(options: &SerializeOptions) -> Search {
 }
 
 /// The constants on which the device libraries branch.
-fn control_constants(target: &RocdlTarget, wave: WaveSize, isa_version: &[u32]) -> Vec<Setting> {
+fn control_constants(target: &RocdlTarget, resolved: &Resolved, abi: u32) -> Vec<Setting> {
     let relaxed_by = |flag| target.has_flag(flag) || target.has_flag("fast");
     let constants = [
         ("__oclc_finite_only_opt", relaxed_by("finite_only").into()),
         ("__oclc_unsafe_math_opt", relaxed_by("unsafe_math").into()),
         ("__oclc_daz_opt", relaxed_by("daz").into()),
         ("__oclc_correctly_rounded_sqrt32", (!relaxed_by("unsafe_sqrt")).into()),
-        ("__oclc_wavefrontsize64", (wave == WaveSize::Wave64).into()),
-        ("__oclc_ISA_version", isa_version.iter().zip([1000, 100, 1]).map(|(part, weight)| part * weight).sum()),
-        ("__oclc_ABI_version", target.abi()),
+        ("__oclc_wavefrontsize64", (resolved.wave_size == 64).into()),
+        ("__oclc_ISA_version", resolved.chip.version.iter().zip([1000, 100, 1]).map(|(part, weight)| part * weight).sum()),
+        ("__oclc_ABI_version", abi),
     ];
     constants.map(|(name, value)| Setting { name: name.into(), value }).into()
 }

@@ -8,7 +8,7 @@ mod resolve;
 
 use std::collections::BTreeSet;
 
-pub use self::resolve::{Fault, Resolved, feature_list};
+pub use self::resolve::{Fault, Resolved, feature_list, ptx_text};
 use crate::dialects::nvvm::target::PTXAS_OPTIONS_FLAG;
 
 /// The chips that one back end of LLVM serves.

@@ -9,12 +9,10 @@ use crate::dialects::target::Target;
 const WAVE_FEATURES: [(&str, u32); 2] = [("wavefrontsize32", 32), ("wavefrontsize64", 64)];
 const WAVE_FLAGS: [(&str, u32); 2] = [("wave64", 64), ("no_wave64", 32)];
 
-/// Something wrong in one field of a target.
+/// Something wrong in a target.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// `triple`, `chip`, `features` or `flags`.
-    pub field: &'static str,
-    /// The text at fault, as it stands in that field.
+    /// The text at fault, as it stands in the target.
     pub word: String,
     pub message: String,
     /// What was perhaps meant in place of `word`.
@@ -22,14 +20,14 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn new(field: &'static str, word: &str, message: String) -> Self {
-        Self { field, word: word.to_owned(), message, nearest: None }
+    fn new(word: &str, message: String) -> Self {
+        Self { word: word.to_owned(), message, nearest: None }
     }
 
-    fn unknown(field: &'static str, what: &str, word: &str, known: impl Iterator<Item = &'static str>) -> Self {
+    fn unknown(what: &str, word: &str, known: impl Iterator<Item = &'static str>) -> Self {
         let nearest = known.map(|name| (strsim::osa_distance(&word.to_ascii_lowercase(), name), name)).min();
         let nearest = nearest.filter(|&(distance, _)| distance <= word.len().div_ceil(2)).map(|(_, name)| name);
-        Self { nearest, ..Self::new(field, word, format!("unknown {what} '{word}'")) }
+        Self { nearest, ..Self::new(word, format!("unknown {what} '{word}'")) }
     }
 }
 
@@ -69,7 +67,7 @@ impl Resolved {
                 (Family::Nvptx, _) => "NVIDIA's, and needs #nvvm.target",
                 _ => "AMD's, and needs #rocdl.target",
             };
-            return Err(Fault::new("chip", target.chip(), format!("the chip '{}' is {reason}", target.chip())));
+            return Err(Fault::new(target.chip(), format!("the chip '{}' is {reason}", target.chip())));
         }
         let chip = find_chip(target.chip(), family.chips().iter())?;
         Self::with_flags(chip, target.chip(), target.features(), &target.flags().collect::<Vec<_>>())
@@ -100,7 +98,7 @@ impl Resolved {
         let unknown = flags.iter().filter(|flag| !known.contains(flag));
         resolved.warnings.extend(unknown.map(|flag| Fault {
             message: format!("unknown flag '{flag}' has no effect"),
-            ..Fault::unknown("flags", "flag", flag, known.iter().copied())
+            ..Fault::unknown("flag", flag, known.iter().copied())
         }));
         match chip.family {
             Family::Amdgcn => resolved.choose_wave_size(flags)?,
@@ -112,7 +110,7 @@ impl Resolved {
 
     /// Takes the `xnack+` of `gfx90a:xnack+`.
     fn add_id_setting(&mut self, setting: &str) -> Result<(), Fault> {
-        let (chip, fault) = (self.chip.name, |message| Fault::new("chip", setting, message));
+        let (chip, fault) = (self.chip.name, |message| Fault::new(setting, message));
         let (name, sign) = setting.split_at_checked(setting.len().saturating_sub(1)).unwrap_or_default();
         if !matches!((name, sign), ("xnack" | "sramecc", "+" | "-")) {
             return Err(fault(format!("'{setting}' in a target ID must be xnack or sramecc, then '+' or '-'")));
@@ -130,25 +128,25 @@ impl Resolved {
     fn choose_wave_size(&mut self, flags: &[&str]) -> Result<(), Fault> {
         let by_features = self.given.iter().filter_map(|&(name, is_on)| {
             let position = WAVE_FEATURES.iter().position(|&(known, _)| known == name)?;
-            Some(("features", signed(name, is_on), WAVE_FEATURES[position ^ usize::from(!is_on)].1))
+            Some((signed(name, is_on), WAVE_FEATURES[position ^ usize::from(!is_on)].1))
         });
         let by_flags = WAVE_FLAGS.iter().filter(|(flag, _)| flags.contains(flag));
-        let mut settings = by_features.chain(by_flags.map(|&(flag, size)| ("flags", flag.to_owned(), size)));
-        if let Some((field, setting, wanted)) = settings.next() {
-            if let Some((field, other, _)) = settings.find(|&(.., size)| size != wanted) {
+        let mut settings = by_features.chain(by_flags.map(|&(flag, size)| (flag.to_owned(), size)));
+        if let Some((setting, wanted)) = settings.next() {
+            if let Some((other, _)) = settings.find(|&(_, size)| size != wanted) {
                 let message = match setting.starts_with('+') && other.starts_with('+') {
                     true => "'wavefrontsize32' and 'wavefrontsize64' are mutually exclusive".to_owned(),
                     false => format!("'{setting}' and '{other}' ask for different wave sizes"),
                 };
-                return Err(Fault::new(field, &other, message));
+                return Err(Fault::new(&other, message));
             }
             let (chip, only) = (self.chip.name, self.wave_size);
             let message = format!("'{setting}' does not apply to {chip}, whose wave size is always {only}");
             match setting.as_str() {
                 _ if self.chip.wave_sizes.contains(&wanted) => self.wave_size = wanted,
                 // Existing MLIR files carry this flag on chips where it never had an effect.
-                "no_wave64" => self.warnings.push(Fault::new(field, &setting, message)),
-                _ => return Err(Fault::new(field, &setting, message)),
+                "no_wave64" => self.warnings.push(Fault::new(&setting, message)),
+                _ => return Err(Fault::new(&setting, message)),
             }
         }
         self.features.insert(WAVE_FEATURES[usize::from(self.wave_size == 64)].0, true);
@@ -161,11 +159,16 @@ impl Resolved {
         self.ptx = on.filter_map(|(name, _)| name.strip_prefix("ptx")?.parse().ok()).max();
         let (chip, oldest) = (self.chip.name, self.chip.oldest_ptx);
         let Some(ptx) = self.ptx.filter(|&ptx| ptx < oldest) else { return Ok(()) };
-        let [given, needed] = [ptx, oldest].map(|version| format!("{}.{}", version / 10, version % 10));
+        let [given, needed] = [ptx, oldest].map(ptx_text);
         let message = format!("PTX version {given} does not support target '{chip}', which needs {needed} or later");
         let nearest = Family::Nvptx.feature_names().find(|name| *name == format!("ptx{oldest}"));
-        Err(Fault { nearest, ..Fault::new("features", &format!("ptx{ptx}"), message) })
+        Err(Fault { nearest, ..Fault::new(&format!("ptx{ptx}"), message) })
     }
+}
+
+/// "7.8" for 78.
+pub fn ptx_text(version: u32) -> String {
+    format!("{}.{}", version / 10, version % 10)
 }
 
 pub fn feature_list(features: &str) -> impl Iterator<Item = &str> {
@@ -180,15 +183,15 @@ fn find_chip(id: &str, mut among: impl Iterator<Item = &'static Chip> + Clone) -
     let (name, names) = (id.split(':').next().unwrap_or_default(), among.clone().flat_map(Chip::names));
     among
         .find(|chip| chip.names().any(|known| known == name))
-        .ok_or_else(|| Fault::unknown("chip", "chip", name, names))
+        .ok_or_else(|| Fault::unknown("chip", name, names))
 }
 
 fn feature(text: &str, family: Family) -> Result<(&'static str, bool), Fault> {
     let Some(name) = text.strip_prefix(['+', '-']) else {
-        return Err(Fault::new("features", text, format!("the feature '{text}' must start with '+' or '-'")));
+        return Err(Fault::new(text, format!("the feature '{text}' must start with '+' or '-'")));
     };
     let known = family.feature_names().find(|known| *known == name);
-    let known = known.ok_or_else(|| Fault::unknown("features", "feature", name, family.feature_names()))?;
+    let known = known.ok_or_else(|| Fault::unknown("feature", name, family.feature_names()))?;
     Ok((known, text.starts_with('+')))
 }
 
@@ -201,6 +204,6 @@ fn check_triple(triple: &str, family: Family) -> Result<(), Fault> {
     if triple.split('-').take(3).enumerate().all(is_known) {
         return Ok(());
     }
-    let fault = Fault::unknown("triple", "triple", triple, family.triples().iter().copied());
+    let fault = Fault::unknown("triple", triple, family.triples().iter().copied());
     Err(Fault { nearest: fault.nearest.or(Some(family.triples()[0])), ..fault })
 }

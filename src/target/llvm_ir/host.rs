@@ -2,6 +2,7 @@
 
 use super::writer::{CastOp, GepFlags, GlobalId, GlobalKind, Structors, Value, function, pointer, void};
 use super::{Dialect, Translator, array, failed};
+use crate::dialects::gpu::object::selected;
 use crate::ir::{Attr, Name, Op, Result, Type};
 use crate::spec::ops::gpu::{BINARY, LAUNCH_FUNC, MODULE};
 
@@ -20,16 +21,8 @@ fn convert(t: &mut Translator, op: Op) -> Result {
 }
 
 pub fn selected_object(binary: Op) -> Result<Attr> {
-    let objects = array(binary, "objects");
-    let selector = binary.attr("offloadingHandler").and_then(|handler| handler.param("target").attr());
-    let selected = match selector {
-        None => objects.first(),
-        Some(selector) if selector.as_big_int().is_some() => {
-            selector.as_i64().and_then(|index| objects.get(index as usize))
-        }
-        Some(target) => objects.iter().rfind(|object| object.param("target").attr() == Some(target)),
-    };
-    selected.copied().ok_or_else(|| binary.plain_error("the requested target object couldn't be found"))
+    let object = selected(binary, array(binary, "objects"));
+    object.ok_or_else(|| binary.plain_error("the requested target object couldn't be found"))
 }
 
 fn joined(parts: &[&[u8]]) -> Name {

@@ -23,23 +23,28 @@ impl Translator<'_> {
     /// Makes the call that an op is: with the op's result, flags, range and metadata.
     pub(super) fn call_for(&mut self, op: Op, name: &str, overloads: &[Type], arguments: &[Value]) -> Result {
         let site = self.call_site(op, 0..arguments.len())?;
-        self.finish_call(op, name, overloads, arguments, site);
+        self.finish_call(op, result_type(op), name, overloads, arguments, site);
         Ok(())
     }
 
-    fn finish_call(&mut self, op: Op, name: &str, overloads: &[Type], arguments: &[Value], mut site: CallSite) {
+    fn finish_call(&mut self, op: Op, result: Type, name: &str, overloads: &[Type], arguments: &[Value], mut site: CallSite) {
         if let Some(range) = attribute(op, "range") {
             self.add_range(range, &mut site.result_attributes);
         }
-        let value = self.out.call_intrinsic(result_type(op), name, overloads, arguments, &site);
+        let value = self.out.call_intrinsic(result, name, overloads, arguments, &site);
         self.attach_access_metadata(op);
         self.define(op, value);
     }
 
     /// Follows the op's `intrinsic` clause.
     pub(super) fn convert_declared(&mut self, op: Op) -> Result {
+        self.convert_declared_as(op, result_type(op))
+    }
+
+    /// The same, for an intrinsic whose result has this type.
+    pub(super) fn convert_declared_as(&mut self, op: Op, result: Type) -> Result {
         let call = self.declared_call(op)?;
-        self.finish_call(op, call.name, &call.overloads, &call.arguments, call.site);
+        self.finish_call(op, result, call.name, &call.overloads, &call.arguments, call.site);
         Ok(())
     }
 
@@ -110,7 +115,7 @@ impl Translator<'_> {
             INTR_EXPERIMENTAL_CONSTRAINED_FPEXT => self.constrained_call(op, "llvm.experimental.constrained.fpext"),
             _ => self.declared_call(op)?,
         };
-        self.finish_call(op, call.name, &call.overloads, &call.arguments, call.site);
+        self.finish_call(op, result_type(op), call.name, &call.overloads, &call.arguments, call.site);
         Ok(())
     }
 

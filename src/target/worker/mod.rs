@@ -12,7 +12,7 @@ use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::{env, thread};
 
 use self::protocol::{
-    Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, Machine, MachineCode, MachineFacts,
+    Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, MachineCode,
     Request, Wire, send,
 };
 use super::search::Search;
@@ -42,10 +42,6 @@ impl Pool {
         let worker = free.or_else(|| Worker::start().ok());
         self.free.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
         self.freed.notify_one();
-    }
-
-    pub fn describe(&self, machine: &Machine) -> Result<MachineFacts, String> {
-        self.ask(&Request::Describe(machine.clone()))
     }
 
     pub fn compile(&self, job: Job) -> Result<Compiled, String> {

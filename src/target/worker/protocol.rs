@@ -43,16 +43,6 @@ messages! {
         opt_level: u32,
     }
 
-    /// What LLVM knows of a triple and one of its chips.
-    struct MachineFacts {
-        chips: Vec<String>,
-        features: Vec<String>,
-        /// The features that the chip always has.
-        implied_features: Vec<String>,
-        /// An AMD chip's major version, minor version and stepping.
-        isa_version: Vec<u32>,
-    }
-
     /// An integer with a name: a module flag or a constant.
     struct Setting {
         name: String,
@@ -139,8 +129,6 @@ pub enum Emit {
 }
 
 pub enum Request {
-    /// Answered with `Result<MachineFacts, String>`.
-    Describe(Machine),
     /// Answered with `Result<Compiled, String>`.
     Compile(Box<Job>),
     /// Answered with `Result<IntrinsicDeclaration, String>`.
@@ -154,7 +142,6 @@ pub enum Request {
 impl Wire for Request {
     fn write(&self, to: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Describe(machine) => write_variant(0, machine, to),
             Self::Compile(job) => write_variant(1, &**job, to),
             Self::Declare(intrinsic) => write_variant(2, intrinsic, to),
             Self::CompileHost(llvm_ir) => write_variant(3, llvm_ir, to),
@@ -164,7 +151,6 @@ impl Wire for Request {
 
     fn read(from: &mut dyn Read) -> io::Result<Self> {
         Ok(match u32::read(from)? {
-            0 => Self::Describe(Wire::read(from)?),
             1 => Self::Compile(Job::read(from)?.into()),
             2 => Self::Declare(Wire::read(from)?),
             3 => Self::CompileHost(Wire::read(from)?),

@@ -1,7 +1,9 @@
 //! The rocdl ops that are more than one declared intrinsic, and the dialect's attributes on functions and accesses.
 
+mod signature;
+
 use super::writer::{self, CallSite, GlobalId, Value};
-use super::{Dialect, Translator};
+use super::{Dialect, Translator, result_type};
 use crate::ir::{Name, NamedAttr, Op, Result, Type};
 use crate::spec::ops::llvm::FUNC;
 use crate::spec::ops::rocdl::*;
@@ -24,14 +26,17 @@ fn convert(t: &mut Translator, op: Op) -> Result {
         GRID_DIM_X => query_size(t, op, "__ockl_get_num_groups", 0),
         GRID_DIM_Y => query_size(t, op, "__ockl_get_num_groups", 1),
         GRID_DIM_Z => query_size(t, op, "__ockl_get_num_groups", 2),
-        _ => match op.def().intrinsic.as_ref().filter(|_| op.def().data("gives_old_value").is_some()) {
-            Some(intrinsic) => {
-                let (ty, arguments) = (op.type_of("vdata"), t.operands(op));
-                t.intrinsic(ty, intrinsic.name, &[ty], &arguments);
-                t.attach_access_metadata(op);
+        _ => {
+            signature::check(t, op)?;
+            match op.def().intrinsic.as_ref().filter(|_| op.def().data("gives_old_value").is_some()) {
+                Some(intrinsic) => {
+                    let (ty, arguments) = (op.type_of("vdata"), t.operands(op));
+                    t.intrinsic(ty, intrinsic.name, &[ty], &arguments);
+                    t.attach_access_metadata(op);
+                }
+                None => t.convert_declared_as(op, signature::fixed_result(op).unwrap_or_else(|| result_type(op)))?,
             }
-            None => t.convert_declared(op)?,
-        },
+        }
     }
     Ok(())
 }

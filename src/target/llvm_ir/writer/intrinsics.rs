@@ -2,6 +2,7 @@
 
 use super::{Attributes, GlobalId, Module, Shape, Value};
 use crate::ir::Type;
+use crate::target::name_pattern::matches_start;
 
 const TABLE: &str = include_str!("intrinsics.txt");
 
@@ -44,7 +45,7 @@ fn row_for(name: &str) -> Option<&'static str> {
     TABLE.lines().find_map(|line| {
         row = line.strip_prefix('=').unwrap_or(row);
         let mut patterns = line.strip_prefix("  ")?.split(' ');
-        patterns.any(|pattern| matches(pattern, name, &|rest| rest.is_empty() || rest.starts_with('.'))).then_some(row)
+        patterns.any(|pattern| matches_start(pattern, name)).then_some(row)
     })
 }
 
@@ -54,28 +55,4 @@ fn expand_sets(list: &str) -> String {
         set.map_or_else(|| word.to_owned(), expand_sets)
     };
     list.split_whitespace().map(expand).collect::<Vec<_>>().join(" ")
-}
-
-/// Whether `pattern` matches a start of `name` after which `accepts` the rest.
-fn matches(pattern: &str, name: &str, accepts: &dyn Fn(&str) -> bool) -> bool {
-    let (literal, special) = pattern.split_at(pattern.find(['{', '*']).unwrap_or(pattern.len()));
-    let Some(name) = name.strip_prefix(literal) else { return false };
-    if special.is_empty() {
-        return accepts(name);
-    }
-    if let Some(rest) = special.strip_prefix('*') {
-        return (0..=name.len()).filter_map(|at| name.get(at..)).any(|name| matches(rest, name, accepts));
-    }
-    let (mut depth, mut start, mut choices) = (0, 1, smallvec::SmallVec::<[&str; 16]>::new());
-    for (at, byte) in special.bytes().enumerate() {
-        if depth == 1 && matches!(byte, b',' | b'}') {
-            choices.push(&special[start..at]);
-            start = at + 1;
-        }
-        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-        if depth == 0 {
-            break;
-        }
-    }
-    choices.iter().any(|choice| matches(choice, name, &|name| matches(&special[start..], name, accepts)))
 }

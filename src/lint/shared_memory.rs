@@ -1,0 +1,89 @@
+//! Kernels that declare more shared memory than the chip has.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::kernels::is_any_kernel;
+use crate::dialects::gpu::{address_space_of, attribution};
+use crate::dialects::llvm::types;
+use crate::ir::{Attr, Diagnostic, Name, Op, Type};
+use crate::spec::ops::{func, gpu, llvm, memref};
+use crate::target::chips::{Chip, Family};
+
+const SHARED_SPACE: i64 = 3;
+
+pub fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
+    let mut sizes = Sizes::default();
+    let symbols = module.children().filter_map(|op| Some((op.symbol_name()?, (op, sizes.declared_by(op)))));
+    let symbols: FxHashMap<Name, (Op, u64)> = symbols.collect();
+    if sum(symbols.values().map(|&(_, bytes)| bytes)) <= chip.shared_memory {
+        return;
+    }
+    for kernel in module.children().filter(|&op| is_any_kernel(op)) {
+        let mut waiting = Vec::from_iter(kernel.symbol_name());
+        let (mut seen, mut bytes): (FxHashSet<Name>, u64) = (waiting.iter().copied().collect(), 0);
+        while let Some(name) = waiting.pop() {
+            let Some(&(symbol, own)) = symbols.get(&name) else { continue };
+            bytes = bytes.saturating_add(own);
+            waiting.extend(symbol.preorder().filter_map(used_symbol).filter(|&used| seen.insert(used)));
+        }
+        if bytes > chip.shared_memory {
+            let (name, limit) = (chip.name, chip.shared_memory);
+            let error = kernel.error(format!(
+                "uses too much shared memory: {bytes} bytes of workgroup-local memory exceeds the limit of {limit} on {name}"
+            ));
+            let help = "a kernel gets more only as dynamic shared memory";
+            found.push(if chip.family == Family::Nvptx { error.with_help(help) } else { error });
+        }
+    }
+}
+
+fn used_symbol(op: Op) -> Option<Name> {
+    let field = match op.kind() {
+        llvm::CALL | func::CALL => "callee",
+        llvm::MLIR_ADDRESSOF if !op.is_unused() => "global_name",
+        memref::GET_GLOBAL if !op.is_unused() => "name",
+        _ => return None,
+    };
+    op.attr(field)?.as_flat_symbol_ref()
+}
+
+fn sum(bytes: impl Iterator<Item = u64>) -> u64 {
+    bytes.fold(0, u64::saturating_add)
+}
+
+/// Sizes in bytes, without padding, so never too large.
+#[derive(Default)]
+struct Sizes(FxHashMap<Type, u64>);
+
+impl Sizes {
+    fn declared_by(&mut self, op: Op) -> u64 {
+        let is_shared = |ty: &Type| {
+            address_space_of(*ty) == Some("workgroup") || ty.memory_space().and_then(Attr::as_i64) == Some(SHARED_SPACE)
+        };
+        let ty = match op.kind() {
+            gpu::FUNC => {
+                return sum(attribution::workgroup(op).filter(|it| !it.is_unused()).map(|it| self.of(it.ty())));
+            }
+            llvm::MLIR_GLOBAL if op.int("addr_space") == Some(SHARED_SPACE) => op.type_attr("global_type"),
+            memref::GLOBAL => op.type_attr("type").filter(is_shared),
+            _ => None,
+        };
+        ty.map_or(0, |ty| self.of(ty))
+    }
+
+    fn of(&mut self, ty: Type) -> u64 {
+        if let Some(&known) = self.0.get(&ty) {
+            return known;
+        }
+        let shaped = || Some((ty.element()?, u64::try_from(ty.element_count()?).ok()?));
+        let bytes = match (types::as_array(ty).or_else(shaped), types::members(ty)) {
+            (Some((element, count)), _) if ty.is_vector() => count.saturating_mul(element.width().unwrap_or(32).into()) / 8,
+            (Some((element, count)), _) => count.saturating_mul(self.of(element)),
+            (_, Some(members)) => sum(members.iter().map(|&member| self.of(member))),
+            _ if types::is_ptr(ty) || ty.is_index() => 4,
+            _ => ty.width().unwrap_or(0).div_ceil(8).into(),
+        };
+        self.0.insert(ty, bytes);
+        bytes
+    }
+}
