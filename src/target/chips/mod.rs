@@ -29,11 +29,6 @@ impl Family {
         }
     }
 
-    /// The names of the chips, with their aliases.
-    pub fn chip_names(self) -> impl Iterator<Item = &'static str> + Clone {
-        self.chips().iter().flat_map(Chip::names)
-    }
-
     /// What may follow `+` or `-` in a feature list.
     pub fn feature_names(self) -> impl Iterator<Item = &'static str> + Clone {
         let (listed, chips) = match self {

@@ -101,7 +101,8 @@ pub fn of_form(op: Op) -> Option<(Chips, u32)> {
         {
             (Since(90), 80)
         }
-        MBARRIER_ARRIVE | MBARRIER_ARRIVE_DROP if op.takes("count") => (Since(90), 78),
+        MBARRIER_ARRIVE if op.takes("count") => (Since(90), 78),
+        MBARRIER_ARRIVE_DROP => (Since(90), 78),
         MBARRIER_TEST_WAIT if op.operand(1).ty() == Type::I32 => (Since(80), 71),
         PREFETCH if op.flag("tensormap") => (Since(90), 80),
         PREFETCH if op.attr("evictPriority").is_some() => (Since(80), 74),
