@@ -1,7 +1,7 @@
 // RUN: gpuir-opt %s --convert-amdgpu-to-rocdl=chipset=gfx942 --split-input-file --verify-diagnostics
 // RUN: not gpuir-opt %s --convert-amdgpu-to-rocdl=chipset=sm_80 2>&1 | FileCheck %s
 
-// CHECK: error: Invalid chipset name: sm_80
+// CHECK: error: for the --chipset option: Invalid chipset name: sm_80
 
 func.func @other_generation(%h: vector<8xf16>, %c: vector<8xf32>) {
   // expected-error @+2 {{WMMA only supported on gfx11 and gfx12}}

@@ -6,7 +6,7 @@
 // AMD: 'gfx90a' is no NVIDIA chip
 
 // CHECK: gpu.binary @plain
-// CHECK-SAME: .version 8.0
+// CHECK-SAME: .version 7.8
 // CHECK-SAME: shfl.sync
 // GIVEN: .version 8.5
 gpu.module @plain {
