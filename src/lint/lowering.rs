@@ -18,7 +18,9 @@ type Fits = fn(Chipset, Chipset) -> bool;
 /// `None` where the result is the same for all chips, or is an instruction that the other checks know.
 fn rule(kind: OpKind) -> Option<Fits> {
     Some(match kind {
-        LDS_BARRIER => |from, to| if from.major >= 12 { to.major >= 12 } else { from >= Chipset::GFX90A || to.major < 12 },
+        LDS_BARRIER => {
+            |from, to| if from.major >= 12 { to.major >= 12 } else { from >= Chipset::GFX90A || to.major < 12 }
+        }
         MEMORY_COUNTER_WAIT => |from, to| from.major == to.major,
         EXT_PACKED_FP8 | PACKED_TRUNC_2XFP8 | PACKED_STOCH_ROUND_FP8 | MFMA | SPARSE_MFMA => {
             |from, to| from.has_ocp_fp8() == to.has_ocp_fp8()
@@ -75,8 +77,11 @@ pub(super) fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
         }
     }
     if found.len() == before {
-        let misfit = |op: Op| Some(op.error(format!("is code for {}, but the target is {}", trace(op, target)?, chip.name)));
-        found.extend(module.preorder().filter_map(misfit).map(advise));
+        for (op, chips) in module.preorder().filter_map(|op| Some((op, trace(op, target)?))) {
+            let error = advise(op.error(format!("is code for {chips}, but the target is {}", chip.name)));
+            // A resource's flags may have been chosen by hand.
+            found.push(if op.is(rocdl::MAKE_BUFFER_RSRC) { warning(error) } else { error });
+        }
     }
 }
 

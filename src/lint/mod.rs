@@ -71,7 +71,7 @@ pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
         let before = found.len();
         lowering::check(module, resolved.chip, &mut found);
         // What is left of an op that was lowered for another chip would be reported twice.
-        if found.len() == before {
+        if found[before..].iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
             instructions::check(module, &resolved, &mut found);
         }
         shared_memory::check(module, resolved.chip, &mut found);
@@ -86,7 +86,9 @@ fn check_selection(op: Op, entries: &str) -> Option<Diagnostic> {
         return None;
     }
     Some(op.error(match selector.as_big_int() {
-        Some(index) => format!("selects the object at index {index}, but its {entries} are numbered 0 to {}", count - 1),
+        Some(index) => {
+            format!("selects the object at index {index}, but its {entries} are numbered 0 to {}", count - 1)
+        }
         None => format!("selects the object for {selector}, but has none for exactly that target"),
     }))
 }

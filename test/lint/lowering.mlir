@@ -4,7 +4,7 @@
 
 // FP8: error: 'amdgpu.ext_packed_fp8' op was lowered for gfx942, and that code is wrong for the target gfx950
 // FP8-NOT: error:
-// LATER: error: 'rocdl.make.buffer.rsrc' op is code for gfx9, but the target is gfx1201
+// LATER: warning: 'rocdl.make.buffer.rsrc' op is code for gfx9, but the target is gfx1201
 gpu.module @device {
   gpu.func @widen(%out: memref<4xf32>, %i: i32, %packed: vector<4xf8E4M3FNUZ>) kernel {
     %x = amdgpu.ext_packed_fp8 %packed[0] : vector<4xf8E4M3FNUZ> to f32
