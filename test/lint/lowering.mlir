@@ -1,6 +1,6 @@
 // RUN: gpuir-opt %s --convert-gpu-to-rocdl=chipset=gfx942:xnack- --rocdl-attach-target=chip=gfx942 --lint
 // RUN: not gpuir-opt %s --convert-gpu-to-rocdl=chipset=gfx942 --rocdl-attach-target=chip=gfx950 --lint 2>&1 | FileCheck %s --check-prefix=FP8
-// RUN: gpuir-opt %s --convert-gpu-to-rocdl=chipset=gfx942 | not gpuir-opt --rocdl-attach-target=chip=gfx1201 --lint 2>&1 | FileCheck %s --check-prefix=LATER
+// RUN: gpuir-opt %s --convert-gpu-to-rocdl=chipset=gfx942 | gpuir-opt --rocdl-attach-target=chip=gfx1201 --lint 2>&1 | FileCheck %s --check-prefix=LATER
 
 // FP8: error: 'amdgpu.ext_packed_fp8' op was lowered for gfx942, and that code is wrong for the target gfx950
 // FP8-NOT: error:
