@@ -8,6 +8,7 @@ use super::{Manager, Pipeline, one_step};
 use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
 use crate::{lint, parallel};
 use crate::spec::{attrs, ops};
+use crate::target::chips::Chip;
 use crate::target::serialize::{SerializeOptions, Serialized};
 use crate::target::{binary, llvm_ir};
 
@@ -148,8 +149,10 @@ impl Build<'_> {
             Some(target) if target.is(attrs::rocdl::TARGET) => {
                 let is_wave_64 = target.param("flags").attr().and_then(|flags| flags.get("wave64")).is_some();
                 let features = if is_wave_64 { "+wavefrontsize64" } else { text(target, "features") };
-                pipeline
-                    .add("gpu-lower-to-rocdl-pipeline", &[("chip", text(target, "chip")), ("features", features), bare])
+                // An alias such as `tahiti` says nothing of the chip's generation.
+                let written = text(target, "chip");
+                let chip = Chip::named(written).filter(|chip| chip.aliases.contains(&written)).map_or(written, |chip| chip.name);
+                pipeline.add("gpu-lower-to-rocdl-pipeline", &[("chip", chip), ("features", features), bare])
             }
             Some(target) => Err(format!("cannot compile for the target {target}")),
         };

@@ -85,7 +85,8 @@ fn on_exit(op: Op) -> Result {
         return definition::verify_regions(op);
     }
     let dialects = op.ir.settings.dialects;
-    match dialects.dialect(def.dialect) {
+    // A name without a dot belongs to no dialect, even if it is a dialect's.
+    match dialects.dialect(def.dialect).filter(|_| def.name != def.dialect) {
         Some(dialect) if !dialect.allows_unknown_ops => {
             let (name, dialect) = (def.name, dialect.name);
             let message = format!(
