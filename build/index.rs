@@ -27,7 +27,9 @@ fn constant_name(name: &str) -> String {
 fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Result<Vec<&'a Declaration>, String> {
     let mut chosen: Vec<_> = all.iter().filter(|declaration| keywords.contains(&&*declaration.keyword)).collect();
     chosen.sort_by_cached_key(|declaration| (declaration.full_name(), declaration.dialect.clone()));
-    match chosen.windows(2).find(|pair| pair[0].dialect == pair[1].dialect && pair[0].full_name() == pair[1].full_name())
+    match chosen
+        .windows(2)
+        .find(|pair| pair[0].dialect == pair[1].dialect && pair[0].full_name() == pair[1].full_name())
     {
         Some(pair) => Err(format!("grammar/{}.ops:{}: it is declared twice", pair[1].dialect, pair[1].line)),
         None => Ok(chosen),
@@ -80,7 +82,9 @@ fn hooks_in(line: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub fn hooks(all: &[Declaration]) -> String {
-    let lines = all.iter().flat_map(|declaration| declaration.clauses.iter().map(|(_, text)| text).chain([&declaration.summary]));
+    let lines = all
+        .iter()
+        .flat_map(|declaration| declaration.clauses.iter().map(|(_, text)| text).chain([&declaration.summary]));
     let used: BTreeSet<_> = lines.flat_map(|line| hooks_in(line)).collect();
     let tables = ROLES.split_whitespace().map(|role| {
         let paths = used.iter().filter(|&&(other, _)| other == role).map(|(_, path)| path);

@@ -37,7 +37,10 @@ add("ir_text", ir)
 add("passes", [piece for piece in ir if "expected-error" not in piece])
 documents = "\n".join(texts("test/**/*.mlir", "test/**/*.test", "docs/*.md"))
 add("pipeline_text", re.findall(r"builtin\.module\([^'\"`\n]*\)", documents))
-add("pipeline_text", [f"any({name}{{{values}}})" for name, values in re.findall(r"--([a-z-]+)=['\"]([^'\"\n]*)", documents)])
+add(
+    "pipeline_text",
+    [f"any({name}{{{values}}})" for name, values in re.findall(r"--([a-z-]+)=['\"]([^'\"\n]*)", documents)],
+)
 add("pipeline_text", [f"any({name})" for name in re.findall(r"(?m)^#+ `-*([a-z-]+)`", documents)])
 add("definitions", ["\n// -----\n".join(texts("examples/tile/tile.ops") + [use]) for use in ir if "tile." in use])
 add("definitions", [seed for text in texts("grammar/*.ops") for seed in declarations(text)])
@@ -47,4 +50,6 @@ for kernel in ["fn-any-saxpy", "fn-any-histogram"]:
     for chip in ["gfx90a", "gfx1100", "sm_90"]:
         output = ROOT / f"fuzz/corpus/code_object/{kernel}-{chip}"
         output.parent.mkdir(exist_ok=True)
-        subprocess.run(["gpuir", "compile", ROOT / f"examples/kernels/{kernel}.mlir", "-t", chip, "-o", output], check=False)
+        subprocess.run(
+            ["gpuir", "compile", ROOT / f"examples/kernels/{kernel}.mlir", "-t", chip, "-o", output], check=False
+        )

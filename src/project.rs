@@ -33,7 +33,9 @@ impl Project {
 
         let mut files: Vec<PathBuf> = Vec::new();
         for path in stored.dialect_files.iter().chain(&given.dialect_files) {
-            let is_same = |other: &PathBuf| other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|own| own == other));
+            let is_same = |other: &PathBuf| {
+                other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|own| own == other))
+            };
             files.extend((!files.iter().any(is_same)).then(|| path.clone()));
         }
         let settings = Settings {
@@ -63,8 +65,11 @@ impl Choices {
 
     fn parse(text: &[u8], folder: &Path) -> Result<Choices, Diagnostic> {
         const KEYS: [&str; 3] = ["compat", "allow-unregistered-dialect", "dialect-files"];
-        let error = |range: std::ops::Range<usize>, message: &str| Diagnostic::error(Span::new(range.start, range.end), message);
-        let text = str::from_utf8(text).map_err(|why| Diagnostic::error(Span::at(why.valid_up_to()), "the file must be UTF-8"))?;
+        let error = |range: std::ops::Range<usize>, message: &str| {
+            Diagnostic::error(Span::new(range.start, range.end), message)
+        };
+        let text = str::from_utf8(text)
+            .map_err(|why| Diagnostic::error(Span::at(why.valid_up_to()), "the file must be UTF-8"))?;
         let table = DeTable::parse(text).map_err(|why| error(why.span().unwrap_or_default(), why.message()))?;
         let mut stored = Choices::default();
         for (key, value) in table.get_ref() {
@@ -84,7 +89,9 @@ impl Choices {
                     }
                 }
                 ("dialect-files", _) => return Err(error(value.span(), "expected a list of file names")),
-                (other, _) => return Err(error(key.span(), &format!("unknown setting '{other}'")).suggesting(other, KEYS)),
+                (other, _) => {
+                    return Err(error(key.span(), &format!("unknown setting '{other}'")).suggesting(other, KEYS));
+                }
             }
         }
         Ok(stored)

@@ -38,7 +38,9 @@ pub fn translate() -> ExitCode {
 pub fn lsp() -> ExitCode {
     match std::env::args_os().nth(1).as_ref().and_then(|argument| argument.to_str()) {
         Some("--version") => print_line(concat!("gpuir-lsp ", env!("CARGO_PKG_VERSION"))),
-        Some("--help" | "-h") => print_line("A language server for MLIR files. An editor starts it, with no arguments."),
+        Some("--help" | "-h") => {
+            print_line("A language server for MLIR files. An editor starts it, with no arguments.")
+        }
         _ => finish(if with_large_stack(crate::lsp::serve) { Ok(()) } else { Err(Stop::Failed) }),
     }
 }

@@ -12,10 +12,10 @@ use super::session::Session;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
 use crate::lint;
-use crate::verify::verify;
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
 use crate::syntax::{PrintOptions, parse_file, print_in_parts, print_op};
 use crate::target::worker::Pool;
+use crate::verify::verify;
 
 const MODULE: &str = "builtin.module";
 

@@ -93,11 +93,7 @@ impl<'f> Session<'f> {
     }
 
     /// Each piece's outcome, with the diagnostics that are still to be delivered.
-    fn process_shared(
-        &self,
-        pieces: &[Span],
-        process: &impl Process,
-    ) -> Vec<(Processed, Vec<Diagnostic>)> {
+    fn process_shared(&self, pieces: &[Span], process: &impl Process) -> Vec<(Processed, Vec<Diagnostic>)> {
         parallel::map(flags::threads(self.flags), pieces, |&piece| {
             let (reporter, timing, source) = (self.reporter.holding(), Timing::new(false), self.source.clone());
             let mut session = Session { reporter, timing, source, ..*self };

@@ -23,7 +23,8 @@ pub static PATTERNS: &[LlvmPattern] = &[
 /// The llvm ops that the back end cannot compile for every type, or not as exactly as the library.
 pub fn needs_library(op: Op) -> bool {
     use llvm::*;
-    let intrinsics = [INTR_COS, INTR_SIN, INTR_EXP, INTR_EXP2, INTR_LOG, INTR_LOG2, INTR_LOG10, INTR_POW, INTR_CEIL, INTR_FLOOR];
+    let intrinsics =
+        [INTR_COS, INTR_SIN, INTR_EXP, INTR_EXP2, INTR_LOG, INTR_LOG2, INTR_LOG10, INTR_POW, INTR_CEIL, INTR_FLOOR];
     op.is(FREM) || intrinsics.contains(&op.kind())
 }
 

@@ -47,7 +47,8 @@ impl Chunk {
         }
 
         let (has_announced_errors, whole) = (errors.len() < count, (!sound.is_empty()).then(OnceCell::new));
-        let mut chunk = Chunk { ir, outline, findings: Vec::new(), has_announced_errors, names: OnceCell::new(), whole };
+        let mut chunk =
+            Chunk { ir, outline, findings: Vec::new(), has_announced_errors, names: OnceCell::new(), whole };
         let placer = Placer::new(&chunk);
         let mut findings: Vec<Finding> = errors.into_iter().map(|error| placer.place(error)).collect();
         findings.sort_by_key(|finding| finding.span.start);

@@ -33,7 +33,22 @@ impl Completion {
 }
 
 const SCALAR_TYPES: [&str; 16] = [
-    "index", "i1", "i4", "i8", "i16", "i32", "i64", "f16", "bf16", "tf32", "f32", "f64", "f8E4M3FN", "f8E5M2", "f8E4M3FNUZ", "f8E5M2FNUZ",
+    "index",
+    "i1",
+    "i4",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "f16",
+    "bf16",
+    "tf32",
+    "f32",
+    "f64",
+    "f8E4M3FN",
+    "f8E5M2",
+    "f8E4M3FNUZ",
+    "f8E5M2FNUZ",
 ];
 
 impl Chunk {
@@ -107,7 +122,8 @@ impl Chunk {
     }
 
     fn blocks_in_scope(&self, typed: Span) -> Vec<Completion> {
-        let region = self.outline.regions.iter().rev().find(|region| region.span.range().contains(&(typed.start as usize)));
+        let region =
+            self.outline.regions.iter().rev().find(|region| region.span.range().contains(&(typed.start as usize)));
         let labels = region.into_iter().flat_map(|region| self.defined(Sort::Block, region.span));
         let others = labels.filter(|label| label.span.start != typed.start);
         others.map(|label| Completion::new(self.spelling(label.span), CompletionKind::Block, "")).collect()
@@ -140,9 +156,15 @@ impl Chunk {
                 Form::Dialect(kind) => ParamDef::of(kind).enum_def(),
                 _ => None,
             };
-            cases.into_iter().flat_map(|it| it.names()).map(|case| Completion::new(case, CompletionKind::Choice, field.name.as_str()))
+            cases
+                .into_iter()
+                .flat_map(|it| it.names())
+                .map(|case| Completion::new(case, CompletionKind::Choice, field.name.as_str()))
         });
-        let types = SCALAR_TYPES.into_iter().chain(TYPE_CONSTRUCTORS).map(|name| Completion::new(name, CompletionKind::Type, ""));
+        let types = SCALAR_TYPES
+            .into_iter()
+            .chain(TYPE_CONSTRUCTORS)
+            .map(|name| Completion::new(name, CompletionKind::Type, ""));
         keywords.chain(types).chain(self.attrs_or_types('!', CompletionKind::Type)).collect()
     }
 }

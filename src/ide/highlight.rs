@@ -29,8 +29,10 @@ pub const TYPE_CONSTRUCTORS: [&str; 5] = ["complex", "memref", "tensor", "tuple"
 impl Chunk {
     pub fn highlights(&self) -> Vec<(Span, Highlight)> {
         let (text, outline) = (self.text(), &self.outline);
-        let op_names: FxHashSet<u32> = outline.ops.iter().filter(|op| op.kind.is_some()).map(|op| op.name.start).collect();
-        let arguments = outline.values.iter().filter(|it| it.id.is_some_and(|id| self.ir.value(id).argument_of().is_some()));
+        let op_names: FxHashSet<u32> =
+            outline.ops.iter().filter(|op| op.kind.is_some()).map(|op| op.name.start).collect();
+        let arguments =
+            outline.values.iter().filter(|it| it.id.is_some_and(|id| self.ir.value(id).argument_of().is_some()));
         let arguments: FxHashSet<Span> = arguments.map(|value| value.name).collect();
         let is_argument = |span: Span| self.definition_at(span.start).is_some_and(|it| arguments.contains(&it.span));
 
@@ -43,7 +45,8 @@ impl Chunk {
                 gap = comment.end as usize;
             }
             let (written, is_joined) = (&text[span.range()], previous.1.end == span.start);
-            let follows_size = is_joined && matches!(previous.0, Token::Integer | Token::Question | Token::Star | Token::RSquare);
+            let follows_size =
+                is_joined && matches!(previous.0, Token::Integer | Token::Question | Token::Star | Token::RSquare);
             let highlight = match token {
                 Token::Word | Token::String if op_names.contains(&span.start) => Some(Highlight::Op),
                 Token::Word if follows_size || Type::from_keyword(written).is_some() => Some(Highlight::Type),

@@ -18,13 +18,15 @@ impl Chunk {
         let op = self.outline.ops.iter().find(|op| touches(op.name, offset));
         match op.and_then(|op| Some((op.name, op.kind?.def()))) {
             Some((name, def)) => Some((name, describe_op(def))),
-            None => target::describe(self, target::last_before(self.text(), offset as usize)?.0).filter(|(span, _)| touches(*span, offset)),
+            None => target::describe(self, target::last_before(self.text(), offset as usize)?.0)
+                .filter(|(span, _)| touches(*span, offset)),
         }
     }
 
     fn describe(&self, definition: &Definition, mention: Span) -> String {
         let line = line_around(self.text(), definition.span.start as usize);
-        let quoted = code_block(self.spelling(if definition.sort == Sort::Alias { definition.extent } else { line }).trim());
+        let quoted =
+            code_block(self.spelling(if definition.sort == Sort::Alias { definition.extent } else { line }).trim());
         match definition.sort {
             Sort::Value => self.describe_value(definition, mention) + &quoted,
             Sort::Alias => {
@@ -60,11 +62,14 @@ impl Chunk {
 
 fn describe_op(def: &OpDef) -> String {
     let mut out = format!("{}\n\n{}\n\n", code(def.name), escape(def.summary()));
-    let joined = |wanted| def.clauses().filter(|&(keyword, _)| keyword == wanted).map(|(_, text)| text).collect::<Vec<_>>();
+    let joined =
+        |wanted| def.clauses().filter(|&(keyword, _)| keyword == wanted).map(|(_, text)| text).collect::<Vec<_>>();
     if let Some(syntax) = joined("syntax").last() {
         out += &fenced("text", &format!("{} {syntax}", def.name));
     }
-    for (keyword, title) in [("operands", "Operands"), ("results", "Results"), ("attrs", "Attributes"), ("regions", "Regions")] {
+    for (keyword, title) in
+        [("operands", "Operands"), ("results", "Results"), ("attrs", "Attributes"), ("regions", "Regions")]
+    {
         let fields = joined(keyword);
         if !fields.is_empty() {
             out += &format!("- {title}: {}\n", code(&fields.join(", ")));

@@ -85,11 +85,18 @@ impl Names {
     fn add_values_and_blocks(&mut self, chunk: &Chunk) {
         let outline = &chunk.outline;
         let (sure, doubted): (Vec<&ValueText>, Vec<_>) = outline.values.iter().partition(|value| value.id.is_some());
-        let values = sure.into_iter().chain(doubted).map(|value| (Sort::Value, value.name, outline.extent(value.scope)));
+        let values =
+            sure.into_iter().chain(doubted).map(|value| (Sort::Value, value.name, outline.extent(value.scope)));
         let labels = outline.labels.iter().map(|&(label, region)| (Sort::Block, label, outline.regions[region].span));
         for (sort, span, scope) in values.chain(labels) {
             if self.definitions.last().is_none_or(|last| last.span != span) {
-                self.definitions.push(Definition { sort, name: chunk.text()[span.range()].into(), span, extent: span, scope });
+                self.definitions.push(Definition {
+                    sort,
+                    name: chunk.text()[span.range()].into(),
+                    span,
+                    extent: span,
+                    scope,
+                });
             }
         }
     }
@@ -112,7 +119,8 @@ impl Names {
             && token != Token::End
         {
             current = token_at(text, span.end as usize);
-            let op = self.ops.binary_search_by_key(&span.start, |op| op.span.start).ok().map(|index| self.ops[index].span);
+            let op =
+                self.ops.binary_search_by_key(&span.start, |op| op.span.start).ok().map(|index| self.ops[index].span);
             if matches!(token, Token::Hash | Token::Bang) && current.0 == Token::Equal {
                 last = Some(self.definitions.len());
                 let name = text[span.range()].into();
@@ -153,11 +161,14 @@ impl Names {
                 }
                 Token::At => ops.around(span.start).find_map(|scope| find(Sort::Symbol, scope, &symbol_name(written))),
                 Token::Hash if previous == Token::Percent => None,
-                Token::Hash | Token::Bang if text.get(span.end as usize) != Some(&b'<') => find(Sort::Alias, EVERYWHERE, written),
+                Token::Hash | Token::Bang if text.get(span.end as usize) != Some(&b'<') => {
+                    find(Sort::Alias, EVERYWHERE, written)
+                }
                 _ => None,
             };
             self.mentions.extend(found.map(|definition| Mention { span, definition }));
-            (outer, colons) = if token == Token::Colon { (outer, colons + 1) } else { (found.filter(|_| token == Token::At), 0) };
+            (outer, colons) =
+                if token == Token::Colon { (outer, colons + 1) } else { (found.filter(|_| token == Token::At), 0) };
             previous = token;
         }
     }
@@ -180,7 +191,8 @@ fn symbol_span(chunk: &Chunk, op: &OpText) -> Option<Span> {
         return None;
     }
     let header: Vec<(Token, Span)> = chunk.header(op).collect();
-    let as_attribute = header.windows(3).find(|three| &text[three[0].1.range()] == b"sym_name" && three[2].0 == Token::String);
+    let as_attribute =
+        header.windows(3).find(|three| &text[three[0].1.range()] == b"sym_name" && three[2].0 == Token::String);
     // An op that is not known to be a symbol may as well be a call, unless it has a body.
     let reach = if has(Trait::Symbol) || !in_ir.region_ids().is_empty() && op.kind.is_none() { usize::MAX } else { 2 };
     let is_name = |span: Span| in_ir.symbol_name().is_none_or(|name| name.bytes() == symbol_name(&text[span.range()]));
@@ -230,10 +242,14 @@ impl Chunk {
             return Err(format!("'{written}' is not a valid name"));
         }
 
-        let name = if old.sort == Sort::Symbol { symbol_name(written.as_bytes()) } else { written.clone().into_bytes() };
+        let name =
+            if old.sort == Sort::Symbol { symbol_name(written.as_bytes()) } else { written.clone().into_bytes() };
         let overlaps = |other: Span| other.start < old.scope.end && old.scope.start < other.end;
-        let clashes = |other: &Definition| other.scope == old.scope || (old.sort == Sort::Value && overlaps(other.scope));
-        if name != old.name && self.names().definitions.iter().any(|it| it.sort == old.sort && it.name == name && clashes(it)) {
+        let clashes =
+            |other: &Definition| other.scope == old.scope || (old.sort == Sort::Value && overlaps(other.scope));
+        if name != old.name
+            && self.names().definitions.iter().any(|it| it.sort == old.sort && it.name == name && clashes(it))
+        {
             return Err(format!("'{written}' is already defined"));
         }
         let mut as_string = Printer::new(PrintOptions::default());

@@ -21,14 +21,17 @@ impl Chunk {
     /// Where the edited body and the bodies to pass over should stand in the new text.
     fn plan(&self, new: &[u8]) -> Option<(Span, Vec<Span>)> {
         let (old, regions) = (self.text(), &self.outline.regions[1..]);
-        let start = common_length(old.chunks(BLOCK), new.chunks(BLOCK), |old, new| old.iter().zip(new).position(|(a, b)| a != b));
+        let start = common_length(old.chunks(BLOCK), new.chunks(BLOCK), |old, new| {
+            old.iter().zip(new).position(|(a, b)| a != b)
+        });
         let unchanged_end = common_length(old[start..].rchunks(BLOCK), new[start..].rchunks(BLOCK), |old, new| {
             old.iter().rev().zip(new.iter().rev()).position(|(a, b)| a != b)
         });
         let (start, end) = (start as u32, (old.len() - unchanged_end) as u32);
         let moved = |offset: u32| if offset > end { (offset as usize + new.len() - old.len()) as u32 } else { offset };
 
-        let functions = self.outline.ops.iter().filter(|op| op.kind.is_some_and(|kind| kind.def().has(Trait::Function)));
+        let functions =
+            self.outline.ops.iter().filter(|op| op.kind.is_some_and(|kind| kind.def().has(Trait::Function)));
         let bodies = functions.filter_map(|op| {
             let body = regions.get(regions.partition_point(|region| region.span.start < op.span.start))?.span;
             (body.end <= op.span.end).then_some((op.span, body))
@@ -51,7 +54,10 @@ impl Chunk {
         let stand_ins = self.outline.ops.iter().filter(|op| self.ir.op(op.id).is_stand_in());
         stand_ins.filter_map(|op| function_at(op.span.start)).for_each(|index| is_sound[index] = false);
 
-        let place = |body: Span| Span { start: if body.start < start { body.start } else { moved(body.start) }, end: moved(body.end) };
+        let place = |body: Span| Span {
+            start: if body.start < start { body.start } else { moved(body.start) },
+            end: moved(body.end),
+        };
         let sound = bodies.iter().zip(is_sound).filter(|&(&(_, body), is_sound)| is_sound && body != edited);
         Some((place(edited), sound.map(|(&(_, body), _)| place(body)).collect()))
     }

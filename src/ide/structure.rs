@@ -26,7 +26,12 @@ pub enum ItemKind {
 
 impl Placed for Item {
     fn moved(self, by: u32) -> Item {
-        Item { span: self.span.moved(by), name_span: self.name_span.moved(by), children: self.children.moved(by), ..self }
+        Item {
+            span: self.span.moved(by),
+            name_span: self.name_span.moved(by),
+            children: self.children.moved(by),
+            ..self
+        }
     }
 }
 
@@ -36,7 +41,8 @@ impl Chunk {
         let symbols: Vec<_> = names.definitions.iter().filter(|it| it.sort == Sort::Symbol).collect();
         let ops = names.ops.iter().filter_map(|op| {
             let has = |wanted| op.kind.is_some_and(|kind| kind.def().has(wanted));
-            let symbol = symbols.binary_search_by_key(&op.span.start, |it| it.extent.start).ok().map(|index| symbols[index]);
+            let symbol =
+                symbols.binary_search_by_key(&op.span.start, |it| it.extent.start).ok().map(|index| symbols[index]);
             let (name, name_span) = match symbol {
                 Some(symbol) if !symbol.name.is_empty() => (String::from_utf8_lossy(&symbol.name), symbol.span),
                 _ if has(Trait::SymbolTable) => (self.spelling(op.name), op.name),

@@ -18,7 +18,8 @@ impl Ir {
     /// Takes over everything in another IR. Returns what one of that IR's blocks is called in this one.
     pub fn append(&mut self, other: Ir, wanted: BlockId) -> BlockId {
         let (from, to) = (other.tables, &mut self.tables);
-        let (ops, values, blocks, regions, uses) = (to.ops.len(), to.values.len(), to.blocks.len(), to.regions.len(), to.uses.len());
+        let (ops, values, blocks, regions, uses) =
+            (to.ops.len(), to.values.len(), to.blocks.len(), to.regions.len(), to.uses.len());
         let op = |id: OpId| OpId::from_index(id.index() + ops);
         let value = |id: ValueId| ValueId::from_index(id.index() + values);
         let block = |id: BlockId| BlockId::from_index(id.index() + blocks);

@@ -9,7 +9,15 @@ impl Ir {
     /// A copy in which every id means the same.
     pub fn fork(&self) -> Ir {
         let (source, resources) = (self.source.clone(), self.resources.clone());
-        Ir { tables: self.tables.clone(), source, settings: self.settings, resources, threads: self.threads, symbol_hints: Default::default(), lowered_ops: self.lowered_ops.clone() }
+        Ir {
+            tables: self.tables.clone(),
+            source,
+            settings: self.settings,
+            resources,
+            threads: self.threads,
+            symbol_hints: Default::default(),
+            lowered_ops: self.lowered_ops.clone(),
+        }
     }
 }
 
@@ -23,7 +31,12 @@ pub struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     pub fn new(from: &'a Ir) -> Importer<'a> {
-        Importer { from, ops: vec![None; from.op_bound()], values: vec![None; from.value_bound()], blocks: Default::default() }
+        Importer {
+            from,
+            ops: vec![None; from.op_bound()],
+            values: vec![None; from.value_bound()],
+            blocks: Default::default(),
+        }
     }
 
     /// A copy, in no block, of an op that uses nothing from outside it. `None` if it does.
@@ -36,13 +49,16 @@ impl<'a> Importer<'a> {
         }
         for op in root.preorder() {
             let blocks = op.regions().flat_map(|region| region.blocks());
-            for value in op.results().chain(blocks.clone().flat_map(Block::arguments)).filter(|value| !value.has_one_use()) {
+            for value in
+                op.results().chain(blocks.clone().flat_map(Block::arguments)).filter(|value| !value.has_one_use())
+            {
                 for operand in value.uses().collect::<SmallVec<[_; 8]>>().into_iter().rev() {
                     into.set_operand(self.ops[operand.user.id.index()]?, operand.index, self.values[value.id.index()]?);
                 }
             }
             for block in blocks.filter(|block| block.branches().len() > 1) {
-                let branches = block.branches().map(|(branch, index)| Some((self.ops[branch.id.index()]?, index as u32)));
+                let branches =
+                    block.branches().map(|(branch, index)| Some((self.ops[branch.id.index()]?, index as u32)));
                 let branches = branches.collect::<Option<Vec<_>>>()?;
                 into.tables[self.blocks[&block.id]].branches = branches.into_iter().rev().collect();
             }
@@ -53,7 +69,8 @@ impl<'a> Importer<'a> {
     fn copy_structure(&mut self, into: &mut Ir, op: Op) -> Option<OpId> {
         let mut state = self.from.state_of(op.id);
         state.operands.clear();
-        state.successors = op.successor_ids().iter().map(|block| self.blocks.get(block).copied()).collect::<Option<_>>()?;
+        state.successors =
+            op.successor_ids().iter().map(|block| self.blocks.get(block).copied()).collect::<Option<_>>()?;
         state.regions = op.regions().map(|_| into.new_region()).collect();
         let copy = into.create_verbatim(&state);
         self.ops[op.id.index()] = Some(copy);
@@ -63,12 +80,15 @@ impl<'a> Importer<'a> {
                 let new_block = into.append_block(new_region);
                 self.blocks.insert(block.id, new_block);
                 for argument in block.arguments() {
-                    self.values[argument.id.index()] = Some(into.add_argument(new_block, argument.ty(), argument.loc()));
+                    self.values[argument.id.index()] =
+                        Some(into.add_argument(new_block, argument.ty(), argument.loc()));
                 }
             }
             for block in region.blocks() {
                 let end = Place::End(self.blocks[&block.id]);
-                block.ops().try_for_each(|child| self.copy_structure(into, child).map(|child| into.insert(child, end)))?;
+                block
+                    .ops()
+                    .try_for_each(|child| self.copy_structure(into, child).map(|child| into.insert(child, end)))?;
             }
         }
         Some(copy)

@@ -35,6 +35,6 @@ pub use name::Name;
 pub use param::{DialectKind, Param};
 pub use settings::{Compat, DialectSet, Settings};
 pub use source::{Source, explain_io};
-pub use storage::{Symbols, BlockId, Ir, LoweredOp, OpId, OpKind, RegionId, Resource, ValueId};
+pub use storage::{BlockId, Ir, LoweredOp, OpId, OpKind, RegionId, Resource, Symbols, ValueId};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};
 pub use view::{Block, Op, Region, Use, Value, Values};

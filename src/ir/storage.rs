@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
-use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
@@ -216,7 +216,15 @@ pub struct LoweredOp {
 
 impl Ir {
     pub fn new(source: Arc<Source>, settings: Settings) -> Ir {
-        Ir { tables: Tables::default(), source, settings, resources: Vec::new(), threads: None, symbol_hints: Mutex::default(), lowered_ops: Arc::default() }
+        Ir {
+            tables: Tables::default(),
+            source,
+            settings,
+            resources: Vec::new(),
+            threads: None,
+            symbol_hints: Mutex::default(),
+            lowered_ops: Arc::default(),
+        }
     }
 
     /// The threads among which to share work on many ops. Starting one is not worth it for a small input.

@@ -107,7 +107,13 @@ fn check_wave_size(op: Op, instruction: &str, target: &Resolved) -> Result {
 fn check_wmma_shares(op: Op, instruction: &str, target: &Resolved) -> Result {
     const ELEMENTS: i64 = 256;
     let (wave, is_gfx11) = (i64::from(target.wave_size), target.chip.version[0] == 11);
-    let factor_width = if instruction.ends_with("16") { 16 } else if instruction.ends_with('4') { 4 } else { 8 };
+    let factor_width = if instruction.ends_with("16") {
+        16
+    } else if instruction.ends_with('4') {
+        4
+    } else {
+        8
+    };
     let (factor, sum) = (op.operand(0).ty(), op.operand(2).ty());
     let wanted = match is_gfx11 {
         true => [16 * factor_width, ELEMENTS / wave * 32],

@@ -54,7 +54,8 @@ pub fn check_marks(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
     for function in module.children().filter(|op| op.has(Trait::Function)) {
         match mark(function) {
             Some((family, mark)) if family != chip.family => {
-                let message = format!("is a kernel for {} by '{mark}', but the target is {}", family.vendor(), chip.name);
+                let message =
+                    format!("is a kernel for {} by '{mark}', but the target is {}", family.vendor(), chip.name);
                 found.push(function.error(message).with_help(format!("mark it with '{wanted}' alone")));
             }
             None if function.is(llvm::FUNC) && is_kernel(function) && function.body().is_some() => {

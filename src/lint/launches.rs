@@ -48,7 +48,8 @@ fn kernels_of(holder: Op) -> Option<FxHashMap<Name, Signature>> {
         return Some(kernels.filter_map(entry).collect());
     }
     let table = selected(holder, holder.array("objects"))?.param("kernels").attr()?.param("kernel_table").attrs();
-    let entry = |it: &Attr| Some((it.param("name").text()?, (it.param("function_type").ty(), it.param("arg_attrs").attr())));
+    let entry =
+        |it: &Attr| Some((it.param("name").text()?, (it.param("function_type").ty(), it.param("arg_attrs").attr())));
     (!table.is_empty()).then(|| table.iter().filter_map(entry).collect())
 }
 
@@ -69,7 +70,11 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
         operands.flat_map(parts).collect()
     };
     let Some(given) = [false, true].map(fill).into_iter().find(|given| given.len() == parameters.len()) else {
-        return Err(launch.error(format!("got {} kernel operands but expected {}", fill(false).len(), parameters.len())));
+        return Err(launch.error(format!(
+            "got {} kernel operands but expected {}",
+            fill(false).len(),
+            parameters.len()
+        )));
     };
     for (position, (&parameter, (index, ty))) in parameters.iter().zip(given).enumerate() {
         let by_value = attributes.and_then(|all| {
@@ -77,7 +82,9 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
             own.get("llvm.byval").or_else(|| own.get("llvm.byref"))
         });
         if let Some(ty) = ty.filter(|&ty| by_value.is_none() && !can_pass(ty, parameter)) {
-            return Err(launch.error(format!("passes '{ty}' as argument {index}, where the kernel takes '{parameter}'")));
+            return Err(
+                launch.error(format!("passes '{ty}' as argument {index}, where the kernel takes '{parameter}'"))
+            );
         }
     }
     Ok(())

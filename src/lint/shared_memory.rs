@@ -77,7 +77,9 @@ impl Sizes {
         }
         let shaped = || Some((ty.element()?, u64::try_from(ty.element_count()?).ok()?));
         let bytes = match (types::as_array(ty).or_else(shaped), types::members(ty)) {
-            (Some((element, count)), _) if ty.is_vector() => count.saturating_mul(element.width().unwrap_or(32).into()) / 8,
+            (Some((element, count)), _) if ty.is_vector() => {
+                count.saturating_mul(element.width().unwrap_or(32).into()) / 8
+            }
             (Some((element, count)), _) => count.saturating_mul(self.of(element)),
             (_, Some(members)) => sum(members.iter().map(|&member| self.of(member))),
             _ if types::is_ptr(ty) || ty.is_index() => 4,

@@ -32,7 +32,9 @@ impl Document {
     pub fn refresh(&mut self, encoding: Encoding) -> Vec<Value> {
         let previous = self.analysis.take();
         if self.text.content().len() > Source::MAX_BYTES {
-            return vec![self.diagnostic(&Diagnostic::error(Loc::Unknown, "the text is larger than the limit of 2 GiB"))];
+            return vec![
+                self.diagnostic(&Diagnostic::error(Loc::Unknown, "the text is larger than the limit of 2 GiB")),
+            ];
         }
         let project = Project::of(path_of(&self.uri).as_deref(), &Choices::default());
         self.settings = project.as_ref().ok().map(|project| project.settings).or(self.settings);
@@ -46,7 +48,8 @@ impl Document {
         let fault = self.fault.iter().map(|(uri, fault)| {
             let message = format!("the project cannot be loaded: {}", fault["message"].as_str().unwrap_or_default());
             let mut shown = self.diagnostic(&Diagnostic::error(Loc::Unknown, message));
-            shown["relatedInformation"] = json!([{"location": {"uri": uri, "range": fault["range"]}, "message": fault["message"]}]);
+            shown["relatedInformation"] =
+                json!([{"location": {"uri": uri, "range": fault["range"]}, "message": fault["message"]}]);
             shown
         });
         fault.chain(found.iter().map(|it| self.diagnostic(it))).collect()

@@ -86,7 +86,8 @@ const INTERNAL_ERROR: &str = "internal error in gpuir-lsp; its log has the detai
 
 impl Server {
     fn handle(&mut self, message: Message) -> ControlFlow<()> {
-        if !matches!(&message, Message::Notification(it) if it.method == "textDocument/didChange" || it.method.starts_with("$/")) {
+        if !matches!(&message, Message::Notification(it) if it.method == "textDocument/didChange" || it.method.starts_with("$/"))
+        {
             self.publish();
         }
         match message {
@@ -112,16 +113,21 @@ impl Server {
         match (self.phase, method) {
             (Phase::Starting, "initialize") => Ok(self.initialize(&params["capabilities"])),
             (Phase::Starting, _) => Err((ErrorCode::ServerNotInitialized, "'initialize' must come first".into())),
-            (Phase::ShutDown, _) | (_, "initialize") => Err((ErrorCode::InvalidRequest, format!("it is too late for '{method}'"))),
+            (Phase::ShutDown, _) | (_, "initialize") => {
+                Err((ErrorCode::InvalidRequest, format!("it is too late for '{method}'")))
+            }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
             (Phase::Serving, _) => {
-                let handler = requests::handler(method).ok_or_else(|| (ErrorCode::MethodNotFound, format!("unknown method '{method}'")))?;
+                let handler = requests::handler(method)
+                    .ok_or_else(|| (ErrorCode::MethodNotFound, format!("unknown method '{method}'")))?;
                 let document = params["textDocument"]["uri"].as_str().and_then(|uri| self.documents.get(uri));
-                let document = document.ok_or_else(|| (ErrorCode::InvalidParams, "the document is not open".to_owned()))?;
-                let analysis = document.analysis.as_ref().ok_or_else(|| (ErrorCode::InternalError, INTERNAL_ERROR.to_owned()))?;
+                let document =
+                    document.ok_or_else(|| (ErrorCode::InvalidParams, "the document is not open".to_owned()))?;
+                let analysis =
+                    document.analysis.as_ref().ok_or_else(|| (ErrorCode::InternalError, INTERNAL_ERROR.to_owned()))?;
                 handler(&Query { document, analysis, params })
             }
         }
@@ -166,7 +172,8 @@ impl Server {
         for document in self.documents.values_mut().filter(|document| document.is_stale) {
             document.is_stale = false;
             let found = shielded(|| document.refresh(self.encoding));
-            let found = found.unwrap_or_else(|| vec![document.diagnostic(&Diagnostic::error(Loc::Unknown, INTERNAL_ERROR))]);
+            let found =
+                found.unwrap_or_else(|| vec![document.diagnostic(&Diagnostic::error(Loc::Unknown, INTERNAL_ERROR))]);
             let mut params = json!({"uri": document.uri, "version": document.version});
             params["diagnostics"] = found.into();
             notify("textDocument/publishDiagnostics", params);
@@ -174,7 +181,10 @@ impl Server {
         let faults: BTreeMap<_, _> = self.documents.values().filter_map(|document| document.fault.clone()).collect();
         let mended = self.faults.keys().filter(|uri| !faults.contains_key(*uri));
         for uri in mended.chain(faults.keys().filter(|uri| faults.get(*uri) != self.faults.get(*uri))) {
-            notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": Vec::from_iter(faults.get(uri))}));
+            notify(
+                "textDocument/publishDiagnostics",
+                json!({"uri": uri, "diagnostics": Vec::from_iter(faults.get(uri))}),
+            );
         }
         self.faults = faults;
     }

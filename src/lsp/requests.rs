@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::text::Encoding;
 use crate::ide::format::format;
-use crate::ide::{Edit, Analysis, Completion, CompletionKind, Fix, Highlight, Item, ItemKind};
+use crate::ide::{Analysis, Completion, CompletionKind, Edit, Fix, Highlight, Item, ItemKind};
 use crate::ir::{Source, Span};
 
 pub type Answer = Result<Value, (ErrorCode, String)>;
@@ -135,7 +135,10 @@ fn document_symbols(query: &Query) -> Answer {
 fn folding_ranges(query: &Query) -> Answer {
     let text = &query.document.text;
     let lines = query.analysis.folds().into_iter().map(|span| (text.line(span.start), text.line(span.end)));
-    Ok(lines.filter(|(first, last)| first + 1 < *last).map(|(first, last)| json!({"startLine": first, "endLine": last - 1})).collect())
+    Ok(lines
+        .filter(|(first, last)| first + 1 < *last)
+        .map(|(first, last)| json!({"startLine": first, "endLine": last - 1}))
+        .collect())
 }
 
 fn semantic_tokens(query: &Query) -> Answer {
@@ -153,7 +156,8 @@ fn semantic_tokens(query: &Query) -> Answer {
 
 fn formatting(query: &Query) -> Answer {
     let old = query.document.text.content();
-    let new = format(&Source::new("", old.into())).map_err(|error| (ErrorCode::RequestFailed, error.message.clone()))?;
+    let new =
+        format(&Source::new("", old.into())).map_err(|error| (ErrorCode::RequestFailed, error.message.clone()))?;
     let edit = Edit { span: Span::new(0, old.len()), text: String::from_utf8_lossy(&new).into() };
     Ok((edit.text != old).then(|| query.document.text_edit(&edit)).into_iter().collect())
 }
@@ -181,7 +185,8 @@ fn code_actions(query: &Query) -> Answer {
     let range = query.document.text.span(&query.params["range"]).ok_or_else(|| malformed("range"))?;
     let is_wanted = query.params["context"]["only"].as_array().is_none_or(|kinds| kinds.contains(&json!("quickfix")));
     let encode = |fix: Fix| {
-        let (diagnostic, edit) = (query.document.diagnostic(&fix.diagnostic), query.document.workspace_edit(&[fix.edit]));
+        let (diagnostic, edit) =
+            (query.document.diagnostic(&fix.diagnostic), query.document.workspace_edit(&[fix.edit]));
         json!({"title": fix.title, "kind": "quickfix", "diagnostics": [diagnostic], "isPreferred": fix.is_preferred, "edit": edit})
     };
     Ok(query.analysis.fixes(range).into_iter().filter(|_| is_wanted).map(encode).collect())

@@ -33,7 +33,8 @@ impl Text {
     /// One of the `contentChanges`. `None` if it is malformed.
     pub fn change(&mut self, change: &Value) -> Option<()> {
         let new = change["text"].as_str()?;
-        let range = if change["range"].is_null() { 0..self.content.len() } else { self.span(&change["range"])?.range() };
+        let range =
+            if change["range"].is_null() { 0..self.content.len() } else { self.span(&change["range"])?.range() };
         self.content.replace_range(range, new);
         *self = Text::new(std::mem::take(&mut self.content), self.encoding);
         Some(())
@@ -68,7 +69,8 @@ impl Text {
 
     /// A character of which the range has only a part counts if the range has its first byte.
     pub fn width(&self, span: Span) -> usize {
-        let part = &self.content[self.content.ceil_char_boundary(span.start as usize)..self.content.ceil_char_boundary(span.end as usize)];
+        let part = &self.content
+            [self.content.ceil_char_boundary(span.start as usize)..self.content.ceil_char_boundary(span.end as usize)];
         if self.encoding == Encoding::Utf8 || part.is_ascii() { part.len() } else { part.encode_utf16().count() }
     }
 

@@ -12,7 +12,8 @@ use crate::spec::ops;
 
 const MODULE: PassOption = PassOption::text("module", "", "A regular expression: only modules whose names it matches.")
     .checked(|pattern| filter(pattern).map(drop));
-const OPT_LEVEL: PassOption = PassOption::unsigned("O", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
+const OPT_LEVEL: PassOption =
+    PassOption::unsigned("O", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
 const FEATURES: PassOption = PassOption::text("features", "", "LLVM's features, separated by commas.");
 const LINK: PassOption = PassOption::list("l", "Bitcode files to link.");
 

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Manager, Pipeline, one_step};
 use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
-use crate::{lint, parallel};
 use crate::spec::{attrs, ops};
 use crate::target::chips::Chip;
 use crate::target::serialize::{SerializeOptions, Serialized};
 use crate::target::{binary, llvm_ir};
+use crate::{lint, parallel};
 
 /// The steps of the one-step pipelines that a build takes by itself.
 const OWN_STEPS: [&str; 3] = ["rocdl-attach-target", "nvvm-attach-target", "gpu-module-to-binary"];
@@ -151,7 +151,9 @@ impl Build<'_> {
                 let features = if is_wave_64 { "+wavefrontsize64" } else { text(target, "features") };
                 // An alias such as `tahiti` says nothing of the chip's generation.
                 let written = text(target, "chip");
-                let chip = Chip::named(written).filter(|chip| chip.aliases.contains(&written)).map_or(written, |chip| chip.name);
+                let chip = Chip::named(written)
+                    .filter(|chip| chip.aliases.contains(&written))
+                    .map_or(written, |chip| chip.name);
                 pipeline.add("gpu-lower-to-rocdl-pipeline", &[("chip", chip), ("features", features), bare])
             }
             Some(target) => Err(format!("cannot compile for the target {target}")),

@@ -7,8 +7,7 @@ use crate::target::binary;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 
 pub const OPTIONS: &[PassOption] = &[
-    PassOption::text("format", "fatbin", "What to make: llvm, isa, bin or fatbin.")
-        .checked(check_format),
+    PassOption::text("format", "fatbin", "What to make: llvm, isa, bin or fatbin.").checked(check_format),
     PassOption::text("toolkit", "", "The only ROCm or CUDA folder in which to look for libraries and tools."),
     PassOption::list("l", "Bitcode files to link."),
     PassOption::text("opts", "", "Arguments for ptxas.").checked(|text| arguments(text).map(drop)),

@@ -11,7 +11,8 @@ use crate::spec::ops::{builtin, gpu};
 use crate::target::chips::{Family, Resolved};
 
 pub const INDEX_BITS: PassOption = PassOption::int("index-bitwidth", 64, "The width of index on the device.");
-pub const OPT_LEVEL: PassOption = PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
+pub const OPT_LEVEL: PassOption =
+    PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
 pub const HOST_BARE: PassOption =
     PassOption::flag("host-bare-ptr-calling-convention", false, "Host functions take memrefs as single pointers.");
 pub const KERNEL_BARE: PassOption =
@@ -55,7 +56,11 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
 pub const NVVM_OPTIONS: &[PassOption] = &[
     PassOption::text("cubin-chip", "sm_50", "The chip.").checked(|chip| check_chip(chip, Family::Nvptx)),
     PassOption::text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
-    PassOption::text("cubin-features", "", "LLVM's features. Without a `+ptx`, the oldest version that suits is taken."),
+    PassOption::text(
+        "cubin-features",
+        "",
+        "LLVM's features. Without a `+ptx`, the oldest version that suits is taken.",
+    ),
     PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin.").checked(check_format),
     PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas."),
     PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),

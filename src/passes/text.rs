@@ -72,7 +72,9 @@ impl Pipeline {
     /// Reads a list with no anchor around it, such as `cse,canonicalize`, as a pipeline for any op.
     pub fn of_passes(text: &str) -> Result<Pipeline, PipelineError> {
         let mut pipeline = Pipeline::new(ANY);
-        Text(text, DialectSet::BUILT_IN).read(|text| text.add_elements(&mut pipeline, &text.elements()?)).map(|()| pipeline)
+        Text(text, DialectSet::BUILT_IN)
+            .read(|text| text.add_elements(&mut pipeline, &text.elements()?))
+            .map(|()| pipeline)
     }
 
     /// Appends the pass of a flag such as `--canonicalize=top-down=0`, nested under its own anchor where that differs.

@@ -52,7 +52,8 @@ fn differences(first: Block, second: Block) -> Option<Vec<Slot>> {
     {
         return None;
     }
-    let positions: FxHashMap<OpId, usize> = pairs().zip(0..).flat_map(|((a, b), at)| [(a.id, at), (b.id, at)]).collect();
+    let positions: FxHashMap<OpId, usize> =
+        pairs().zip(0..).flat_map(|((a, b), at)| [(a.id, at), (b.id, at)]).collect();
     let origin = |value: Value, block: Block| {
         let op = value.defining_op().and_then(|definition| positions.get(&definition.id));
         value.block().is_some_and(|own| own.id == block.id).then(|| (op, value.position()))
@@ -85,7 +86,8 @@ fn merge_identical_blocks(rewriter: &mut Rewriter, region: RegionId) -> bool {
         for block in candidates.into_iter().map(|id| rewriter.ir.block(id)).filter(|&block| is_self_contained(block)) {
             let outline: Vec<_> = block.ops().map(|op| (op.kind(), op.properties(), op.discardable_attrs())).collect();
             let similar: &mut Vec<usize> = by_outline.entry(outline).or_default();
-            let compare = |&index: &usize| Some((differences(block.ir.block(clusters[index].blocks[0]), block)?, index));
+            let compare =
+                |&index: &usize| Some((differences(block.ir.block(clusters[index].blocks[0]), block)?, index));
             match similar.iter().find_map(compare) {
                 Some((slots, index)) => {
                     clusters[index].blocks.push(block.id);

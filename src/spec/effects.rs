@@ -33,7 +33,9 @@ impl Op<'_> {
         let mut effects = Vec::new();
         for &(kind, field) in def.effects.iter().flatten() {
             match field {
-                Some(field) => effects.extend(self.values_of(field).map(|value| Effect { kind, value: Some(value.id) })),
+                Some(field) => {
+                    effects.extend(self.values_of(field).map(|value| Effect { kind, value: Some(value.id) }))
+                }
                 None => effects.push(Effect { kind, value: None }),
             }
         }

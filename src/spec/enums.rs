@@ -65,7 +65,9 @@ impl EnumDef {
         let of_case = |name: &str| self.cases.iter().find(|&&(known, _)| known == name).map(|&(_, value)| value);
         match self.separator {
             None => of_case(text),
-            Some(separator) => text.split(separator.trim()).try_fold(0, |bits, name| Some(bits | of_case(name.trim())?)),
+            Some(separator) => {
+                text.split(separator.trim()).try_fold(0, |bits, name| Some(bits | of_case(name.trim())?))
+            }
         }
     }
 

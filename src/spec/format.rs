@@ -23,15 +23,28 @@ pub enum Element {
     Literal(&'static str),
     Space,
     Newline,
-    Field { field: Field, qualified: bool },
-    Type { field: Field, qualified: bool },
+    Field {
+        field: Field,
+        qualified: bool,
+    },
+    Type {
+        field: Field,
+        qualified: bool,
+    },
     FunctionalType(Field, Field),
-    AttrDict { keyword: bool },
+    AttrDict {
+        keyword: bool,
+    },
     PropDict,
     /// A unit attribute that is set by getting here, and shown by nothing.
     Presence(usize),
     /// `then` is printed when one of the anchors is there, or with `inverted` when none is.
-    Optional { then: Vec<Element>, otherwise: Vec<Element>, anchors: Vec<Field>, inverted: bool },
+    Optional {
+        then: Vec<Element>,
+        otherwise: Vec<Element>,
+        anchors: Vec<Field>,
+        inverted: bool,
+    },
     /// Each clause starts with its keyword, and is printed when one of its fields is there.
     AnyOrder(Vec<(Vec<Element>, Vec<Field>)>),
     Custom(&'static hooks::Custom, Vec<Argument>),
@@ -117,8 +130,9 @@ impl Compiler<'_> {
     fn argument(&mut self, sequence: &[Syntax]) -> Result<Argument, Fault> {
         Ok(match sequence {
             [Syntax::Word("attr-dict")] => {
- self.has_attr_dict = true;
- Argument::AttrDict }
+                self.has_attr_dict = true;
+                Argument::AttrDict
+            }
             [Syntax::Call("type", inner)] => Argument::Type(self.bind_type(&inner.concat())?),
             [Syntax::Call("ref", inner)] => match &inner.concat()[..] {
                 [Syntax::Call("type", inner)] => Argument::Type(self.field(&inner.concat())?),
@@ -168,7 +182,8 @@ impl Compiler<'_> {
     fn sequence(&mut self, sequence: &[Syntax], anchors: &mut Vec<Field>) -> Result<Vec<Element>, Fault> {
         let mut elements = Vec::new();
         for (position, written) in sequence.iter().enumerate() {
-            let (syntax, is_anchor) = if let Syntax::Anchor(inner) = written { (&**inner, true) } else { (written, false) };
+            let (syntax, is_anchor) =
+                if let Syntax::Anchor(inner) = written { (&**inner, true) } else { (written, false) };
             let start = self.mentioned.len();
             let (space, element) = match (syntax, self.unit_slot(syntax).filter(|_| is_anchor && position > 0)) {
                 (_, Some(slot)) => (false, Some(self.presence(slot))),
@@ -237,7 +252,15 @@ impl Compiler<'_> {
 impl Format {
     pub(super) fn compile(def: &OpDef, syntax: &[Syntax]) -> Result<Format, Fault> {
         let (bound, typed, mentioned) = Default::default();
-        let mut compiler = Compiler { def, spacing: Spacing::default(), bound, typed, mentioned, has_attr_dict: false, has_prop_dict: false };
+        let mut compiler = Compiler {
+            def,
+            spacing: Spacing::default(),
+            bound,
+            typed,
+            mentioned,
+            has_attr_dict: false,
+            has_prop_dict: false,
+        };
         let elements = compiler.sequence(syntax, &mut Vec::new())?;
         let shows_all_operands = compiler.bound.contains(&Field::AllOperands);
         let shows_all_result_types = compiler.typed.contains(&Field::AllResults);
@@ -246,8 +269,13 @@ impl Format {
             return Err(format!("the syntax does not show '{}'", def.operands[index].name));
         }
         let is_hidden = |field, all| !compiler.bound.contains(&field) && !compiler.bound.contains(&all);
-        let regions = def.regions.iter().enumerate().filter(|&(index, _)| is_hidden(Field::Region(index), Field::AllRegions));
-        let successors = def.successors.iter().enumerate().filter(|&(index, _)| is_hidden(Field::Successor(index), Field::AllSuccessors));
+        let regions =
+            def.regions.iter().enumerate().filter(|&(index, _)| is_hidden(Field::Region(index), Field::AllRegions));
+        let successors = def
+            .successors
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| is_hidden(Field::Successor(index), Field::AllSuccessors));
         if let Some(name) = regions.map(|(_, field)| field.name).chain(successors.map(|(_, field)| field.name)).next() {
             return Err(format!("the syntax does not show '{name}'"));
         }

@@ -5,7 +5,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::{ATTR_CONSTRAINTS, Compile, DIALECTS, Declaration, ENUMS, Located, OPS, PARAMETRIC, Scope, TYPE_CONSTRAINTS, Table};
+use super::index::{
+    ATTR_CONSTRAINTS, Compile, DIALECTS, Declaration, ENUMS, Located, OPS, PARAMETRIC, Scope, TYPE_CONSTRAINTS, Table,
+};
 use super::{Constraint, DialectDef, EnumDef, ParamDef, notation, op_compiler, term};
 use crate::ir::{Attr, Diagnostic, DialectSet, Source, Span, Type};
 
@@ -34,7 +36,8 @@ struct Loaded<'a> {
 
 impl Loaded<'_> {
     fn error(&self, Located { clause, message }: Located) -> FileError {
-        let line = clause.and_then(|clause| self.written.clauses.get(clause)).map_or(self.written.line, |clause| clause.0);
+        let line =
+            clause.and_then(|clause| self.written.clauses.get(clause)).map_or(self.written.line, |clause| clause.0);
         FileError::on_line(self.source, line, format!("in '{}': {message}", self.written.full_name()))
     }
 }
@@ -66,7 +69,8 @@ fn load_new(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
     compile_all(&all, &["dialect"], &DIALECTS, DialectDef::compile)?;
     compile_all(&all, &["enum"], &ENUMS, EnumDef::compile)?;
     for loaded in all.iter().filter(|loaded| loaded.written.keyword == "constraint") {
-        check_constraint(TYPE_CONSTRAINTS.declaration(loaded.index), set).map_err(|fault| loaded.error(fault.into()))?;
+        check_constraint(TYPE_CONSTRAINTS.declaration(loaded.index), set)
+            .map_err(|fault| loaded.error(fault.into()))?;
     }
     compile_all(&all, &["attr", "type"], &PARAMETRIC, ParamDef::compile)?;
     compile_all(&all, &["op"], &OPS, op_compiler::compile)?;
@@ -84,7 +88,8 @@ fn read(source: &Arc<Source>) -> Result<Vec<notation::Declaration>, FileError> {
 }
 
 fn register(set: DialectSet, written: &notation::Declaration) -> usize {
-    let [name, dialect, text] = [written.full_name(), written.dialect.clone(), written.text()].map(|text| &*text.leak());
+    let [name, dialect, text] =
+        [written.full_name(), written.dialect.clone(), written.text()].map(|text| &*text.leak());
     let declaration = || Declaration { name, dialect, text };
     match written.keyword.as_str() {
         "dialect" => DIALECTS.add(set, declaration()),
@@ -116,7 +121,9 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
     const HOOKS: &str = "only a built-in dialect can name a Rust hook";
     written.clauses.iter().enumerate().try_for_each(|(clause, (_, text))| {
         let message = match text.split(' ').next() {
-            Some(keyword @ ("intrinsic" | "data")) => format!("only a built-in dialect can have the clause '{keyword}'"),
+            Some(keyword @ ("intrinsic" | "data")) => {
+                format!("only a built-in dialect can have the clause '{keyword}'")
+            }
             _ if term::names_a_hook(text) => HOOKS.into(),
             _ => return Ok(()),
         };

@@ -105,7 +105,12 @@ fn paragraphs(text: &str) -> Result<Vec<Vec<(usize, String)>>, Error> {
             (0, _) => paragraphs.push(vec![(number, content)]),
             (2, Some(lines)) => lines.push((number, content)),
             (3.., Some(lines)) => lines.last_mut().into_iter().for_each(|(_, last)| last.extend([" ", &content])),
-            _ => return Err((number, "a declaration starts in column 0, and a clause is indented by two spaces".into())),
+            _ => {
+                return Err((
+                    number,
+                    "a declaration starts in column 0, and a clause is indented by two spaces".into(),
+                ));
+            }
         }
     }
     Ok(paragraphs)
@@ -147,7 +152,8 @@ fn choose(pattern: &str) -> Option<Vec<(String, Vec<String>)>> {
             (format!("{name}{before}{choice}"), [&made[..], &[choice.to_owned()]].concat())
         };
         let longer = names.iter().flat_map(|name| choices.split(',').map(move |choice| extend(name, choice.trim())));
-        names = Some(longer.take(MOST_NAMES + 1).collect::<Vec<_>>()).filter(|all| all.len() <= MOST_NAMES && pattern.len() <= 1024)?;
+        names = Some(longer.take(MOST_NAMES + 1).collect::<Vec<_>>())
+            .filter(|all| all.len() <= MOST_NAMES && pattern.len() <= 1024)?;
         rest = after;
     }
     Some(names.into_iter().map(|(name, made)| (name + rest, made)).collect())
@@ -187,7 +193,13 @@ impl Expansion<'_> {
         Ok(result)
     }
 
-    fn paste(&mut self, from: &Written, variables: &Variables, depth: usize, into: &mut Declaration) -> Result<(), Error> {
+    fn paste(
+        &mut self,
+        from: &Written,
+        variables: &Variables,
+        depth: usize,
+        into: &mut Declaration,
+    ) -> Result<(), Error> {
         let (is_own, own_line) = (from.dialect == into.dialect, into.line);
         let line_of = |line| if is_own { line } else { own_line };
         let line = line_of(from.line);

@@ -285,14 +285,6 @@ impl Attr {
         cases.case(self.param(name).int()?)
     }
 
-    /// The same attribute with one parameter changed, if it has that one; it is not verified.
-    pub fn with_param(self, name: &str, value: Param) -> Attr {
-        let Some((kind, params)) = self.as_dialect() else { return self };
-        let mut params = params.to_vec();
-        ParamDef::of(kind).position(name).inspect(|&position| params[position] = value);
-        Attr::dialect(kind, &params)
-    }
-
     /// An attribute whose one parameter is an enum. The case must be one of that enum's.
     pub fn of_case(kind: DialectKind, case: &str) -> Attr {
         let value = ParamDef::of(kind).enum_def().and_then(|def| def.value(case));

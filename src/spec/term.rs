@@ -5,7 +5,11 @@ use logos::Logos;
 
 use super::Fault;
 
-lalrpop_util::lalrpop_mod!(#[allow(clippy::all)] definition, "/definition.rs");
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    definition,
+    "/definition.rs"
+);
 
 #[derive(Logos, Clone, Debug)]
 #[logos(skip r"[ \t]+")]
@@ -39,7 +43,11 @@ pub enum Lexeme {
 }
 
 pub(super) fn unescape(text: &'static str) -> &'static str {
-    if text.contains('\\') { text.replace("\\\"", "\"").replace("\\n", "\n").replace("\\\\", "\\").leak() } else { text }
+    if text.contains('\\') {
+        text.replace("\\\"", "\"").replace("\\n", "\n").replace("\\\\", "\\").leak()
+    } else {
+        text
+    }
 }
 
 fn lex(text: &'static str) -> impl Iterator<Item = Result<(usize, Lexeme, usize), Fault>> {
@@ -66,7 +74,8 @@ fn lex(text: &'static str) -> impl Iterator<Item = Result<(usize, Lexeme, usize)
 fn explain(text: &str, error: ParseError<usize, Lexeme, Fault>) -> Fault {
     match error {
         ParseError::User { error } => error,
-        ParseError::UnrecognizedToken { token: (start, _, end), .. } | ParseError::ExtraToken { token: (start, _, end) } => {
+        ParseError::UnrecognizedToken { token: (start, _, end), .. }
+        | ParseError::ExtraToken { token: (start, _, end) } => {
             format!("unexpected '{}' after `{}`", &text[start..end], text[..start].trim_end())
         }
         _ => format!("`{text}` ends too soon"),

@@ -3,9 +3,9 @@
 //! The runtime is C source that this library carries and the system's C compiler builds while linking, so an installed
 //! `gpuir` needs no other file.
 
+use std::env;
 use std::path::Path;
 use std::process::Command;
-use std::env;
 
 use super::scratch::{ScratchFile, run_tool};
 use super::worker::Pool;
@@ -43,7 +43,8 @@ pub fn link(objects: &[&[u8]], vendor: Option<Vendor>, output: &Path) -> Result<
     command.args(["-O1", "-pthread", "-ldl", "-lm", "-o"]).arg(Path::new(".").join(output));
 
     let program = command.get_program().display().to_string();
-    let ran = run_tool(&mut command).map_err(|error| format!("cannot start '{program}' to link: {error}; install a C compiler, or set CC"))?;
+    let ran = run_tool(&mut command)
+        .map_err(|error| format!("cannot start '{program}' to link: {error}; install a C compiler, or set CC"))?;
     if ran.status.success() {
         return Ok(());
     }

@@ -26,7 +26,8 @@ impl Serialize for NvvmTarget {
         let mut serialized =
             Serialized { format, object, kernels: None, files_read, tool_log: String::new(), warnings };
         if options.format.is_executable() {
-            serialized.object = assemble(self, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
+            serialized.object =
+                assemble(self, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
         }
         Ok(serialized)
     }
@@ -108,8 +109,7 @@ fn quote_ptx(log: String, ptx: &[u8]) -> String {
 /// Gives what the tool printed.
 fn run(command: &mut Command, ptx: &ScratchFile) -> Result<String, String> {
     let program = Path::new(command.get_program()).to_owned();
-    let output = run_tool(command)
-        .map_err(|error| format!("cannot start {}: {error}", program.display()))?;
+    let output = run_tool(command).map_err(|error| format!("cannot start {}: {error}", program.display()))?;
     let log =
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().replace(&ptx.path(), "<ptx>");
     if !output.status.success() {

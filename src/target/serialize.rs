@@ -102,7 +102,12 @@ pub(super) fn files_read(job: &Job) -> Vec<PathBuf> {
 }
 
 /// Runs the job and reports each function that neither it nor the driver defines.
-pub(super) fn compile(mut job: Job, options: &SerializeOptions, family: Family, tool_arguments: &[String]) -> Result<Compiled, String> {
+pub(super) fn compile(
+    mut job: Job,
+    options: &SerializeOptions,
+    family: Family,
+    tool_arguments: &[String],
+) -> Result<Compiled, String> {
     // Bitcode and assembly can be linked later, so they do without a library that nobody asked for by its place.
     let located = job.device_libraries.clone();
     if !options.format.is_executable() && options.toolkit.is_none() {

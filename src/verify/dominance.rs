@@ -59,13 +59,14 @@ impl Dominance {
                 let mut known: SmallVec<[usize; 4]> = known.collect();
                 // Deepest first, so that a chain of blocks that all lead here is climbed once.
                 known.sort_unstable();
-                let parent = known.into_iter().filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
-                    while left != right {
-                        let lower = if left < right { &mut left } else { &mut right };
-                        *lower = parents[*lower].unwrap_or(entry);
-                    }
-                    left
-                });
+                let parent =
+                    known.into_iter().filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
+                        while left != right {
+                            let lower = if left < right { &mut left } else { &mut right };
+                            *lower = parents[*lower].unwrap_or(entry);
+                        }
+                        left
+                    });
                 changed |= std::mem::replace(&mut parents[number], parent) != parent;
             }
         }

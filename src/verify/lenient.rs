@@ -36,7 +36,8 @@ impl LenientVerifier {
 
     fn visit(&mut self, ir: &mut Ir, op: OpId) {
         self.check(ir, op, on_entry);
-        let valid = if ir.op(op).has(Trait::SymbolTable) { valid_isolated_children(ir.op(op)) } else { FxHashSet::default() };
+        let valid =
+            if ir.op(op).has(Trait::SymbolTable) { valid_isolated_children(ir.op(op)) } else { FxHashSet::default() };
         for region in 0..ir.op(op).region_ids().len() {
             let blocks: Vec<BlockId> = ir.op(op).region(region).blocks().map(|block| block.id).collect();
             for block in blocks {
@@ -75,7 +76,8 @@ impl LenientVerifier {
     #[cold]
     fn blame(&mut self, ir: &mut Ir, culprit: OpId, mut error: Diagnostic) {
         let (op, mut dominance) = (ir.op(culprit), Dominance::default());
-        let misplaced: Vec<_> = op.operands().filter(|&value| !dominance.is_available(value, op)).map(|it| it.id).collect();
+        let misplaced: Vec<_> =
+            op.operands().filter(|&value| !dominance.is_available(value, op)).map(|it| it.id).collect();
         if !self.is_affected(op) && !misplaced.iter().any(|value| self.misplaced.contains(value)) {
             error.op = Some(culprit);
             self.errors.push(error);

@@ -117,8 +117,10 @@ fn chunks_stand_alone_and_follow_edits() {
 
 #[test]
 fn an_edit_gives_what_opening_the_result_would() {
-    let read = |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels").join(name)).unwrap();
-    let (mut editing, mut opening, mut random) = (Client::start(json!({})), Client::start(json!({})), fastrand::Rng::with_seed(7));
+    let read =
+        |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels").join(name)).unwrap();
+    let (mut editing, mut opening, mut random) =
+        (Client::start(json!({})), Client::start(json!({})), fastrand::Rng::with_seed(7));
     for original in ["host-any-two-streams.mlir", "ll-any-hash-table-library.mlir"].map(read) {
         editing.open(&original);
         for _ in 0..20 {
@@ -341,7 +343,9 @@ fn a_bad_message_costs_only_itself() {
     assert_eq!(client.ask("hover", "", json!({"textDocument": {"uri": "file:///closed"}}))["code"], -32602);
     assert_eq!(client.ask("hover", "", json!({"position": {"line": 999, "character": 999}})), Value::Null);
     assert!(client.ask("hover", "%zero", json!({}))["contents"].is_object());
-    assert!(matches!(&client.problems(&["module {\n", "}\n"].map(|line| line.repeat(10_000)).concat())[..], [(.., only)] if only.contains("nesting")));
+    assert!(
+        matches!(&client.problems(&["module {\n", "}\n"].map(|line| line.repeat(10_000)).concat())[..], [(.., only)] if only.contains("nesting"))
+    );
     assert!(client.stop());
 }
 

@@ -21,10 +21,14 @@ pub fn promote_shuffle(rewriter: &mut Rewriter, op: OpId, chipset: Chipset) -> M
     (shuffle.enum_case("mode")? == "xor" && shuffle.operand_named("width").constant_int()? == 64).then_some(())?;
     let (value, offset) = (shuffle.operand_named("value"), shuffle.operand_named("offset").constant_int()?);
     let state = match offset {
-        16 | 32 if chipset >= Chipset::GFX950 => rewriter.build(amdgpu::PERMLANE_SWAP).attr("row_length", Attr::i32(offset)),
+        16 | 32 if chipset >= Chipset::GFX950 => {
+            rewriter.build(amdgpu::PERMLANE_SWAP).attr("row_length", Attr::i32(offset))
+        }
         0..32 => {
             let masks = [("and_mask", 31), ("or_mask", 0), ("xor_mask", offset)];
-            rewriter.build(amdgpu::SWIZZLE_BITMODE).attrs(masks.map(|(name, mask)| NamedAttr::new(name, Attr::i32(mask))))
+            rewriter
+                .build(amdgpu::SWIZZLE_BITMODE)
+                .attrs(masks.map(|(name, mask)| NamedAttr::new(name, Attr::i32(mask))))
         }
         _ => return None,
     };
@@ -37,8 +41,13 @@ pub fn promote_shuffle(rewriter: &mut Rewriter, op: OpId, chipset: Chipset) -> M
 fn own_lane(rewriter: &mut Rewriter) -> ValueId {
     let [zero, all] = [0, -1].map(|number| rewriter.llvm_int(Type::I32, number));
     [(rocdl::MBCNT_LO, 32), (rocdl::MBCNT_HI, 64)].into_iter().fold(zero, |below, (kind, bound)| {
-        let facts = Attr::dictionary(&[NamedAttr::new("llvm.noundef", Attr::UNIT), NamedAttr::new("llvm.range", range(0, bound))]);
-        rewriter.emit(rewriter.build(kind).operands(&[all, below]).attr("res_attrs", Attr::array(&[facts])).result(Type::I32))
+        let facts = Attr::dictionary(&[
+            NamedAttr::new("llvm.noundef", Attr::UNIT),
+            NamedAttr::new("llvm.range", range(0, bound)),
+        ]);
+        rewriter.emit(
+            rewriter.build(kind).operands(&[all, below]).attr("res_attrs", Attr::array(&[facts])).result(Type::I32),
+        )
     })
 }
 
@@ -65,7 +74,8 @@ fn broadcast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         _ => types::is_ptr(ty),
     };
     let kind = if matched.optional("lane").is_some() { rocdl::READLANE } else { rocdl::READFIRSTLANE };
-    is_readable.then(|| rewriter.replace_with(matched.op, rewriter.build(kind).operands(&matched.operands).result(ty)))?
+    is_readable
+        .then(|| rewriter.replace_with(matched.op, rewriter.build(kind).operands(&matched.operands).result(ty)))?
 }
 
 /// A lane whose source lies past its run of `width` lanes keeps its own value.
@@ -87,7 +97,8 @@ fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let two = rewriter.llvm_int(Type::I32, 2);
     let address = rewriter.apply(llvm::SHL, &[source, two]);
     let parts = rewriter.llvm_split_words(value)?;
-    let moved: Vec<_> = parts.into_iter().map(|word| rewriter.apply_as(rocdl::DS_BPERMUTE, &[address, word], Type::I32)).collect();
+    let moved: Vec<_> =
+        parts.into_iter().map(|word| rewriter.apply_as(rocdl::DS_BPERMUTE, &[address, word], Type::I32)).collect();
     let moved = rewriter.llvm_join_words(&moved, rewriter.ty(value))?;
     rewriter.replace(matched.op, &[moved, is_valid])
 }

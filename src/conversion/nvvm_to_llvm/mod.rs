@@ -88,9 +88,9 @@ impl Bindings {
         self.operands.extend(&parts);
         parts.into_iter().try_for_each(|part| match rewriter.value(part).defined_by(llvm::MLIR_CONSTANT) {
             Some(_) => {
- self.constraints.push("n".into());
- Some(())
- }
+                self.constraints.push("n".into());
+                Some(())
+            }
             None => self.constrain(rewriter, "", rewriter.ty(part)),
         })
     }

@@ -26,7 +26,9 @@ impl Rewriter<'_> {
     }
 
     pub fn vector_insert(&mut self, value: ValueId, dest: ValueId, position: &[i64]) -> ValueId {
-        self.emit(self.build(vector::INSERT).operands(&[value, dest]).attr("static_position", Attr::i64_array(position)))
+        self.emit(
+            self.build(vector::INSERT).operands(&[value, dest]).attr("static_position", Attr::i64_array(position)),
+        )
     }
 
     pub fn vector_extract_slice(&mut self, source: ValueId, offsets: &[i64], sizes: &[i64]) -> ValueId {
@@ -36,7 +38,8 @@ impl Rewriter<'_> {
     }
 
     pub fn vector_insert_slice(&mut self, part: ValueId, dest: ValueId, offsets: &[i64]) -> ValueId {
-        let state = self.build(vector::INSERT_STRIDED_SLICE).operands(&[part, dest]).attr("offsets", int_array(offsets));
+        let state =
+            self.build(vector::INSERT_STRIDED_SLICE).operands(&[part, dest]).attr("offsets", int_array(offsets));
         self.emit(state.attr("strides", int_array(&vec![1; self.ty(part).rank()])))
     }
 
@@ -112,7 +115,8 @@ impl Rewriter<'_> {
             "or" => arith::ORI,
             _ => arith::XORI,
         };
-        let result = self.emit_folded(self.build(op).operands(&[value, acc]).attr("fastmath", fastmath.filter(|_| is_float)));
+        let result =
+            self.emit_folded(self.build(op).operands(&[value, acc]).attr("fastmath", fastmath.filter(|_| is_float)));
         self.vector_select(mask, result, acc)
     }
 

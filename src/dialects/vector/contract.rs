@@ -26,7 +26,8 @@ impl Loops {
     /// `None` only for an op that is not valid.
     pub fn of(op: Op) -> Option<Loops> {
         let &[lhs, rhs, acc] = op.array("indexing_maps") else { return None };
-        let loops = |map: Attr| map.as_affine_map()?.results.iter().map(|result| result.as_dim()).collect::<Option<_>>();
+        let loops =
+            |map: Attr| map.as_affine_map()?.results.iter().map(|result| result.as_dim()).collect::<Option<_>>();
         let reduces = op.array("iterator_types").iter().map(|kind| kind.enum_case() == Some("reduction")).collect();
         Some(Loops { indexing: [loops(lhs)?, loops(rhs)?, loops(acc)?], reduces })
     }
@@ -46,7 +47,9 @@ impl Loops {
     pub fn extent(&self, op: Op, level: usize) -> Option<Dim> {
         [1, 0].into_iter().find_map(|operand| {
             let ty = op.operands().get(operand)?.ty();
-            self.dimension(operand, level).filter(|&index| ty.is_vector() && index < ty.rank()).map(|index| Dim::of(ty, index))
+            self.dimension(operand, level)
+                .filter(|&index| ty.is_vector() && index < ty.rank())
+                .map(|index| Dim::of(ty, index))
         })
     }
 
@@ -64,7 +67,9 @@ impl Loops {
         let maps = self.indexing.clone().map(|levels| AffineMap::of_dims(self.reduces.len(), levels).to_attr());
         let kind = |&reduces: &bool| Attr::of_case(ITERATOR_TYPE, if reduces { "reduction" } else { "parallel" });
         let kinds: Vec<Attr> = self.reduces.iter().map(kind).collect();
-        OpState::new(CONTRACT, loc).attr("indexing_maps", Attr::array(&maps)).attr("iterator_types", Attr::array(&kinds))
+        OpState::new(CONTRACT, loc)
+            .attr("indexing_maps", Attr::array(&maps))
+            .attr("iterator_types", Attr::array(&kinds))
     }
 
     pub fn mask_type(&self, op: Op) -> Option<Type> {
@@ -157,7 +162,11 @@ fn verify_result_shape(op: Op, loops: &Loops) -> Result {
         true => resized(result, &shape),
         false => Type::vector(&shape, result.element_or_self()),
     };
-    ensure!(op, result == expected && acc == expected, "invalid accumulator/result vector shape, expected: '{expected}'");
+    ensure!(
+        op,
+        result == expected && acc == expected,
+        "invalid accumulator/result vector shape, expected: '{expected}'"
+    );
     Ok(())
 }
 
@@ -175,7 +184,8 @@ pub fn verify(op: Op) -> Result {
     let combined = if result.is_vector() { result.element_or_self() } else { result };
     ensure!(op, can_combine(kind_of(op), combined), "unsupported contraction type");
     if (0..loops.reduces.len()).any(|level| loops.extent(op, level).is_none()) {
-        let all = AffineMap::of_dims(loops.reduces.len(), loops.indexing.iter().flatten().copied()).to_attr().to_string();
+        let all =
+            AffineMap::of_dims(loops.reduces.len(), loops.indexing.iter().flatten().copied()).to_attr().to_string();
         let all = all.strip_prefix("affine_map<").and_then(|map| map.strip_suffix('>')).unwrap_or(&all);
         return Err(op.error(format!("invalid indexing maps are non-invertible: ({all})")));
     }

@@ -102,7 +102,8 @@ pub fn verify_extract(op: Op) -> Result {
     if inferred == result || unwrapped(inferred) == result || inferred == unwrapped(result) {
         return Ok(());
     }
-    let mismatch = format!("inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{result}'");
+    let mismatch =
+        format!("inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{result}'");
     Err(op.error(mismatch).then(op.error("failed to infer returned types")))
 }
 

@@ -126,7 +126,11 @@ pub fn verify(op: Op) -> Result {
         results.ids() == yielded.ids(),
         "expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
     );
-    ensure!(op, results.types().eq(op.results().types()), "expects result type to match maskable operation result type");
+    ensure!(
+        op,
+        results.types().eq(op.results().types()),
+        "expects result type to match maskable operation result type"
+    );
     ensure!(op, results.types().filter(|ty| ty.is_vector()).count() <= 1, "multiple vector results not supported");
     if let Some(expected) = expected_mask_type(masked) {
         ensure!(op, op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");

@@ -3,8 +3,8 @@
 use super::shape::{Dim, POISON_INDEX, count, dims_of, row_length, vector_of, with_row_length};
 use super::{bits_of, ensure};
 use crate::ir::{Attr, Op, Result, Type, Value};
-use crate::spec::ops::vector::{BROADCAST, SHAPE_CAST};
 use crate::spec::Inference;
+use crate::spec::ops::vector::{BROADCAST, SHAPE_CAST};
 
 /// The first trailing dimension of `source` that cannot be stretched to its partner in `result`.
 fn broadcast_mismatch(source: Type, result: Type) -> Option<(Dim, Dim)> {

@@ -20,7 +20,11 @@ fn verify_offsets(op: Op, offsets: &[i64], shape: &[i64]) -> Result {
 
 /// The box has unit strides and ends inside the shape.
 fn verify_extent(op: Op, offsets: &[i64], sizes: &[i64], sizes_name: &str, shape: &[i64]) -> Result {
-    ensure!(op, array_ints(op, "strides").iter().all(|&stride| stride == 1), "expected strides to be confined to [1, 2)");
+    ensure!(
+        op,
+        array_ints(op, "strides").iter().all(|&stride| stride == 1),
+        "expected strides to be confined to [1, 2)"
+    );
     for (index, ((offset, size), &limit)) in offsets.iter().zip(sizes).zip(shape).enumerate() {
         ensure!(
             op,

@@ -25,7 +25,14 @@ impl<'a> Transfer<'a> {
     pub fn of(op: Op<'a>) -> Transfer<'a> {
         let vector = if op.is(TRANSFER_READ) { op.result(0) } else { op.operand(0) };
         let map = permutation_map(op).unwrap_or(AffineMap { dims: 0, symbols: 0, results: &[] });
-        Transfer { op, base: op.operand_named("base"), indices: op.group("indices"), mask: op.optional("mask"), vector, map }
+        Transfer {
+            op,
+            base: op.operand_named("base"),
+            indices: op.group("indices"),
+            mask: op.optional("mask"),
+            vector,
+            map,
+        }
     }
 
     pub fn in_bounds(self) -> impl ExactSizeIterator<Item = bool> + Clone + use<> {
@@ -94,7 +101,9 @@ impl Ending {
         let mask = parser.eat(Token::Comma).then(|| parser.operand()).transpose()?;
         parser.attr_dict(state)?;
         let types = parser.span();
-        let &[first, second] = &parser.colon_types()?[..] else { return Err(parser.error_at(types, "requires two types")) };
+        let &[first, second] = &parser.colon_types()?[..] else {
+            return Err(parser.error_at(types, "requires two types"));
+        };
         let is_read = state.kind == TRANSFER_READ;
         let (base, vector) = if is_read { (first, second) } else { (second, first) };
         let bad_base = (!is_memref_or_ranked_tensor(base)).then_some("requires memref or ranked tensor type");
@@ -104,7 +113,8 @@ impl Ending {
         }
         let map = match state.get_attr("permutation_map") {
             Some(map) => map.as_affine_map().ok_or("expected permutation_map to be an affine map"),
-            None => default_map(base, vector).ok_or("expected a custom permutation_map when rank(source) != rank(destination)"),
+            None => default_map(base, vector)
+                .ok_or("expected a custom permutation_map when rank(source) != rank(destination)"),
         };
         let map = map.map_err(|message| parser.error_at(types, message))?;
         state.set_attr("permutation_map", map.to_attr());
@@ -214,7 +224,11 @@ fn verify_shapes(transfer: Transfer) -> Result {
     ensure!(op, covers_base, "requires a permutation_map with input dims of the same rank as the source type");
 
     if let Some((given, inferred)) = transfer.mask.and_then(|mask| Some((mask.ty(), mask_type(vector, map)?))) {
-        ensure!(op, given == inferred, "inferred mask type ('{inferred}') and mask operand type ('{given}') don't match");
+        ensure!(
+            op,
+            given == inferred,
+            "inferred mask type ('{inferred}') and mask operand type ('{given}') don't match"
+        );
     }
     ensure!(
         op,

@@ -4,8 +4,8 @@ use crate::conversion::gpu::function::lost_noalias_warnings;
 use crate::conversion::llvm::Lowering;
 use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, gpu_to_rocdl, math_to_rocdl, nvgpu_to_nvvm, nvvm_to_llvm};
 use crate::lint;
-use crate::target::chips::{Family, Resolved};
 use crate::passes::{Pass, PassContext, PassOption, one_step};
+use crate::target::chips::{Family, Resolved};
 
 const ALLOWED_DIALECTS: PassOption =
     PassOption::list("allowed-dialects", "Beside gpu and math, lower only these dialects.");
@@ -23,16 +23,33 @@ fn device_lowering(cx: &mut PassContext) -> Lowering {
 }
 
 pub static PASSES: &[Pass] = &[
-    Pass::new("convert-amdgpu-to-rocdl", "ConvertAMDGPUToROCDLPass", "Lowers the amdgpu dialect to the intrinsics of one chip.", |cx| {
-        cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
-        amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
-    })
+    Pass::new(
+        "convert-amdgpu-to-rocdl",
+        "ConvertAMDGPUToROCDLPass",
+        "Lowers the amdgpu dialect to the intrinsics of one chip.",
+        |cx| {
+            cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
+            amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
+        },
+    )
     .with(&[PassOption::text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset)]),
-    Pass::new("convert-gpu-to-rocdl", "ConvertGpuOpsToROCDLOps", "Lowers a GPU module to the llvm and rocdl dialects.", |cx| {
-        cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
-        let (mut lowering, dialects) = (device_lowering(cx), cx.options.list(ALLOWED_DIALECTS.name));
-        gpu_to_rocdl::run(cx.ir, cx.op, &mut lowering, dialects, cx.options.text("chipset"), cx.options.text("runtime"))
-    })
+    Pass::new(
+        "convert-gpu-to-rocdl",
+        "ConvertGpuOpsToROCDLOps",
+        "Lowers a GPU module to the llvm and rocdl dialects.",
+        |cx| {
+            cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
+            let (mut lowering, dialects) = (device_lowering(cx), cx.options.list(ALLOWED_DIALECTS.name));
+            gpu_to_rocdl::run(
+                cx.ir,
+                cx.op,
+                &mut lowering,
+                dialects,
+                cx.options.text("chipset"),
+                cx.options.text("runtime"),
+            )
+        },
+    )
     .on("gpu.module")
     .with(&[
         ALLOWED_DIALECTS,
@@ -41,11 +58,15 @@ pub static PASSES: &[Pass] = &[
         PassOption::choice("runtime", &["unknown", "HIP", "OpenCL"], "The runtime for which to lower `gpu.printf`."),
         BARE_POINTERS,
     ]),
-    Pass::new("convert-math-to-rocdl", "ConvertMathToROCDL", "Turns math ops into calls of AMD's device library.", |cx| {
-        math_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
-    })
+    Pass::new(
+        "convert-math-to-rocdl",
+        "ConvertMathToROCDL",
+        "Turns math ops into calls of AMD's device library.",
+        |cx| math_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset")),
+    )
     .on("builtin.module")
-    .with(&[PassOption::text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.").checked(check_chipset)]),
+    .with(&[PassOption::text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.")
+        .checked(check_chipset)]),
     Pass::new(
         "gpu-expand-portable-ops",
         "GpuExpandPortableOpsPass",

@@ -3,8 +3,16 @@
 use crate::passes::{Pass, one_step};
 
 pub static PASSES: &[Pass] = &[
-    Pass::pipeline("gpu-lower-to-nvvm-pipeline", "Lowers a program and compiles it for an NVIDIA chip.", one_step::nvvm)
-        .with(one_step::NVVM_OPTIONS),
-    Pass::pipeline("gpu-lower-to-rocdl-pipeline", "Lowers a program and compiles it for an AMD chip. MLIR lacks this pipeline.", one_step::rocdl)
-        .with(one_step::ROCDL_OPTIONS),
+    Pass::pipeline(
+        "gpu-lower-to-nvvm-pipeline",
+        "Lowers a program and compiles it for an NVIDIA chip.",
+        one_step::nvvm,
+    )
+    .with(one_step::NVVM_OPTIONS),
+    Pass::pipeline(
+        "gpu-lower-to-rocdl-pipeline",
+        "Lowers a program and compiles it for an AMD chip. MLIR lacks this pipeline.",
+        one_step::rocdl,
+    )
+    .with(one_step::ROCDL_OPTIONS),
 ];

@@ -17,10 +17,20 @@ pub static PASSES: &[Pass] = &[
         attach_target::nvvm,
     )
     .with(attach_target::NVVM_OPTIONS),
-    Pass::new("annotate-target", "AnnotateTargetPass", "Records a chip and its features as omp.target_cpu and omp.target_cpu_features. MLIR lacks this pass.", annotate_target::run)
-        .on("builtin.module")
-        .with(annotate_target::OPTIONS),
-    Pass::new("verify-lowered", "VerifyLoweredPass", "Fails at an op that cannot become LLVM IR. MLIR lacks this pass.", one_step::verify_lowered),
+    Pass::new(
+        "annotate-target",
+        "AnnotateTargetPass",
+        "Records a chip and its features as omp.target_cpu and omp.target_cpu_features. MLIR lacks this pass.",
+        annotate_target::run,
+    )
+    .on("builtin.module")
+    .with(annotate_target::OPTIONS),
+    Pass::new(
+        "verify-lowered",
+        "VerifyLoweredPass",
+        "Fails at an op that cannot become LLVM IR. MLIR lacks this pass.",
+        one_step::verify_lowered,
+    ),
     Pass::new(
         "gpu-module-to-binary",
         "GpuModuleToBinaryPass",

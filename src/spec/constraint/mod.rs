@@ -129,11 +129,13 @@ impl<T: Subject> Constraint<T> {
 
     fn named(scope: &Scope, name: &str) -> Result<Self, Fault> {
         let table = T::table();
-        let index = table.find_from(scope, name).ok_or_else(|| format!("'{name}' is no constraint on {}", T::PLURAL))?;
+        let index =
+            table.find_from(scope, name).ok_or_else(|| format!("'{name}' is no constraint on {}", T::PLURAL))?;
         if !table.is_built_in(index) {
             return Self::compile(scope, &parse_term(table.declaration(index).header())?);
         }
-        let compiled = table.try_get(index, |_, declaration, scope| Ok(Self::compile(scope, &parse_term(declaration.header())?)?));
+        let compiled =
+            table.try_get(index, |_, declaration, scope| Ok(Self::compile(scope, &parse_term(declaration.header())?)?));
         compiled.copied().map_err(|fault| fault.message)
     }
 

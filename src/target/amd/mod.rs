@@ -42,7 +42,14 @@ impl Serialize for RocdlTarget {
         let files_read = serialize::files_read(&job);
         let compiled = serialize::compile(job, options, Family::Amdgcn, &[])?;
         let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
-        Ok(Serialized { format, object: compiled.object, kernels, files_read, tool_log: String::new(), warnings: compiled.warnings })
+        Ok(Serialized {
+            format,
+            object: compiled.object,
+            kernels,
+            files_read,
+            tool_log: String::new(),
+            warnings: compiled.warnings,
+        })
     }
 }
 
@@ -64,7 +71,10 @@ fn control_constants(target: &RocdlTarget, resolved: &Resolved, abi: u32) -> Vec
         ("__oclc_daz_opt", relaxed_by("daz").into()),
         ("__oclc_correctly_rounded_sqrt32", (!relaxed_by("unsafe_sqrt")).into()),
         ("__oclc_wavefrontsize64", (resolved.wave_size == 64).into()),
-        ("__oclc_ISA_version", resolved.chip.version.iter().zip([1000, 100, 1]).map(|(part, weight)| part * weight).sum()),
+        (
+            "__oclc_ISA_version",
+            resolved.chip.version.iter().zip([1000, 100, 1]).map(|(part, weight)| part * weight).sum(),
+        ),
         ("__oclc_ABI_version", abi),
     ];
     constants.map(|(name, value)| Setting { name: name.into(), value }).into()

@@ -181,9 +181,7 @@ fn signed(name: &str, is_on: bool) -> String {
 
 fn find_chip(id: &str, mut among: impl Iterator<Item = &'static Chip> + Clone) -> Result<&'static Chip, Fault> {
     let (name, names) = (id.split(':').next().unwrap_or_default(), among.clone().flat_map(Chip::names));
-    among
-        .find(|chip| chip.names().any(|known| known == name))
-        .ok_or_else(|| Fault::unknown("chip", name, names))
+    among.find(|chip| chip.names().any(|known| known == name)).ok_or_else(|| Fault::unknown("chip", name, names))
 }
 
 fn feature(text: &str, family: Family) -> Result<(&'static str, bool), Fault> {

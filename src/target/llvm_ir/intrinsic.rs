@@ -27,7 +27,15 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn finish_call(&mut self, op: Op, result: Type, name: &str, overloads: &[Type], arguments: &[Value], mut site: CallSite) {
+    fn finish_call(
+        &mut self,
+        op: Op,
+        result: Type,
+        name: &str,
+        overloads: &[Type],
+        arguments: &[Value],
+        mut site: CallSite,
+    ) {
         if let Some(range) = attribute(op, "range") {
             self.add_range(range, &mut site.result_attributes);
         }

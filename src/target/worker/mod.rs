@@ -12,8 +12,7 @@ use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::{env, thread};
 
 use self::protocol::{
-    Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, MachineCode,
-    Request, Wire, send,
+    Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, MachineCode, Request, Wire, send,
 };
 use super::search::Search;
 

@@ -62,11 +62,7 @@ fn stays_affine(op: Op, call: Op) -> bool {
         Some(source) => source.has(Trait::Constant) || source.is(ops::memref::DIM),
         None => {
             let argument = call.group(argument_group(call)).at(value.position());
-            if position < subscripts.map.dims {
-                scope.admits_dim(argument)
-            } else {
-                scope.admits_symbol(argument)
-            }
+            if position < subscripts.map.dims { scope.admits_dim(argument) } else { scope.admits_symbol(argument) }
         }
     };
     subscripts.operands.enumerate().all(stays_valid)

@@ -32,11 +32,13 @@ def kernels(line: str) -> Callable[[int], str]:
 CHAIN = body("%v$i = arith.muli %v$h, %v0 : i32")
 CONSTANTS = body("%k$i = arith.constant $i : i32\n%v$i = arith.xori %v$h, %k$i : i32")
 LOOPS = body("scf.for %i = %n to %n step %n { memref.store %v0, %m[%i] : memref<?xi32> }", "return %v0 : i32")
-IFS = body("scf.if %c { memref.store %v0, %m[%n] : memref<?xi32> }\n\"x.y\"() : () -> ()", "return %v0 : i32")
+IFS = body('scf.if %c { memref.store %v0, %m[%n] : memref<?xi32> }\n"x.y"() : () -> ()', "return %v0 : i32")
 LOADS = body("%v$i = memref.load %m[%n] : memref<?xi32>\nmemref.store %v$h, %m[%n] : memref<?xi32>")
-BLOCKS = body("cf.br ^b$i(%v$h : i32)\n^b$i(%v$i: i32):\n\"x.y\"(%v$i) : (i32) -> ()")
+BLOCKS = body('cf.br ^b$i(%v$h : i32)\n^b$i(%v$i: i32):\n"x.y"(%v$i) : (i32) -> ()')
 EXITS = body('%c$i = "x.y"() : () -> i1\ncf.cond_br %c$i, ^exit, ^b$i\n^b$i:', "cf.br ^exit\n^exit: return %v0 : i32")
-TWINS = body('%c$i = "x.y"() : () -> i1\ncf.cond_br %c$i, ^e$i, ^b$i\n^e$i: return %v0 : i32\n^b$i:', "return %v0 : i32")
+TWINS = body(
+    '%c$i = "x.y"() : () -> i1\ncf.cond_br %c$i, ^e$i, ^b$i\n^e$i: return %v0 : i32\n^b$i:', "return %v0 : i32"
+)
 CALLS = repeat("func.func private @f0() { return }", "func.func private @f$i() { call @f$h() : () -> ()\nreturn }")
 CALLER = repeat(
     "func.func private @g(%x: i32) -> i32 { %y = arith.muli %x, %x : i32\nreturn %y : i32 }\nfunc.func @f(%v0: i32) -> i32 {",
@@ -54,7 +56,9 @@ REGIONS = body(
     " { gpu.terminator }",
     "return %v0 : i32",
 )
-ALLOCATIONS = repeat("", "func.func @f$i() { %m = memref.alloc() : memref<4xf32>\nmemref.dealloc %m : memref<4xf32>\nreturn }")
+ALLOCATIONS = repeat(
+    "", "func.func @f$i() { %m = memref.alloc() : memref<4xf32>\nmemref.dealloc %m : memref<4xf32>\nreturn }"
+)
 ASSERTS = body('cf.assert %c, "text $i"', "return %v0 : i32")
 PRINTS = kernels('gpu.printf "text $i"')
 MATH = kernels('%y = math.tan %x : f32\n"x.y"(%y) : (f32) -> ()')
@@ -109,6 +113,10 @@ for name in sys.argv[2:] or CASES:
     small, large = (measure(command, text(size), 30) for size in (count, 10 * count))
     ratio = max(large.seconds / max(small.seconds, LEAST_SECONDS), large.kilobytes / small.kilobytes)
     is_good = ratio < WORST_RATIO and large.status == int(name in ("errors", "pieces"))
-    print(f"{name:14}{small.seconds:6.2f} s{large.seconds:6.2f} s{ratio:5.0f}x", "" if is_good else f"FAILED {large}", flush=True)
+    print(
+        f"{name:14}{small.seconds:6.2f} s{large.seconds:6.2f} s{ratio:5.0f}x",
+        "" if is_good else f"FAILED {large}",
+        flush=True,
+    )
     failed |= not is_good
 sys.exit(failed)

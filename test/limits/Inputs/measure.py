@@ -1,7 +1,6 @@
 """Runs a tool on generated text, with bounds on its time and memory."""
 
 import os
-import resource
 import subprocess
 import tempfile
 from typing import NamedTuple
@@ -18,19 +17,17 @@ class Run(NamedTuple):
 
 def measure(command: list[str], text: str, most_seconds: int) -> Run:
     """The time is the processor's, so that other work on the machine does not count."""
-
-    def restrict() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (most_seconds, most_seconds))
-        resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
-
+    limits = ["prlimit", f"--cpu={most_seconds}", f"--data={MOST_BYTES}"]
     with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+", errors="replace") as errors:
         source.write(text)
         source.seek(0)
-        arguments = [*command, "--mlir-disable-threading", "-o", os.devnull]
-        process = subprocess.Popen(arguments, stdin=source, stderr=errors, preexec_fn=restrict)
+        arguments = [*limits, *command, "--mlir-disable-threading", "-o", os.devnull]
+        process = subprocess.Popen(arguments, stdin=source, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         errors.seek(0)
-        return Run(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss, errors.read(300))
+        return Run(
+            os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss, errors.read(300)
+        )
 
 
 def opt(*flags: str) -> list[str]:

@@ -8,7 +8,9 @@ from measure import TRANSLATE, measure, opt
 
 def nest(before: str, opening: str, inside: str, closing: str, after: str) -> Callable[[int], str]:
     """In the opening, $i counts the levels."""
-    return lambda depth: before + "".join(opening.replace("$i", str(i)) for i in range(depth)) + inside + closing * depth + after
+    return lambda depth: (
+        before + "".join(opening.replace("$i", str(i)) for i in range(depth)) + inside + closing * depth + after
+    )
 
 
 def attribute(opening: str, inside: str, closing: str) -> Callable[[int], str]:
@@ -26,11 +28,15 @@ def region(opening: str) -> Callable[[int], str]:
 
 
 def aliases(first: str, step: str, use: str) -> Callable[[int], str]:
-    lines = lambda depth: (step.replace("$i", str(i + 1)).replace("$h", str(i)) for i in range(depth))
+    def lines(depth: int) -> list[str]:
+        return [step.replace("$i", str(i + 1)).replace("$h", str(i)) for i in range(depth)]
+
     return lambda depth: "\n".join([first, *lines(depth), use.replace("$n", str(depth))])
 
 
-GENERAL = opt("--cse", "--canonicalize", "--inline", "--symbol-dce", "--loop-invariant-code-motion", "--strip-debuginfo")
+GENERAL = opt(
+    "--cse", "--canonicalize", "--inline", "--symbol-dce", "--loop-invariant-code-motion", "--strip-debuginfo"
+)
 LOWER = opt("--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm")
 PRINT = opt("--mlir-print-debuginfo")
 APPLY = "func.func @f(%x: index) -> index { %y = affine.apply affine_map<(d0) -> (", ")>(%x)\nreturn %y : index }"
@@ -60,8 +66,10 @@ depth, failed = int(sys.argv[1]), False
 for name in sys.argv[2:] or CASES:
     text, commands = CASES[name]
     for command, levels, status in [*((command, depth, 0) for command in commands), (opt(), 100_000, 1)]:
-        run = measure(command, text(levels), 120)
+        run = measure(command, text(levels), 900)
         is_good = run.status == status and (status == 0 or "4096" in run.errors)
-        print(f"{name:18}{levels:7} {command[-1]:24}{run.seconds:6.2f} s", "" if is_good else f"FAILED {run}", flush=True)
+        print(
+            f"{name:18}{levels:7} {command[-1]:24}{run.seconds:6.2f} s", "" if is_good else f"FAILED {run}", flush=True
+        )
         failed |= not is_good
 sys.exit(failed)

@@ -3,5 +3,7 @@
 import re
 import sys
 
-text = re.search(rb'(?:bin|offload|assembly) = "([^"]*)"', sys.stdin.buffer.read())[1]
-sys.stdout.buffer.write(re.sub(rb"\\(\\|..)", lambda it: it[1] if it[1] == b"\\" else bytes.fromhex(it[1].decode()), text))
+text = re.findall(rb'(?:bin|offload|assembly) = "([^"]*)"', sys.stdin.buffer.read())[0]
+sys.stdout.buffer.write(
+    re.sub(rb"\\(\\|..)", lambda it: it[1] if it[1] == b"\\" else bytes.fromhex(it[1].decode()), text)
+)

@@ -19,7 +19,13 @@ pub fn multiply(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId 
 }
 
 /// The product of two values, combined with an accumulator if there is one.
-fn multiply_into(rewriter: &mut Rewriter, kind: &str, [lhs, rhs]: [ValueId; 2], acc: Option<ValueId>, mask: Option<ValueId>) -> ValueId {
+fn multiply_into(
+    rewriter: &mut Rewriter,
+    kind: &str,
+    [lhs, rhs]: [ValueId; 2],
+    acc: Option<ValueId>,
+    mask: Option<ValueId>,
+) -> ValueId {
     let ty = rewriter.ty(lhs);
     if let Some(acc) = acc.filter(|_| kind == "add" && ty.element().is_some_and(Type::is_float)) {
         let fused = rewriter.apply(FMA, &[lhs, rhs, acc]);
@@ -92,7 +98,13 @@ fn section(rewriter: &mut Rewriter, vector: ValueId, dimension: Option<usize>, i
 }
 
 /// The inverse of [`section`].
-fn with_section(rewriter: &mut Rewriter, whole: ValueId, part: ValueId, dimension: Option<usize>, index: i64) -> ValueId {
+fn with_section(
+    rewriter: &mut Rewriter,
+    whole: ValueId,
+    part: ValueId,
+    dimension: Option<usize>,
+    index: i64,
+) -> ValueId {
     match dimension {
         None => part,
         Some(0) => rewriter.vector_insert(part, whole, &[index]),
@@ -108,7 +120,8 @@ impl Contraction {
     /// One step of a loop, as a contraction of the other loops.
     fn step(&self, rewriter: &mut Rewriter, level: usize, index: i64, acc: ValueId) -> ValueId {
         let operands = [(0, self.operands[0]), (1, self.operands[1]), (2, acc)];
-        let operands = operands.map(|(operand, value)| section(rewriter, value, self.loops.dimension(operand, level), index));
+        let operands =
+            operands.map(|(operand, value)| section(rewriter, value, self.loops.dimension(operand, level), index));
         let mask = self.mask.map(|mask| section(rewriter, mask, Some(level), index));
         let state = self.loops.without(level).state(rewriter.loc).operands(&operands).result(rewriter.ty(operands[2]));
         rewriter.vector_masked(state, mask)
@@ -121,10 +134,12 @@ impl Contraction {
         let batch = loops.shared(false).next().map(|(dimension, _)| loops.indexing[0][dimension]);
         let kept = batch.or_else(|| loops.indexing[..2].iter().flatten().copied().find(is_unshared));
         let level = kept.unwrap_or(0);
-        let extent = (0..2).find_map(|factor| Some(Dim::of(rewriter.ty(self.operands[factor]), loops.dimension(factor, level)?)))?;
+        let extent = (0..2)
+            .find_map(|factor| Some(Dim::of(rewriter.ty(self.operands[factor]), loops.dimension(factor, level)?)))?;
         if kept.is_none() && rewriter.ty(lhs).rank() == 1 {
             let products = multiply(rewriter, lhs, rhs);
-            let state = rewriter.build(REDUCTION).operands(&[products, acc]).case("kind", "add").result(rewriter.ty(acc));
+            let state =
+                rewriter.build(REDUCTION).operands(&[products, acc]).case("kind", "add").result(rewriter.ty(acc));
             return Some(rewriter.vector_masked(state, self.mask));
         }
         if kept.is_none() {
@@ -167,8 +182,11 @@ impl Contraction {
         let missing = result.iter().zip(dims_of(acc)).filter(|(level, _)| !own.contains(level));
         let (levels, dims): (Vec<&usize>, Vec<Dim>) = missing.chain(own.iter().zip(dims_of(ty))).unzip();
         let reducing = own.iter().filter(|&&level| self.loops.reduces[level]);
-        let order: Vec<usize> = reducing.clone().chain(result).filter_map(|level| levels.iter().position(|&own| own == level)).collect();
-        let is_complete = order.len() == levels.len() && order[..reducing.count()].iter().all(|&index| dims[index].size == 1);
-        is_complete.then(|| (vector_of(dims, ty.element_or_self()), order.into_iter().map(|index| index as i64).collect()))
+        let order: Vec<usize> =
+            reducing.clone().chain(result).filter_map(|level| levels.iter().position(|&own| own == level)).collect();
+        let is_complete =
+            order.len() == levels.len() && order[..reducing.count()].iter().all(|&index| dims[index].size == 1);
+        is_complete
+            .then(|| (vector_of(dims, ty.element_or_self()), order.into_iter().map(|index| index as i64).collect()))
     }
 }

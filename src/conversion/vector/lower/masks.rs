@@ -60,7 +60,9 @@ pub fn constant(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (mask, (&length, sizes)) = (op.result(0).ty(), op.ints("mask_dim_sizes").split_first()?);
     let result = if mask.rank() <= 1 {
         let uniform = uniform_mask(op.result(0)).map(|lanes| Attr::splat(mask, Attr::bool(lanes)));
-        rewriter.arith_constant(uniform.unwrap_or_else(|| Attr::dense(mask, (0..count(mask)).map(|lane| Attr::bool(lane < length)))))
+        rewriter.arith_constant(
+            uniform.unwrap_or_else(|| Attr::dense(mask, (0..count(mask)).map(|lane| Attr::bool(lane < length)))),
+        )
     } else {
         let inside = slice_count(mask).map(|_| rewriter.vector_constant_mask(sizes, inner_type(mask, 1)))?;
         let start = no_lanes(rewriter, mask);
@@ -72,7 +74,8 @@ pub fn constant(rewriter: &mut Rewriter, id: OpId) -> Matched {
 /// A choice between a true and a false mask of one lane is the condition itself.
 pub fn select_of_one_lane(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (op, mask) = (rewriter.op(id), Type::vector(&[1], Type::I1));
-    let is = |operand: usize, lane: bool| arith_constant(op.operand(operand)) == Some(Attr::splat(mask, Attr::bool(lane)));
+    let is =
+        |operand: usize, lane: bool| arith_constant(op.operand(operand)) == Some(Attr::splat(mask, Attr::bool(lane)));
     let applies = op.result(0).ty() == mask && op.operand(0).ty() == Type::I1 && is(1, true) && is(2, false);
     let result = rewriter.vector_broadcast(applies.then_some(op.operand(0).id)?, mask);
     rewriter.replace(id, &[result])

@@ -21,7 +21,11 @@ impl Product<'_> {
         let loops = &contraction.loops;
         let [lhs, rhs, acc] = &loops.indexing;
         let reducing = match loops.reduces[..] {
-            [false, false, true] if [lhs.len(), rhs.len(), acc.len()] == [2; 3] && lhs.contains(&0) && rhs.contains(&1) => 2,
+            [false, false, true]
+                if [lhs.len(), rhs.len(), acc.len()] == [2; 3] && lhs.contains(&0) && rhs.contains(&1) =>
+            {
+                2
+            }
             [first, second] if first != second && lhs.len() + rhs.len() == 3 && acc.len() == 1 => usize::from(second),
             _ => return None,
         };
@@ -51,7 +55,8 @@ impl Product<'_> {
                     extracted.push(if ty.rank() == 1 { columns } else { rewriter.vector_extract(columns, &[column]) });
                 }
                 let products = multiply(rewriter, row, extracted[column as usize]);
-                let sum = rewriter.emit(rewriter.build(REDUCTION).operand(products).case("kind", "add").result(ty.element_or_self()));
+                let sum = rewriter
+                    .emit(rewriter.build(REDUCTION).operand(products).case("kind", "add").result(ty.element_or_self()));
                 result = rewriter.vector_insert(sum, result, &[row_index, column][..ty.rank()]);
             }
         }
@@ -60,7 +65,8 @@ impl Product<'_> {
 
     pub fn as_outer_products(&self, rewriter: &mut Rewriter) -> Option<ValueId> {
         let Contraction { operands: [lhs, _, acc], ref loops, kind, mask } = *self.of;
-        let steps = Some(Dim::of(rewriter.ty(lhs), loops.dimension(0, self.reducing)?)).filter(|dim| !dim.scalable)?.size;
+        let steps =
+            Some(Dim::of(rewriter.ty(lhs), loops.dimension(0, self.reducing)?)).filter(|dim| !dim.scalable)?.size;
         let (ty, factors) = (rewriter.ty(acc), self.order.map(|operand| self.factor(rewriter, operand, true)));
         let levels: Ints = [&self.reducing].into_iter().chain(&loops.indexing[2]).map(|&level| level as i64).collect();
         let mask = mask.map(|mask| if levels.is_sorted() { mask } else { rewriter.vector_transpose(mask, &levels) });
@@ -76,11 +82,13 @@ impl Product<'_> {
     pub fn as_intrinsic(&self, rewriter: &mut Rewriter) -> Option<ValueId> {
         let acc = self.reduces_last_and_is_unmasked().then_some(self.of.operands[2])?;
         let ty = rewriter.ty(acc);
-        let element = ty.element().filter(|element| ty.rank() == 2 && !ty.is_scalable() && element.width().is_some())?;
+        let element =
+            ty.element().filter(|element| ty.rank() == 2 && !ty.is_scalable() && element.width().is_some())?;
         let factors = [self.factor(rewriter, 0, false), self.factor(rewriter, 1, true)];
         let [lhs, rhs] = factors.map(|factor| rewriter.ty(factor).dims());
         let factors = factors.map(|factor| flattened(rewriter, factor));
-        let state = rewriter.build(llvm::INTR_MATRIX_MULTIPLY).operands(&factors).result(Type::vector(&[count(ty)], element));
+        let state =
+            rewriter.build(llvm::INTR_MATRIX_MULTIPLY).operands(&factors).result(Type::vector(&[count(ty)], element));
         let state = state.attr("lhs_rows", Attr::i32(lhs[0])).attr("lhs_columns", Attr::i32(lhs[1]));
         let flat = rewriter.emit(state.attr("rhs_columns", Attr::i32(rhs[1])));
         let product = rewriter.vector_shape_cast(flat, Type::vector(&[lhs[0], rhs[1]], element));

@@ -35,10 +35,12 @@ pub fn slice_count(ty: Type) -> Option<i64> {
 /// Replaces an op with a copy at each position of its first `depth` dimensions, each inserted into `start`.
 fn unroll(rewriter: &mut Rewriter, id: OpId, depth: usize, start: ValueId) -> Matched {
     let (op, ty) = (rewriter.op(id), rewriter.ty(start));
-    let (kind, operands, alignment) = (op.kind(), op.operands().id_list(), op.attr("alignment").filter(|_| op.is(GATHER)));
+    let (kind, operands, alignment) =
+        (op.kind(), op.operands().id_list(), op.attr("alignment").filter(|_| op.is(GATHER)));
     let mut results: SmallVec<[ValueId; 2]> = op.results().map(|_| start).collect();
     for position in positions(&ty.dims()[..depth]) {
-        let mut state = rewriter.build(kind).attr("alignment", alignment).results(results.iter().map(|_| inner_type(ty, depth)));
+        let mut state =
+            rewriter.build(kind).attr("alignment", alignment).results(results.iter().map(|_| inner_type(ty, depth)));
         for &operand in &operands {
             let is_vector = rewriter.ty(operand).is_vector();
             state.operands.push(if is_vector { rewriter.vector_extract(operand, &position) } else { operand });
@@ -82,7 +84,8 @@ pub fn from_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn to_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let source = rewriter.op(id).operand(0).id;
-    let slices: Vec<_> = (0..slice_count(rewriter.ty(source))?).map(|index| rewriter.vector_extract(source, &[index])).collect();
+    let slices: Vec<_> =
+        (0..slice_count(rewriter.ty(source))?).map(|index| rewriter.vector_extract(source, &[index])).collect();
     let elements: Vec<_> = slices.into_iter().flat_map(|slice| rewriter.vector_elements(slice)).collect();
     rewriter.replace(id, &elements)
 }

@@ -48,7 +48,8 @@ fn move_runs(rewriter: &mut Rewriter, [source, mut whole]: [ValueId; 2], [from, 
 pub fn scalable(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, to) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
     let from = rewriter.ty(source);
-    let has_scalable_rows = |ty: Type| ty.scalable_dims().iter().position(|&scalable| scalable).is_some_and(|dim| dim + 1 == ty.rank());
+    let has_scalable_rows =
+        |ty: Type| ty.scalable_dims().iter().position(|&scalable| scalable).is_some_and(|dim| dim + 1 == ty.rank());
     let run = row_length(from).min(row_length(to));
     if ![from, to].into_iter().all(|ty| has_scalable_rows(ty) && row_length(ty) % run == 0) {
         return None;
@@ -72,7 +73,8 @@ pub fn scalable(rewriter: &mut Rewriter, id: OpId) -> Matched {
         }
         if run < row_length(to) {
             let row = if written_lane == 0 { row_at(rewriter, whole, &written) } else { target };
-            piece = rewriter.emit(rewriter.build(SCALABLE_INSERT).operands(&[piece, row]).attr("pos", Attr::i64(written_lane)));
+            piece = rewriter
+                .emit(rewriter.build(SCALABLE_INSERT).operands(&[piece, row]).attr("pos", Attr::i64(written_lane)));
         }
         target = piece;
         if written_lane + run == row_length(to) {

@@ -50,7 +50,11 @@ pub fn mask_what_is_outside(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let transfer = Transfer::of(rewriter.op(id));
     let (base, row) = (transfer.base.ty(), transfer.vector.ty());
     let (&first, &size) = transfer.indices.ids().last().zip(base.dims().last())?;
-    if transfer.is_in_bounds() || row.rank() > 1 || masking_op(transfer.op).is_some() || (base.is_tensor() && size == DYNAMIC) {
+    if transfer.is_in_bounds()
+        || row.rank() > 1
+        || masking_op(transfer.op).is_some()
+        || (base.is_tensor() && size == DYNAMIC)
+    {
         return None;
     }
     let (source, own_mask) = (transfer.base.id, transfer.mask.map(|mask| mask.id));

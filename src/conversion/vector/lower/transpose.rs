@@ -37,7 +37,8 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: &str) -> Matched {
 
 /// Trailing dimensions that stay where they are move as whole vectors.
 fn piece_by_piece(rewriter: &mut Rewriter, source: ValueId, permutation: &[i64], ty: Type) -> ValueId {
-    let depth = permutation.iter().enumerate().rposition(|(index, &from)| from != index as i64).map_or(0, |last| last + 1);
+    let depth =
+        permutation.iter().enumerate().rposition(|(index, &from)| from != index as i64).map_or(0, |last| last + 1);
     let start = rewriter.vector_poison(ty);
     positions(&rewriter.ty(source).dims()[..depth]).fold(start, |whole, position| {
         let piece = rewriter.emit_folded(rewriter.vector_extract_state(source, &position));
@@ -50,7 +51,8 @@ fn piece_by_piece(rewriter: &mut Rewriter, source: ValueId, permutation: &[i64],
 fn shuffle_16x16(rewriter: &mut Rewriter, flat: ValueId) -> ValueId {
     let ty = Type::vector(&[16, 16], rewriter.ty(flat).element_or_self());
     let square = rewriter.vector_shape_cast(flat, ty);
-    let mut rows: Vec<ValueId> = (0..16).map(|row| rewriter.emit_folded(rewriter.vector_extract_state(square, &[row]))).collect();
+    let mut rows: Vec<ValueId> =
+        (0..16).map(|row| rewriter.emit_folded(rewriter.vector_extract_state(square, &[row]))).collect();
     // For a new row: the first of its two old rows, the distance to the second, and the lane that each lane picks.
     type Round = (fn(usize) -> usize, usize, fn(i64, i64) -> i64);
     let rounds: [Round; 4] = [

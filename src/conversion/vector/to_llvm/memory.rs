@@ -36,7 +36,8 @@ impl Access {
         let row = cx.convert(vector).filter(|_| vector.rank() <= 1)?;
         let aligned = if cx.options.vector_alignment { row } else { cx.element_type(memref)? };
         let alignment = op.int("alignment").unwrap_or_else(|| preferred_alignment(aligned));
-        let address = Descriptor(matched.operand("base")).element(rewriter, cx, memref, matched.group(indices), false)?;
+        let address =
+            Descriptor(matched.operand("base")).element(rewriter, cx, memref, matched.group(indices), false)?;
         Some(Access { memref, row, address, alignment })
     }
 }
@@ -44,7 +45,8 @@ impl Access {
 pub fn consecutive(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let Access { row, address, alignment, .. } = Access::emit(rewriter, matched, "indices")?;
     let op = rewriter.op(matched.op);
-    let plain = |state: OpState| state.attr("alignment", Attr::i64(alignment)).flag("nontemporal", op.flag("nontemporal"));
+    let plain =
+        |state: OpState| state.attr("alignment", Attr::i64(alignment)).flag("nontemporal", op.flag("nontemporal"));
     let masked = |state: OpState| state.attr("alignment", Attr::i32(alignment));
     let state = match op.kind() {
         LOAD => plain(rewriter.build(llvm::LOAD).operand(address).result(row)),

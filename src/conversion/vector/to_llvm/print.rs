@@ -21,27 +21,27 @@ fn call(rewriter: &mut Rewriter, user: OpId, name: &str, arguments: &[ValueId]) 
     Some(())
 }
 
-    /// `ty` is the scalar's type before it was converted.
-    fn print_scalar(rewriter: &mut Rewriter, user: OpId, value: ValueId, ty: Type) -> Matched {
-        let (name, arguments) = match ty.as_float() {
-            Some(FloatKind::F32) => ("printF32", vec![value]),
-            Some(FloatKind::F64) => ("printF64", vec![value]),
-            Some(FloatKind::F16) => ("printF16", vec![rewriter.apply_as(llvm::BITCAST, &[value], Type::I16)]),
-            Some(FloatKind::BF16) => ("printBF16", vec![rewriter.apply_as(llvm::BITCAST, &[value], Type::I16)]),
-            Some(small) => {
-                let format = rewriter.llvm_int(Type::I32, format_number(small)?);
-                ("printApFloat", vec![format, rewriter.apply_as(llvm::ZEXT, &[value], Type::I64)])
-            }
-            None => {
-                let width = rewriter.ty(value).width().filter(|&width| width <= 64)?;
-                let is_unsigned = ty.is_unsigned() || ty.is_index();
-                let extension = if is_unsigned || width == 1 { arith::EXTUI } else { arith::EXTSI };
-                let wide = if width < 64 { rewriter.apply_as(extension, &[value], Type::I64) } else { value };
-                (if is_unsigned { "printU64" } else { "printI64" }, vec![wide])
-            }
-        };
-        call(rewriter, user, name, &arguments)
-    }
+/// `ty` is the scalar's type before it was converted.
+fn print_scalar(rewriter: &mut Rewriter, user: OpId, value: ValueId, ty: Type) -> Matched {
+    let (name, arguments) = match ty.as_float() {
+        Some(FloatKind::F32) => ("printF32", vec![value]),
+        Some(FloatKind::F64) => ("printF64", vec![value]),
+        Some(FloatKind::F16) => ("printF16", vec![rewriter.apply_as(llvm::BITCAST, &[value], Type::I16)]),
+        Some(FloatKind::BF16) => ("printBF16", vec![rewriter.apply_as(llvm::BITCAST, &[value], Type::I16)]),
+        Some(small) => {
+            let format = rewriter.llvm_int(Type::I32, format_number(small)?);
+            ("printApFloat", vec![format, rewriter.apply_as(llvm::ZEXT, &[value], Type::I64)])
+        }
+        None => {
+            let width = rewriter.ty(value).width().filter(|&width| width <= 64)?;
+            let is_unsigned = ty.is_unsigned() || ty.is_index();
+            let extension = if is_unsigned || width == 1 { arith::EXTUI } else { arith::EXTSI };
+            let wide = if width < 64 { rewriter.apply_as(extension, &[value], Type::I64) } else { value };
+            (if is_unsigned { "printU64" } else { "printI64" }, vec![wide])
+        }
+    };
+    call(rewriter, user, name, &arguments)
+}
 
 pub fn lower(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
@@ -50,7 +50,9 @@ pub fn lower(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         (!ty.is_vector()).then(|| print_scalar(rewriter, matched.op, matched.operands[0], ty))??;
     }
     match (text, punctuation) {
-        (Some(text), _) => rewriter.llvm_print_text(matched.cx, matched.op, "vector_print_str", text.bytes(), "printString")?,
+        (Some(text), _) => {
+            rewriter.llvm_print_text(matched.cx, matched.op, "vector_print_str", text.bytes(), "printString")?
+        }
         (_, "newline") => call(rewriter, matched.op, "printNewline", &[])?,
         (_, "comma") => call(rewriter, matched.op, "printComma", &[])?,
         (_, "open") => call(rewriter, matched.op, "printOpen", &[])?,

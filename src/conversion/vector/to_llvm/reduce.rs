@@ -133,8 +133,10 @@ pub fn plain(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 pub fn masked(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = masked_op(rewriter.op(matched.op)).filter(|op| op.is(vector::REDUCTION))?;
     let (id, loc, operands) = (op.id, op.loc(), op.operands().id_list());
-    let operands: Vec<ValueId> = operands.into_iter().map(|value| rewriter.converted(value, matched.cx)).collect::<Option<_>>()?;
+    let operands: Vec<ValueId> =
+        operands.into_iter().map(|value| rewriter.converted(value, matched.cx)).collect::<Option<_>>()?;
     rewriter.loc = loc;
-    let result = Reduction::new(rewriter.op(id), matched, &operands, false)?.of_lanes(rewriter, matched.operand("mask"))?;
+    let result =
+        Reduction::new(rewriter.op(id), matched, &operands, false)?.of_lanes(rewriter, matched.operand("mask"))?;
     rewriter.replace(matched.op, &[result])
 }

@@ -16,12 +16,14 @@ fn known_position(op: Op) -> Option<&'static [i64]> {
 
 pub fn extract_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, result) = (rewriter.op(id).operand(0), rewriter.op(id).result(0).ty());
-    let repeated = repeated_source(source).filter(|repeated| result.is_vector() && can_broadcast(repeated.ty(), result))?;
+    let repeated =
+        repeated_source(source).filter(|repeated| result.is_vector() && can_broadcast(repeated.ty(), result))?;
     become_op(rewriter, id, BROADCAST, &[repeated.id])
 }
 
 pub fn extract_of_shape_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let (source, result) = (rewriter.op(id).operand(0).defined_by(SHAPE_CAST)?.operand(0), rewriter.op(id).result(0).ty());
+    let (source, result) =
+        (rewriter.op(id).operand(0).defined_by(SHAPE_CAST)?.operand(0), rewriter.op(id).result(0).ty());
     let source = (result.is_vector() && count(source.ty()) == count(result)).then_some(source.id)?;
     become_op(rewriter, id, SHAPE_CAST, &[source])
 }
@@ -96,7 +98,8 @@ pub fn from_consecutive_extracts(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let shape = Some(source.ty()).filter(|ty| !ty.is_scalable() && ty.rank() == corner.len())?.dims();
     let depth = (0..shape.len()).rev().find(|&depth| product(&shape[depth..]) >= elements.len() as i64)?;
     let is_next = |(element, offset): (Value, i64)| {
-        let position = element.defined_by(EXTRACT).filter(|extract| extract.operand(0) == source).and_then(known_position);
+        let position =
+            element.defined_by(EXTRACT).filter(|extract| extract.operand(0) == source).and_then(known_position);
         position.is_some_and(|position| linearize(position, shape) == linearize(&corner[..depth], shape) + offset)
     };
     if product(&shape[depth..]) != elements.len() as i64 || !elements.zip(0..).all(is_next) {
@@ -111,7 +114,8 @@ pub fn step_compared_with_bound(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let step = Some(rewriter.op(id).result(0)).filter(|step| !step.ty().is_scalable())?;
     let last = count(step.ty()) - 1;
     let (comparison, answer) = step.uses().find_map(|Use { user, index }| {
-        let bound = (user.is(CMPI) && index == 0).then(|| user.operand(1).constant()?.scalar_or_splat()?.as_i64())??;
+        let bound =
+            (user.is(CMPI) && index == 0).then(|| user.operand(1).constant()?.scalar_or_splat()?.as_i64())??;
         let answer = match user.enum_case("predicate")? {
             predicate @ ("ult" | "uge" | "eq" | "ne") if last < bound => matches!(predicate, "ult" | "ne"),
             predicate @ ("ule" | "ugt") if last <= bound => predicate == "ule",

@@ -40,7 +40,8 @@ pub fn create_from_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn extract_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (mask, result, position) = (op.operand(0), op.result(0).ty(), op.ints("static_position"));
-    let sizes = mask.defined_by(CREATE_MASK).filter(|_| result.is_vector() && position.len() < mask.ty().rank())?.operands();
+    let sizes =
+        mask.defined_by(CREATE_MASK).filter(|_| result.is_vector() && position.len() < mask.ty().rank())?.operands();
     let is_inside = |((&index, size), &whole): ((&i64, Value), &i64)| match (index, arith_constant(size)?.as_i64()?) {
         (DYNAMIC, size) => (size >= whole).then_some(true),
         (index, size) => Some(index < size),
@@ -103,7 +104,8 @@ pub fn shape_cast_of_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
         false => arith_constant(maker.operand(index)) == Some(Attr::index(1)),
     };
     let dropped = kept..mask.ty().rank();
-    let applies = !dropped.is_empty() && dims_of(mask.ty()).take(kept).eq(dims_of(result)) && dropped.clone().all(is_set);
+    let applies =
+        !dropped.is_empty() && dims_of(mask.ty()).take(kept).eq(dims_of(result)) && dropped.clone().all(is_set);
     let maker = applies.then_some(maker.id)?;
     become_mask_of_dims(rewriter, id, maker, &(0..kept as i64).collect::<Ints>())
 }

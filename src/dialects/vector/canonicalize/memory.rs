@@ -49,7 +49,8 @@ pub fn read_of_written_vector(rewriter: &mut Rewriter, id: OpId) -> Matched {
         let is_unmasked = transfer.mask.is_none() && masking_op(transfer.op).is_none();
         is_unmasked && transfer.is_in_bounds() && transfer.vector.ty().element() == transfer.base.ty().element()
     };
-    let length = |transfer: Transfer, along| transfer.map.result_position(along).map_or(1, |at| transfer.vector.ty().dims()[at]);
+    let length =
+        |transfer: Transfer, along| transfer.map.result_position(along).map_or(1, |at| transfer.vector.ty().dims()[at]);
     let same_box = (0..read.map.dims).all(|along| length(read, along) == length(write, along));
     if !is_plain(read) || !is_plain(write) || read.indices.ids() != write.indices.ids() || !same_box {
         return None;
@@ -73,7 +74,7 @@ pub fn write_over_earlier_write(rewriter: &mut Rewriter, id: OpId) -> Matched {
         if earlier.has_same_place(write) && earlier.mask == write.mask {
             let (later, base) = (later.op.id, earlier.base.id);
             rewriter.modify(later, |ir| ir.set_operand(later, 1, base));
- return Some(());
+            return Some(());
         }
         later = (earlier.is_apart_from(write) && later.base.has_one_use()).then_some(earlier)?;
     }

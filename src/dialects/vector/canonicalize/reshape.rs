@@ -15,7 +15,8 @@ pub fn broadcast_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn shuffle_that_interleaves(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (ty, operands) = (op.operand(0).ty(), op.operands().id_list());
-    let interleaves = ty.rank() <= 1 && ty == op.operand(1).ty() && op.ints("mask").iter().copied().eq(interleaving(ty));
+    let interleaves =
+        ty.rank() <= 1 && ty == op.operand(1).ty() && op.ints("mask").iter().copied().eq(interleaving(ty));
     interleaves.then(|| become_op(rewriter, id, INTERLEAVE, &operands))?
 }
 
@@ -36,7 +37,8 @@ pub fn shape_cast_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     // Each dimension that is not repeated must keep its distance between neighbours.
     let stride = |whole: Type, inner: usize| product(&whole.dims()[whole.rank() - inner..]);
     let mut moving = ty.dims().iter().rev().enumerate().filter(|&(_, &size)| size != 1);
-    let is_same = can_broadcast(ty, result) && moving.all(|(inner, _)| stride(repeated, inner) == stride(result, inner));
+    let is_same =
+        can_broadcast(ty, result) && moving.all(|(inner, _)| stride(repeated, inner) == stride(result, inner));
     is_same.then(|| become_op(rewriter, id, BROADCAST, &[source]))?
 }
 
@@ -68,7 +70,9 @@ pub fn transpose_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, permutation) = (op.operand(0).defined_by(BROADCAST)?.operand(0), op.ints("permutation"));
     let leading = permutation.len() - source.ty().rank();
     let mut moving = source.ty().dims().iter().zip(leading..).filter(|&(&size, _)| size != 1);
-    let stays = |index: usize| permutation[index] == index as i64 && permutation[..index].iter().all(|&from| from < index as i64);
+    let stays = |index: usize| {
+        permutation[index] == index as i64 && permutation[..index].iter().all(|&from| from < index as i64)
+    };
     let is_local = moving.all(|(_, index)| stays(index)) && can_broadcast(source.ty(), op.result(0).ty());
     let source = is_local.then_some(source.id)?;
     become_op(rewriter, id, BROADCAST, &[source])

@@ -1,5 +1,6 @@
 //! Folds of `vector.extract` and `vector.insert`.
 
+use crate::dialects::common::lanes::is_poison;
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::vector::constants::{as_element, overwritten, picked, poison};
 use crate::dialects::vector::elements::{fixed_position, position_of};
@@ -7,7 +8,6 @@ use crate::dialects::vector::reshape::repeated_source;
 use crate::dialects::vector::shape::{
     Ints, POISON_INDEX, array_ints, count, delinearize, inner_type, inverse, linearize, permuted,
 };
-use crate::dialects::common::lanes::is_poison;
 use crate::ir::{Attr, Op, Type, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
 use crate::spec::ops::vector::{
@@ -83,7 +83,11 @@ fn part_of_constant(op: Op, constant: Attr) -> Option<Attr> {
         true => 0,
         false => linearize(fixed_position(op).filter(|_| !source.is_scalable())?, source.dims()),
     };
-    Some(if result.is_vector() { picked(dense, start..start + count(result), result) } else { dense.get(start as usize) })
+    Some(if result.is_vector() {
+        picked(dense, start..start + count(result), result)
+    } else {
+        dense.get(start as usize)
+    })
 }
 
 fn find_elsewhere(op: Op) -> Option<Found> {
@@ -149,7 +153,8 @@ fn through_inserts_and_transposes(start: Value, position: &[i64]) -> Option<Foun
         if let Some(rest) = position.strip_prefix(inserted) {
             let (value, rest) = (op.operand(0), without_marks(rest)?);
             let fits = value.ty() == inner_type(source.ty(), inserted.len());
-            return if rest.is_empty() { Some(Found::Whole(value.id)) } else { Found::at(value, &rest) }.filter(|_| fits);
+            return if rest.is_empty() { Some(Found::Whole(value.id)) } else { Found::at(value, &rest) }
+                .filter(|_| fits);
         }
         if position.iter().zip(inserted).all(|(&read, &written)| read < 0 || written < 0 || read == written) {
             return None;
@@ -186,7 +191,8 @@ fn through_inserted_slices(mut source: Value, position: &[i64], result: Type) ->
         let part = Some(insert.operand(0)).filter(|part| part.ty().rank() >= result.rank())?;
         let leading = source.ty().rank() - part.ty().rank();
         let sizes = std::iter::repeat_n(1, leading).chain(part.ty().dims().iter().copied());
-        let inside: Ints = position.iter().zip(array_ints(insert, "offsets")).map(|(index, offset)| index - offset).collect();
+        let inside: Ints =
+            position.iter().zip(array_ints(insert, "offsets")).map(|(index, offset)| index - offset).collect();
         if inside.iter().zip(sizes).all(|(index, size)| (0..size).contains(index)) {
             return Found::at(part, &inside[leading..]).filter(|_| part.ty().dims().ends_with(result.dims()));
         }
@@ -202,7 +208,8 @@ pub fn insert(folder: &mut Folder) -> Folded {
     let absorbed = absorb_constant_indices(folder, result);
     let op = folder.op();
     let is_same_place = |earlier: &Op| {
-        earlier.attr("static_position") == op.attr("static_position") && earlier.operands().ids()[2..] == op.operands().ids()[2..]
+        earlier.attr("static_position") == op.attr("static_position")
+            && earlier.operands().ids()[2..] == op.operands().ids()[2..]
     };
     if let Some(overwritten) = op.operand(1).defined_by(INSERT).filter(is_same_place) {
         folder.ir.set_operand(folder.id, 1, overwritten.operand(1).id);

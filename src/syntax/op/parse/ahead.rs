@@ -58,7 +58,13 @@ fn read_run(outer: &Parser, ir: &mut Ir, start: usize, limit: usize) -> Run {
     if let Some(refused) = parser.ir.block(block).last_op().map(|op| op.id).filter(|&op| Some(op) != last) {
         parser.ir.erase(refused);
     }
-    Run { start, end, block, named_types: parser.parser.named_types, has_deferred_locations: parser.has_deferred_locations }
+    Run {
+        start,
+        end,
+        block,
+        named_types: parser.parser.named_types,
+        has_deferred_locations: parser.has_deferred_locations,
+    }
 }
 
 impl OpParser<'_> {
@@ -90,7 +96,8 @@ impl OpParser<'_> {
         let here = self.span().start as usize;
         let Some(run) = self.runs.pop_if(|run| run.start <= here) else { return false };
         let bodies = &self.named_types.bodies;
-        let agrees = run.named_types.bodies.iter().all(|(name, body)| bodies.get(name).is_none_or(|known| known == body));
+        let agrees =
+            run.named_types.bodies.iter().all(|(name, body)| bodies.get(name).is_none_or(|known| known == body));
         if run.start != here || self.default_dialect != "builtin" || !self.scopes.has_no_values() || !agrees {
             return false;
         }

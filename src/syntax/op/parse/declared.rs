@@ -111,7 +111,6 @@ impl Bindings<'_> {
         let Field::Attr(slot) = self.field(position) else { panic!("argument {position} is not an attribute") };
         self.state.properties[slot] = value.into();
     }
-
 }
 
 fn repeat_of(def: &OpDef, field: Field) -> Repeat {

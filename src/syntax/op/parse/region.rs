@@ -39,7 +39,8 @@ impl OpParser<'_> {
         }
         let last = self.ir.region(region).last_block().map(|block| block.id);
         let block = last.unwrap_or_else(|| self.ir.append_block(region));
-        let is_terminated = self.ir.block(block).last_op().is_some_and(|op| op.has(Trait::Terminator) || op.is_stand_in());
+        let is_terminated =
+            self.ir.block(block).last_op().is_some_and(|op| op.has(Trait::Terminator) || op.is_stand_in());
         if let Some(kind) = def.implicit_terminator.filter(|_| !is_terminated) {
             let terminator = self.ir.create(OpState::new(kind, state.loc));
             self.ir.insert(terminator, Place::End(block));

@@ -33,7 +33,6 @@ impl<'a> Shown<'a> {
     pub fn regions(self, position: usize) -> impl Iterator<Item = Region<'a>> + Clone {
         regions_of(self.op, self.field(position))
     }
-
 }
 
 /// Only the last field of its sort can be variadic.
@@ -91,7 +90,9 @@ impl OpPrinter {
                 Element::Space => self.text(" "),
                 Element::Newline => self.newline(),
                 Element::Presence(_) => {}
-                Element::Field { field: field @ Field::Operands(index), .. } if def.operands[index].split_by.is_none() => {
+                Element::Field { field: field @ Field::Operands(index), .. }
+                    if def.operands[index].split_by.is_none() =>
+                {
                     self.operands(op.values_of(field));
                 }
                 Element::Field { field, qualified } => self.field(op, field, qualified),
@@ -99,7 +100,8 @@ impl OpPrinter {
                 Element::FunctionalType(inputs, results) => {
                     self.functional_type(op.values_of(inputs).types(), op.values_of(results).types());
                 }
-                Element::AttrDict { .. } if op.discardable_attrs().is_empty() && leftovers(op, format).next().is_none() => {}
+                Element::AttrDict { .. }
+                    if op.discardable_attrs().is_empty() && leftovers(op, format).next().is_none() => {}
                 Element::AttrDict { keyword } => {
                     let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
                     let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();

@@ -100,7 +100,11 @@ impl Names {
             && !self.options.generic
         {
             let is_own = |value: Value| value.argument_of().and_then(Block::region) == Some(region);
-            name_arguments(op, &mut |value, name| if is_own(value) { self.set(value, name) });
+            name_arguments(op, &mut |value, name| {
+                if is_own(value) {
+                    self.set(value, name)
+                }
+            });
         }
         let mut name = String::new();
         for (block, number) in region.blocks().zip(0..) {

@@ -104,7 +104,8 @@ impl Parser<'_> {
                 // The parameter at fault is the one without which the error is another, or none.
                 let is_at_fault = |&(index, field): &(usize, &ParamField)| {
                     let mut others = params.clone();
-                    field.optional && others.get_mut(index).map(|param| *param = field.default).is_some()
+                    field.optional
+                        && others.get_mut(index).map(|param| *param = field.default).is_some()
                         && verify(&mut others, self.settings).err().as_ref() != Some(&message)
                 };
                 let at_fault = def.params.iter().enumerate().find(is_at_fault);

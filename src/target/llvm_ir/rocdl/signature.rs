@@ -80,7 +80,8 @@ impl MatrixProduct {
 
     fn of(op: Op) -> Option<Self> {
         let families = ["rocdl.mfma.scale.", "rocdl.mfma.", "rocdl.smfmac."];
-        let (family, name) = families.iter().enumerate().find_map(|(at, it)| Some((at, op.name().strip_prefix(it)?)))?;
+        let (family, name) =
+            families.iter().enumerate().find_map(|(at, it)| Some((at, op.name().strip_prefix(it)?)))?;
         let (element, name) = name.split_once('.')?;
         let (sizes, suffix) = name.split_at(name.find(|it: char| it != 'x' && !it.is_ascii_digit())?);
         let mut sizes = sizes.split('x').filter_map(|size| size.parse::<i64>().ok());
@@ -98,7 +99,8 @@ impl MatrixProduct {
         let single_block = several(m * n / Self::LANES, element);
         let (a, b, sum, others, constants): (_, _, _, _, &[usize]) = match family {
             0 => {
-                let own = |index| op.operands().types().nth(index).filter(|&ty: &Type| length(ty) > 1).unwrap_or(words(8));
+                let own =
+                    |index| op.operands().types().nth(index).filter(|&ty: &Type| length(ty) > 1).unwrap_or(words(8));
                 (own(0), own(1), single_block, 6, &[3, 4, 5, 7])
             }
             1 => {

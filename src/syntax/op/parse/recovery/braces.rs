@@ -22,7 +22,9 @@ pub fn surplus(text: &[u8]) -> isize {
     if memchr::memchr_iter(b'{', text).count() == memchr::memchr_iter(b'}', text).count() {
         return 0;
     }
-    lexer::tokens(text, 0).map(|(token, _)| isize::from(token == Token::LBrace) - isize::from(token == Token::RBrace)).sum()
+    lexer::tokens(text, 0)
+        .map(|(token, _)| isize::from(token == Token::LBrace) - isize::from(token == Token::RBrace))
+        .sum()
 }
 
 fn lines(text: &[u8]) -> Vec<Line> {
@@ -57,16 +59,26 @@ pub fn balance(text: &[u8]) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
         let indent_of = |depth: usize| open.iter().rev().nth(depth).map_or(Some(0), |region| region.indent);
         let (own, outer, closes) = (indent_of(0), indent_of(1), line.first.0 == Token::RBrace);
         let is_too_shallow = line.first.0 == Token::End || Some(line.indent) < if closes { outer } else { own };
-        if surplus > 0 && is_too_shallow && line.first.0 != Token::Caret && !open.is_empty() && append(&lines[index - 1], b'}') {
-            let error = Diagnostic::error(Span::at(lines[index - 1].last.1.end as usize), "expected '}' to end the region");
+        if surplus > 0
+            && is_too_shallow
+            && line.first.0 != Token::Caret
+            && !open.is_empty()
+            && append(&lines[index - 1], b'}')
+        {
+            let error =
+                Diagnostic::error(Span::at(lines[index - 1].last.1.end as usize), "expected '}' to end the region");
             errors.extend(open.pop().map(|region| error.with_note(region.brace, "the region begins here")));
             surplus -= 1;
         }
         if closes && surplus < 0 && own.is_some_and(|own| line.indent >= own) {
-            let header = lines[..index].iter().rposition(|other| other.indent <= line.indent && other.first.0 != Token::Caret);
+            let header =
+                lines[..index].iter().rposition(|other| other.indent <= line.indent && other.first.0 != Token::Caret);
             match header.filter(|&header| header + 1 < index).map(|header| &lines[header]) {
                 Some(header) if append(header, b'{') => {
-                    errors.push(Diagnostic::error(Span::at(header.last.1.end as usize), "expected '{' to begin a region"));
+                    errors.push(Diagnostic::error(
+                        Span::at(header.last.1.end as usize),
+                        "expected '{' to begin a region",
+                    ));
                 }
                 _ => strays.push(line.first.1),
             }

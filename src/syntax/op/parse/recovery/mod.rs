@@ -74,7 +74,8 @@ fn parse_text(ir: &mut Ir, text: &[u8], sound: &[Span]) -> Recovered {
     let whole = RegionText { id: ir.op(module).region(0).id, span: Span::new(0, text.len()) };
     let outline = Outline { regions: vec![whole], ..Outline::default() };
     let mut parser = OpParser::new(ir, text, 0, block);
-    parser.recovery = Some(Box::new(Recovery { outline, sound: sound.into(), open: vec![(0, 0)], ..Recovery::default() }));
+    parser.recovery =
+        Some(Box::new(Recovery { outline, sound: sound.into(), open: vec![(0, 0)], ..Recovery::default() }));
     while !parser.at(Token::End) {
         parser.recovering(OpParser::top_level_item);
     }
@@ -146,7 +147,9 @@ impl<'s> OpParser<'s> {
     /// Whether the region at this brace is known to be sound, and the cursor has moved to its closing brace.
     pub(super) fn passes_over(&mut self, region: RegionId, brace: Span, arguments: &[Argument]) -> bool {
         // A label would declare the arguments.
-        let Some(Recovery { sound, .. }) = self.recovery.as_deref().filter(|_| !self.at(Token::Caret)) else { return false };
+        let Some(Recovery { sound, .. }) = self.recovery.as_deref().filter(|_| !self.at(Token::Caret)) else {
+            return false;
+        };
         let Ok(index) = sound.binary_search_by_key(&brace.start, |span| span.start) else { return false };
         self.parser.resume_at(sound[index].end as usize - 1);
         self.block = self.ir.append_block(region);
