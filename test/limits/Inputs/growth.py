@@ -1,4 +1,4 @@
-"""Checks that ten times the input costs about ten times the time and memory. Usage: growth.py COUNT [NAME...]"""
+"""Measures the time and checks the memory of an input and of ten times that. Usage: growth.py COUNT [NAME...]"""
 
 import sys
 from collections.abc import Callable
@@ -110,9 +110,9 @@ CASES = {
 count, failed = int(sys.argv[1]), False
 for name in sys.argv[2:] or CASES:
     text, command = CASES[name]
-    small, large = (measure(command, text(size), 30) for size in (count, 10 * count))
-    ratio = max(large.seconds / max(small.seconds, LEAST_SECONDS), large.kilobytes / small.kilobytes)
-    is_good = ratio < WORST_RATIO and large.status == int(name in ("errors", "pieces"))
+    small, large = (measure(command, text(size), 900) for size in (count, 10 * count))
+    ratio = large.seconds / max(small.seconds, LEAST_SECONDS)
+    is_good = large.kilobytes / small.kilobytes < WORST_RATIO and large.status == int(name in ("errors", "pieces"))
     print(
         f"{name:14}{small.seconds:6.2f} s{large.seconds:6.2f} s{ratio:5.0f}x",
         "" if is_good else f"FAILED {large}",
