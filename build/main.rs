@@ -33,6 +33,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Relocating the tables of definitions and patterns would take a fifth of a short run.
     if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With its own copy of the unwinder, a program has one shared library less to load.
+        for program in ["gpuir-opt", "gpuir-translate"] {
+            println!("cargo::rustc-link-arg-bin={program}=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
+        }
     }
 
     #[cfg(feature = "codegen")]

@@ -101,6 +101,6 @@ fn translate(ir: &mut Ir, root: OpId) {
 }
 
 fn show(mut diagnostic: Diagnostic, ir: &Ir) {
-    report::show_op(&mut diagnostic, ir, PrintOptions::default());
+    report::show_op(&mut diagnostic, ir, PrintOptions::default(), &mut Default::default());
     report::render(&diagnostic, &ir.source);
 }

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use crate::stack::STACK_BYTES;
@@ -21,36 +21,69 @@ pub fn count(threads: Threads) -> usize {
     if IS_SHARING.get() { 1 } else { threads.map_or_else(|| *CORES, usize::from) }
 }
 
-pub fn map<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let helpers = if items.len() < 2 { 0 } else { count(threads).min(items.len()) - 1 };
-    if helpers == 0 {
-        return items.iter().map(work).collect();
+/// The items that one thread gets, with their positions. Each goes to the first thread that asks.
+pub struct Claims<'a, T> {
+    items: &'a [T],
+    next: &'a AtomicUsize,
+}
+
+impl<'a, T> Iterator for Claims<'a, T> {
+    type Item = (usize, &'a T);
+
+    fn next(&mut self) -> Option<(usize, &'a T)> {
+        let index = self.next.fetch_add(1, Ordering::Relaxed);
+        Some((index, self.items.get(index)?))
     }
-    let next = AtomicUsize::new(0);
+}
+
+/// Runs `work` once on each thread, for work that keeps something from one item to the next.
+pub fn share<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(Claims<T>) -> R + Sync) -> Vec<R> {
+    let (helpers, next) = (if items.len() < 2 { 0 } else { count(threads).min(items.len()) - 1 }, &AtomicUsize::new(0));
+    if helpers == 0 {
+        return vec![work(Claims { items, next })];
+    }
     let take_turns = || {
         IS_SHARING.set(true);
-        let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
-        let done: Vec<_> = std::iter::from_fn(claim).map(|index| (index, work(&items[index]))).collect();
+        let done = work(Claims { items, next });
         IS_SHARING.set(false);
         done
     };
-    let mut results = thread::scope(|scope| {
+    thread::scope(|scope| {
         // This thread works too, so one that cannot be started is no loss.
         let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns).ok();
         let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
-        let mut results = take_turns();
+        let mut results = vec![take_turns()];
         for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         results
-    });
-    results.sort_unstable_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+    })
 }
 
-/// [`map`] over runs of neighbouring items, several for each thread, for items that are too small to share singly.
+/// The results of [`share`], each with its item's position, in the order of the items.
+pub fn in_order<R>(shares: Vec<Vec<(usize, R)>>) -> impl Iterator<Item = R> {
+    let mut results: Vec<_> = shares.into_iter().flatten().collect();
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result)
+}
+
+pub fn map<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    in_order(share(threads, items, |claims| claims.map(|(index, item)| (index, work(item))).collect())).collect()
+}
+
+/// Does two things, at once if there are threads for that.
+pub fn both(threads: Threads, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    let tasks = [Box::new(first) as Box<dyn FnOnce() + Send>, Box::new(second)].map(|task| Mutex::new(Some(task)));
+    map(threads, &tasks, |task| task.lock().unwrap_or_else(PoisonError::into_inner).take().map(|task| task()));
+}
+
+/// Runs of neighbouring items, several for each thread, for items that are too small to share singly.
+pub fn runs<T>(threads: Threads, items: &[T]) -> Vec<&[T]> {
+    const RUNS_PER_THREAD: usize = 32;
+    items.chunks(items.len().div_ceil(count(threads).saturating_mul(RUNS_PER_THREAD)).max(1)).collect()
+}
+
+/// [`map`] over [`runs`].
 pub fn map_runs<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
-    const RUNS_PER_THREAD: usize = 8;
-    let length = items.len().div_ceil(count(threads).saturating_mul(RUNS_PER_THREAD)).max(1);
-    map(threads, &items.chunks(length).collect::<Vec<_>>(), |run| work(run))
+    map(threads, &runs(threads, items), |run| work(run))
 }

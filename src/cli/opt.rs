@@ -108,7 +108,7 @@ fn run_checks(session: &mut Session, root: Op) -> bool {
     let is_verified = session.flags.switch_or("verify-each", true) || session.ok(root.ir, verify(root)).is_some();
     let found = if is_verified { session.timing.measure("Lint", || lint::check(root)) } else { return false };
     let passed = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    found.into_iter().for_each(|diagnostic| session.reporter.report(root.ir, diagnostic));
+    found.into_iter().reduce(Diagnostic::then).into_iter().for_each(|all| session.reporter.report(root.ir, all));
     passed
 }
 

@@ -8,7 +8,7 @@ use super::flags::{self, Flags};
 use super::write_stderr;
 use crate::ir::{Diagnostic, Ir, Severity, Source};
 use crate::report::{self, Expectations};
-use crate::syntax::PrintOptions;
+use crate::syntax::{NameCache, PrintOptions};
 
 /// How standard error is written.
 #[derive(Clone, Copy)]
@@ -70,12 +70,13 @@ impl Reporter {
     }
 
     pub fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
+        let mut names = NameCache::default();
         for mut diagnostic in diagnostic.into_list().into_iter().filter(|found| !self.hidden.contains(&found.severity))
         {
             if !self.notes {
                 (diagnostic.notes, diagnostic.help) = (Vec::new(), None);
             } else if let Some(options) = self.op_options {
-                report::show_op(&mut diagnostic, ir, options);
+                report::show_op(&mut diagnostic, ir, options, &mut names);
             }
             self.deliver(diagnostic, &ir.source);
         }

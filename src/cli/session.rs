@@ -89,7 +89,12 @@ impl<'f> Session<'f> {
         let mut ir = Ir::new(self.source.clone(), self.settings);
         ir.threads = flags::threads(self.flags);
         let parsed = self.parse(&mut ir, piece);
-        self.ok(&ir, parsed).map_or(Ok(None), |root| process(self, &mut ir, root))
+        let processed = self.ok(&ir, parsed).map_or(Ok(None), |root| process(self, &mut ir, root));
+        if piece.range().len() == self.source.text().len() {
+            // The process is about to end, which frees it sooner.
+            std::mem::forget(ir);
+        }
+        processed
     }
 
     /// Each piece's outcome, with the diagnostics that are still to be delivered.

@@ -3,6 +3,7 @@
 use super::flags::{self, Flags, rare, switch};
 use super::session::Session;
 use super::{Outcome, Stop, arguments};
+use crate::ir::Diagnostic;
 use crate::ir::Severity;
 use crate::target::llvm_ir;
 
@@ -27,7 +28,8 @@ pub fn run() -> Outcome {
     session.run("", |session, ir, root| {
         let translated = session.timing.measure("Translate", || llvm_ir::translate(ir, root));
         Ok(session.ok(ir, translated).map(|translated| {
-            translated.warnings.into_iter().for_each(|warning| session.reporter.report(ir, warning));
+            let warnings = translated.warnings.into_iter().reduce(Diagnostic::then);
+            warnings.into_iter().for_each(|warnings| session.reporter.report(ir, warnings));
             vec![translated.text]
         }))
     })

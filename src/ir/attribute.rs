@@ -215,6 +215,11 @@ impl Attr {
         *self.0
     }
 
+    /// Equal only for equal attributes, and never 0.
+    pub fn address(self) -> usize {
+        std::ptr::from_ref(self.0).addr()
+    }
+
     /// The type of a typed attribute. For the type that a type attribute holds, see [`Attr::as_type`].
     pub fn ty(self) -> Option<Type> {
         match *self.0 {
@@ -285,7 +290,11 @@ impl Attr {
 
     /// An entry of a dictionary.
     pub fn get(self, name: &str) -> Option<Attr> {
+        const FEW_ENTRIES: usize = 8;
         let entries = self.as_dictionary()?;
+        if entries.len() <= FEW_ENTRIES {
+            return entries.iter().find(|entry| entry.name == name).map(|entry| entry.value);
+        }
         let found = entries.binary_search_by(|entry| entry.name.bytes().cmp(name.as_bytes()));
         found.ok().map(|index| entries[index].value)
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::storage::{BlockData, OpData, Owner, RegionData, Run, UseData, UseId, ValueData};
 use super::view::ORDER_STRIDE;
-use super::{Attr, BlockId, Ir, Loc, NamedAttr, OpId, OpKind, RegionId, Type, ValueId};
+use super::{Attr, BlockId, Ir, Loc, NamedAttr, OpId, OpKind, Region, RegionId, Type, ValueId};
 
 /// Everything that an op is made from. `spec` adds the constructor and the setters by name.
 #[derive(Clone)]
@@ -129,7 +129,7 @@ impl Ir {
             next: None,
             order: Default::default(),
             erased: false,
-            operands: Run::default(),
+            operands: Run { start: tables.uses.len() as u32, len: state.operands.len() as u32 },
             results: Run::append(&mut tables.result_pool, (first_result..tables.values.len()).map(ValueId::from_index)),
             properties: Run::append(&mut tables.property_pool, state.properties.iter().copied()),
             successors: Run::append(&mut tables.successor_pool, state.successors.iter().copied()),
@@ -142,7 +142,13 @@ impl Ir {
         for &region in &state.regions {
             tables[region].parent = Some(id);
         }
-        self.set_operands(id, &state.operands);
+        for &value in &state.operands {
+            let link = UseId::from_index(tables.uses.len());
+            let next = tables[value].first_use.replace(link);
+            tables.operand_pool.push(value);
+            tables.uses.push(UseData { user: id, previous: None, next });
+            next.inspect(|&next| tables[next].previous = Some(link));
+        }
         id
     }
 
@@ -155,9 +161,9 @@ impl Ir {
             operands: op.operands().id_list(),
             group_sizes: SmallVec::new(),
             result_types: op.results().types().collect(),
-            properties: op.properties().into(),
+            properties: SmallVec::from_slice(op.properties()),
             attributes: op.discardable_attrs().to_vec(),
-            successors: op.successor_ids().into(),
+            successors: SmallVec::from_slice(op.successor_ids()),
             regions: SmallVec::new(),
         }
     }
@@ -175,8 +181,9 @@ impl Ir {
 
     pub fn set_property(&mut self, op: OpId, slot: usize, value: Option<Attr>) {
         let slots = self.tables[op].properties.range();
-        self.tables.property_pool[slots][slot] = value;
-        self.tables.revision += 1;
+        if std::mem::replace(&mut self.tables.property_pool[slots][slot], value) != value {
+            self.tables.revision += 1;
+        }
     }
 
     pub fn set_discardable_attrs(&mut self, op: OpId, attributes: &[NamedAttr]) {
@@ -217,7 +224,9 @@ impl Ir {
         if next == Some(op) {
             return;
         }
-        self.detach(op);
+        if self.tables[op].parent.is_some() {
+            self.detach(op);
+        }
         let tables = &mut self.tables;
         let previous = match next {
             Some(next) => tables[next].previous.replace(op),
@@ -270,8 +279,8 @@ impl Ir {
     /// Removes an op and all inside it. Uses of their results that remain elsewhere are the caller's to remove.
     pub fn erase(&mut self, op: OpId) {
         self.detach(op);
-        let doomed: SmallVec<[OpId; 4]> = self.op(op).preorder().map(|op| op.id).collect();
-        for op in doomed {
+        let inside: Vec<OpId> = self.op(op).regions().flat_map(Region::preorder).map(|op| op.id).collect();
+        for op in std::iter::once(op).chain(inside) {
             self.set_operands(op, &[]);
             (0..self.tables[op].successors.len).for_each(|index| self.unlink_successor(op, index as usize));
             self.tables[op].successors.len = 0;

@@ -10,32 +10,37 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 16;
-const RECENT: usize = 512;
+const RECENT: usize = 256;
 
 /// What a thread has asked for lately, which it then finds without a lock.
-pub type Recent<T> = [Cell<Option<&'static T>>; RECENT];
+pub type Recent<T> = [Cell<Option<(u64, &'static T)>>; RECENT];
+
+/// Each has a cache line of its own.
+#[repr(align(64))]
+struct Shard<T: 'static>(Mutex<HashTable<(u64, &'static T)>>);
 
 pub struct Interner<T: 'static> {
-    shards: [Mutex<HashTable<(u64, &'static T)>>; SHARDS],
+    shards: [Shard<T>; SHARDS],
     recent: &'static LocalKey<Recent<T>>,
 }
 
 impl<T> Interner<T> {
     pub const fn new(recent: &'static LocalKey<Recent<T>>) -> Self {
-        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS], recent }
+        Self { shards: [const { Shard(Mutex::new(HashTable::new())) }; SHARDS], recent }
     }
 
     /// The stored value that `matches` the key, made on first request. `make` must not intern into this table.
     pub fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &'static T {
         let hash = FxBuildHasher.hash_one(key);
         let place = hash as usize % RECENT;
-        if let Some(value) = self.recent.with(|recent| recent[place].get()).filter(|value| matches(value)) {
+        let recent = self.recent.with(|recent| recent[place].get());
+        if let Some((_, value)) = recent.filter(|&(other, value)| other == hash && matches(value)) {
             return value;
         }
-        let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shard = self.shards[(hash >> 40) as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(hash, |&(other, value)| other == hash && matches(value), |&(hash, _)| hash);
         let value = entry.or_insert_with(|| (hash, Box::leak(Box::new(make())))).get().1;
-        self.recent.with(|recent| recent[place].set(Some(value)));
+        self.recent.with(|recent| recent[place].set(Some((hash, value))));
         value
     }
 }

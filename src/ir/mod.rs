@@ -4,19 +4,19 @@
 //! kind only as a number; `spec` adds access by field name.
 
 pub mod affine;
-mod append;
 mod attribute;
 mod diagnostic;
 mod edit;
 mod elements;
 mod float;
 mod float_kind;
-mod import;
+mod fork;
 mod intern;
 mod location;
 mod name;
 mod param;
 mod settings;
+mod signature;
 mod source;
 mod storage;
 mod types;
@@ -29,11 +29,11 @@ pub use edit::{Mapping, OpState, Place};
 pub use elements::DenseElements;
 pub use float::{Float, Round};
 pub use float_kind::FloatKind;
-pub use import::Importer;
 pub use location::{Loc, Location, Span};
 pub use name::Name;
 pub use param::{DialectKind, Param};
 pub use settings::{Compat, DialectSet, Settings};
+pub use signature::{BySignature, Signature};
 pub use source::{Source, explain_io};
 pub use storage::{BlockId, Ir, LoweredOp, OpId, OpKind, RegionId, Resource, Symbols, ValueId};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

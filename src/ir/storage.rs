@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Attr, Loc, Name, Op, Settings, Source, Type};
 use crate::parallel::Threads;
@@ -55,7 +56,7 @@ id!(RegionId indexes regions of RegionData);
 id!(UseId indexes uses of UseData);
 
 /// A run of entries in one of the pools.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Run {
     pub start: u32,
     pub len: u32,
@@ -64,7 +65,8 @@ pub(super) struct Run {
 impl Run {
     pub fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
         let start = pool.len();
-        pool.extend(items);
+        // Runs are short or empty, for which `extend` takes longer to get ready.
+        items.into_iter().for_each(|item| pool.push(item));
         Run { start: start as u32, len: (pool.len() - start) as u32 }
     }
 
@@ -87,13 +89,20 @@ impl Cached {
     }
 }
 
+/// It follows from other data, so it makes no difference.
+impl PartialEq for Cached {
+    fn eq(&self, _: &Cached) -> bool {
+        true
+    }
+}
+
 impl Clone for Cached {
     fn clone(&self) -> Cached {
         Cached(AtomicU32::new(self.get()))
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct OpData {
     pub kind: OpKind,
     pub loc: Loc,
@@ -112,7 +121,7 @@ pub(super) struct OpData {
     pub attributes: Option<Attr>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Owner {
     Op(OpId),
     Block(BlockId),
@@ -120,7 +129,7 @@ pub(super) enum Owner {
     Nobody,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct ValueData {
     pub ty: Type,
     pub owner: Owner,
@@ -129,21 +138,21 @@ pub(super) struct ValueData {
 }
 
 /// A link of a value's use-list, which runs from the newest use to the oldest.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct UseData {
     pub user: OpId,
     pub previous: Option<UseId>,
     pub next: Option<UseId>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct BlockData {
     pub parent: Option<RegionId>,
     pub previous: Option<BlockId>,
     pub next: Option<BlockId>,
     pub first: Option<OpId>,
     pub last: Option<OpId>,
-    pub arguments: Vec<ValueId>,
+    pub arguments: SmallVec<[ValueId; 4]>,
     pub argument_locs: Vec<Loc>,
     /// Each branch here and its successor's index, oldest first.
     pub branches: VecDeque<(OpId, u32)>,
@@ -151,7 +160,7 @@ pub(super) struct BlockData {
     pub ordered: Cached,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct RegionData {
     pub parent: Option<OpId>,
     pub first: Option<BlockId>,

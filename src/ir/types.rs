@@ -149,11 +149,15 @@ impl Type {
     pub fn from_keyword(word: &[u8]) -> Option<Type> {
         let (digits, signedness) = match word {
             b"index" => return Some(Type::INDEX),
+            b"i32" => return Some(Type::I32),
+            b"i64" => return Some(Type::I64),
+            b"f32" => return Some(Type::F32),
             b"none" => return Some(Type::NONE),
             [b'i', digits @ ..] => (digits, Signedness::Signless),
             [b's', b'i', digits @ ..] => (digits, Signedness::Signed),
             [b'u', b'i', digits @ ..] => (digits, Signedness::Unsigned),
-            _ => return FloatKind::from_name(word).map(Type::float),
+            [b'f', b'0'..=b'9', ..] | [_, b'f', ..] => return FloatKind::from_name(word).map(Type::float),
+            _ => return None,
         };
         let width = str::from_utf8(digits).ok()?.parse().ok().filter(|&width| width <= Type::MAX_INTEGER_WIDTH)?;
         Some(Type::new(TypeKind::Integer(width, signedness)))
@@ -216,6 +220,11 @@ fn without_default_space(space: Option<Attr>) -> Option<Attr> {
 
 /// Questions.
 impl Type {
+    /// Equal only for equal types.
+    pub fn address(self) -> usize {
+        std::ptr::from_ref(self.0).addr()
+    }
+
     pub fn kind(self) -> TypeKind<'static> {
         *self.0
     }

@@ -135,7 +135,7 @@ impl<'a> Op<'a> {
 
     #[inline]
     fn first_child(self) -> Option<Op<'a>> {
-        if self.data().regions.len == 0 { None } else { self.children().next() }
+        if self.data().regions.len == 0 { None } else { self.regions().find_map(|region| region.ops().next()) }
     }
 
     pub fn block(self) -> Option<Block<'a>> {
@@ -173,16 +173,13 @@ impl<'a> Op<'a> {
     }
 
     /// Both ops must be in one block.
+    #[inline]
     pub fn is_before(self, other: Op) -> bool {
-        if let Some(block) = self.block().filter(|block| block.data().ordered.get() == 0) {
-            for (op, position) in block.ops().zip(1u32..) {
-                op.data().order.set(position.saturating_mul(ORDER_STRIDE));
-            }
-            block.data().ordered.set(1);
-        }
+        self.block().filter(|block| block.data().ordered.get() == 0).inspect(|block| block.number_ops());
         self.data().order.get() < other.data().order.get()
     }
 
+    #[inline]
     pub fn is_unused(self) -> bool {
         self.results().all(Value::is_unused)
     }
@@ -215,13 +212,14 @@ impl<'a> Op<'a> {
 
     /// The next child of the same parent, which may be in a later block or region.
     fn next_sibling(self) -> Option<Op<'a>> {
-        self.next().or_else(|| {
-            let block = self.block()?;
-            successors(block.next(), |block| block.next()).find_map(Block::first_op).or_else(|| {
-                let region = block.region()?;
-                region.parent_op()?.regions().skip(region.position() + 1).flat_map(Region::ops).next()
-            })
+        self.next().or_else(|| self.first_of_later_blocks()).or_else(|| {
+            let region = self.parent_region()?;
+            region.parent_op()?.regions().skip(region.position() + 1).find_map(|later| later.ops().next())
         })
+    }
+
+    fn first_of_later_blocks(self) -> Option<Op<'a>> {
+        successors(self.block()?.next(), |block| block.next()).find_map(Block::first_op)
     }
 }
 
@@ -339,7 +337,7 @@ impl<'a> Values<'a> {
 
     /// A copy of the ids that outlives the borrow.
     pub fn id_list(self) -> SmallVec<[ValueId; 8]> {
-        self.ids.into()
+        SmallVec::from_slice(self.ids)
     }
 }
 
@@ -366,6 +364,14 @@ impl ExactSizeIterator for Values<'_> {}
 impl<'a> Block<'a> {
     fn data(self) -> &'a BlockData {
         &self.ir.tables[self.id]
+    }
+
+    #[cold]
+    fn number_ops(self) {
+        for (op, position) in self.ops().zip(1u32..) {
+            op.data().order.set(position.saturating_mul(ORDER_STRIDE));
+        }
+        self.data().ordered.set(1);
     }
 
     pub fn arguments(self) -> Values<'a> {
@@ -455,7 +461,20 @@ impl<'a> Region<'a> {
 
     /// The ops directly in its blocks.
     pub fn ops(self) -> impl Iterator<Item = Op<'a>> + Clone {
-        self.blocks().flat_map(Block::ops)
+        let first = self.blocks().find_map(Block::first_op);
+        successors(first, |op| op.next().or_else(|| op.first_of_later_blocks()))
+    }
+
+    /// Every op inside it, each before its contents.
+    pub fn preorder(self) -> impl Iterator<Item = Op<'a>> + Clone {
+        let after = move |op: Op<'a>| {
+            let is_outermost = |op: &Op| op.parent_region() == Some(self);
+            op.self_and_ancestors().find_map(|op| match is_outermost(&op) {
+                true => Some(op.next().or_else(|| op.first_of_later_blocks())),
+                false => op.next_sibling().map(Some),
+            })?
+        };
+        successors(self.ops().next(), move |&op| op.first_child().or_else(|| op.next()).or_else(|| after(op)))
     }
 
     pub fn parent_op(self) -> Option<Op<'a>> {

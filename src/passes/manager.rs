@@ -2,11 +2,11 @@
 
 use super::pass::Run;
 use super::pipeline::Step;
-use super::shared::{self, Merge};
+use super::shared;
 use super::{Options, Pass, PassContext, Pipeline};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
 use crate::spec::Trait;
-use crate::verify::{verify, verify_around};
+use crate::verify::{verify, verify_around, verify_headers};
 
 #[derive(Clone, Copy)]
 pub struct Manager {
@@ -34,7 +34,7 @@ pub trait Observer {
 
 impl Observer for Vec<Diagnostic> {
     fn report(&mut self, _: &Ir, diagnostic: Diagnostic) {
-        self.push(diagnostic);
+        self.extend(diagnostic.into_list());
     }
 }
 
@@ -84,9 +84,7 @@ impl Manager {
         }
         children.extend(module.children().map(|child| child.id));
         module.children().all(stands_alone)
-            && shared::run(ir, &children, Merge::AllOrNothing, |ir, child| self.run_silently(steps, ir, child))
-                .is_empty()
-            && !children.is_empty()
+            && shared::run(ir, &children, |ir, child| self.run_silently(steps, ir, child))
     }
 
     /// Whether the steps succeeded on the child with nothing to report.
@@ -123,9 +121,10 @@ impl Manager {
         let before = ir.revision();
         let mut context = PassContext { ir, op, options, diagnostics: Vec::new(), manager: self };
         let result = run(&mut context);
-        for diagnostic in context.diagnostics {
-            observer.report(ir, diagnostic);
+        if let Some(diagnostics) = context.diagnostics.into_iter().reduce(Diagnostic::then) {
+            observer.report(ir, diagnostics);
         }
+        let verify = if pass.keeps_bodies { verify_headers } else { verify };
         let succeeded = passes(result.and_then(|()| self.check(before, ir.op(op), verify)), ir, observer);
         observer.after_pass(pass, ir.op(op), succeeded);
         succeeded
@@ -136,11 +135,9 @@ impl Manager {
         let is_chosen = |op: &Op| steps.iter().any(|step| matches!(step, Step::Nested(nested) if runs_on(nested, *op)));
         let children: Vec<OpId> = ir.op(parent).children().filter(is_chosen).map(|child| child.id).collect();
         let before = ir.revision();
-        let left = if observer.watches_passes() {
-            &children
-        } else {
-            &shared::run(ir, &children, Merge::Each, |ir, child| self.run_silently(steps, ir, child))
-        };
+        let is_done =
+            !observer.watches_passes() && shared::run(ir, &children, |ir, child| self.run_silently(steps, ir, child));
+        let left = if is_done { &[] } else { &children[..] };
         let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
         // What refers to a changed child, such as a call, is the parent's to check.
         failures == 0 && passes(self.check(before, ir.op(parent), verify_around), ir, observer)

@@ -14,6 +14,8 @@ pub struct Pass {
     pub options: &'static [PassOption],
     /// Running it on each function or GPU module of a module gives the same as running it on the module.
     pub(super) is_divisible: bool,
+    /// It changes only attributes of the op's children, so what lies inside those needs no new check.
+    pub(super) keeps_bodies: bool,
     pub(super) body: Body,
 }
 
@@ -28,12 +30,16 @@ pub(super) enum Body {
 
 impl Pass {
     pub const fn new(name: &'static str, title: &'static str, summary: &'static str, run: Run) -> Pass {
-        Pass { name, title, summary, anchor: None, options: &[], is_divisible: false, body: Body::Run(run) }
+        Pass::of(name, title, summary, Body::Run(run))
+    }
+
+    const fn of(name: &'static str, title: &'static str, summary: &'static str, body: Body) -> Pass {
+        Pass { name, title, summary, anchor: None, options: &[], is_divisible: false, keeps_bodies: false, body }
     }
 
     /// A name for the passes that `expand` adds.
     pub const fn pipeline(name: &'static str, summary: &'static str, expand: Expand) -> Pass {
-        Pass { name, title: name, summary, anchor: None, options: &[], is_divisible: false, body: Body::Expand(expand) }
+        Pass::of(name, name, summary, Body::Expand(expand))
     }
 
     pub const fn on(self, anchor: &'static str) -> Pass {
@@ -42,6 +48,10 @@ impl Pass {
 
     pub const fn divisible(self) -> Pass {
         Pass { is_divisible: true, ..self }
+    }
+
+    pub const fn keeping_bodies(self) -> Pass {
+        Pass { keeps_bodies: true, ..self }
     }
 
     pub const fn with(self, options: &'static [PassOption]) -> Pass {

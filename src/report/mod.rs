@@ -9,7 +9,7 @@ pub use expected::Expectations;
 pub use plain::render;
 
 use crate::ir::{Attr, Diagnostic, Ir, Loc, Location, Name, Severity, Source};
-use crate::syntax::{PrintOptions, print_op};
+use crate::syntax::{NameCache, PrintOptions};
 
 /// A place in a file. Line and column count from 1, and 0 means unknown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,11 +83,13 @@ pub fn severity_name(severity: Severity) -> &'static str {
 }
 
 /// Adds the "see current operation" note, if the diagnostic is about an op.
-pub fn show_op(diagnostic: &mut Diagnostic, ir: &Ir, options: PrintOptions) {
+pub fn show_op(diagnostic: &mut Diagnostic, ir: &Ir, options: PrintOptions, names: &mut NameCache) {
     let Some(op) = diagnostic.op.map(|op| ir.op(op)).filter(|op| !op.is_erased()) else { return };
     // An op with an error may lack what its custom form relies on.
     let generic = options.generic || diagnostic.severity == Severity::Error || crate::verify::verify(op).is_err();
-    let text = print_op(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..options });
+    let text = names
+        .print(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..options })
+        .concat();
     let text = text.trim_end();
     let message = format!("see current operation: {}{text}", if text.contains('\n') { "\n" } else { "" });
     let note = Diagnostic::new(Severity::Note, op.loc(), message);

@@ -9,7 +9,7 @@ use super::deferred::{Change, Deferred};
 use super::pattern::{Index, Rewrite, Row};
 use super::{Fold, Matched, Patterns, Rewriter};
 use crate::ir::{Ir, Op, OpId, Region, Result, Type, ValueId};
-use crate::spec::{Field, OpDef, Trait};
+use crate::spec::{Field, OpDef};
 
 pub trait TypeConverter {
     fn convert(&self, ty: Type) -> Option<Type>;
@@ -128,6 +128,10 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
             return;
         }
         for entry in op.regions().filter_map(Region::entry) {
+            if entry.next().is_none() {
+                entry.ops().for_each(|op| self.collect(op, order));
+                continue;
+            }
             let (mut pending, mut seen) = (vec![entry], FxHashSet::default());
             while let Some(block) = pending.pop() {
                 if seen.insert(block.id) {
@@ -150,8 +154,9 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
         if view.block().is_some() && self.legalize_by_folding(rewriter, op) {
             return true;
         }
-        self.patterns.candidates(kind).into_iter().any(|index| {
-            if !self.patterns.rows[index as usize].recursive && self.active.contains(&(index, kind)) {
+        self.patterns.candidates(kind).any(|place| {
+            let (index, row) = self.patterns.candidate(place);
+            if !row.recursive && self.active.contains(&(index, kind)) {
                 return false;
             }
             let mark = rewriter.mark();
@@ -166,9 +171,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
     }
 
     fn legalize_by_folding(&mut self, rewriter: &mut Rewriter, op: OpId) -> bool {
-        let def = rewriter.op(op).def();
-        let can_fold = def.fold.is_some() || def.has(Trait::Commutative) || def.has(Trait::Idempotent);
-        if !can_fold {
+        if !rewriter.op(op).can_fold() {
             return false;
         }
         let (mark, before) = (rewriter.mark(), rewriter.ir.state_of(op));

@@ -6,7 +6,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::op_set::OpSet;
 use super::{Rewriter, TypeConverter, reconcile_casts};
-use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId};
+use crate::ir::{
+    BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, Region, RegionId, Result, Type, Value, ValueId,
+};
 use crate::spec::ops;
 use crate::verify::Dominance;
 
@@ -45,8 +47,8 @@ impl Deferred {
     pub fn map(&mut self, old: &[ValueId], new: &[ValueId]) {
         if old != new {
             self.mapped_to.extend(new);
-            let before = self.mapping.insert(old.into(), new.into());
-            self.journal.push(Change::Mapped(old.into(), before));
+            let before = self.mapping.insert(ValueList::from_slice(old), ValueList::from_slice(new));
+            self.journal.push(Change::Mapped(ValueList::from_slice(old), before));
         }
     }
 
@@ -57,7 +59,11 @@ impl Deferred {
 
     pub fn retire(&mut self, op: Op) {
         if self.retired.insert(op.id) {
-            let inside = op.preorder().skip(1).map(|inner| inner.id).filter(|&inner| self.retired.insert(inner));
+            let inside = op
+                .regions()
+                .flat_map(Region::preorder)
+                .map(|inner| inner.id)
+                .filter(|&inner| self.retired.insert(inner));
             let change = Change::Retired(op.id, inside.collect());
             self.journal.push(change);
         }
@@ -66,6 +72,9 @@ impl Deferred {
     /// A value, what stands for it, what stands for that, and so on.
     fn chain(&self, value: ValueId) -> impl Iterator<Item = ValueList> {
         let step = |current: &ValueList| {
+            if current.len() == 1 {
+                return self.mapping.get(current).map(|next| ValueList::from_slice(next));
+            }
             let single = |&value: &ValueId| self.mapping.get(&[value][..]).cloned().unwrap_or(smallvec![value]);
             let next: ValueList = current.iter().flat_map(single).collect();
             if next != *current { Some(next) } else { self.mapping.get(current).cloned() }
@@ -75,9 +84,14 @@ impl Deferred {
     }
 
     fn newest_of_type(&self, ir: &Ir, value: ValueId, ty: Type) -> Option<ValueId> {
-        self.chain(value)
-            .filter_map(|values| (values.len() == 1 && ir.type_of(values[0]) == ty).then(|| values[0]))
-            .last()
+        let fitting = |values: &[ValueId]| (values.len() == 1 && ir.type_of(values[0]) == ty).then(|| values[0]);
+        match self.mapping.get(&[value][..]) {
+            None => fitting(&[value]),
+            Some(next) if next.len() == 1 && !self.mapping.contains_key(next) => {
+                fitting(next).or_else(|| fitting(&[value]))
+            }
+            Some(_) => self.chain(value).filter_map(|values| fitting(&values)).last(),
+        }
     }
 
     fn newest_but_casts(&self, ir: &Ir, value: ValueId) -> ValueList {

@@ -66,12 +66,21 @@ impl Folder<'_> {
 }
 
 impl Op<'_> {
+    #[inline]
+    pub(super) fn can_fold(self) -> bool {
+        let def = self.def();
+        (def.fold.is_some() || def.has(Trait::Commutative) || def.has(Trait::Idempotent)) && !def.has(Trait::Constant)
+    }
+
     /// The value of an op with the trait `constant`: its first inherent attribute, or the attribute that
     /// `data constant_value(#dialect.name)` names. With `data is_zero`, a builtin type has its own zero.
+    #[inline]
     pub fn constant(self) -> Option<Attr> {
-        if !self.has(Trait::Constant) {
-            return None;
-        }
+        if self.has(Trait::Constant) { self.constant_value() } else { None }
+    }
+
+    #[inline(never)]
+    fn constant_value(self) -> Option<Attr> {
         match self.def().data("constant_value") {
             Some(_)
                 if self.def().data("is_zero").is_some()
@@ -97,6 +106,7 @@ fn builtin_zero(ty: Type) -> Option<Attr> {
 }
 
 impl Value<'_> {
+    #[inline]
     pub fn constant(self) -> Option<Attr> {
         self.defining_op()?.constant()
     }
@@ -108,13 +118,16 @@ impl Value<'_> {
 }
 
 /// Runs the op's hook and then, unless that replaced the op, what its traits imply. A constant does not fold.
+#[inline]
 pub(super) fn fold(ir: &mut Ir, id: OpId) -> Folded {
-    let def = ir.op(id).def();
-    if def.has(Trait::Constant) {
-        return None;
-    }
-    let by_hook = def.fold.and_then(|hook| {
-        let constants = ir.op(id).operands().map(Value::constant).collect();
+    if ir.op(id).can_fold() { run_folds(ir, id) } else { None }
+}
+
+#[inline(never)]
+fn run_folds(ir: &mut Ir, id: OpId) -> Folded {
+    let by_hook = ir.op(id).def().fold.and_then(|hook| {
+        let mut constants = SmallVec::new();
+        ir.op(id).operands().for_each(|value| constants.push(value.constant()));
         hook(&mut Folder { ir, id, constants })
     });
     match by_hook {
@@ -134,11 +147,12 @@ fn fold_traits(ir: &mut Ir, id: OpId) -> Folded {
         return Some(Fold::InPlace);
     }
     let repeats = match *op.operands().ids() {
+        _ if !op.has(Trait::Idempotent) => false,
         [only] => ir.value(only).defined_by(op.kind()).is_some(),
         [first, second] => first == second,
         _ => false,
     };
-    (repeats && op.has(Trait::Idempotent)).then(|| op.operand(0).into())
+    repeats.then(|| op.operand(0).into())
 }
 
 impl Rewriter<'_> {

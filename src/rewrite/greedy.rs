@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fold::fold;
 use super::op_set::OpSet;
 use super::{Fold, Patterns, Rewriter, merge, simplify};
-use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, RegionId, Result, Type};
+use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, Region, RegionId, Result, Type};
 use crate::spec::Trait;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,11 +61,10 @@ impl Worklist {
 
     /// [`Worklist::add`] for an op in scope before any is taken off, when those around a present op are present too.
     fn add_initial(&mut self, op: Op) {
-        for op in op.self_and_ancestors().take_while(|op| self.present.insert(op.id)) {
+        let mut next = Some(op);
+        while let Some(op) = next.filter(|op| self.present.insert(op.id)) {
             self.stack.push(op.id);
-            if op.parent_region().is_some_and(|region| region.id == self.scope) {
-                break;
-            }
+            next = op.parent_region().filter(|region| region.id != self.scope).and_then(Region::parent_op);
         }
     }
 
@@ -121,6 +120,19 @@ impl Constants {
     }
 }
 
+/// Every op in a region, each before its contents if `top_down`, and after them if not.
+fn list_ops(region: Region, top_down: bool, ops: &mut Vec<OpId>) {
+    for op in region.ops() {
+        if top_down {
+            ops.push(op.id);
+        }
+        op.regions().for_each(|inner| list_ops(inner, top_down, ops));
+        if !top_down {
+            ops.push(op.id);
+        }
+    }
+}
+
 impl Greedy {
     /// Rewrites all inside an op. Gives whether a fixed point was reached.
     pub fn run(self, ir: &mut Ir, root: OpId, patterns: &mut Patterns) -> Result<bool> {
@@ -137,13 +149,7 @@ impl Greedy {
     fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
         rewriter.worklist = Some(Worklist { stack: Vec::new(), present: OpSet::default(), scope });
         let mut ops = Vec::new();
-        for op in rewriter.ir.region(scope).ops() {
-            if self.top_down {
-                ops.extend(op.preorder().map(|op| op.id))
-            } else {
-                ops.extend(op.postorder().map(|op| op.id))
-            }
-        }
+        list_ops(rewriter.ir.region(scope), self.top_down, &mut ops);
         let mut constants = Constants::default();
         for op in ops {
             if self.hoists_constants && rewriter.op(op).constant().is_some() {
@@ -159,14 +165,16 @@ impl Greedy {
         }
 
         // In an unreachable block an op may use its own result, which no pattern expects.
-        let mut changed = simplify::erase_unreachable_blocks(rewriter, scope);
+        let branching = &mut simplify::Branching::new(scope);
+        let mut changed = simplify::erase_unreachable_blocks(rewriter, branching);
+        let before = rewriter.ir.revision();
         changed |= self.drain(rewriter, patterns);
         if self.regions >= RegionSimplification::Normal {
-            changed |= simplify::erase_unreachable_blocks(rewriter, scope);
-            changed |= simplify::erase_dead_code(rewriter, scope);
+            changed |= rewriter.ir.revision() != before && simplify::erase_unreachable_blocks(rewriter, branching);
+            changed |= simplify::erase_dead_code(rewriter, branching);
         }
         if self.regions == RegionSimplification::Aggressive {
-            changed |= merge::simplify_branches(rewriter, scope);
+            changed |= merge::simplify_branches(rewriter, branching);
         }
         changed
     }
@@ -188,9 +196,9 @@ impl Greedy {
                 changed = true;
                 continue;
             }
-            let is_rewritten = patterns.0.candidates(rewriter.op(op).kind()).into_iter().any(|index| {
+            let is_rewritten = patterns.0.candidates(rewriter.op(op).kind()).any(|place| {
                 rewriter.go_to(op);
-                (patterns.0.rows[index as usize].run)(rewriter, op).is_some()
+                (patterns.0.candidate(place).1.run)(rewriter, op).is_some()
             });
             changed |= is_rewritten;
             rewrites += usize::from(is_rewritten);

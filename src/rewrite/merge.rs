@@ -1,11 +1,12 @@
 //! Merging blocks that do the same, and dropping block arguments that are always one value.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Rewriter;
-use super::simplify::{branching_regions, erase_arguments, has_known_branches};
+use super::simplify::{Branching, erase_arguments, has_known_branches};
 use crate::ir::{Block, BlockId, Ir, Op, OpId, RegionId, Value, ValueId};
 
 /// An operand, by the position of its op in the block and its own in the op.
@@ -17,9 +18,9 @@ struct Cluster {
     differing: BTreeSet<Slot>,
 }
 
-pub(super) fn simplify_branches(rewriter: &mut Rewriter, scope: RegionId) -> bool {
+pub(super) fn simplify_branches(rewriter: &mut Rewriter, branching: &mut Branching) -> bool {
     let mut changed = false;
-    for region in branching_regions(rewriter.ir, scope) {
+    for &region in branching.regions(rewriter.ir) {
         while merge_identical_blocks(rewriter, region) {
             changed = true;
         }
@@ -75,15 +76,22 @@ fn differences(first: Block, second: Block) -> Option<Vec<Slot>> {
 }
 
 fn merge_identical_blocks(rewriter: &mut Rewriter, region: RegionId) -> bool {
-    let mut by_successors = BTreeMap::<Vec<BlockId>, Vec<BlockId>>::new();
-    for block in rewriter.ir.region(region).blocks().skip(1) {
-        by_successors.entry(block.successor_ids().to_vec()).or_default().push(block.id);
-    }
+    let mut blocks: Vec<_> =
+        rewriter.ir.region(region).blocks().skip(1).map(|it| (it.successor_ids(), it.id)).collect();
+    blocks.sort_by_key(|&(successors, _)| successors);
+    let groups = blocks.chunk_by(|first, second| first.0 == second.0).filter(|group| group.len() > 1);
+    let groups: Vec<SmallVec<[BlockId; 4]>> = groups.map(|group| group.iter().map(|&(_, id)| id).collect()).collect();
     let mut changed = false;
-    for candidates in by_successors.into_values().filter(|blocks| blocks.len() > 1) {
+    for mut candidates in groups {
+        candidates.retain(|&mut id| is_self_contained(rewriter.ir.block(id)));
+        let first_kind = |&id: &BlockId| rewriter.ir.block(id).first_op().map(Op::kind);
+        if candidates.len() < 2 || matches!(&candidates[..], [first, second] if first_kind(first) != first_kind(second))
+        {
+            continue;
+        }
         let mut clusters: Vec<Cluster> = Vec::new();
         let mut by_outline = FxHashMap::default();
-        for block in candidates.into_iter().map(|id| rewriter.ir.block(id)).filter(|&block| is_self_contained(block)) {
+        for block in candidates.into_iter().map(|id| rewriter.ir.block(id)) {
             let outline: Vec<_> = block.ops().map(|op| (op.kind(), op.properties(), op.discardable_attrs())).collect();
             let similar: &mut Vec<usize> = by_outline.entry(outline).or_default();
             let compare =
@@ -139,7 +147,7 @@ fn merge(rewriter: &mut Rewriter, Cluster { blocks, differing }: &Cluster) -> bo
 }
 
 fn drop_uniform_arguments(ir: &mut Ir, block: BlockId) -> bool {
-    if !has_known_branches(ir.block(block)) {
+    if ir.block(block).arguments().is_empty() || !has_known_branches(ir.block(block)) {
         return false;
     }
     let mut dropped = Vec::new();

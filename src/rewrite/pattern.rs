@@ -1,9 +1,9 @@
 //! Rows of pattern tables, and sets of them indexed by the op that they start from.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Rewriter;
 use crate::ir::{OpId, OpKind};
@@ -58,12 +58,14 @@ impl<F> Row<F> {
 
 pub(super) struct Index<F> {
     pub rows: Vec<Row<F>>,
-    by_kind: FxHashMap<OpKind, SmallVec<[u32; 4]>>,
+    /// Where in `lists` each kind that has been met has its rows.
+    by_kind: FxHashMap<OpKind, Range<u32>>,
+    lists: Vec<u32>,
 }
 
 impl<F> Default for Index<F> {
     fn default() -> Self {
-        Index { rows: Vec::new(), by_kind: FxHashMap::default() }
+        Index { rows: Vec::new(), by_kind: FxHashMap::default(), lists: Vec::new() }
     }
 }
 
@@ -73,18 +75,29 @@ impl<F> Index<F> {
         self.by_kind.clear();
     }
 
-    /// The rows for an op, in the order in which to try them.
-    pub fn candidates(&mut self, kind: OpKind) -> SmallVec<[u32; 4]> {
-        let find = || {
-            let applies = |&index: &u32| match self.rows[index as usize].roots {
+    /// The places of the rows for an op, in the order in which to try them.
+    #[inline]
+    pub fn candidates(&mut self, kind: OpKind) -> Range<u32> {
+        self.by_kind.get(&kind).cloned().unwrap_or_else(|| self.find_candidates(kind))
+    }
+
+    fn find_candidates(&mut self, kind: OpKind) -> Range<u32> {
+        let (start, def) = (self.lists.len(), kind.def());
+        for (row, index) in self.rows.iter().zip(0..) {
+            let applies = match row.roots {
                 Roots::Kinds(kinds) => kinds.contains(&kind),
-                Roots::Where(test) => test(kind.def()),
+                Roots::Where(test) => test(def),
             };
-            let mut found: SmallVec<_> = (0..self.rows.len() as u32).filter(applies).collect();
-            found.sort_by_key(|&index| Reverse(self.rows[index as usize].benefit));
-            found
-        };
-        self.by_kind.entry(kind).or_insert_with(find).clone()
+            self.lists.extend(applies.then_some(index));
+        }
+        self.lists[start..].sort_by_key(|&index| Reverse(self.rows[index as usize].benefit));
+        self.by_kind.entry(kind).or_insert(start as u32..self.lists.len() as u32).clone()
+    }
+
+    /// The row at one of those places, with its index.
+    pub fn candidate(&self, place: u32) -> (u32, &Row<F>) {
+        let index = self.lists[place as usize];
+        (index, &self.rows[index as usize])
     }
 }
 

@@ -1,24 +1,54 @@
 //! Removing what cannot run or cannot matter: unreachable blocks, and dead ops and block arguments.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::Rewriter;
 use super::op_set::OpSet;
 use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Value, ValueId};
+use crate::spec::Trait;
 
 /// A region and all inside it that have several blocks.
-pub(super) fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {
-    let nested =
-        ir.region(scope).ops().flat_map(Op::preorder).filter(|op| !op.region_ids().is_empty()).flat_map(Op::regions);
-    let all = std::iter::once(ir.region(scope)).chain(nested);
-    all.filter(|region| !region.is_empty() && !region.has_one_block()).map(|region| region.id).collect()
+fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {
+    fn visit(holder: Region, found: &mut Vec<RegionId>) {
+        for op in holder.ops().filter(|op| !op.region_ids().is_empty()) {
+            found.extend(op.regions().filter(|&region| is_branching(region)).map(|region| region.id));
+            op.regions().for_each(|region| visit(region, found));
+        }
+    }
+    fn is_branching(region: Region) -> bool {
+        !region.is_empty() && !region.has_one_block()
+    }
+    let mut found = Vec::from_iter(is_branching(ir.region(scope)).then_some(scope));
+    visit(ir.region(scope), &mut found);
+    found
 }
 
-pub(super) fn erase_unreachable_blocks(rewriter: &mut Rewriter, scope: RegionId) -> bool {
+/// [`branching_regions`], found again only after a change.
+pub(super) struct Branching {
+    scope: RegionId,
+    found: Option<(u64, Vec<RegionId>)>,
+}
+
+impl Branching {
+    pub fn new(scope: RegionId) -> Branching {
+        Branching { scope, found: None }
+    }
+
+    pub fn regions(&mut self, ir: &Ir) -> &[RegionId] {
+        self.found.take_if(|(revision, _)| *revision != ir.revision());
+        &self.found.get_or_insert_with(|| (ir.revision(), branching_regions(ir, self.scope))).1
+    }
+}
+
+pub(super) fn erase_unreachable_blocks(rewriter: &mut Rewriter, branching: &mut Branching) -> bool {
     let mut unreachable = Vec::new();
-    for region in branching_regions(rewriter.ir, scope).into_iter().map(|id| rewriter.ir.region(id)) {
-        let reachable: FxHashSet<BlockId> = region.postorder_blocks().iter().map(|block| block.id).collect();
-        unreachable.extend(region.blocks().map(|block| block.id).filter(|block| !reachable.contains(block)));
+    for region in branching.regions(rewriter.ir).iter().map(|&id| rewriter.ir.region(id)) {
+        let reachable = region.postorder_blocks();
+        if reachable.len() != region.blocks().count() || reachable.iter().any(|block| block.region() != Some(region)) {
+            let reachable: FxHashSet<BlockId> = reachable.iter().map(|block| block.id).collect();
+            unreachable.extend(region.blocks().map(|block| block.id).filter(|block| !reachable.contains(block)));
+        }
     }
     unreachable.iter().for_each(|&block| rewriter.erase_block(block));
     !unreachable.is_empty()
@@ -46,6 +76,8 @@ pub(super) fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) 
 #[derive(Default)]
 struct Liveness {
     ops: OpSet,
+    /// How many ops inside the scope are not in the set. Ops outside it count against this too.
+    unproven: isize,
     arguments: FxHashSet<ValueId>,
     pending: Vec<ValueId>,
     known_branches: FxHashMap<BlockId, bool>,
@@ -54,28 +86,49 @@ struct Liveness {
 impl Liveness {
     fn of(scope: Region) -> Liveness {
         let mut live = Liveness::default();
-        scope.ops().flat_map(Op::preorder).filter(|op| !op.would_be_dead()).for_each(|op| live.mark_op(op));
+        live.mark_needed_in(scope);
         while let Some(value) = live.pending.pop() {
             live.mark_value(scope.ir.value(value));
         }
         live
     }
 
+    fn mark_needed_in(&mut self, region: Region) {
+        for op in region.ops() {
+            self.unproven += 1;
+            if !op.would_be_dead() {
+                self.mark_op(op);
+            }
+            op.regions().for_each(|inner| self.mark_needed_in(inner));
+        }
+    }
+
+    #[inline]
     fn mark_op(&mut self, op: Op) {
         if !self.ops.insert(op.id) {
             return;
         }
-        if op.successor_ids().is_empty() {
-            return self.pending.extend(op.operands().ids());
+        self.unproven -= 1;
+        if op.successor_ids().is_empty() || op.operands().is_empty() {
+            return op.operands().for_each(|value| self.pending.push(value.id));
         }
-        let mut forwarded = FxHashSet::default();
+        self.mark_own_operands(op);
+    }
+
+    /// Those of a branch that it does not merely pass on.
+    fn mark_own_operands(&mut self, op: Op) {
+        let mut is_own: SmallVec<[bool; 16]> = smallvec![true; op.operands().len()];
         for (index, block) in op.successors().enumerate() {
-            if *self.known_branches.entry(block.id).or_insert_with(|| has_known_branches(block)) {
-                forwarded.extend(op.successor_range(index).into_iter().flatten());
+            if !block.arguments().is_empty()
+                && *self.known_branches.entry(block.id).or_insert_with(|| has_known_branches(block))
+            {
+                op.successor_range(index)
+                    .and_then(|range| is_own.get_mut(range))
+                    .into_iter()
+                    .for_each(|it| it.fill(false));
             }
         }
-        let own = op.operands().enumerate().filter(|(index, _)| !forwarded.contains(index));
-        self.pending.extend(own.map(|(_, value)| value.id));
+        self.pending.extend(op.operands().zip(is_own).filter_map(|(value, is_own)| is_own.then_some(value.id)));
     }
 
     fn mark_value(&mut self, value: Value) {
@@ -88,10 +141,12 @@ impl Liveness {
     }
 }
 
-pub(super) fn erase_dead_code(rewriter: &mut Rewriter, scope: RegionId) -> bool {
+pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching) -> bool {
+    let scope = branching.scope;
     let live = Liveness::of(rewriter.ir.region(scope));
-    for region in branching_regions(rewriter.ir, scope) {
-        let blocks = rewriter.ir.region(region).blocks().filter(|&block| has_known_branches(block));
+    for &region in branching.regions(rewriter.ir) {
+        let has_dead = |block: Block| block.arguments().any(|value| !live.arguments.contains(&value.id));
+        let blocks = rewriter.ir.region(region).blocks().filter(|&block| has_dead(block) && has_known_branches(block));
         for block in blocks.map(|block| block.id).collect::<Vec<_>>() {
             let dead = rewriter.ir.block(block).arguments().filter(|value| !live.arguments.contains(&value.id));
             let positions: Vec<_> = dead.map(Value::position).collect();
@@ -99,6 +154,10 @@ pub(super) fn erase_dead_code(rewriter: &mut Rewriter, scope: RegionId) -> bool 
                 erase_arguments(rewriter.ir, block, &positions);
             }
         }
+    }
+    let is_closed = rewriter.ir.region(scope).parent_op().is_some_and(|op| op.has(Trait::Isolated));
+    if is_closed && live.unproven == 0 {
+        return false;
     }
     let all = rewriter.ir.region(scope).ops().flat_map(Op::postorder).map(|op| op.id);
     let dead: Vec<_> = all.filter(|op| !live.ops.contains(op)).collect();

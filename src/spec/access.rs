@@ -51,6 +51,7 @@ impl<'a> Op<'a> {
         self.def().name
     }
 
+    #[inline]
     pub fn dialect(self) -> &'static str {
         self.def().dialect
     }
@@ -85,6 +86,7 @@ impl<'a> Op<'a> {
 /// Attributes.
 impl Op<'_> {
     /// An inherent attribute, or else a discardable one.
+    #[inline(always)]
     pub fn attr(self, name: &str) -> Option<Attr> {
         match self.def().slot(name) {
             Some(slot) => self.properties()[slot],
@@ -92,8 +94,12 @@ impl Op<'_> {
         }
     }
 
+    #[inline]
     pub fn attr_or_default(self, name: &str) -> Option<Attr> {
-        self.attr(name).or_else(|| self.def().attrs[self.def().slot(name)?].default)
+        match self.def().slot(name) {
+            Some(slot) => self.properties()[slot].or(self.def().attrs[slot].default),
+            None => self.discardable_attr(name),
+        }
     }
 
     /// Whether a unit attribute is there, or a boolean one is true.
@@ -138,7 +144,7 @@ impl Op<'_> {
     }
 
     pub fn symbol_name(self) -> Option<Name> {
-        self.string("sym_name")
+        self.attr("sym_name")?.as_string()
     }
 
     /// The inherent attributes that are set, sorted by name.
@@ -188,8 +194,15 @@ impl<'a> Op<'a> {
 
     #[inline]
     pub fn values_of(self, field: Field) -> Values<'a> {
-        let is_operands = matches!(field, Field::Operands(_) | Field::AllOperands);
-        (if is_operands { self.operands() } else { self.results() }).slice(self.range_of(field))
+        let def = self.def();
+        let (all, group) = match field {
+            Field::Operands(index) => (self.operands(), &def.operands[index]),
+            Field::Results(index) => (self.results(), &def.results[index]),
+            Field::AllOperands => return self.operands(),
+            Field::AllResults => return self.results(),
+            _ => return self.ir.values(&[]),
+        };
+        all.slice(if let Extent::At(position) = group.extent { position..position + 1 } else { self.range_of(field) })
     }
 
     pub fn group_range(self, name: &str) -> Range<usize> {

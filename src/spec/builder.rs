@@ -20,7 +20,7 @@ impl OpState {
 
     /// Adds the next group of operands.
     pub fn add_group(&mut self, values: &[ValueId]) {
-        self.operands.extend_from_slice(values);
+        values.iter().for_each(|&value| self.operands.push(value));
         self.group_sizes.push(values.len() as u32);
     }
 
@@ -67,26 +67,32 @@ impl OpState {
 
 /// Chained setters. Operands are given group by group, in the order of the definition.
 impl OpState {
+    #[inline]
     pub fn operand(self, value: ValueId) -> OpState {
         self.group(&[value])
     }
 
     /// One group for each value.
-    pub fn operands(self, values: &[ValueId]) -> OpState {
-        values.iter().fold(self, |state, &value| state.operand(value))
+    #[inline]
+    pub fn operands(mut self, values: &[ValueId]) -> OpState {
+        values.chunks(1).for_each(|group| self.add_group(group));
+        self
     }
 
     pub fn optional(self, value: Option<ValueId>) -> OpState {
         self.group(value.as_slice())
     }
 
+    #[inline]
     pub fn group(mut self, values: &[ValueId]) -> OpState {
         self.add_group(values);
         self
     }
 
-    pub fn result(self, ty: Type) -> OpState {
-        self.results([ty])
+    #[inline]
+    pub fn result(mut self, ty: Type) -> OpState {
+        self.result_types.push(ty);
+        self
     }
 
     pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> OpState {
@@ -95,13 +101,15 @@ impl OpState {
     }
 
     /// Does nothing for `None`.
+    #[inline]
     pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> OpState {
         value.into().inspect(|&value| self.set_attr(name, value));
         self
     }
 
-    pub fn attrs(self, entries: impl IntoIterator<Item = NamedAttr>) -> OpState {
-        entries.into_iter().fold(self, |state, entry| state.attr(entry.name.as_str(), entry.value))
+    pub fn attrs(mut self, entries: impl IntoIterator<Item = NamedAttr>) -> OpState {
+        entries.into_iter().for_each(|entry| self.set_attr(entry.name.as_str(), entry.value));
+        self
     }
 
     /// Sets a unit attribute if `set`.

@@ -44,7 +44,14 @@ impl Op<'_> {
     }
 
     /// Whether the effects of the op, and of those inside that count as its own, are all known and pass a test.
+    #[inline]
     pub fn all_effects(self, test: &mut dyn FnMut(Op, Effect) -> bool) -> bool {
+        let def = self.def();
+        let lists_any = def.has(Trait::RecursiveEffects) || def.effects.is_some() || def.effects_of.is_some();
+        if lists_any { self.all_listed_effects(test) } else { def.has(Trait::NoEffects) }
+    }
+
+    fn all_listed_effects(self, test: &mut dyn FnMut(Op, Effect) -> bool) -> bool {
         let recursive = self.has(Trait::RecursiveEffects);
         let own = self.effects().map_or(recursive, |effects| effects.into_iter().all(|effect| test(self, effect)));
         own && (!recursive || self.children().all(|child| child.all_effects(test)))
@@ -67,6 +74,7 @@ impl Op<'_> {
     }
 
     /// Whether nothing would notice its removal, were its results unused.
+    #[inline]
     pub fn would_be_dead(self) -> bool {
         let def = self.def();
         let is_symbol = def.has(Trait::Symbol) || (def.has(Trait::OptionalSymbol) && self.symbol_name().is_some());
@@ -80,6 +88,7 @@ impl Op<'_> {
         !def.might_have(Trait::Terminator) && !is_symbol && self.all_effects(is_harmless)
     }
 
+    #[inline]
     pub fn is_trivially_dead(self) -> bool {
         self.is_unused() && self.would_be_dead()
     }

@@ -10,8 +10,8 @@ pub struct Format {
     pub derived: Vec<(Field, TypeSource)>,
     /// The result types come from the `infer` hook.
     pub infers_results: bool,
-    /// For each slot, whether an element other than a dictionary accounts for it.
-    pub shown: Vec<bool>,
+    /// The slots that no element but a dictionary accounts for, in the order of their names.
+    pub unshown: Vec<usize>,
     pub has_prop_dict: bool,
     pub shows_all_operands: bool,
     pub shows_all_operand_types: bool,
@@ -294,7 +294,7 @@ impl Format {
             elements,
             derived: compiler.derive_types(infers_results)?,
             infers_results,
-            shown: (0..def.attrs.len()).map(is_shown).collect(),
+            unshown: def.sorted_slots.iter().copied().filter(|&slot| !is_shown(slot)).collect(),
             has_prop_dict: compiler.has_prop_dict,
             shows_all_operands,
             shows_all_operand_types: compiler.typed.contains(&Field::AllOperands),

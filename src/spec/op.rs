@@ -21,7 +21,7 @@ pub struct OpDef {
     /// One for each property slot.
     pub attrs: Vec<AttrField>,
     /// For each slot, a [`name_key`].
-    pub(super) slot_keys: Vec<u16>,
+    pub(super) slot_keys: Vec<u128>,
     /// The slots in the order of their names.
     pub sorted_slots: Vec<usize>,
     /// The defaults that are stored when left out, by slot.
@@ -36,6 +36,8 @@ pub struct OpDef {
     pub default_dialect: &'static str,
     pub requirements: Vec<Requirement>,
     pub checks: Vec<Check>,
+    /// Some check on entry sees more than the op's counts, types and inherent attributes.
+    pub looks_beyond_signature: bool,
     pub format: Option<Format>,
     /// How to find each result's type from the operands and attributes, where that can be done for all.
     pub(super) result_sources: Option<Vec<TypeSource>>,
@@ -211,10 +213,15 @@ impl OpDef {
     }
 
     /// The property slot of an inherent attribute.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, name: &str) -> Option<usize> {
         let key = name_key(name);
-        (0..self.slot_keys.len()).find(|&slot| self.slot_keys[slot] == key && self.attrs[slot].name == name)
+        let slot = self.slot_keys.iter().position(|&own| own == key)?;
+        if name.len() <= SHORT_NAME { Some(slot) } else { self.long_slot(name, slot) }
+    }
+
+    fn long_slot(&self, name: &str, first: usize) -> Option<usize> {
+        (first..self.attrs.len()).find(|&slot| self.attrs[slot].name == name)
     }
 
     pub fn field(&self, name: &str) -> Option<Field> {
@@ -247,10 +254,20 @@ impl OpDef {
     }
 }
 
-/// Tells most names apart without following a pointer.
-#[inline]
-pub(super) fn name_key(name: &str) -> u16 {
-    u16::from_be_bytes([name.len() as u8, name.bytes().next().unwrap_or(0)])
+const SHORT_NAME: usize = 15;
+
+/// The length and some bytes, which are all of a short name. Overlapping reads spare a call to copy memory.
+#[inline(always)]
+pub(super) fn name_key(name: &str) -> u128 {
+    let (bytes, length) = (name.as_bytes(), name.len().min(u8::MAX.into()) as u64);
+    let (head, tail) = if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from_le_bytes(head), u64::from_le_bytes(tail) >> 8)
+    } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u32::from_le_bytes(head).into(), u32::from_le_bytes(tail).into())
+    } else {
+        (bytes.iter().fold(0, |head, &byte| head << 8 | u64::from(byte)), 0)
+    };
+    u128::from(head) << 64 | u128::from(tail << 8 | length)
 }
 
 impl OpKind {

@@ -10,9 +10,7 @@ use super::{
 use crate::hooks;
 use crate::ir::{Attr, DialectSet, OpKind, Type};
 
-/// Clauses may name fields that are declared after them, so they are compiled in this many rounds.
-const ROUNDS: usize = 3;
-
+/// Clauses may name fields that are declared after them, so they are compiled in rounds.
 fn round_of(keyword: &str) -> usize {
     match keyword {
         "attrs" | "properties" | "regions" => 0,
@@ -24,11 +22,10 @@ fn round_of(keyword: &str) -> usize {
 pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<OpDef, Located> {
     let mut def =
         OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
-    for round in 0..ROUNDS {
-        declaration.each_clause(|keyword, text| match round_of(keyword) == round {
-            true => def.add_clause(scope, keyword, text),
-            false => Ok(()),
-        })?;
+    let mut clauses: Vec<_> = declaration.clauses().enumerate().collect();
+    clauses.sort_by_key(|(_, (keyword, _))| round_of(keyword));
+    for (clause, (keyword, text)) in clauses {
+        def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
     }
     def.check_fields()?;
     def.operand_segments = def.add_segments(Trait::OperandSegments, OPERAND_SEGMENTS, |def| &def.operands)?;
@@ -44,6 +41,11 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.default?))).collect();
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
+    def.looks_beyond_signature = !def.parents.is_empty()
+        || !def.regions.is_empty()
+        || !def.successors.is_empty()
+        || def.requirements.iter().any(|required| matches!(required.rule, Rule::Holds(_)))
+        || def.checks.iter().any(|check| !matches!(check, Check::Trait(checked) if checked.is_about_types()));
     def.result_sources = inference::result_sources(&def);
     def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)

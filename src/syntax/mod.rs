@@ -7,8 +7,8 @@ mod value;
 
 pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};
 pub use op::{
-    Argument, Bindings, Directive, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, RegionStyle, Shown,
-    ValueText, parse_file, parse_recovering, print_in_parts, print_op, quote_op,
+    Argument, Bindings, Directive, NameCache, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, RegionStyle,
+    Shown, ValueText, parse_file, parse_recovering, print_in_parts, print_op, quote_op,
 };
 pub use parser::{Delimiter, Lists, Parser};
 pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr};

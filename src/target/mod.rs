@@ -11,7 +11,7 @@ pub mod llvm_ir;
 mod name_pattern;
 pub mod needs;
 mod nvidia;
-mod scratch;
+pub mod scratch;
 mod search;
 pub mod serialize;
 pub mod worker;

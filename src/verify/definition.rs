@@ -1,14 +1,29 @@
 //! Checks one op against its definition: counts, constraints, requirements and hooks.
 
-use super::signature::Signature;
+use std::cell::RefCell;
+
 use super::{symbols, traits};
-use crate::ir::{Attr, Op, Result, Type};
+use crate::ir::{Attr, BySignature, Op, Result, Signature, Type};
 use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
 
+thread_local!(static VALID: RefCell<BySignature<()>> = const { RefCell::new(BySignature::new()) });
+
+#[inline]
 pub fn verify(op: Op) -> Result {
-    let (def, signature) = (op.def(), Signature::of(op));
-    // Then only the checks that see more than types and attributes are left.
-    let is_known = signature.as_ref().is_some_and(Signature::is_known_valid);
+    let mut signature = Signature::default();
+    // A symbol's name is among its attributes, so no other op would have its signature.
+    if op.has(Trait::Symbol) || !signature.take_from(op) {
+        return check(op, false);
+    }
+    if VALID.with_borrow(|valid| valid.get(&signature).is_none()) {
+        return check(op, false).map(|()| VALID.with_borrow_mut(|valid| valid.insert(&signature, ())));
+    }
+    if op.def().looks_beyond_signature { check(op, true) } else { Ok(()) }
+}
+
+/// With a signature that is known to be valid, only the checks that see more than types and attributes are left.
+fn check(op: Op, is_known: bool) -> Result {
+    let def = op.def();
     if !is_known {
         verify_counts(op)?;
         verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
@@ -32,21 +47,25 @@ pub fn verify(op: Op) -> Result {
         verify_successor_operands(op)?;
     }
     def.checks.iter().try_for_each(|check| match *check {
-        Check::Trait(checked) if is_known && checked.is_about_types() => Ok(()),
+        Check::Trait(checked) if checked.is_about_types() => {
+            if is_known {
+                Ok(())
+            } else {
+                traits::verify_types(op, checked)
+            }
+        }
         Check::Trait(checked) => traits::verify(op, checked),
         Check::Hook(verify) => verify(op),
-    })?;
-    signature.filter(|_| !is_known).into_iter().for_each(Signature::remember);
-    Ok(())
+    })
 }
 
 /// The checks that may assume that the ops inside are valid.
-pub fn verify_regions(op: Op) -> Result {
+pub fn verify_regions(op: Op, checks_isolation: bool) -> Result {
     let def = op.def();
     if def.implicit_terminator.is_some() {
         traits::verify_implicit_terminator(op)?;
     }
-    if def.has(Trait::Isolated) {
+    if checks_isolation && def.has(Trait::Isolated) {
         traits::verify_isolation(op)?;
     }
     if def.has(Trait::SymbolTable) {
@@ -55,7 +74,11 @@ pub fn verify_regions(op: Op) -> Result {
     if let Some(infer) = def.infer {
         expect_inferred_types(op, infer(&Inference::of_op(op)))?;
     }
-    def.verify_regions.iter().try_for_each(|verify| verify(op))
+    run_region_hooks(op)
+}
+
+pub fn run_region_hooks(op: Op) -> Result {
+    op.def().verify_regions.iter().try_for_each(|verify| verify(op))
 }
 
 /// Types as a diagnostic lists them: `'i32', 'f32'`.
@@ -116,8 +139,12 @@ fn verify_counts(op: Op) -> Result {
     Err(op.error(message))
 }
 
+#[inline]
 fn verify_segments(op: Op, slot: Option<usize>, what: &str, count: usize) -> Result {
-    let Some(slot) = slot else { return Ok(()) };
+    slot.map_or(Ok(()), |slot| verify_sizes(op, slot, what, count))
+}
+
+fn verify_sizes(op: Op, slot: usize, what: &str, count: usize) -> Result {
     let (name, sizes) = (op.def().attrs[slot].name, op.properties()[slot].and_then(Attr::as_ints).unwrap_or_default());
     if sizes.iter().any(|&size| size < 0) {
         return Err(op.error(format_args!("'{name}' attribute cannot have negative elements")));
@@ -222,8 +249,9 @@ fn verify_region_sizes(op: Op) -> Result {
 }
 
 fn verify_successor_operands(op: Op) -> Result {
-    for (index, block) in op.successors().enumerate().filter(|&(index, _)| op.successor_range(index).is_some()) {
-        let (passed, taken) = (op.successor_operands(index), block.arguments());
+    for (index, block) in op.successors().enumerate() {
+        let Some(range) = op.successor_range(index) else { continue };
+        let (passed, taken) = (op.operands().slice(range), block.arguments());
         if passed.len() != taken.len() {
             let (passed, taken) = (passed.len(), taken.len());
             let message = format!("branch has {passed} operands for successor #{index}, but target block has {taken}");

@@ -1,15 +1,15 @@
 //! Dominance between blocks, ops and values, and the check that each definition dominates its uses.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, Region, RegionId, Result, Value};
+use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, OpId, Region, RegionId, Result, Value};
 use crate::spec::Trait;
 
 /// A reachable block's place in its region's dominator tree.
 #[derive(Default)]
 struct Node {
-    children: Vec<BlockId>,
+    children: SmallVec<[BlockId; 4]>,
     /// The positions of the block and all that it dominates, in a preorder walk of the tree.
     subtree: std::ops::Range<usize>,
 }
@@ -18,15 +18,21 @@ struct Node {
 #[derive(Default)]
 pub struct Dominance {
     analysed: FxHashSet<RegionId>,
+    /// The one of those that was asked about last.
+    latest: Option<RegionId>,
     nodes: FxHashMap<BlockId, Node>,
+    /// No value from outside this op is available.
+    boundary: Option<OpId>,
 }
 
 impl<'a> Region<'a> {
     /// The blocks that the entry reaches, each after those that it first leads to.
     pub fn postorder_blocks(self) -> Vec<Block<'a>> {
-        let mut seen: FxHashSet<BlockId> = self.entry().iter().map(|entry| entry.id).collect();
-        let (mut order, mut path): (_, Vec<_>) =
-            (Vec::new(), self.entry().map(|entry| (entry, 0)).into_iter().collect());
+        let count = self.blocks().count();
+        let mut seen = FxHashSet::with_capacity_and_hasher(count, FxBuildHasher);
+        let (mut order, mut path) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        seen.extend(self.entry().map(|entry| entry.id));
+        path.extend(self.entry().map(|entry| (entry, 0)));
         while let Some((block, next)) = path.pop() {
             let Some(&successor) = block.successor_ids().get(next) else {
                 order.push(block);
@@ -47,6 +53,9 @@ impl<'a> Region<'a> {
 impl Dominance {
     /// The iterative algorithm of Cooper, Harvey and Kennedy, over postorder numbers.
     fn analyse(&mut self, region: Region) {
+        if !self.analysed.insert(region.id) {
+            return;
+        }
         let order = region.postorder_blocks();
         let numbers: FxHashMap<BlockId, usize> = order.iter().map(|block| block.id).zip(0..).collect();
         let Some(entry) = order.len().checked_sub(1) else { return };
@@ -74,7 +83,8 @@ impl Dominance {
         let mut sizes = vec![1; order.len()];
         (0..entry).for_each(|number| sizes[parents[number].unwrap_or(entry)] += sizes[number]);
         let mut next_free = vec![1; order.len()];
-        self.nodes.insert(order[entry].id, Node { children: Vec::new(), subtree: 0..sizes[entry] });
+        self.nodes.reserve(order.len());
+        self.nodes.insert(order[entry].id, Node { children: SmallVec::new(), subtree: 0..sizes[entry] });
         for number in (0..entry).rev() {
             let parent = parents[number].unwrap_or(entry);
             let start = next_free[parent];
@@ -84,8 +94,9 @@ impl Dominance {
         }
     }
 
+    #[inline]
     fn node(&mut self, block: Block) -> Option<&Node> {
-        if let Some(region) = block.region().filter(|region| self.analysed.insert(region.id)) {
+        if let Some(region) = block.region().filter(|region| self.latest.replace(region.id) != Some(region.id)) {
             self.analyse(region);
         }
         self.nodes.get(&block.id)
@@ -110,15 +121,20 @@ impl Dominance {
     }
 
     /// Whether `user` may have the value as an operand.
+    #[inline]
     pub fn is_available(&mut self, value: Value, user: Op) -> bool {
-        if value.block() == user.block() && value.defining_op().is_none_or(|definition| definition.is_before(user)) {
-            return user.block().is_some();
+        let Some(block) = value.block() else { return false };
+        let is_just_above = user.block() == Some(block) && value.defining_op().is_none_or(|op| op.is_before(user));
+        is_just_above || self.is_available_from(block, value, user)
+    }
+
+    fn is_available_from(&mut self, block: Block, value: Value, user: Op) -> bool {
+        let Some(region) = block.region() else { return false };
+        let mut user = user;
+        while user.parent_region().is_none_or(|other| other.id != region.id) {
+            let Some(parent) = user.parent().filter(|parent| Some(parent.id) != self.boundary) else { return false };
+            user = parent;
         }
-        let Some((block, region)) = value.block().and_then(|block| Some((block, block.region()?))) else {
-            return false;
-        };
-        let beside = |op: Op<'_>| op.parent_region().is_some_and(|other| other.id == region.id);
-        let Some(user) = user.self_and_ancestors().find(|&op| beside(op)) else { return false };
         match (value.defining_op(), user.block()) {
             (Some(definition), Some(other)) if other == block => definition.is_before(user) || !region.is_ordered(),
             (_, other) => other.is_some_and(|other| self.block_dominates(block, other)),
@@ -127,21 +143,33 @@ impl Dominance {
 }
 
 pub fn verify(root: Op) -> Result {
-    let mut dominance = Dominance::default();
-    let mut pending = vec![root];
+    first_misplaced(root, Dominance::default()).map_or(Ok(()), |(op, index)| Err(explain(op, index)))
+}
+
+/// Whether every use in an isolated op is surely dominated by a definition inside it.
+pub fn holds_within(root: Op) -> bool {
+    first_misplaced(root, Dominance { boundary: Some(root.id), ..Dominance::default() }).is_none()
+}
+
+/// An op, and the index of its operand. With a boundary, any operand in an unreachable block counts.
+fn first_misplaced(root: Op<'_>, mut dominance: Dominance) -> Option<(Op<'_>, usize)> {
+    let mut pending: SmallVec<[Op; 8]> = smallvec![root];
     while let Some(parent) = pending.pop() {
         for block in parent.regions().flat_map(Region::blocks) {
             let is_reachable = dominance.is_reachable(block);
+            let is_checked = is_reachable || dominance.boundary.is_some();
             for op in block.ops() {
-                if is_reachable && let Some(index) = op.operands().position(|value| !dominance.is_available(value, op))
-                {
-                    return Err(explain(op, index));
+                let is_misplaced = |value| !is_reachable || !dominance.is_available(value, op);
+                if is_checked && let Some(index) = op.operands().position(is_misplaced) {
+                    return Some((op, index));
                 }
-                pending.extend(Some(op).filter(|op| !op.region_ids().is_empty() && !op.has(Trait::Isolated)));
+                if !op.region_ids().is_empty() && !op.has(Trait::Isolated) {
+                    pending.push(op);
+                }
             }
         }
     }
-    Ok(())
+    None
 }
 
 fn explain(op: Op, index: usize) -> Diagnostic {

@@ -6,7 +6,6 @@
 mod definition;
 mod dominance;
 mod lenient;
-mod signature;
 mod symbols;
 mod traits;
 
@@ -15,6 +14,8 @@ pub use dominance::Dominance;
 pub use lenient::LenientVerifier;
 pub use symbols::SymbolTables;
 pub use traits::compatible_shape;
+
+use smallvec::SmallVec;
 
 use crate::ir::{Block, Diagnostic, Op, Result};
 use crate::spec::{DialectDef, Trait};
@@ -25,7 +26,12 @@ const FEWEST_SHARED: usize = 8;
 
 /// Checks an op and all inside it.
 pub fn verify(op: Op) -> Result {
-    verify_structure(op)?;
+    verify_contents(op)?;
+    // One walk that finds nothing stands for the two that would, between the other checks.
+    if is_isolated(op) && op.def().is_registered() && dominance::holds_within(op) {
+        return definition::verify_regions(op, false);
+    }
+    on_exit(op)?;
     dominance::verify(op)
 }
 
@@ -35,27 +41,39 @@ pub fn verify_around(op: Op) -> Result {
     on_exit(op)
 }
 
+/// Checks an op after a change to nothing but attributes of its children.
+pub fn verify_headers(op: Op) -> Result {
+    let check = |child: Op| on_entry(child).and_then(|()| definition::run_region_hooks(child)).err();
+    op.children().filter_map(check).reduce(Diagnostic::then).map_or(Ok(()), Err)?;
+    verify_around(op)
+}
+
 fn is_isolated(op: Op) -> bool {
     !op.region_ids().is_empty() && op.has(Trait::Isolated)
 }
 
-fn verify_structure(op: Op) -> Result {
+/// All but the op's checks on exit, and dominance.
+fn verify_contents(op: Op) -> Result {
     on_entry(op)?;
-    let mut isolated = Vec::new();
+    let mut isolated = SmallVec::<[Op; 4]>::new();
     for block in op.regions().flat_map(|region| region.blocks()) {
         on_block_entry(op, block)?;
         for child in block.ops() {
-            if is_isolated(child) { isolated.push(child) } else { verify_structure(child)? }
+            match child.region_ids() {
+                [] => verify_around(child)?,
+                _ if child.has(Trait::Isolated) => isolated.push(child),
+                _ => verify_contents(child).and_then(|()| on_exit(child))?,
+            }
         }
         on_block_exit(op, block)?;
     }
     let failures = |ops: &[Op]| ops.iter().filter_map(|&op| verify(op).err()).collect::<Vec<_>>();
     let failures = match isolated.len() {
-        ..FEWEST_SHARED => failures(&isolated),
+        0 => return Ok(()),
+        1..FEWEST_SHARED => failures(&isolated),
         _ => crate::parallel::map_runs(op.ir.worthwhile_threads(), &isolated, failures).concat(),
     };
-    failures.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)?;
-    on_exit(op)
+    failures.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)
 }
 
 fn on_entry(op: Op) -> Result {
@@ -79,12 +97,23 @@ fn on_entry(op: Op) -> Result {
     Ok(())
 }
 
+#[inline]
 fn on_exit(op: Op) -> Result {
-    let def = op.def();
-    if def.is_registered() {
-        return definition::verify_regions(op);
+    match op.def() {
+        def if !def.is_registered() => check_unregistered(op),
+        def if def.regions.is_empty()
+            && def.infer.is_none()
+            && def.verify_regions.is_empty()
+            && !def.has(Trait::SymbolTable) =>
+        {
+            Ok(())
+        }
+        _ => definition::verify_regions(op, true),
     }
-    let dialects = op.ir.settings.dialects;
+}
+
+fn check_unregistered(op: Op) -> Result {
+    let (def, dialects) = (op.def(), op.ir.settings.dialects);
     // A name without a dot belongs to no dialect, even if it is a dialect's.
     match dialects.dialect(def.dialect).filter(|_| def.name != def.dialect) {
         Some(dialect) if !dialect.allows_unknown_ops => {

@@ -3,10 +3,14 @@
 use std::collections::hash_map::Entry;
 use std::sync::PoisonError;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::ir::{Attr, Name, Op, OpId, Region, Result, Symbols};
 use crate::spec::Trait;
+
+/// So few are searched one by one.
+const FEW_CHILDREN: usize = 2;
 
 /// Remembers the symbols of each table that it is asked about, so it must not outlive a change to them.
 #[derive(Default)]
@@ -22,6 +26,10 @@ impl SymbolTables {
             Entry::Occupied(known) => return find(known.get()),
             Entry::Vacant(vacant) => vacant,
         };
+        let children = table.body().into_iter().flat_map(|block| block.ops());
+        if children.clone().nth(FEW_CHILDREN).is_none() {
+            return children.clone().find(|op| op.symbol_name() == Some(name));
+        }
         // Folds and verifiers look up one name each, and must not read the whole table for it.
         let mut hints = table.ir.symbol_hints.lock().unwrap_or_else(PoisonError::into_inner);
         let is_still_so = |op: &Op| op.parent() == Some(table) && op.symbol_name() == Some(name);
@@ -96,15 +104,19 @@ pub fn verify_table(table: Op) -> Result {
     if !table.region(0).has_one_block() {
         return Err(table.error("Operations with a 'SymbolTable' must have exactly one block"));
     }
-    let mut symbols = FxHashMap::default();
-    for (op, name) in table.children().filter_map(|op| Some((op, op.symbol_name()?))) {
-        if let Some(earlier) = symbols.insert(name, op.id) {
-            let error = op.plain_error(format!("redefinition of symbol named '{name}'"));
-            return Err(error.with_note(table.ir.op(earlier).loc(), "see existing symbol definition here"));
+    let named: SmallVec<[(Name, Op); 8]> = table.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
+    let mut tables = SymbolTables::default();
+    if named.len() > 1 {
+        let mut symbols = FxHashMap::with_capacity_and_hasher(named.len(), FxBuildHasher);
+        for (name, op) in named {
+            if let Some(earlier) = symbols.insert(name, op.id) {
+                let error = op.plain_error(format!("redefinition of symbol named '{name}'"));
+                return Err(error.with_note(table.ir.op(earlier).loc(), "see existing symbol definition here"));
+            }
         }
+        tables.tables.insert(table.id, Symbols::new(symbols));
     }
-    let mut tables = SymbolTables { tables: FxHashMap::from_iter([(table.id, Symbols::new(symbols))]) };
-    let mut pending: Vec<Region> = table.regions().collect();
+    let mut pending: SmallVec<[Region; 8]> = table.regions().collect();
     while let Some(region) = pending.pop() {
         for op in region.ops() {
             op.def().verify_symbols.map_or(Ok(()), |verify| verify(op, &mut tables))?;

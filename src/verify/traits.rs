@@ -2,8 +2,10 @@
 
 use std::mem::discriminant;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::symbols;
-use crate::ir::{DYNAMIC, Op, Region, Result, Type, TypeKind};
+use crate::ir::{DYNAMIC, Op, Region, Result, Type, TypeKind, Value};
 use crate::spec::Trait;
 
 fn require(op: Op, holds: bool, message: &str) -> Result {
@@ -47,11 +49,6 @@ pub fn verify_structural(op: Op) -> Result {
 }
 
 pub fn verify(op: Op, checked: Trait) -> Result {
-    let (operands, all) = (op.operands().types(), op.operands().types().chain(op.results().types()));
-    let has_operand = || require(op, !op.operands().is_empty(), "expected 1 or more operands, but found 0");
-    let has_both = || has_operand().and_then(|()| require(op, !op.results().is_empty(), "expected 1 or more results"));
-    let first = all.clone().next().unwrap_or(Type::NONE);
-    let has_first_element = |ty: Type| ty.element_or_self() == first.element_or_self();
     match checked {
         Trait::Terminator => {
             require(op, op.block().is_some() && op.next().is_none(), "must be the last operation in the parent block")
@@ -64,6 +61,17 @@ pub fn verify(op: Op, checked: Trait) -> Result {
         },
         Trait::OptionalSymbol if op.attr("sym_name").is_none() => Ok(()),
         Trait::Symbol | Trait::OptionalSymbol => symbols::verify_symbol(op),
+        _ => Ok(()),
+    }
+}
+
+pub fn verify_types(op: Op, checked: Trait) -> Result {
+    let (operands, all) = (op.operands().types(), op.operands().types().chain(op.results().types()));
+    let has_operand = || require(op, !op.operands().is_empty(), "expected 1 or more operands, but found 0");
+    let has_both = || has_operand().and_then(|()| require(op, !op.results().is_empty(), "expected 1 or more results"));
+    let first = all.clone().next().unwrap_or(Type::NONE);
+    let has_first_element = |ty: Type| ty.element_or_self() == first.element_or_self();
+    match checked {
         Trait::SameTypeOperands => {
             require(op, operands.clone().all(|ty| ty == first), "requires all operands to have the same type")
         }
@@ -134,10 +142,12 @@ pub fn verify_implicit_terminator(op: Op) -> Result {
 
 pub fn verify_isolation(op: Op) -> Result {
     for outermost in op.regions() {
-        let mut pending: Vec<Region> = vec![outermost];
+        let mut pending: SmallVec<[Region; 8]> = smallvec![outermost];
         while let Some(region) = pending.pop() {
             for inner in region.ops() {
-                if !inner.operands().all(|value| value.block() == inner.block() || outermost.defines(value)) {
+                let is_inside =
+                    |value: Value| value.region().is_some_and(|own| own == region || outermost.contains(own));
+                if !inner.operands().all(is_inside) {
                     let error = inner.error("using value defined outside the region");
                     return Err(error.with_note(op.loc(), "required by region isolation constraints"));
                 }

@@ -19,6 +19,10 @@ use std::thread;
 
 use protocol::{GREETING, Request, Wire, send};
 
+/// It replaces `malloc` too, on which LLVM spends much of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Err(error) = serve() else { return ExitCode::SUCCESS };
     eprintln!("{GREETING}: {error}\nThis program is started by the other gpuir tools and takes no arguments.");

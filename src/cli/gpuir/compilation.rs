@@ -19,6 +19,7 @@ use crate::target::binary::chip_of;
 use crate::target::chips::{Chip, Family, Resolved, feature_list};
 use crate::target::host::{self, Vendor};
 use crate::target::llvm_ir;
+use crate::target::scratch::ScratchFolder;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 
 pub fn target_flag(help: &'static str) -> Arg {
@@ -134,7 +135,7 @@ impl HostObject {
     pub fn link(&self) -> Outcome<File> {
         let vendor = |chip: &Chip| if chip.family == Family::Nvptx { Vendor::Nvidia } else { Vendor::Amd };
         let failure = |why| Stop::Error(format!("cannot use a temporary file to link: {}", files::explain(&why)));
-        let folder = tempfile::tempdir().map_err(failure)?;
+        let folder = ScratchFolder::new().map_err(failure)?;
         let program = folder.path().join("program");
         host::link(&[&self.bytes], Chip::named(&self.chip).map(vendor), &program).map_err(Stop::Error)?;
         File::open(program).map_err(failure)

@@ -89,6 +89,9 @@ pub fn constant_index(value: Attr) -> Option<i64> {
 
 pub fn getelementptr(folder: &mut Folder) -> Folded {
     let op = folder.op();
+    if folder.constants().iter().all(Option::is_none) && op.ints("rawConstantIndices") != [0] {
+        return None;
+    }
     let mut dynamic = op.operands().ids().iter().zip(folder.constants()).skip(1);
     let (mut indices, mut operands) = (op.ints("rawConstantIndices").to_vec(), vec![op.operand(0).id]);
     for (index, (&operand, constant)) in indices.iter_mut().filter(|index| **index == DYNAMIC_INDEX).zip(&mut dynamic) {

@@ -9,6 +9,7 @@ pub static PASSES: &[Pass] = &[
         "Adds an AMD target to GPU modules.",
         attach_target::rocdl,
     )
+    .keeping_bodies()
     .with(attach_target::ROCDL_OPTIONS),
     Pass::new(
         "nvvm-attach-target",
@@ -16,6 +17,7 @@ pub static PASSES: &[Pass] = &[
         "Adds an NVIDIA target to GPU modules.",
         attach_target::nvvm,
     )
+    .keeping_bodies()
     .with(attach_target::NVVM_OPTIONS),
     Pass::new(
         "annotate-target",

@@ -6,7 +6,7 @@ mod print;
 pub use parse::{
     Argument, Bindings, OpParser, OpText, OperandRef, Outline, Recovered, ValueText, parse_file, parse_recovering,
 };
-pub use print::{OpPrinter, RegionStyle, Shown, print_in_parts, print_op, quote_op};
+pub use print::{NameCache, OpPrinter, RegionStyle, Shown, print_in_parts, print_op, quote_op};
 
 use crate::ir::Result;
 

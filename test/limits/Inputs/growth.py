@@ -75,6 +75,11 @@ PHIS = repeat(
 ERRORS = repeat("", "func.func @f$i(%x: i32) -> i64 { return %x : i32 }")
 EXPECTED = repeat("", "func.func @f$i(%x: i32) -> i64 { return %x : i32 } // expected-error {{return}}")
 PIECES = repeat("", "func.func @f(%x: i32) -> i64 { return %x : i32 }\n// -----")
+LINTS = repeat(
+    'gpu.module @m [#rocdl.target<chip = "gfx90a">] { llvm.func @f() {',
+    "%v$i = nvvm.read.ptx.sreg.tid.x : i32",
+    "llvm.return } }",
+)
 ALIASES = repeat("", '"x.y"() {map = affine_map<(d0) -> (d0 + $i)>} : () -> () loc("f":$i:1)')
 ENTRIES = repeat('"x.y"() {', "a$i = $i,", "z} : () -> ()")
 RESULTS = repeat('%r:1 = "x.y"() : () -> i32\nfunc.func private @f(', "i32 {x.a},", "i32)")
@@ -100,6 +105,7 @@ CASES = {
     "globals": (GLOBALS, TRANSLATE),
     "phis": (PHIS, TRANSLATE),
     "errors": (ERRORS, opt()),
+    "lints": (LINTS, opt("--lint")),
     "expected": (EXPECTED, opt("--verify-diagnostics")),
     "pieces": (PIECES, opt("--split-input-file")),
     "aliases": (ALIASES, opt("--mlir-print-debuginfo")),
@@ -112,7 +118,9 @@ for name in sys.argv[2:] or CASES:
     text, command = CASES[name]
     small, large = (measure(command, text(size), 900) for size in (count, 10 * count))
     ratio = large.seconds / max(small.seconds, LEAST_SECONDS)
-    is_good = large.kilobytes / small.kilobytes < WORST_RATIO and large.status == int(name in ("errors", "pieces"))
+    is_good = large.kilobytes / small.kilobytes < WORST_RATIO and large.status == int(
+        name in ("errors", "lints", "pieces")
+    )
     print(
         f"{name:14}{small.seconds:6.2f} s{large.seconds:6.2f} s{ratio:5.0f}x",
         "" if is_good else f"FAILED {large}",

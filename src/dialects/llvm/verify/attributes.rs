@@ -1,5 +1,7 @@
 //! Checks of the dialect's attributes, and of `llvm.*` attributes on ops, arguments and results.
 
+use std::cell::Cell;
+
 use super::data_layout;
 use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, AttrKind, Location, NamedAttr, Op, Param, Result, Settings, Type};
@@ -52,12 +54,16 @@ pub fn module_flag(params: &mut [Param], _: Settings) -> Check {
 }
 
 pub fn on_op(op: Op, attr: NamedAttr) -> Result {
-    if attr.name != "llvm.data_layout" {
+    // Every module of a file has the same long one.
+    thread_local!(static LAST_VALID: Cell<Option<Attr>> = const { Cell::new(None) });
+    if attr.name != "llvm.data_layout" || LAST_VALID.get() == Some(attr.value) {
         return Ok(());
     }
     let layout =
         attr.value.as_str().ok_or_else(|| op.error("expected 'llvm.data_layout' to be a string attributes"))?;
-    data_layout::check(layout).map_err(|reason| op.error(format!("invalid data layout descriptor: {reason}\n")))
+    data_layout::check(layout).map_err(|reason| op.error(format!("invalid data layout descriptor: {reason}\n")))?;
+    LAST_VALID.set(Some(attr.value));
+    Ok(())
 }
 
 /// The inputs and the results of a function of any dialect.

@@ -4,14 +4,20 @@
 //! on from there for as long as the ops stand alone. The parser proper takes such a run over if it arrives at the same
 //! place with no names in scope. A wrong guess or an error only ends a run, so the result is that of one thread.
 
+use std::cmp::Reverse;
+use std::mem::take;
+
 use super::OpParser;
-use crate::ir::{BlockId, Ir, Place};
+use super::scope::Scopes;
+use crate::ir::BlockId;
 use crate::parallel;
 use crate::syntax::parser::NamedTypes;
 use crate::syntax::{Parser, Token};
 
 /// A shorter run is read before another thread has started.
 const SHORTEST_RUN: usize = 32 << 10;
+/// With several, a thread that is held up reads fewer.
+const RUNS_PER_THREAD: usize = 16;
 
 pub(super) struct Run {
     start: usize,
@@ -33,61 +39,66 @@ fn next_start(text: &[u8], from: usize, indentation: usize) -> Option<usize> {
     })
 }
 
-/// Where the runs start, and where the last one ends.
-fn boundaries(text: &[u8], start: usize, runs: usize) -> Option<Vec<usize>> {
+/// Where the runs start, and where the last one ends. There must be at least one for each thread.
+fn boundaries(text: &[u8], start: usize, runs: usize, threads: usize) -> Option<Vec<usize>> {
     let length = (text.len() - start) / runs;
     [0, 2, 4].into_iter().find_map(|indentation| {
         let within = |run: usize| next_start(&text[..start + (run + 1) * length], start + run * length, indentation);
-        let later = (1..runs).map(within).collect::<Option<Vec<_>>>()?;
-        let first = if indentation == 0 { start } else { within(0)? };
-        Some([vec![first], later, vec![text.len()]].concat())
+        let first = if indentation == 0 { Some(start) } else { within(0) };
+        let found: Vec<_> = first.into_iter().chain((1..runs).filter_map(within)).chain([text.len()]).collect();
+        (found.len() > threads.max(runs / 4)).then_some(found)
     })
 }
 
-fn read_run(outer: &Parser, ir: &mut Ir, start: usize, limit: usize) -> Run {
-    let block = ir.new_block();
-    let mut parser = OpParser::new(ir, outer.text, start, block);
-    parser.parser.values = outer.values.definitions();
-    let (mut end, mut last) = (start, None);
-    while (parser.span().start as usize) < limit && (parser.at(Token::Word) || parser.at(Token::String)) {
-        if parser.operation().is_err() || !parser.scopes.is_empty() || parser.values.has_more_distinct(&outer.values) {
-            break;
+impl<'s> OpParser<'s> {
+    /// Reads on from the start of the range, with what earlier runs have left in the caches.
+    fn read_run(&mut self, outer: &Parser<'s>, range: &[usize]) -> Run {
+        let (start, block) = (range[0], self.ir.new_block());
+        let caches = take(&mut self.parser.values);
+        (self.parser, self.scopes) = (Parser::new(outer.text, start, self.settings), Scopes::new());
+        self.parser.values = outer.values.definitions_with(caches);
+        (self.block, self.default_dialect, self.has_deferred_locations) = (block, "builtin", false);
+        let (mut end, mut last) = (start, None);
+        while (self.span().start as usize) < range[1] && (self.at(Token::Word) || self.at(Token::String)) {
+            if self.operation().is_err() || !self.scopes.is_empty() || self.values.has_more_distinct(&outer.values) {
+                // What they hold may mean something else to the parser proper.
+                (self.parser.values, self.repeats) = Default::default();
+                break;
+            }
+            (end, last) = (self.previous_end(), self.ir.block(block).last_op().map(|op| op.id));
         }
-        (end, last) = (parser.previous_end(), parser.ir.block(block).last_op().map(|op| op.id));
+        if let Some(refused) = self.ir.block(block).last_op().map(|op| op.id).filter(|&op| Some(op) != last) {
+            self.ir.erase(refused);
+        }
+        let (named_types, has_deferred_locations) = (take(&mut self.parser.named_types), self.has_deferred_locations);
+        Run { start, end, block, named_types, has_deferred_locations }
     }
-    if let Some(refused) = parser.ir.block(block).last_op().map(|op| op.id).filter(|&op| Some(op) != last) {
-        parser.ir.erase(refused);
-    }
-    Run {
-        start,
-        end,
-        block,
-        named_types: parser.parser.named_types,
-        has_deferred_locations: parser.has_deferred_locations,
-    }
-}
 
-impl OpParser<'_> {
     pub(super) fn read_ahead(&mut self) {
         let (text, start) = (self.parser.text, self.span().start as usize);
         let most = (text.len() - start) / SHORTEST_RUN;
-        let runs = if most < 2 { return } else { parallel::count(self.ir.threads).min(most) };
-        let Some(boundaries) = (runs > 1).then(|| boundaries(text, start, runs)).flatten() else { return };
-        let (outer, shared) = (&self.parser, &*self.ir);
-        let read = parallel::map(shared.threads, &boundaries.windows(2).collect::<Vec<_>>(), |range| {
+        let threads = if most < 2 { return } else { parallel::count(self.ir.threads).min(most) };
+        let runs = most.min(threads.saturating_mul(RUNS_PER_THREAD));
+        let Some(boundaries) = (threads > 1).then(|| boundaries(text, start, runs, threads)).flatten() else { return };
+        let (outer, shared, block) = (&self.parser, &*self.ir, self.block);
+        let read = parallel::share(shared.threads, &boundaries.windows(2).collect::<Vec<_>>(), |claims| {
             let mut ir = shared.fork();
-            let run = read_run(outer, &mut ir, range[0], range[1]);
-            (ir, run)
+            let mut parser = OpParser::new(&mut ir, text, start, block);
+            let runs: Vec<_> = claims.map(|(_, range)| parser.read_run(outer, range)).collect();
+            drop(parser);
+            (ir.changes_from(shared), runs)
         });
-        // The first copy still knows the IR by the same ids, so it can take its place.
-        for (position, (ir, mut run)) in read.into_iter().enumerate() {
-            match position {
-                0 => *self.ir = ir,
-                _ => run.block = self.ir.append(ir, run.block),
+        for (position, (changes, runs)) in read.into_iter().enumerate() {
+            let runs = runs.into_iter().filter(|run| run.end > run.start);
+            if position == 0 {
+                self.ir.adopt(changes);
+                self.runs.extend(runs);
+            } else {
+                let renamed = self.ir.join(changes);
+                self.runs.extend(runs.map(|run| Run { block: renamed(run.block), ..run }));
             }
-            self.runs.extend((run.end > run.start).then_some(run));
         }
-        self.runs.reverse();
+        self.runs.sort_unstable_by_key(|run| Reverse(run.start));
     }
 
     /// Whether a run starts here, and has been taken over.
@@ -101,8 +112,8 @@ impl OpParser<'_> {
         if run.start != here || self.default_dialect != "builtin" || !self.scopes.has_no_values() || !agrees {
             return false;
         }
-        while let Some(op) = self.ir.block(run.block).first_op() {
-            self.ir.insert(op.id, Place::End(self.block));
+        if let Some(first) = self.ir.block(run.block).first_op() {
+            self.ir.move_tail(first.id, self.block);
         }
         self.named_types.bodies.extend(run.named_types.bodies);
         self.has_deferred_locations |= run.has_deferred_locations;

@@ -24,14 +24,17 @@ impl OpParser<'_> {
 
     fn custom_name(&mut self) -> Result<&'static OpDef> {
         let span = self.span();
-        let key = (self.default_dialect.as_ptr(), self.advance());
+        let key = (self.default_dialect.as_ptr(), self.spelling());
         if let Some(&def) = self.definitions.get(&key) {
             return Ok(def);
         }
         let written = self.text_of(span);
         let has_dialect = written.split_once('.').is_some_and(|(_, rest)| !rest.is_empty());
         let name = if has_dialect { written.to_string() } else { format!("{}.{written}", self.default_dialect) };
-        let def = self.settings.dialects.op(&name).ok_or_else(|| self.unknown_op(span, &written, &name))?;
+        let Some(def) = self.settings.dialects.op(&name) else {
+            self.advance();
+            return Err(self.unknown_op(span, &written, &name));
+        };
         self.definitions.insert(key, def);
         Ok(def)
     }
@@ -52,6 +55,11 @@ impl OpParser<'_> {
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {
         let span = self.span();
         let def = self.custom_name()?;
+        self.repeated_or(def, named_results, |parser| parser.custom_parts(def, span, named_results))
+    }
+
+    fn custom_parts(&mut self, def: &'static OpDef, span: Span, named_results: usize) -> Result<OpId> {
+        self.advance();
         let outer = (
             replace(&mut self.name_span, span),
             replace(&mut self.named_results, named_results),

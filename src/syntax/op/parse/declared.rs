@@ -297,8 +297,9 @@ impl OpParser<'_> {
         let invalid =
             |reason| format!("invalid properties {properties} for op {}: {reason}", self.custom_op.unwrap_or(""));
         let def = state.def();
-        let is_missing =
-            |&slot: &usize| def.attrs[slot].required && def.format.as_ref().is_some_and(|it| !it.shown[slot]);
+        let is_missing = |&slot: &usize| {
+            def.attrs[slot].required && def.format.as_ref().is_some_and(|it| it.unshown.contains(&slot))
+        };
         let outcome = set_properties(state, properties).and_then(|()| {
             match (0..def.attrs.len()).filter(is_missing).find(|&slot| state.properties[slot].is_none()) {
                 Some(slot) => {

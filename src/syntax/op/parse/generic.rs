@@ -62,7 +62,6 @@ impl OpParser<'_> {
     fn generic_name(&mut self) -> Result<&'static OpDef> {
         let key = (std::ptr::null(), self.spelling());
         if let Some(&def) = self.definitions.get(&key) {
-            self.advance();
             return Ok(def);
         }
         let name = lexer::unquote(key.1);
@@ -72,10 +71,10 @@ impl OpParser<'_> {
         if name.contains(&0) {
             return Err(self.plain_error_here("null character not allowed in operation name"));
         }
-        self.advance();
         let (name, dialects) = (crate::ir::Name::new(name), self.settings.dialects);
         let def = dialects.op(name.as_str()).unwrap_or_else(|| OpDef::unregistered(name));
         if !self.settings.allow_unregistered_dialects && dialects.dialect(def.dialect).is_none() {
+            self.advance();
             let known = dialects.op_names().filter(|_| self.wants_suggestions());
             return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, known));
         }
@@ -84,8 +83,13 @@ impl OpParser<'_> {
     }
 
     pub(super) fn generic_operation(&mut self) -> Result<OpId> {
-        let span = self.span();
         let def = self.generic_name()?;
+        self.repeated_or(def, 0, |parser| parser.generic_op_of(def))
+    }
+
+    fn generic_op_of(&mut self, def: &'static OpDef) -> Result<OpId> {
+        let span = self.span();
+        self.advance();
         let mut state = OpState::new(def.kind, span.into());
         let result = match self.generic_parts(&mut state)? {
             None => check_inherent(def, &state.attributes),

@@ -7,6 +7,7 @@ mod generic;
 mod pieces;
 mod recovery;
 mod region;
+mod repeats;
 mod scope;
 
 use std::ops::{Deref, DerefMut};
@@ -39,6 +40,8 @@ pub struct OpParser<'s> {
     /// What other threads have read, last first.
     runs: Vec<ahead::Run>,
     spare_frames: Vec<declared::Frame>,
+    repeats: repeats::Repeats,
+    file_start: usize,
     has_deferred_locations: bool,
     /// Set if parsing goes on after an error.
     recovery: Option<Box<recovery::Recovery<'s>>>,
@@ -109,6 +112,8 @@ impl<'s> OpParser<'s> {
             definitions: FxHashMap::default(),
             runs: Vec::new(),
             spare_frames: Vec::new(),
+            repeats: Default::default(),
+            file_start: start,
             has_deferred_locations: false,
             recovery: None,
         }
@@ -170,7 +175,9 @@ impl<'s> OpParser<'s> {
             _ => return Err(self.missing("expected operation name in quotes")),
         };
         self.ir.insert(op, Place::End(self.block));
-        self.drop_obsolete_terminator(op);
+        if !self.ir.op(op).region_ids().is_empty() {
+            self.drop_obsolete_terminator(op);
+        }
         if let Some(loc) = self.trailing_location()? {
             self.ir.set_loc(op, loc);
         }
@@ -183,10 +190,12 @@ impl<'s> OpParser<'s> {
                 if defined == 0 { "cannot name an operation with no results" } else { &mismatch },
             ));
         }
-        let references =
-            names.iter().flat_map(|&(span, count)| (0..count as u32).map(move |number| OperandRef { span, number }));
-        for (index, reference) in references.enumerate() {
-            self.define(reference, self.ir.op(op).result(index).id)?;
+        let mut position = 0;
+        for &(span, count) in &names {
+            for number in 0..count as u32 {
+                self.define(OperandRef { span, number }, self.ir.op(op).result(position).id)?;
+                position += 1;
+            }
         }
         self.note_op(op, start, name);
         Ok(())
@@ -203,10 +212,13 @@ impl<'s> OpParser<'s> {
     }
 
     /// `loc(...)`, if it comes next. An alias that is defined further down stands as the span of its name until then.
+    #[inline]
     pub fn trailing_location(&mut self) -> Result<Option<Loc>> {
-        if !self.eat_keyword("loc") {
-            return Ok(None);
-        }
+        if self.at_keyword("loc") { self.written_location().map(Some) } else { Ok(None) }
+    }
+
+    fn written_location(&mut self) -> Result<Loc> {
+        self.advance();
         self.expect_with(Token::LParen, "expected '(' in location")?;
         let span = self.span();
         let loc = if self.at(Token::Hash) && !self.spelling().contains(&b'.') {
@@ -218,7 +230,7 @@ impl<'s> OpParser<'s> {
             self.location()?.into()
         };
         self.expect_with(Token::RParen, "expected ')' in location")?;
-        Ok(Some(loc))
+        Ok(loc)
     }
 
     fn resolved(&mut self, loc: Loc) -> Result<Loc> {

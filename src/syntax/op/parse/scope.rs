@@ -63,8 +63,15 @@ impl<'s> Scopes<'s> {
 
     pub fn leave_region(&mut self) -> Result {
         let (first, blocks) = self.regions.pop().unwrap_or_default();
-        for key in self.definitions.drain(first..) {
-            self.values.remove(&key);
+        let ending = self.definitions.drain(first..);
+        // At the end of a function all names go, and clearing costs in proportion to the capacity.
+        if ending.len() == self.values.len() && first == 0 && ending.len() * 64 >= self.values.capacity() {
+            self.values.clear();
+        } else {
+            ending.for_each(|key| _ = self.values.remove(&key));
+        }
+        if blocks.is_empty() {
+            return Ok(());
         }
         expect_defined(blocks.values(), "reference to an undefined block")
     }
@@ -104,9 +111,14 @@ impl<'s> OpParser<'s> {
         self.scopes.values.get(&self.key(reference)).map(|known| known.span)
     }
 
+    pub(super) fn value_named(&self, reference: OperandRef) -> Option<ValueId> {
+        self.scopes.values.get(&self.key(reference)).map(|known| known.id)
+    }
+
     /// The value of a name, which must have this type.
     pub fn resolve(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
         let (key, span) = (self.key(reference), reference.span);
+        self.repeats.resolved.iter_mut().for_each(|resolved| resolved.push(reference));
         if let Some(&known) = self.scopes.values.get(&key) {
             let prior = self.ir.type_of(known.id);
             if prior == ty {

@@ -73,11 +73,10 @@ fn is_present(op: Op, field: Field) -> bool {
 /// The inherent attributes that no element shows and that differ from their defaults.
 fn leftovers(op: Op<'_>, format: &'static Format) -> impl Iterator<Item = (NamedAttr, bool)> {
     let def = op.def();
-    let is_left = move |&&slot: &&usize| {
-        !format.shown[slot] && (def.segment_count(slot).is_some() || is_present(op, Field::Attr(slot)))
-    };
-    def.sorted_slots.iter().filter(is_left).filter_map(move |&slot| {
-        Some((NamedAttr::new(def.attrs[slot].name, op.properties()[slot]?), def.attrs[slot].hidden))
+    format.unshown.iter().filter_map(move |&slot| {
+        let (value, field) = (op.properties()[slot]?, &def.attrs[slot]);
+        let is_left = Some(value) != field.default || def.segment_count(slot).is_some();
+        is_left.then_some((NamedAttr { name: field.name, value }, field.hidden))
     })
 }
 
@@ -155,9 +154,10 @@ impl OpPrinter {
     }
 
     fn field_types(&mut self, op: Op, field: Field, qualified: bool) {
-        let group = op.def().value_field(field).filter(|group| !qualified && group.repeat == Repeat::One);
-        match (group.map(|group| group.constraint.form()), op.values_of(field).first()) {
-            (Some(Form::Dialect(_)), Some(value)) => self.stripped_type(value.ty()),
+        let group = op.def().value_field(field).filter(|group| group.repeat == Repeat::One);
+        match group.and_then(|group| Some((group.constraint.form(), op.values_of(field).first()?))) {
+            Some((Form::Dialect(_), value)) if !qualified => self.stripped_type(value.ty()),
+            Some((_, value)) => self.ty(value.ty()),
             _ => self.grouped(op, field, |printer, values| printer.types(values.types())),
         }
     }

@@ -3,15 +3,16 @@
 mod declared;
 mod names;
 mod pieces;
+mod repeats;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub use declared::Shown;
-use names::{Label, Names};
+use names::Names;
 pub(super) use pieces::is_keyword;
 
-use crate::ir::{Block, Name, Op, Region, Value};
+use crate::ir::{Block, Name, Op, OpId, Region, Value};
 use crate::parallel;
 use crate::spec::Trait;
 use crate::syntax::{Piece, PrintOptions, Printer};
@@ -20,6 +21,9 @@ use crate::syntax::{Piece, PrintOptions, Printer};
 pub struct OpPrinter {
     printer: Printer,
     names: Arc<Names>,
+    /// What is inside the next op has no names yet.
+    is_unnamed: bool,
+    repeats: Box<repeats::Repeats>,
     indent: usize,
     default_dialect: &'static str,
 }
@@ -66,15 +70,37 @@ pub fn print_op(op: Op, options: PrintOptions) -> String {
 
 /// [`print_op`], for a caller that only writes the text out.
 pub fn print_in_parts(op: Op, options: PrintOptions) -> Vec<String> {
-    let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
-    let names = Arc::new(Names::new(op.self_and_ancestors().find(ends_scope).unwrap_or(op), options));
-    let (printer, default_dialect) = (Printer::new(options), "builtin");
-    let mut printer = OpPrinter { printer, names, indent: 0, default_dialect };
-    if op.parent().is_none() && !options.local_scope {
-        return printer.file(op);
+    NameCache::default().print(op, options)
+}
+
+/// Keeps the names of the last scope, for printing many ops of one function. The IR must not change meanwhile.
+#[derive(Default)]
+pub struct NameCache([Option<(OpId, Arc<Names>)>; 2]);
+
+impl NameCache {
+    /// Only `generic` may differ between the options of two calls.
+    pub fn print(&mut self, op: Op, options: PrintOptions) -> Vec<String> {
+        let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
+        let scope = op.self_and_ancestors().find(ends_scope).unwrap_or(op);
+        let unnamed = || Names::empty(if scope.parent().is_none() { op.ir.value_bound() } else { 0 }, options);
+        let is_unnamed = op.parent().is_none();
+        let names = match &mut self.0[usize::from(options.generic)] {
+            _ if is_unnamed => Arc::new(unnamed()),
+            Some((known, names)) if *known == scope.id => names.clone(),
+            kept => {
+                let mut names = unnamed();
+                names.name_all(scope);
+                kept.insert((scope.id, Arc::new(names))).1.clone()
+            }
+        };
+        let (printer, repeats, default_dialect) = (Printer::new(options), Box::default(), "builtin");
+        let mut printer = OpPrinter { printer, names, is_unnamed, repeats, indent: 0, default_dialect };
+        if op.parent().is_none() && !options.local_scope {
+            return printer.file(op);
+        }
+        printer.operation(op);
+        vec![printer.printer.out]
     }
-    printer.operation(op);
-    vec![printer.printer.out]
 }
 
 /// An op as a diagnostic shows it: on a line of its own if it takes several. It need not be valid if `generic`.
@@ -113,6 +139,13 @@ impl OpPrinter {
     }
 
     fn operation(&mut self, op: Op) {
+        if self.is_unnamed && !Names::can_wait_for_children(op, self.options) {
+            Arc::make_mut(&mut self.names).name_all(op);
+            self.is_unnamed = false;
+            self.operation(op);
+            self.is_unnamed = true;
+            return;
+        }
         let loc = self.options.debug_info.then(|| op.loc().to_attr(&op.ir.source));
         loc.inspect(|&loc| self.visit(Piece::Location(loc)));
         self.indentation();
@@ -135,19 +168,24 @@ impl OpPrinter {
     fn op_without_results(&mut self, op: Op) {
         let def = op.def();
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
-            return self.generic(op);
+            return self.repeated_or(op, |printer| printer.generic(op));
         }
-        let short = def.name.get(def.dialect.len() + 1..).filter(|_| def.dialect == self.default_dialect);
+        let is_default = def.dialect.len() == self.default_dialect.len() && def.dialect == self.default_dialect;
+        let short = if is_default { def.name.get(def.dialect.len() + 1..) } else { None };
         self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
-        match (def.print, &def.format) {
-            (Some(print), _) => print(self, op),
-            (None, Some(format)) => self.declared(op, format, &format.elements),
+        self.repeated_or(op, |printer| match (def.print, &def.format) {
+            (Some(print), _) => print(printer, op),
+            (None, Some(format)) => printer.declared(op, format, &format.elements),
             (None, None) => {}
-        }
+        });
     }
 
     fn result_names(&mut self, op: Op) {
         let (mut position, count) = (0, op.results().len());
+        if count == 1 {
+            self.label(op.result(0));
+            return self.text(" = ");
+        }
         while position < count {
             let group = self.names.group_of(op, position);
             self.label(op.result(position));
@@ -161,33 +199,19 @@ impl OpPrinter {
     }
 
     fn label(&mut self, value: Value) {
-        match self.names.label(value) {
-            Label::None => self.text("<<UNKNOWN SSA VALUE>>"),
-            Label::Number(number) => {
-                self.text("%");
-                self.int(number.into());
-            }
-            Label::Text(index) => {
-                self.printer.text("%");
-                self.printer.text(self.names.text(index));
-            }
-        }
+        self.names.write_label(&mut self.printer, value);
     }
 
     pub fn operand(&mut self, value: Value) {
-        let Some(op) = value.defining_op().filter(|op| op.results().len() > 1) else { return self.label(value) };
-        let group = self.names.group_of(op, value.position());
-        self.label(op.result(group.start));
-        if group.len() > 1 {
-            self.text("#");
-            self.int((value.position() - group.start) as i64);
-        }
+        let start = self.out.len();
+        self.names.write_operand(&mut self.printer, value);
+        self.repeats.note(value, start, self.printer.out.len());
     }
 
     pub fn successor(&mut self, block: Block) {
         let Some(number) = self.names.block(block) else { return self.text("INVALIDBLOCK") };
         self.text("^bb");
-        self.int(number.into());
+        self.small_int(number);
     }
 
     fn generic(&mut self, op: Op) {
@@ -249,13 +273,19 @@ impl OpPrinter {
         if !is_module || ops.clone().nth(FEWEST_SHARED).is_none() || parallel::count(threads) == 1 {
             return ops.for_each(|op| self.line(op));
         }
-        let parts = parallel::map_runs(threads, &ops.collect::<Vec<_>>(), |run| {
-            let mut part = OpPrinter { printer: Printer::new(self.options), names: self.names.clone(), ..*self };
+        let ops: Vec<_> = ops.collect();
+        let parts = parallel::share(threads, &parallel::runs(threads, &ops), |claims| {
+            let own_names = || Arc::new(Names::empty(block.ir.value_bound(), self.options));
+            let names = if self.is_unnamed { own_names() } else { self.names.clone() };
+            let mut part = OpPrinter { printer: Printer::new(self.options), names, repeats: Box::default(), ..*self };
             part.start_draft();
-            run.iter().for_each(|&op| part.line(op));
-            part.take_parts()
+            let print = |(position, run): (usize, &&[Op])| {
+                run.iter().for_each(|&op| part.line(op));
+                (position, part.take_parts())
+            };
+            claims.map(print).collect()
         });
-        self.append_parts(parts.into_iter().flatten());
+        self.append_parts(parallel::in_order(parts).flatten());
     }
 
     fn block_header(&mut self, block: Block) {

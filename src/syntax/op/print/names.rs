@@ -9,17 +9,35 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Block, BlockId, Loc, Location, Op, Region, Value, ValueId};
-use crate::spec::Field;
-use crate::syntax::PrintOptions;
+use crate::ir::{Block, BlockId, DialectSet, Loc, Location, Op, Region, Value, ValueId};
+use crate::spec::{Field, ops};
+use crate::syntax::{PrintOptions, Printer};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Label {
+enum Label {
     /// Out of scope, or a later result of a group.
     None,
     Number(u32),
+    /// `arg` and a number.
+    Argument(u32),
     /// An index into `Names::ranges`.
     Text(u32),
+}
+
+impl Label {
+    fn pack(self) -> u32 {
+        match self {
+            Label::None => 0,
+            Label::Number(number) => number << 2 | 1,
+            Label::Argument(number) => number << 2 | 2,
+            Label::Text(index) => index << 2 | 3,
+        }
+    }
+
+    fn unpack(packed: u32) -> Label {
+        [Label::None, Label::Number(packed >> 2), Label::Argument(packed >> 2), Label::Text(packed >> 2)]
+            [packed as usize & 3]
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -29,16 +47,19 @@ struct Counters {
     conflict: u32,
 }
 
+#[derive(Clone)]
 pub struct Names {
     /// By the value's index, for a whole file.
-    labels: Vec<Label>,
+    labels: Vec<u32>,
     /// In its place for a part of one, since there may be as many parts to print as there are values.
-    few_labels: FxHashMap<ValueId, Label>,
+    few_labels: FxHashMap<ValueId, u32>,
     blocks: FxHashMap<BlockId, u32>,
     text: String,
     ranges: Vec<Range<u32>>,
     /// The texts in scope, as indices into `ranges`.
     used: HashTable<u32>,
+    /// No other name can look like that of an argument, so those need not be listed in `used`.
+    are_arguments_apart: bool,
     next: Counters,
     options: PrintOptions,
 }
@@ -49,25 +70,71 @@ fn text_of<'a>(text: &'a str, ranges: &[Range<u32>], index: u32) -> &'a str {
 }
 
 impl Names {
-    pub fn new(root: Op, options: PrintOptions) -> Names {
-        let labels = vec![Label::None; if root.parent().is_none() { root.ir.value_bound() } else { 0 }];
+    /// Names nothing yet. The table of labels takes memory only where it is written.
+    pub fn empty(value_bound: usize, options: PrintOptions) -> Names {
         let (few_labels, blocks, text, ranges, used, next) = Default::default();
-        let mut names = Names { labels, few_labels, blocks, text, ranges, used, next, options };
-        names.name_results(root);
-        names.name_regions(root.regions());
-        names
+        let (labels, are_arguments_apart) = (vec![0; value_bound], false);
+        Names { labels, few_labels, blocks, text, ranges, used, are_arguments_apart, next, options }
     }
 
-    pub fn label(&self, value: Value) -> Label {
-        self.labels.get(value.id.index()).or_else(|| self.few_labels.get(&value.id)).copied().unwrap_or(Label::None)
+    /// Names an op's results and all inside it, from the start, in place of what was named before.
+    pub fn name_all(&mut self, root: Op) {
+        // Only these can give a value a name such as `arg0`.
+        self.are_arguments_apart =
+            !self.options.name_loc_as_prefix && root.ir.settings.dialects == DialectSet::BUILT_IN;
+        self.blocks = FxHashMap::default();
+        self.text.clear();
+        self.ranges.clear();
+        self.next = Counters::default();
+        self.name_results(root);
+        self.name_regions(root.regions());
     }
 
-    pub fn text(&self, index: u32) -> &str {
+    /// Whether each op inside can be named on its own, since this one defines no value and shows no block.
+    pub fn can_wait_for_children(op: Op, options: PrintOptions) -> bool {
+        let is_bare = |block: Block| block.arguments().is_empty() && block.ops().all(|op| op.results().is_empty());
+        let is_module = op.is(ops::builtin::MODULE) || op.is(ops::gpu::MODULE);
+        is_module && !options.generic && !options.unique_ssa_ids && op.body().is_some_and(is_bare)
+    }
+
+    #[inline]
+    fn label(&self, value: Value) -> Label {
+        Label::unpack(self.labels.get(value.id.index()).or_else(|| self.few_labels.get(&value.id)).map_or(0, |&it| it))
+    }
+
+    #[inline]
+    pub fn write_label(&self, printer: &mut Printer, value: Value) {
+        let label = self.label(value);
+        printer.text(if label == Label::None { "<<UNKNOWN SSA VALUE>>" } else { "%" });
+        match label {
+            Label::None => {}
+            Label::Number(number) => printer.small_int(number),
+            Label::Argument(number) => {
+                printer.text("arg");
+                printer.small_int(number);
+            }
+            Label::Text(index) => printer.text(self.text(index)),
+        }
+    }
+
+    pub fn write_operand(&self, printer: &mut Printer, value: Value) {
+        let Some(op) = value.defining_op().filter(|op| op.results().len() > 1) else {
+            return self.write_label(printer, value);
+        };
+        let group = self.group_of(op, value.position());
+        self.write_label(printer, op.result(group.start));
+        if group.len() > 1 {
+            printer.text("#");
+            printer.int((value.position() - group.start) as i64);
+        }
+    }
+
+    fn text(&self, index: u32) -> &str {
         text_of(&self.text, &self.ranges, index)
     }
 
     pub fn block(&self, block: Block) -> Option<u32> {
-        self.blocks.get(&block.id).copied()
+        if block.is_entry() && block.region().is_some() { Some(0) } else { self.blocks.get(&block.id).copied() }
     }
 
     /// The results that share a name with this one.
@@ -81,9 +148,8 @@ impl Names {
     fn name_regions<'a>(&mut self, regions: impl DoubleEndedIterator<Item = Region<'a>>) {
         for region in regions.rev() {
             let (counters, first_text) = (self.next, self.ranges.len() as u32);
-            self.name_region(region);
+            let nested = self.name_region(region);
             let own_texts = first_text..self.ranges.len() as u32;
-            let nested: Vec<_> = region.ops().filter(|op| !op.region_ids().is_empty()).flat_map(Op::regions).collect();
             self.name_regions(nested.into_iter());
             for index in own_texts {
                 let hash = FxBuildHasher.hash_one(self.text(index));
@@ -95,7 +161,8 @@ impl Names {
         }
     }
 
-    fn name_region(&mut self, region: Region) {
+    /// Gives the regions directly inside.
+    fn name_region<'a>(&mut self, region: Region<'a>) -> Vec<Region<'a>> {
         if let Some((op, name_arguments)) = region.parent_op().and_then(|op| Some((op, op.def().argument_names?)))
             && !self.options.generic
         {
@@ -106,21 +173,29 @@ impl Names {
                 }
             });
         }
-        let mut name = String::new();
+        let mut nested = Vec::new();
         for (block, number) in region.blocks().zip(0..) {
-            self.blocks.insert(block.id, number);
+            self.blocks.extend((number > 0).then_some((block.id, number)));
             for argument in block.arguments() {
                 if self.label(argument) != Label::None {
                     continue;
                 }
-                name.clear();
-                if number == 0 {
-                    name.extend(["arg", itoa::Buffer::new().format(self.next.argument)]);
-                    self.next.argument += 1;
-                }
-                self.set(argument, &name);
+                if number == 0 { self.name_argument(argument) } else { self.set(argument, "") }
             }
-            block.ops().for_each(|op| self.name_results(op));
+            for op in block.ops() {
+                self.name_results(op);
+                op.regions().for_each(|region| nested.push(region));
+            }
+        }
+        nested
+    }
+
+    fn name_argument(&mut self, argument: Value) {
+        let number = self.next.argument;
+        self.next.argument += 1;
+        match self.are_arguments_apart {
+            true => self.store(argument, Label::Argument(number)),
+            false => self.set(argument, &format!("arg{number}")),
         }
     }
 
@@ -139,6 +214,7 @@ impl Names {
     }
 
     /// An empty name asks for a number.
+    #[inline]
     fn set(&mut self, value: Value, name: &str) {
         let from_location = match self.options.name_loc_as_prefix.then(|| value.loc()) {
             Some(Loc::Attr(attr)) => attr.as_location(),
@@ -151,12 +227,17 @@ impl Names {
         } else {
             Label::Text(self.unique(name))
         };
+        self.store(value, label);
+    }
+
+    fn store(&mut self, value: Value, label: Label) {
         match self.labels.get_mut(value.id.index()) {
-            Some(slot) => *slot = label,
-            None => _ = self.few_labels.insert(value.id, label),
+            Some(slot) => *slot = label.pack(),
+            None => _ = self.few_labels.insert(value.id, label.pack()),
         }
     }
 
+    #[inline(never)]
     fn unique(&mut self, name: &str) -> u32 {
         let start = self.text.len();
         if name.starts_with(|first: char| first.is_ascii_digit()) {
@@ -165,7 +246,9 @@ impl Names {
         for byte in name.bytes() {
             match byte {
                 b' ' => self.text.push('_'),
-                _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => self.text.push(byte.into()),
+                _ if byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-') => {
+                    self.text.push(byte.into())
+                }
                 _ => _ = write!(self.text, "{byte:X}"),
             }
         }

@@ -37,6 +37,8 @@ pub struct ValueState<'s> {
     /// Those of attributes, then those of types.
     aliases: [FxHashMap<&'s [u8], Alias>; 2],
     distinct: FxHashMap<u64, Attr>,
+    /// Those come from another parser.
+    is_borrowed: bool,
     types: FxHashMap<&'s [u8], Type>,
     attrs: FxHashMap<(&'s [u8], Option<Type>), Attr>,
     /// Set inside another value or an alias definition. There a text's meaning can depend on what surrounds it.
@@ -47,9 +49,13 @@ pub struct ValueState<'s> {
 }
 
 impl ValueState<'_> {
-    /// The aliases and distinct attributes so far, for another parser of the same file.
-    pub fn definitions(&self) -> Self {
-        ValueState { aliases: self.aliases.clone(), distinct: self.distinct.clone(), ..ValueState::default() }
+    /// The aliases and distinct attributes so far, for another parser of the same file. If that one has had them
+    /// before, and has defined none, it keeps its state.
+    pub fn definitions_with(&self, earlier: Self) -> Self {
+        if earlier.is_borrowed {
+            return earlier;
+        }
+        ValueState { aliases: self.aliases.clone(), distinct: self.distinct.clone(), is_borrowed: true, ..earlier }
     }
 
     pub fn has_more_distinct(&self, other: &ValueState) -> bool {

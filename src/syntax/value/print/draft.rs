@@ -50,6 +50,11 @@ impl Printer {
         self.draft.is_some()
     }
 
+    /// A number that rises with each piece whose text depends on the whole file.
+    pub fn open_pieces(&self) -> usize {
+        self.draft.as_ref().map_or(0, |draft| draft.holes.len() + draft.visits.len())
+    }
+
     fn piece(&mut self, piece: Piece) {
         match piece {
             Piece::Type(ty) => self.ty(ty),
@@ -119,10 +124,10 @@ impl Printer {
         }
     }
 
-    /// Ends the draft.
+    /// What has been drafted so far.
     pub fn take_parts(&mut self) -> Vec<DraftPart> {
         self.close_part();
-        self.draft.take().unwrap_or_default().earlier
+        self.draft.as_mut().map(|draft| take(&mut draft.earlier)).unwrap_or_default()
     }
 
     pub fn append_parts(&mut self, parts: impl IntoIterator<Item = DraftPart>) {
@@ -135,6 +140,7 @@ impl Printer {
     /// The definitions of aliases, and then the text with its holes filled. Joining the parts would hold them twice.
     pub fn finish_draft(&mut self) -> Vec<String> {
         let parts = self.take_parts();
+        self.draft = None;
         self.start_collecting();
         parts.iter().flat_map(|part| &part.visits).for_each(|&piece| self.piece(piece));
         self.finish_collecting();

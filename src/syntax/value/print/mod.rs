@@ -59,7 +59,7 @@ impl fmt::Write for Printer {
 /// Whether a name can be written without quotes.
 fn is_bare_identifier(name: &[u8]) -> bool {
     name.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
-        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte))
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'))
 }
 
 impl Printer {
@@ -85,6 +85,12 @@ impl Printer {
 
     pub fn int(&mut self, value: i64) {
         self.out.push_str(itoa::Buffer::new().format(value));
+    }
+
+    /// Digit by digit, which for a few of them is faster than a call to copy memory.
+    #[inline]
+    pub fn small_int(&mut self, value: u32) {
+        itoa::Buffer::new().format(value).bytes().for_each(|digit| self.out.push((digit & 0x7F).into()));
     }
 
     pub fn display(&mut self, value: impl fmt::Display) {
