@@ -5,8 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Rewriter;
 use super::op_set::OpSet;
-use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Value, ValueId};
-use crate::spec::Trait;
+use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Use, Value, ValueId};
 
 /// A region and all inside it that have several blocks.
 fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {
@@ -76,8 +75,6 @@ pub(super) fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) 
 #[derive(Default)]
 struct Liveness {
     ops: OpSet,
-    /// How many ops inside the scope are not in the set. Ops outside it count against this too.
-    unproven: isize,
     arguments: FxHashSet<ValueId>,
     pending: Vec<ValueId>,
     known_branches: FxHashMap<BlockId, bool>,
@@ -95,7 +92,6 @@ impl Liveness {
 
     fn mark_needed_in(&mut self, region: Region) {
         for op in region.ops() {
-            self.unproven += 1;
             if !op.would_be_dead() {
                 self.mark_op(op);
             }
@@ -103,12 +99,10 @@ impl Liveness {
         }
     }
 
-    #[inline]
     fn mark_op(&mut self, op: Op) {
         if !self.ops.insert(op.id) {
             return;
         }
-        self.unproven -= 1;
         if op.successor_ids().is_empty() || op.operands().is_empty() {
             return op.operands().for_each(|value| self.pending.push(value.id));
         }
@@ -141,8 +135,46 @@ impl Liveness {
     }
 }
 
+/// Whether a look at each op shows that [`Liveness`] would keep it all. Dead code ends in an unused op or goes round
+/// a cycle, and in an ordered region each cycle passes a block's argument.
+fn is_plainly_live(region: Region) -> bool {
+    let is_ordered = region.is_ordered();
+    let is_live = |op: Op| {
+        !op.is_trivially_dead() && (is_ordered || op.results().is_empty()) && op.regions().all(is_plainly_live)
+    };
+    region
+        .blocks()
+        .all(|block| block.ops().all(is_live) && (block.is_entry() || block.arguments().all(is_needed_nearby)))
+}
+
+/// Whether a short search along the uses finds an op that stays in any case.
+fn is_needed_nearby(value: Value) -> bool {
+    const MOST_USES: usize = 32;
+    let mut reached: SmallVec<[Value; MOST_USES]> = smallvec![value];
+    let (mut next, mut uses_left) = (0, MOST_USES);
+    while let Some(value) = reached.get(next).copied() {
+        for Use { user, index } in value.uses().take(uses_left) {
+            let receiver = user.successors().enumerate().find_map(|(successor, block)| {
+                let passed = user.successor_range(successor).filter(|passed| passed.contains(&index))?;
+                block.arguments().get(index - passed.start)
+            });
+            if receiver.is_none() && !user.would_be_dead() {
+                return true;
+            }
+            let follower = receiver.or_else(|| user.results().first());
+            reached.extend(follower.filter(|follower| !reached.contains(follower)));
+            uses_left -= 1;
+        }
+        next += 1;
+    }
+    false
+}
+
 pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching) -> bool {
     let scope = branching.scope;
+    if is_plainly_live(rewriter.ir.region(scope)) {
+        return false;
+    }
     let live = Liveness::of(rewriter.ir.region(scope));
     for &region in branching.regions(rewriter.ir) {
         let has_dead = |block: Block| block.arguments().any(|value| !live.arguments.contains(&value.id));
@@ -154,10 +186,6 @@ pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching
                 erase_arguments(rewriter.ir, block, &positions);
             }
         }
-    }
-    let is_closed = rewriter.ir.region(scope).parent_op().is_some_and(|op| op.has(Trait::Isolated));
-    if is_closed && live.unproven == 0 {
-        return false;
     }
     let all = rewriter.ir.region(scope).ops().flat_map(Op::postorder).map(|op| op.id);
     let dead: Vec<_> = all.filter(|op| !live.ops.contains(op)).collect();

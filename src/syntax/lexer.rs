@@ -107,6 +107,8 @@ impl Token {
 
 /// The first token at or after an offset.
 pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
+    // Most tokens follow one space, and to skip anything the lexer starts twice.
+    let offset = offset + usize::from(text.get(offset) == Some(&b' '));
     let mut lexer = Token::lexer(&text[offset..]);
     match lexer.next() {
         Some(token) => {
