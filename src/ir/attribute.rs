@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::intern::{by_address, interner, keep};
+use super::intern::{arena, by_address, interner, keep};
 use super::{AffineMap, DenseElements, DialectKind, IntegerSet, Location, Name, Param, Type};
 
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl AttrKind<'_> {
         use AttrKind::*;
         match self {
             Unit => Unit,
-            Integer(ty, value) => Integer(ty, Box::leak(Box::new(value.clone()))),
+            Integer(ty, value) => Integer(ty, arena().alloc(value.clone())),
             Float(ty, bits) => Float(ty, bits),
             String(text, ty) => String(text, ty),
             Type(ty) => Type(ty),

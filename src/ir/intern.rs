@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, PoisonError};
 use std::thread::LocalKey;
 
+use bumpalo::Bump;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
@@ -39,7 +40,7 @@ impl<T> Interner<T> {
         }
         let mut shard = self.shards[(hash >> 40) as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(hash, |&(other, value)| other == hash && matches(value), |&(hash, _)| hash);
-        let value = entry.or_insert_with(|| (hash, Box::leak(Box::new(make())))).get().1;
+        let value = entry.or_insert_with(|| (hash, arena().alloc(make()))).get().1;
         self.recent.with(|recent| recent[place].set(Some((hash, value))));
         value
     }
@@ -54,9 +55,15 @@ macro_rules! interner {
 }
 pub(super) use interner;
 
+/// Nothing in it is ever freed, so it spares the allocator's bookkeeping, and keeps a value beside its parts.
+pub fn arena() -> &'static Bump {
+    thread_local!(static ARENA: &'static Bump = Box::leak(Box::default()));
+    ARENA.with(|&arena| arena)
+}
+
 /// A copy that lives as long as the interned value that holds it.
 pub fn keep<T: Clone>(items: &[T]) -> &'static [T] {
-    items.to_vec().leak()
+    arena().alloc_slice_clone(items)
 }
 
 /// Makes a handle compare and hash by address. Addresses differ between runs: never iterate a map keyed by one.

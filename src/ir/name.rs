@@ -4,22 +4,23 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::intern::{by_address, interner};
+use super::intern::{arena, by_address, interner};
 
 #[derive(Clone, Copy)]
 pub struct Name(&'static Stored);
 by_address!(Name);
 
 enum Stored {
-    Text(Box<str>),
-    Bytes { bytes: Box<[u8]>, lossy: OnceLock<String> },
+    Text(&'static str),
+    /// With the nearest text.
+    Bytes(&'static (Vec<u8>, OnceLock<String>)),
 }
 
 impl Stored {
     fn bytes(&self) -> &[u8] {
         match self {
             Stored::Text(text) => text.as_bytes(),
-            Stored::Bytes { bytes, .. } => bytes,
+            Stored::Bytes((bytes, _)) => bytes,
         }
     }
 }
@@ -29,8 +30,8 @@ impl Name {
         interner!(NAMES of Stored);
         let bytes = bytes.as_ref();
         let store = || match str::from_utf8(bytes) {
-            Ok(text) => Stored::Text(text.into()),
-            Err(_) => Stored::Bytes { bytes: bytes.into(), lossy: OnceLock::new() },
+            Ok(text) => Stored::Text(arena().alloc_str(text)),
+            Err(_) => Stored::Bytes(arena().alloc((bytes.into(), OnceLock::new()))),
         };
         Name(NAMES.intern(bytes, |stored| stored.bytes() == bytes, store))
     }
@@ -43,7 +44,7 @@ impl Name {
     pub fn as_str(self) -> &'static str {
         match self.0 {
             Stored::Text(text) => text,
-            Stored::Bytes { bytes, lossy } => lossy.get_or_init(|| String::from_utf8_lossy(bytes).into_owned()),
+            Stored::Bytes((bytes, lossy)) => lossy.get_or_init(|| String::from_utf8_lossy(bytes).into_owned()),
         }
     }
 

@@ -102,7 +102,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
 
     /// Converts an op and all inside it. On failure the IR is as it was.
     pub fn run(&mut self, ir: &mut Ir, root: OpId) -> Result {
-        let mut order = Vec::new();
+        let mut order = Vec::with_capacity(256);
         self.collect(ir.op(root), &mut order);
         let mut rewriter = Rewriter::new(ir, root);
         rewriter.deferred = Some(Deferred::default());

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::fold::fold;
 use super::op_set::OpSet;
@@ -64,7 +64,9 @@ impl Worklist {
         let mut next = Some(op);
         while let Some(op) = next.filter(|op| self.present.insert(op.id)) {
             self.stack.push(op.id);
-            next = op.parent_region().filter(|region| region.id != self.scope).and_then(Region::parent_op);
+            let is_first_of_block = op.previous().is_none_or(|previous| !self.present.contains(&previous.id));
+            let region = is_first_of_block.then(|| op.parent_region()).flatten();
+            next = region.filter(|region| region.id != self.scope).and_then(Region::parent_op);
         }
     }
 
@@ -86,7 +88,7 @@ impl Worklist {
 #[derive(Default)]
 struct Constants {
     by_value: FxHashMap<(RegionId, &'static str, Attr, Type), OpId>,
-    hoisted: FxHashSet<OpId>,
+    hoisted: OpSet,
 }
 
 impl Constants {
@@ -147,9 +149,9 @@ impl Greedy {
 
     /// Gives whether anything changed.
     fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
-        rewriter.worklist = Some(Worklist { stack: Vec::new(), present: OpSet::default(), scope });
-        let mut ops = Vec::new();
+        let mut ops = Vec::with_capacity(256);
         list_ops(rewriter.ir.region(scope), self.top_down, &mut ops);
+        rewriter.worklist = Some(Worklist { stack: Vec::with_capacity(ops.len()), present: OpSet::default(), scope });
         let mut constants = Constants::default();
         for op in ops {
             if self.hoists_constants && rewriter.op(op).constant().is_some() {

@@ -24,19 +24,29 @@ enum Roots {
 #[derive(Clone, Copy)]
 pub struct Row<F> {
     roots: Roots,
+    /// A kind whose [`bit`] is not in here is surely no root.
+    filter: u64,
     benefit: u16,
     pub(super) recursive: bool,
     pub(super) run: F,
 }
 
+const fn bit(kind: OpKind) -> u64 {
+    1 << (kind.0 % u64::BITS)
+}
+
 impl<F: Copy> Row<F> {
     pub const fn on(kinds: &'static [OpKind], run: F) -> Self {
-        Row { roots: Roots::Kinds(kinds), benefit: 1, recursive: false, run }
+        let (mut filter, mut left) = (0, kinds);
+        while let [kind, rest @ ..] = left {
+            (filter, left) = (filter | bit(*kind), rest);
+        }
+        Row { roots: Roots::Kinds(kinds), filter, benefit: 1, recursive: false, run }
     }
 
     /// For every op whose definition passes a test.
     pub const fn when(test: fn(&OpDef) -> bool, run: F) -> Self {
-        Row { roots: Roots::Where(test), benefit: 1, recursive: false, run }
+        Row { roots: Roots::Where(test), filter: u64::MAX, benefit: 1, recursive: false, run }
     }
 
     /// Patterns are tried from the highest benefit down, and in the order added among equals. The usual one is 1.
@@ -52,9 +62,18 @@ impl<F: Copy> Row<F> {
 
 impl<F> Row<F> {
     pub(super) fn map<G>(self, convert: impl FnOnce(F) -> G) -> Row<G> {
-        Row { roots: self.roots, benefit: self.benefit, recursive: self.recursive, run: convert(self.run) }
+        Row {
+            roots: self.roots,
+            filter: self.filter,
+            benefit: self.benefit,
+            recursive: self.recursive,
+            run: convert(self.run),
+        }
     }
 }
+
+/// About as many as one function holds.
+const USUAL_KINDS: usize = 48;
 
 pub(super) struct Index<F> {
     pub rows: Vec<Row<F>>,
@@ -81,9 +100,11 @@ impl<F> Index<F> {
         self.by_kind.get(&kind).cloned().unwrap_or_else(|| self.find_candidates(kind))
     }
 
+    #[inline(never)]
     fn find_candidates(&mut self, kind: OpKind) -> Range<u32> {
+        self.by_kind.reserve(if self.by_kind.is_empty() { USUAL_KINDS } else { 0 });
         let (start, def) = (self.lists.len(), kind.def());
-        for (row, index) in self.rows.iter().zip(0..) {
+        for (row, index) in self.rows.iter().zip(0..).filter(|(row, _)| row.filter & bit(kind) != 0) {
             let applies = match row.roots {
                 Roots::Kinds(kinds) => kinds.contains(&kind),
                 Roots::Where(test) => test(def),

@@ -3,7 +3,11 @@
 //! The key is the rest of the op's line without those names, and the token after it, which is as far as a parser looks.
 //! An op is remembered only if it ended with its line and took each name on it as one operand.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{OpParser, OperandRef};
@@ -17,16 +21,20 @@ const LONGEST_LINE: usize = 512;
 /// Bounds the memory.
 const MOST_REMEMBERED: usize = 16 << 10;
 
+/// For each: which name on the line it is, its result number and its type.
+type Operands = SmallVec<[(u32, u32, Type); 3]>;
+
 struct Model {
     /// Complete, but for the location and the operands.
     state: OpState,
-    /// For each operand: which name on the line it is, its result number and its type.
-    operands: Vec<(usize, u32, Type)>,
+    operands: Operands,
 }
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    positions: FxHashMap<Box<[u8]>, usize>,
+    /// Each model's key in `keys`, and its position. Small entries and keys in the order of the text stay in the cache.
+    positions: HashTable<(Range<u32>, u32)>,
+    keys: Vec<u8>,
     models: Vec<Model>,
     /// The key and the names of the line that was scanned last.
     key: Vec<u8>,
@@ -37,6 +45,10 @@ pub(super) struct Repeats {
 
 /// Where an op would end, and the token after it.
 struct LineEnd(usize, (Token, Span));
+
+fn part<'a>(keys: &'a [u8], range: &Range<u32>) -> &'a [u8] {
+    &keys[range.start as usize..range.end as usize]
+}
 
 impl Repeats {
     fn scan(&mut self, text: &[u8], start: usize, def: &OpDef, named_results: usize) -> Option<LineEnd> {
@@ -70,12 +82,23 @@ impl Repeats {
         Some(LineEnd(end, (token, span)))
     }
 
-    fn remember(&mut self, state: OpState, operands: Vec<(usize, u32, Type)>) {
+    /// Of the model for the line that was scanned last.
+    fn position(&self) -> Option<usize> {
+        let hash = FxBuildHasher.hash_one(&self.key[..]);
+        self.positions.find(hash, |(key, _)| part(&self.keys, key) == self.key).map(|&(_, position)| position as usize)
+    }
+
+    fn remember(&mut self, state: OpState, operands: Operands) {
         if self.models.len() == MOST_REMEMBERED {
             self.models.clear();
             self.positions.clear();
+            self.keys.clear();
         }
-        self.positions.insert(self.key[..].into(), self.models.len());
+        let start = self.keys.len() as u32;
+        self.keys.extend_from_slice(&self.key);
+        let entry = (start..self.keys.len() as u32, self.models.len() as u32);
+        let hash = |(key, _): &(Range<u32>, u32)| FxBuildHasher.hash_one(part(&self.keys, key));
+        self.positions.insert_unique(hash(&entry), entry, hash);
         self.models.push(Model { state, operands });
     }
 }
@@ -95,7 +118,7 @@ impl OpParser<'_> {
         // The name's last byte tells the generic form from the custom one.
         let line = is_worthwhile.then(|| self.repeats.scan(text, name.end as usize - 1, def, named_results)).flatten();
         let Some(LineEnd(end, next)) = line else { return parse(self) };
-        if let Some(&position) = self.repeats.positions.get(&self.repeats.key[..]) {
+        if let Some(position) = self.repeats.position() {
             self.parser.resume_with(end, next);
             return self.copy_of(position, name);
         }
@@ -113,7 +136,7 @@ impl OpParser<'_> {
         self.repeats.models[position].state.operands.clear();
         for index in 0..self.repeats.models[position].operands.len() {
             let (place, number, ty) = self.repeats.models[position].operands[index];
-            let value = self.resolve(OperandRef { span: self.repeats.names[place], number }, ty)?;
+            let value = self.resolve(OperandRef { span: self.repeats.names[place as usize], number }, ty)?;
             self.repeats.models[position].state.operands.push(value);
         }
         let model = &mut self.repeats.models[position];
@@ -130,7 +153,7 @@ impl OpParser<'_> {
         let takes_each_once = resolved.len() == names.len()
             && names.iter().all(|&name| resolved.iter().any(|operand| operand.span == name));
         if is_plain && is_in_order && takes_each_once {
-            let place = |operand: &OperandRef| names.iter().take_while(|&&name| name != operand.span).count();
+            let place = |operand: &OperandRef| names.iter().take_while(|&&name| name != operand.span).count() as u32;
             let operands = resolved.iter().zip(op.operands().types()).map(|(it, ty)| (place(it), it.number, ty));
             let operands = operands.collect();
             self.repeats.remember(self.ir.state_of(id), operands);
