@@ -78,7 +78,8 @@ impl Access {
     /// A tensor's dynamic size would take the tensor dialect to read.
     pub fn can_be_guarded(&self, rewriter: &Rewriter, options: Options) -> bool {
         let base = rewriter.ty(self.base);
-        let mut checked = self.map.results.iter().zip(&self.in_bounds).filter(|&(_, &inside)| !inside);
+        let looped = self.ty.rank().saturating_sub(options.target_rank).max(1);
+        let mut checked = self.map.results.iter().zip(&self.in_bounds).take(looped).filter(|&(_, &inside)| !inside);
         !base.is_tensor()
             || (options.tensors
                 && checked.all(|(result, _)| result.as_dim().is_none_or(|dim| base.dims()[dim] != DYNAMIC)))

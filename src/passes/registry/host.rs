@@ -43,7 +43,7 @@ pub static PASSES: &[Pass] = &[
         host::outline::run(cx.ir, cx.op, layout)
     })
     .on("builtin.module")
-    .with(&[PassOption::text("data-layout-str", "", "A #dlti.dl_spec for each new module.")]),
+    .with(&[PassOption::text("data-layout-str", "", "A #dlti.dl_spec for each module that gets a kernel.")]),
     Pass::new("gpu-async-region", "GpuAsyncRegionPass", "Queues the host's GPU ops behind tokens.", |cx| {
         host::async_region::run(cx.ir, cx.op)
     })

@@ -41,7 +41,7 @@ impl Symbols {
     }
 }
 
-/// `layout` becomes the `dlti.dl_spec` of each new module.
+/// `layout` becomes the `dlti.dl_spec` of each module that gets a kernel.
 pub fn run(ir: &mut Ir, root: OpId, layout: Option<Attr>) -> Result {
     let mut host = Symbols::of(ir.op(root));
     let functions: Vec<_> = ir.op(root).children().filter(|op| op.symbol_name().is_some()).map(|op| op.id).collect();
@@ -63,10 +63,10 @@ pub fn run(ir: &mut Ir, root: OpId, layout: Option<Attr>) -> Result {
                 existing.filter(|&(_, op)| rewriter.op(op).is(gpu::MODULE)).unwrap_or_else(|| {
                     let body = rewriter.ir.new_region();
                     rewriter.ir.append_block(body);
-                    let module =
-                        rewriter.ir.create(rewriter.build(gpu::MODULE).region(body).attr("dlti.dl_spec", layout));
+                    let module = rewriter.ir.create(rewriter.build(gpu::MODULE).region(body));
                     (host.insert(rewriter.ir, module, module_name.unwrap_or(name), next), module)
                 });
+            layout.inspect(|&layout| rewriter.ir.set_attr(module, "dlti.dl_spec", layout));
             let mut device = Symbols::of(rewriter.op(module));
             let name = device.insert(rewriter.ir, kernel, name, None);
             copy_dependencies(rewriter.ir, kernel, &host, &mut device);
