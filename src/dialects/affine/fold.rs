@@ -33,8 +33,9 @@ pub fn apply(folder: &mut Folder) -> Folded {
 
 pub fn extremum(folder: &mut Folder) -> Folded {
     let bound @ Bound { map, operands } = mapped(folder.op());
-    if map.symbols == 1 && map.results == [AffineExpr::symbol(0)] {
-        return Some(operands.at(map.dims).into());
+    // The one map with a single result that MLIR folds. The others are left to a pattern.
+    if map.symbols == 1 && map.results == [AffineExpr::dim(0)] {
+        return Some(operands.at(0).into());
     } else if let Some(value) = extreme_value(bound, folder.op().is(ops::affine::MAX)) {
         return Some(Attr::index(value).into());
     }
