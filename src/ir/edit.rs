@@ -1,5 +1,7 @@
 //! Changing the IR. Every function here keeps use-lists, parents and branch lists consistent.
 
+use std::iter::zip;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -124,7 +126,7 @@ impl Ir {
         tables.ops.push(OpData {
             kind: state.kind,
             loc: state.loc,
-            parent: None,
+            label: None,
             previous: None,
             next: None,
             order: Default::default(),
@@ -224,7 +226,7 @@ impl Ir {
         if next == Some(op) {
             return;
         }
-        if self.tables[op].parent.is_some() {
+        if self.tables[op].label.is_some() {
             self.detach(op);
         }
         let tables = &mut self.tables;
@@ -236,7 +238,7 @@ impl Ir {
             Some(previous) => tables[previous].next = Some(op),
             None => tables[block].first = Some(op),
         }
-        (tables[op].parent, tables[op].previous, tables[op].next) = (Some(block), previous, next);
+        (tables[op].label, tables[op].previous, tables[op].next) = (Some(tables[block].label), previous, next);
         if tables[block].ordered.get() == 1 {
             let low = previous.map_or(0, |previous| tables[previous].order.get());
             let high = next.map_or(low.saturating_add(2 * ORDER_STRIDE), |next| tables[next].order.get());
@@ -247,24 +249,36 @@ impl Ir {
 
     /// Moves an op, and those after it in its block, to the end of another block.
     pub fn move_tail(&mut self, first: OpId, to: BlockId) {
+        let Some(from) = self.op(first).block().map(|block| block.id) else { return };
         let tables = &mut self.tables;
-        let Some(from) = tables[first].parent else { return };
         let (kept, joined, last) = (tables[first].previous, tables[to].last, tables[from].last);
         *kept.map_or(&mut tables.blocks[from.index()].first, |op| &mut tables.ops[op.index()].next) = None;
         *joined.map_or(&mut tables.blocks[to.index()].first, |op| &mut tables.ops[op.index()].next) = Some(first);
         (tables[from].last, tables[to].last, tables[first].previous) = (kept, last, joined);
         tables[to].ordered.set(if joined.is_none() { tables[from].ordered.get() } else { 0 });
-        let (ops, mut next) = (&mut tables.ops[..], Some(first));
+        // Relabelling only the shorter half keeps many splits of one block from taking quadratic time.
+        let steps = zip(self.block(from).ops(), self.block(to).ops()).count();
+        if joined.is_none() && self.block(from).ops().nth(steps).is_none() {
+            let labels = (self.tables[from].label, self.tables[to].label);
+            (self.tables[to].label, self.tables[from].label) = labels;
+            (self.tables.labelled[labels.0.index()], self.tables.labelled[labels.1.index()]) = (to, from);
+            self.relabel(self.tables[from].first, from);
+        } else {
+            self.relabel(Some(first), to);
+        }
+    }
+
+    fn relabel(&mut self, mut next: Option<OpId>, block: BlockId) {
         while let Some(op) = next {
-            let op = &mut ops[op.index()];
-            (op.parent, next) = (Some(to), op.next);
+            self.tables[op].label = Some(self.tables[block].label);
+            next = self.tables[op].next;
         }
     }
 
     /// Takes an op out of its block, if it is in one.
     pub fn detach(&mut self, op: OpId) {
         let tables = &mut self.tables;
-        let Some(block) = tables[op].parent.take() else { return };
+        let Some(block) = tables[op].label.take().map(|label| tables.labelled[label.index()]) else { return };
         let (previous, next) = (tables[op].previous.take(), tables[op].next.take());
         match previous {
             Some(previous) => tables[previous].next = next,
@@ -298,8 +312,10 @@ impl Ir {
 
     /// A block that is in no region.
     pub fn new_block(&mut self) -> BlockId {
-        self.tables.blocks.push(BlockData::default());
-        BlockId::from_index(self.tables.blocks.len() - 1)
+        let id = BlockId::from_index(self.tables.blocks.len());
+        self.tables.blocks.push(BlockData::empty(id));
+        self.tables.labelled.push(id);
+        id
     }
 
     pub fn append_block(&mut self, region: RegionId) -> BlockId {

@@ -64,8 +64,9 @@ macro_rules! changes {
 }
 
 changes! {
-    ops: OpData, values: ValueData, blocks: BlockData, regions: RegionData, uses: UseData, operand_pool: ValueId,
-    result_pool: ValueId, property_pool: Option<super::Attr>, successor_pool: BlockId, region_pool: RegionId
+    ops: OpData, values: ValueData, blocks: BlockData, labelled: BlockId, regions: RegionData, uses: UseData,
+    operand_pool: ValueId, result_pool: ValueId, property_pool: Option<super::Attr>, successor_pool: BlockId,
+    region_pool: RegionId
 }
 
 impl Ir {
@@ -106,7 +107,7 @@ impl Ir {
         let inherited_blocks = from.blocks.inherited;
         let move_ops = || {
             from.ops.apply(&mut to.ops, |data| OpData {
-                parent: data.parent.map(block),
+                label: data.label.map(block),
                 previous: data.previous.map(op),
                 next: data.next.map(op),
                 operands: operands(data.operands),
@@ -130,6 +131,7 @@ impl Ir {
                 data.arguments.iter_mut().for_each(|argument| *argument = value(*argument));
                 data.branches.iter_mut().for_each(|(branch, _)| *branch = op(*branch));
                 BlockData {
+                    label: block(data.label),
                     parent: data.parent.map(region),
                     previous: data.previous.map(block),
                     next: data.next.map(block),
@@ -138,6 +140,7 @@ impl Ir {
                     ..data
                 }
             });
+            from.labelled.apply(&mut to.labelled, block);
             from.regions.apply(&mut to.regions, |data| RegionData {
                 parent: data.parent.map(op),
                 first: data.first.map(block),

@@ -106,7 +106,8 @@ impl Clone for Cached {
 pub(super) struct OpData {
     pub kind: OpKind,
     pub loc: Loc,
-    pub parent: Option<BlockId>,
+    /// That of the block that it is in.
+    pub label: Option<BlockId>,
     pub previous: Option<OpId>,
     pub next: Option<OpId>,
     /// Rises along the block while the block's `ordered` is set.
@@ -145,8 +146,10 @@ pub(super) struct UseData {
     pub next: Option<UseId>,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct BlockData {
+    /// What its ops know it by. That is its own id, until a split trades labels to leave the longer half untouched.
+    pub label: BlockId,
     pub parent: Option<RegionId>,
     pub previous: Option<BlockId>,
     pub next: Option<BlockId>,
@@ -158,6 +161,23 @@ pub(super) struct BlockData {
     pub branches: VecDeque<(OpId, u32)>,
     /// 1 while the ops' `order` is up to date.
     pub ordered: Cached,
+}
+
+impl BlockData {
+    pub fn empty(id: BlockId) -> BlockData {
+        BlockData {
+            label: id,
+            parent: None,
+            previous: None,
+            next: None,
+            first: None,
+            last: None,
+            arguments: SmallVec::new(),
+            argument_locs: Vec::new(),
+            branches: VecDeque::new(),
+            ordered: Cached::default(),
+        }
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -174,6 +194,8 @@ pub(super) struct Tables {
     pub ops: Vec<OpData>,
     pub values: Vec<ValueData>,
     pub blocks: Vec<BlockData>,
+    /// The block that has each label.
+    pub labelled: Vec<BlockId>,
     pub regions: Vec<RegionData>,
     /// Parallel to `operand_pool`.
     pub uses: Vec<UseData>,

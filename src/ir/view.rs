@@ -139,7 +139,7 @@ impl<'a> Op<'a> {
     }
 
     pub fn block(self) -> Option<Block<'a>> {
-        self.data().parent.map(|id| self.ir.block(id))
+        self.data().label.map(|label| self.ir.block(self.ir.tables.labelled[label.index()]))
     }
 
     pub fn parent_region(self) -> Option<Region<'a>> {

@@ -45,6 +45,12 @@ CALLER = repeat(
     "%v$i = call @g(%v$h) : (i32) -> i32",
     "return %v$n : i32 }",
 )
+BRANCHING_CALLER = repeat(
+    "func.func private @g(%x: i32, %c: i1) -> i32 { cf.cond_br %c, ^a, ^b\n^a: return %x : i32\n"
+    "^b: %y = arith.muli %x, %x : i32\nreturn %y : i32 }\nfunc.func @f(%v0: i32, %c: i1) -> i32 {",
+    "%v$i = call @g(%v$h, %c) : (i32, i1) -> i32",
+    "return %v$n : i32 }",
+)
 LAUNCHES = repeat(
     "module attributes {gpu.container_module} {",
     "gpu.module @m$i { gpu.func @k() kernel { gpu.return } }\nfunc.func @f$i(%n: index) {"
@@ -96,6 +102,7 @@ CASES = {
     "calls": (CALLS, opt("--convert-func-to-llvm", "--symbol-dce")),
     "inline-chain": (CALLS, opt("--inline")),
     "inline-calls": (CALLER, opt("--inline")),
+    "inline-blocks": (BRANCHING_CALLER, opt("--inline")),
     "launches": (LAUNCHES, opt("--gpu-to-llvm")),
     "outlining": (REGIONS, opt("--gpu-kernel-outlining")),
     "allocations": (ALLOCATIONS, opt("--finalize-memref-to-llvm")),
