@@ -120,12 +120,18 @@ fn follow_earlier_decision(rewriter: &mut Rewriter, op: OpId) -> Matched {
     always_take(rewriter, op, arm)
 }
 
+/// Either list gives the answer, so stopping with the shorter keeps many branches on one condition linear.
+fn is_used_in(value: Value, block: Block) -> bool {
+    let mut pairs = value.users().zip(block.ops());
+    pairs.any(|(user, inner)| user.block() == Some(block) || inner.operands().ids().contains(&value.id))
+}
+
 /// In a block that only one arm leads to, the condition is known.
 fn propagate_condition(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (condition, mut changed) = (rewriter.op(id).operand(0).id, None);
     for arm in 0..2 {
         let block = rewriter.op(id).successor(arm);
-        if only_entrance(block).is_some() && rewriter.value(condition).users().any(|user| user.block() == Some(block)) {
+        if only_entrance(block).is_some() && is_used_in(rewriter.value(condition), block) {
             let (block, known) = (block.id, rewriter.materialize("arith", Attr::bool(arm == 0), Type::I1)?);
             rewriter.replace_uses_where(condition, known, |operand| {
                 operand.user.block().is_some_and(|own| own.id == block)

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures the time and checks the memory of an input and of ten times that. Usage: growth.py COUNT [NAME...]"""
 
 import sys
