@@ -1,10 +1,11 @@
-//! Generates the parsers and the index of definitions from `grammar/`, and links the worker.
+//! Generates the parsers and the index of definitions from `grammar/`, and links the programs.
 
 mod index;
 #[cfg(feature = "codegen")]
 mod llvm;
 #[path = "../src/spec/notation.rs"]
 mod notation;
+mod startup;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -30,15 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
     fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
-    // Relocating the tables of definitions and patterns would take a fifth of a short run.
-    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        // With its own copy of the unwinder, a program has one shared library less to load.
-        for program in ["gpuir-opt", "gpuir-translate"] {
-            println!("cargo::rustc-link-arg-bin={program}=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
-        }
-    }
-
+    startup::link_programs(&out)?;
     #[cfg(feature = "codegen")]
     llvm::link_worker();
     Ok(())

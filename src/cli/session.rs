@@ -72,7 +72,8 @@ impl<'f> Session<'f> {
             };
             succeeded &= text.is_some();
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
-            for text in (index > 0).then(|| format!("{marker}\n")).into_iter().chain(text.into_iter().flatten()) {
+            let parts = (index > 0).then(|| format!("{marker}\n")).into_iter().chain(text.into_iter().flatten());
+            for text in joined_if_small(parts.collect()) {
                 // The exit status tells of the whole input even if the output's reader has gone.
                 match if is_read { output.write(text) } else { Ok(()) } {
                     Err(Stop::Done) => is_read = false,
@@ -127,4 +128,10 @@ impl<'f> Session<'f> {
             verify(ir.op(root)).map(|()| root)
         })
     }
+}
+
+/// Each part is a system call, which costs more than copying a little text.
+fn joined_if_small(parts: Vec<String>) -> Vec<String> {
+    const SMALL_BYTES: usize = 64 << 10;
+    if parts.iter().map(String::len).sum::<usize>() < SMALL_BYTES { vec![parts.concat()] } else { parts }
 }
