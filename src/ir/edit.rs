@@ -1,7 +1,5 @@
 //! Changing the IR. Every function here keeps use-lists, parents and branch lists consistent.
 
-use std::iter::zip;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -257,8 +255,11 @@ impl Ir {
         (tables[from].last, tables[to].last, tables[first].previous) = (kept, last, joined);
         tables[to].ordered.set(if joined.is_none() { tables[from].ordered.get() } else { 0 });
         // Relabelling only the shorter half keeps many splits of one block from taking quadratic time.
-        let steps = zip(self.block(from).ops(), self.block(to).ops()).count();
-        if joined.is_none() && self.block(from).ops().nth(steps).is_none() {
+        let keeps_shorter_half = joined.is_none() && {
+            let mut moved = self.block(to).ops();
+            self.block(from).ops().all(|_| moved.next().is_some())
+        };
+        if keeps_shorter_half {
             let labels = (self.tables[from].label, self.tables[to].label);
             (self.tables[to].label, self.tables[from].label) = labels;
             (self.tables.labelled[labels.0.index()], self.tables.labelled[labels.1.index()]) = (to, from);
