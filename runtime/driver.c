@@ -1,4 +1,4 @@
-// gpuir's runtime, part 1 of 3: loads the GPU driver and keeps each thread on its device.
+// gpuir's runtime, part 1 of 3: loads the GPU driver and makes a thread's device current for each call.
 //
 // The parts are driver.c, gpu.c and print.c, compiled as one file in that order, with GPUIR_CUDA set to 1 for the CUDA
 // driver API or 0 for HIP. No vendor's header is needed: the table below declares what is used.
@@ -77,6 +77,7 @@ ENTRY(error_string, cuGetErrorString, , int code, const char **text)
 ENTRY(get_device, cuDeviceGet, , int *device, int ordinal)
 ENTRY(retain_context, cuDevicePrimaryCtxRetain, , void **context, int device)
 ENTRY(release_context, cuDevicePrimaryCtxRelease_v2, , int device)
+ENTRY(get_context, cuCtxGetCurrent, , void **context)
 ENTRY(set_context, cuCtxSetCurrent, , void *context)
 ENTRY(load, cuModuleLoadDataEx, , void **module, const void *image, unsigned count, int *options, void **values)
 ENTRY(set_attribute, cuFuncSetAttribute, , void *function, int attribute, int value)
@@ -90,6 +91,7 @@ enum { MEMCPY_DEFAULT = 4 };
 
 typedef const char *error_name_type(int code), *error_string_type(int code);
 static const char error_name_symbol[] = "hipGetErrorName", error_string_symbol[] = "hipGetErrorString";
+ENTRY(get_device, , hipGetDevice, int *ordinal)
 ENTRY(set_device, , hipSetDevice, int ordinal)
 ENTRY(load, , hipModuleLoadData, void **module, const void *image)
 ENTRY(copy, , hipMemcpyAsync, void *to, const void *from, size_t bytes, int kind, void *stream)
@@ -182,16 +184,38 @@ struct device {
   struct device *next;
 };
 
-// Guards `driver`, `has_shut_down`, and the lists of devices and of loaded modules.
+// Guards `driver`, `has_shut_down`, and the lists of devices, loaded modules and registered memory.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct device *devices;
 static bool has_shut_down;
 static _Thread_local int default_ordinal;
 
-static void make_current(const struct device *device) {
-  check_release(VENDOR(set_context_symbol, set_device_symbol),
-                VENDOR(TRY(set_context, device->context), TRY(set_device, device->ordinal)));
+// A time during which a device is current. What the caller had is put back after it.
+struct visit {
+  const struct device *device;
+  VENDOR(void *, int) before;
+  bool has_switched;
+};
+
+static struct visit begin_visit(const struct device *device) {
+  struct visit visit = {.device = device};
+  if (!device)
+    return visit;
+  VENDOR(RELEASE(get_context, &visit.before), RELEASE(get_device, &visit.before));
+  if ((visit.has_switched = visit.before != VENDOR(device->context, device->ordinal)))
+    VENDOR(RELEASE(set_context, device->context), RELEASE(set_device, device->ordinal));
+  return visit;
 }
+
+static void end_visit(const struct visit *visit) {
+  if (visit->has_switched)
+    VENDOR(RELEASE(set_context, visit->before), RELEASE(set_device, visit->before));
+}
+
+// Each makes a device current until the end of the block, and names it in `visit.device`.
+#define ON(device) __attribute__((cleanup(end_visit))) const struct visit visit = begin_visit(device)
+#define ON_DEVICE ON(required_device())
+#define ON_DEVICE_IF_ANY ON(default_device())
 
 static void unload_modules(const void *only);
 
@@ -220,29 +244,27 @@ static struct device *open_device(int ordinal) {
   CALL(get_device, &device->handle, ordinal);
   CALL(retain_context, &device->context, device->handle);
 #else
-  make_current(device);
+  // HIP's first call for a device sets up state that its exit handler ends.
+  ON(device);
 #endif
   if (is_first)
     atexit(shut_down);
   return devices = device;
 }
 
-// Makes this thread's default device current, which other code in the process may have changed. Gives NULL once the
-// program is exiting and all has been released.
-static struct device *try_enter(void) {
+// This thread's device, or NULL once the program is exiting and all has been released.
+static struct device *default_device(void) {
   pthread_mutex_lock(&lock);
   struct device *device = devices;
   while (device && device->ordinal != default_ordinal)
     device = device->next;
   device = has_shut_down ? NULL : device ? device : open_device(default_ordinal);
   pthread_mutex_unlock(&lock);
-  if (device)
-    make_current(device);
   return device;
 }
 
-static struct device *enter(void) {
-  struct device *device = try_enter();
+static struct device *required_device(void) {
+  struct device *device = default_device();
   if (!device)
     fail("the GPU cannot be used while the program exits");
   return device;

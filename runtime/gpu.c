@@ -2,7 +2,7 @@
 
 void mgpuSetDefaultDevice(int32_t ordinal) {
   default_ordinal = ordinal;
-  enter();
+  ON_DEVICE;
 }
 
 // Modules. A program "loads" them before `main`, when it cannot have chosen a device yet. So the driver gets a module
@@ -59,7 +59,7 @@ static void unload_modules(const void *only) {
       link = &loaded->next;
       continue;
     }
-    make_current(loaded->device);
+    ON(loaded->device);
     RELEASE(unload, loaded->handle);
     *link = loaded->next;
     free(loaded);
@@ -78,7 +78,8 @@ void mgpuModuleUnload(void *module) {
 void *mgpuModuleGetFunction(void *module, const char *name) {
   if (!module)
     fail("the kernel '%s' is launched before its module's constructor has run", name);
-  const struct device *device = enter();
+  ON_DEVICE;
+  const struct device *device = visit.device;
   pthread_mutex_lock(&lock);
   struct loaded_module *loaded = loaded_modules;
   while (loaded && (loaded->module != module || loaded->device != device))
@@ -106,7 +107,6 @@ static unsigned launch_size(intptr_t size) {
 static bool prepare_launch(void *function, intptr_t grid_x, intptr_t grid_y, intptr_t grid_z, int32_t shared) {
   if (!grid_x || !grid_y || !grid_z)
     return false;
-  enter();
 #if GPUIR_CUDA
   // A kernel must opt in to more than 48 KiB in all, and how much it has statically is not known here.
   if (shared > 0)
@@ -121,6 +121,7 @@ void mgpuLaunchKernel(void *function, intptr_t grid_x, intptr_t grid_y, intptr_t
                       intptr_t block_y, intptr_t block_z, int32_t shared, void *stream, void **params, void **extra,
                       size_t param_count) {
   (void)param_count;
+  ON_DEVICE;
   if (prepare_launch(function, grid_x, grid_y, grid_z, shared))
     CALL(launch, function, launch_size(grid_x), launch_size(grid_y), launch_size(grid_z), launch_size(block_x),
          launch_size(block_y), launch_size(block_z), launch_size(shared), stream, params, extra);
@@ -131,6 +132,7 @@ void mgpuLaunchClusterKernel(void *function, intptr_t cluster_x, intptr_t cluste
                              intptr_t block_z, int32_t shared, void *stream, void **params, void **extra) {
 #if GPUIR_CUDA
   enum { PORTABLE_CLUSTER_BLOCKS = 8 };
+  ON_DEVICE;
   if (!prepare_launch(function, grid_x, grid_y, grid_z, shared))
     return;
   struct launch_attribute cluster = {LAUNCH_CLUSTER_DIMENSION,
@@ -151,46 +153,48 @@ void mgpuLaunchClusterKernel(void *function, intptr_t cluster_x, intptr_t cluste
 // Streams and events.
 
 void *mgpuStreamCreate(void) {
-  enter();
+  ON_DEVICE;
   void *stream = NULL;
   CALL(stream_create, &stream, STREAM_NON_BLOCKING);
   return stream;
 }
 
 void mgpuStreamDestroy(void *stream) {
-  if (try_enter())
+  ON_DEVICE_IF_ANY;
+  if (visit.device)
     RELEASE(stream_destroy, stream);
 }
 
 void mgpuStreamSynchronize(void *stream) {
-  enter();
+  ON_DEVICE;
   CALL(stream_synchronize, stream);
 }
 
 void mgpuStreamWaitEvent(void *stream, void *event) {
-  enter();
+  ON_DEVICE;
   CALL(stream_wait, stream, event, 0);
 }
 
 void *mgpuEventCreate(void) {
-  enter();
+  ON_DEVICE;
   void *event = NULL;
   CALL(event_create, &event, EVENT_DISABLE_TIMING);
   return event;
 }
 
 void mgpuEventDestroy(void *event) {
-  if (try_enter())
+  ON_DEVICE_IF_ANY;
+  if (visit.device)
     RELEASE(event_destroy, event);
 }
 
 void mgpuEventSynchronize(void *event) {
-  enter();
+  ON_DEVICE;
   CALL(event_synchronize, event);
 }
 
 void mgpuEventRecord(void *event, void *stream) {
-  enter();
+  ON_DEVICE;
   CALL(event_record, event, stream);
 }
 
@@ -199,7 +203,7 @@ void mgpuEventRecord(void *event, void *stream) {
 void *mgpuMemAlloc(uint64_t bytes, void *stream, uint8_t is_host_shared) {
   (void)stream;
   void *address = NULL;
-  enter();
+  ON_DEVICE;
   if (bytes && is_host_shared)
     CALL(allocate_managed, &address, bytes, MEM_ATTACH_GLOBAL);
   else if (bytes)
@@ -208,7 +212,10 @@ void *mgpuMemAlloc(uint64_t bytes, void *stream, uint8_t is_host_shared) {
 }
 
 void mgpuMemFree(void *address, void *stream) {
-  if (!address || !try_enter())
+  if (!address)
+    return;
+  ON_DEVICE_IF_ANY;
+  if (!visit.device)
     return;
   // Freeing is not queued, and the work in the stream may still use the buffer.
   if (stream)
@@ -217,34 +224,76 @@ void mgpuMemFree(void *address, void *stream) {
 }
 
 void mgpuMemcpy(void *to, const void *from, size_t bytes, void *stream) {
-  enter();
+  ON_DEVICE;
   if (bytes)
     VENDOR(CALL(copy, to, from, bytes, stream), CALL(copy, to, from, bytes, MEMCPY_DEFAULT, stream));
 }
 
 // Lowered code does not extend a narrow argument, which some compilers expect of callers; hence the wide parameter.
 void mgpuMemset16(void *to, uint32_t value, size_t count, void *stream) {
-  enter();
+  ON_DEVICE;
   if (count)
     CALL(fill16, to, (uint16_t)value, count, stream);
 }
 
 void mgpuMemset32(void *to, uint32_t value, size_t count, void *stream) {
-  enter();
+  ON_DEVICE;
   if (count)
     CALL(fill32, to, value, count, stream);
 }
 
 // Host memory.
 
+static struct registered {
+  char *start;
+  uint64_t bytes;
+  struct registered *next;
+} *registered;
+
 void mgpuMemHostRegister(void *address, uint64_t bytes) {
-  enter();
-  if (bytes)
-    CALL(host_register, address, bytes, HOST_REGISTER_PORTABLE | HOST_REGISTER_MAPPED);
+  ON_DEVICE;
+  if (!bytes)
+    return;
+  CALL(host_register, address, bytes, HOST_REGISTER_PORTABLE | HOST_REGISTER_MAPPED);
+  struct registered *range = new_record(sizeof *range);
+  pthread_mutex_lock(&lock);
+  *range = (struct registered){address, bytes, registered};
+  registered = range;
+  pthread_mutex_unlock(&lock);
+}
+
+// The link to the registered range that holds an address, or the list's end. The caller holds the lock.
+static struct registered **range_of(const void *address) {
+  struct registered **link = &registered;
+  while (*link && (uintptr_t)address - (uintptr_t)(*link)->start >= (*link)->bytes)
+    link = &(*link)->next;
+  return link;
+}
+
+// Where the device sees registered memory. Lowered code asks for each pointer that it hands to an AMD kernel, and has
+// a weak definition of its own for other runtimes.
+void *gpuirDeviceAddress(char *address) {
+  pthread_mutex_lock(&lock);
+  struct registered *range = *range_of(address);
+  char *start = range ? range->start : NULL;
+  pthread_mutex_unlock(&lock);
+  if (!start)
+    return address;
+  ON_DEVICE;
+  void *mapped = NULL;
+  CALL(device_address, &mapped, start, 0);
+  return (char *)mapped + (address - start);
 }
 
 void mgpuMemHostUnregister(void *address) {
-  if (try_enter())
+  pthread_mutex_lock(&lock);
+  struct registered **link = range_of(address), *range = *link;
+  if (range)
+    *link = range->next;
+  pthread_mutex_unlock(&lock);
+  free(range);
+  ON_DEVICE_IF_ANY;
+  if (visit.device)
     RELEASE(host_unregister, address);
 }
 
@@ -289,7 +338,7 @@ struct memref_1d mgpuMemGetDeviceMemRef1dFloat(void *allocated, float *aligned, 
                                                int64_t stride) {
   (void)allocated;
   void *first = NULL;
-  enter();
+  ON_DEVICE;
   CALL(device_address, &first, aligned + offset, 0);
   float *base = (float *)first - offset;
   return (struct memref_1d){base, base, offset, size, stride};
@@ -320,6 +369,7 @@ void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const struct host_memref *mem
     steps[i] = 1;
   }
   _Alignas(128) char map[128];
+  ON_DEVICE;
   void *stream = mgpuStreamCreate(), *copy = mgpuMemAlloc(sizeof map, stream, false);
   CALL(encode_tiled, map, type, (unsigned)rank, memref->aligned + memref->offset * ELEMENT_BYTES[type], sizes,
        strides + 1, box, steps, interleave, swizzle, promotion, fill);

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command};
 
 use super::{Outcome, Stop, files, write_stderr};
 use crate::ir::{Diagnostic, Loc, Source};
-use crate::passes::Pass;
+use crate::passes::{Pass, missing};
 
 /// Files of arguments may name others, to this depth.
 const MAX_FILE_DEPTH: usize = 16;
@@ -75,7 +75,10 @@ fn unknown_flag(flag: &str, name: &str, command: &Command, passes: &[&Pass]) -> 
         Diagnostic::error(Loc::Unknown, "").suggesting(&format!("--{name}"), spelled.iter().map(String::as_str));
     let help = match name {
         "emit-bytecode" | "emit-bytecode-version" => "gpuir does not read or write MLIR bytecode".to_owned(),
-        _ => error.help.clone().unwrap_or_else(|| format!("try '{} --help'", command.get_name())),
+        _ => missing::only_in_mlir(name)
+            .filter(|_| !passes.is_empty())
+            .or(error.help.clone())
+            .unwrap_or_else(|| format!("try '{} --help'", command.get_name())),
     };
     Stop::Error(format!("Unknown command line argument '{flag}'.\nnote: {help}"))
 }

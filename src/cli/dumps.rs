@@ -35,7 +35,7 @@ fn known_pass(name: &str) -> Result<String, String> {
     if passes::find(name).is_some() {
         return Ok(name.to_owned());
     }
-    let error = Diagnostic::error(Loc::Unknown, "").suggesting(name, passes::all().map(|pass| pass.name));
+    let error = passes::missing::explain(Diagnostic::error(Loc::Unknown, ""), name);
     Err(format!("no such pass{}", error.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()))
 }
 

@@ -3,7 +3,10 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 use super::{Outcome, Stop};
 use crate::ir::Source;
@@ -65,47 +68,71 @@ impl Output {
     }
 }
 
-/// Replaces a regular file in one step. Devices and pipes are written in place, and symbolic links are followed.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Opening an existing file, without truncating it, refuses one that is read-only.
-    let existing = match OpenOptions::new().append(true).open(path) {
-        Ok(file) => Some((file.metadata()?, file)),
-        Err(why) if why.kind() == io::ErrorKind::NotFound => None,
-        Err(why) => return Err(why),
-    };
-    let (target, permissions) = match (follow_links(path), existing) {
-        (Some(target), None) => (target, None),
-        (Some(target), Some((metadata, _))) if metadata.is_file() => (target, Some(metadata.permissions())),
-        (_, Some((_, mut file))) => return file.write_all(bytes),
-        (None, None) => return Err(io::ErrorKind::NotFound.into()),
-    };
-    let folder = target.parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
-    let fill = |mut file: &File| {
-        permissions.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        file.write_all(bytes)
-    };
-    // tempfile's own errors name the temporary file, and its own files are private to the user.
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".gpuir-");
-    #[cfg(target_os = "linux")]
-    {
-        use std::os::fd::AsRawFd;
+    Staged::new(path, bytes, false)?.commit()
+}
 
-        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-        // A file that has no name while it is written leaves nothing if the run is killed. Not all systems have them.
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        if let Ok(file) = open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from) {
-            fill(&file)?;
-            let own_path = format!("/proc/self/fd/{}", file.as_raw_fd());
-            let link = |path: &Path| Ok(linkat(CWD, &own_path, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
-            if let Ok(named) = builder.make_in(folder, link) {
-                return named.persist(target).map_err(|failure| failure.error);
-            }
+/// A file's new contents, ready to take its place in one step. Dropping them leaves the file as it was.
+pub enum Staged<'a> {
+    Beside(TempPath, PathBuf),
+    /// Devices and pipes are written in place.
+    Open(File, &'a [u8]),
+}
+
+impl<'a> Staged<'a> {
+    pub fn commit(self) -> io::Result<()> {
+        match self {
+            Staged::Beside(temporary, target) => temporary.persist(target).map_err(|failure| failure.error),
+            Staged::Open(mut file, bytes) => file.write_all(bytes),
         }
     }
-    let temporary = builder.make_in(folder, |path| File::create_new(path))?;
-    fill(temporary.as_file())?;
-    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+
+    /// Follows symbolic links. A program may be run by all who may read it.
+    pub fn new(path: &Path, bytes: &'a [u8], is_program: bool) -> io::Result<Staged<'a>> {
+        // Opening an existing file, without truncating it, refuses one that is read-only.
+        let existing = match OpenOptions::new().append(true).open(path) {
+            Ok(file) => Some((file.metadata()?, file)),
+            Err(why) if why.kind() == io::ErrorKind::NotFound => None,
+            Err(why) => return Err(why),
+        };
+        let (target, permissions) = match (follow_links(path), existing) {
+            (Some(target), None) => (target, None),
+            (Some(target), Some((metadata, _))) if metadata.is_file() => (target, Some(metadata.permissions())),
+            (_, Some((_, file))) => return Ok(Staged::Open(file, bytes)),
+            (None, None) => return Err(io::ErrorKind::NotFound.into()),
+        };
+        let folder = target.parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
+        let fill = |mut file: &File| {
+            permissions.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+            if is_program {
+                let mode = file.metadata()?.permissions().mode();
+                file.set_permissions(fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+            }
+            file.write_all(bytes)
+        };
+        // tempfile's own errors name the temporary file, and its own files are private to the user.
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".gpuir-");
+        #[cfg(target_os = "linux")]
+        {
+            use std::os::fd::AsRawFd;
+
+            use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+            // A file that has no name while it is written leaves nothing if the run is killed. Not all systems have them.
+            let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+            if let Ok(file) = open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from) {
+                fill(&file)?;
+                let own_path = format!("/proc/self/fd/{}", file.as_raw_fd());
+                let link = |path: &Path| Ok(linkat(CWD, &own_path, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
+                if let Ok(named) = builder.make_in(folder, link) {
+                    return Ok(Staged::Beside(named.into_temp_path(), target));
+                }
+            }
+        }
+        let temporary = builder.make_in(folder, |path| File::create_new(path))?;
+        fill(temporary.as_file())?;
+        Ok(Staged::Beside(temporary.into_temp_path(), target))
+    }
 }
 
 /// The file that a path leads to, which need not exist. `None` for a name of an open descriptor, such as

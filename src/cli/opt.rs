@@ -29,6 +29,10 @@ fn command() -> Command {
             with_optional_value("list-passes", "FORMAT", "text", "List the passes and their options")
                 .value_parser(["text", "markdown"]),
             switch("lint", "Check the result against its targets, as compiling would"),
+            switch(
+                "match-mlir-text",
+                "For tests only: make MLIR's text where it can give wrong results [env: GPUIR_MATCH_MLIR_TEXT]",
+            ),
             switch("show-dialects", "List the dialects"),
             switch("dump-pass-pipeline", "Show the pipeline before running it"),
             rare(switch("verify-each", "Verify after each pass [default: true]")),
@@ -55,10 +59,18 @@ pub fn run() -> Outcome {
     }
     let mut session = Session::open(flags)?;
     session.is_sequential |= dumps::are_wanted(flags) || flags.is_on("dump-pass-pipeline");
+    session.settings.match_mlir_text = matches_mlir_text(flags)?;
     session.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {
         MODULE => process(session, ir, root, &on_module),
         other => process(session, ir, root, &pipeline(&arguments, other)?),
     })
+}
+
+fn matches_mlir_text(flags: &clap::ArgMatches) -> Outcome<bool> {
+    const VARIABLE: &str = "GPUIR_MATCH_MLIR_TEXT";
+    let value = std::env::var_os(VARIABLE).filter(|value| !value.is_empty());
+    let by_variable = value.map_or(Ok(false), |value| passes::parse_flag(&value.to_string_lossy()));
+    Ok(flags.switch_or("match-mlir-text", by_variable.map_err(|why| Stop::Error(format!("{VARIABLE}: {why}")))?))
 }
 
 /// The pipeline that the arguments ask for. Where it is given as flags, its anchor is the input's root.
@@ -112,18 +124,19 @@ fn run_checks(session: &mut Session, root: Op) -> bool {
     passed
 }
 
+/// The custom form of some ops has no place for their block arguments' locations, so only the generic form must keep those.
 fn check_round_trip(root: Op) -> Result {
-    let options = PrintOptions { debug_info: true, ..PrintOptions::default() };
-    let generic = PrintOptions { generic: true, ..options };
-    let reference = print_op(root, generic);
-    for text in [print_op(root, options), reference.clone()] {
+    for is_generic in [false, true] {
+        let compared = PrintOptions { generic: true, debug_info: is_generic, ..PrintOptions::default() };
+        let reference = print_op(root, compared);
+        let text = print_op(root, PrintOptions { generic: is_generic, debug_info: true, ..compared });
         let span = Span::new(0, text.len());
         let mut copy = Ir::new(Arc::new(Source::new("<round trip>", text.into())), root.ir.settings);
         let copied_root = parse_file(&mut copy, span, false).map_err(|error| {
             let message = format!("failed to parse textual content back, cannot verify round-trip: {}", error.message);
             Diagnostic::error(root.loc(), message)
         })?;
-        let result = print_op(copy.op(copied_root), generic);
+        let result = print_op(copy.op(copied_root), compared);
         if result != reference {
             let message = format!(
                 "textual roundTrip testing roundtripped module differs from reference:\n<<<<<<Reference\n{reference}\n\

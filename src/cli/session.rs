@@ -34,7 +34,7 @@ pub struct Session<'f> {
     /// Something is written while a piece is processed, so pieces take turns.
     pub is_sequential: bool,
     source: Arc<Source>,
-    settings: Settings,
+    pub settings: Settings,
 }
 
 impl<'f> Session<'f> {

@@ -4,9 +4,10 @@ use super::llvm::{
     LlvmPattern, Lowering, Match, has_unsupported_float, llvm_fastmath, one_to_one, per_vector, with_attrs_of,
 };
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Ir, OpId, OpKind, Result, Type, ValueId};
+use crate::ir::{Attr, Ir, OpId, OpKind, Result, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{arith, llvm};
+use crate::transforms::arith_expand::small_floats::{convert_exactly, rounding_mode};
 use crate::transforms::arith_expand::{divide_signed, divide_unsigned_up};
 
 pub static PATTERNS: &[LlvmPattern] = &[
@@ -71,13 +72,14 @@ fn counterpart(kind: OpKind) -> Option<OpKind> {
 
 fn direct(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = Some(rewriter.op(matched.op)).filter(|&op| op.is(arith::BITCAST) || !has_unsupported_float(op))?;
-    let template = match op.enum_case("roundingmode").filter(|_| op.is(arith::TRUNCF)) {
+    let template = match op.attr("roundingmode").filter(|_| op.is(arith::TRUNCF)).map(|_| rounding_mode(op)) {
         None => with_attrs_of(op, counterpart(op.kind())?),
-        Some(mode) => {
-            let mode = if mode == "to_nearest_even" { "tonearest".into() } else { mode.replace('_', "") };
+        Some(Round::NearestTiesToEven) => {
             let state = with_attrs_of(op, llvm::INTR_EXPERIMENTAL_CONSTRAINED_FPTRUNC);
-            state.case("roundingmode", &mode).case("fpExceptionBehavior", "ignore")
+            state.case("roundingmode", "tonearest").case("fpExceptionBehavior", "ignore")
         }
+        // The intrinsic only assumes that the processor is in the mode that it names, and does not set it.
+        Some(_) => return convert_exactly(rewriter, matched.op),
     };
     one_to_one(rewriter, matched, template)
 }

@@ -2,7 +2,7 @@
 
 use super::arith_to_llvm::resizing;
 use super::llvm::{LlvmPattern, Lowering, Match, llvm_legality, one_to_one, with_attrs_of};
-use crate::ir::{Ir, Op, OpId, OpKind, Result, ValueId};
+use crate::ir::{Ir, MlirFault, Op, OpId, OpKind, Result, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Rewriter};
 use crate::spec::ops::{index, llvm};
 
@@ -119,15 +119,19 @@ fn signs_relate(
     rewriter.apply(llvm::AND, &[relate, is_nonzero])
 }
 
-/// A positive quotient is `(n - sign(m)) / m + 1`, and any other is `-(-n / m)`.
+/// A positive quotient is `(n - sign(m)) / m + 1`, and any other is `n / m`, for which MLIR has `-(-n / m)`.
 fn ceil_signed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (n, m, [zero, one, minus_one]) = division(rewriter, matched, [0, 1, -1]);
     let divisor_is_positive = rewriter.llvm_icmp("sgt", m, zero);
     let step = rewriter.apply(llvm::SELECT, &[divisor_is_positive, minus_one, one]);
     let quotient = quotient_of(rewriter, llvm::ADD, [n, step], llvm::SDIV, m);
     let positive = rewriter.apply(llvm::ADD, &[quotient, one]);
-    let quotient = quotient_of(rewriter, llvm::SUB, [zero, n], llvm::SDIV, m);
-    let negative = rewriter.apply(llvm::SUB, &[zero, quotient]);
+    let negative = if rewriter.ir.settings.keeps(MlirFault::CeilingDivision) {
+        let quotient = quotient_of(rewriter, llvm::SUB, [zero, n], llvm::SDIV, m);
+        rewriter.apply(llvm::SUB, &[zero, quotient])
+    } else {
+        rewriter.apply(llvm::SDIV, &[n, m])
+    };
     let is_positive = signs_relate(rewriter, ["sgt", "eq"], n, zero, divisor_is_positive);
     replace_with_choice(rewriter, matched, [is_positive, positive, negative])
 }

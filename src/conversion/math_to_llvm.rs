@@ -1,8 +1,9 @@
 //! `convert-math-to-llvm`. Ops that llvm has no intrinsic for stay as they are.
 
+use super::gpu::library::may_approximate;
 use super::llvm::{LlvmPattern, Lowering, Match, has_unsupported_float, one_to_one, per_vector, with_attrs_of};
 use crate::dialects::common::lanes;
-use crate::ir::{Attr, Ir, OpId, OpKind, Result, ValueId};
+use crate::ir::{Attr, Ir, MlirFault, OpId, OpKind, Result, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{llvm, math};
 
@@ -13,10 +14,9 @@ pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[math::EXPM1, math::RSQRT, math::LOG1P], composite),
 ];
 
-/// `log(1 + x)` loses accuracy near zero, so `log1p` can be left for a library.
-pub fn run(ir: &mut Ir, root: OpId, approximate_log1p: bool) -> Result {
+pub fn run(ir: &mut Ir, root: OpId, approximate_log1p: Option<bool>) -> Result {
     let mut lowering = Lowering::without_layout(ir.op(root), 0);
-    lowering.options.exact_log1p = !approximate_log1p;
+    lowering.options.approximate_log1p = approximate_log1p;
     lowering.conversion(&[PATTERNS]).run(ir, root)
 }
 
@@ -84,12 +84,17 @@ fn classify(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     one_to_one(rewriter, matched, rewriter.build(llvm::INTR_IS_FPCLASS).attr("bit", Attr::i32(classes)))
 }
 
-/// `exp(x) - 1`, `1 / sqrt(x)` and `log(1 + x)`.
+/// `1 / sqrt(x)`; and `exp(x) - 1` and `log(1 + x)`, which are corrected unless they may be approximate.
 fn composite(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let kind = matched.def.kind;
-    if has_unsupported_float(rewriter.op(matched.op)) || (kind == math::LOG1P && matched.cx.options.exact_log1p) {
+    let (op, kind) = (rewriter.op(matched.op), matched.def.kind);
+    let asked = matched.cx.options.approximate_log1p.filter(|_| kind == math::LOG1P);
+    if has_unsupported_float(op) || asked == Some(false) {
         return None;
     }
+    let is_rough = kind == math::RSQRT
+        || asked.is_some()
+        || may_approximate(op)
+        || op.ir.settings.keeps(MlirFault::FloatExpansion);
     per_vector(rewriter, matched, |rewriter, ty, operands| {
         let (x, one) = (operands[0], rewriter.llvm_constant(ty, lanes::number(ty, 1)?));
         let mut step = |kind, operands: &[ValueId]| {
@@ -100,6 +105,21 @@ fn composite(rewriter: &mut Rewriter, matched: &Match) -> Matched {
             math::RSQRT => (llvm::FDIV, vec![one, step(llvm::INTR_SQRT, &[x])]),
             _ => (llvm::INTR_LOG, vec![step(llvm::FADD, &[one, x])]),
         };
-        Some(step(last, &operands))
+        let rough = step(last, &operands);
+        Some(if is_rough { rough } else { corrected(rewriter, kind, [x, one, operands[0], rough]) })
     })
+}
+
+/// Kahan's correction. `u` is the rounded `1 + x` or `exp(x)`, and the ratio of `log(u)` to `u - 1` hardly depends on
+/// that rounding.
+fn corrected(rewriter: &mut Rewriter, kind: OpKind, [x, one, u, rough]: [ValueId; 4]) -> ValueId {
+    let rough_x =
+        if kind == math::LOG1P { rewriter.apply(llvm::FSUB, &[u, one]) } else { rewriter.apply(llvm::INTR_LOG, &[u]) };
+    let ratio = rewriter.apply(llvm::FDIV, &[x, rough_x]);
+    let product = rewriter.apply(llvm::FMUL, &[rough, ratio]);
+    // Far from zero nothing was lost, and there the ratio may be of infinities.
+    let size = rewriter.apply(llvm::INTR_FABS, &[x]);
+    let (is_near, is_tiny) = (rewriter.llvm_fcmp("olt", size, one), rewriter.llvm_fcmp("oeq", u, one));
+    let result = rewriter.apply(llvm::SELECT, &[is_near, product, rough]);
+    rewriter.apply(llvm::SELECT, &[is_tiny, x, result])
 }

@@ -10,6 +10,7 @@ pub mod gpu_to_nvvm;
 pub mod gpu_to_rocdl;
 pub mod index_to_llvm;
 pub mod llvm;
+mod loop_stack;
 pub mod math_to_llvm;
 pub mod math_to_rocdl;
 pub mod memref_to_llvm;

@@ -4,7 +4,9 @@ use crate::dialects::cf::{Jump, br, cond_br, switch};
 use crate::dialects::scf::canonicalize::{expand_execute_region, unnegate};
 use crate::dialects::scf::loops::{dimensions, is_consistent};
 use crate::dialects::scf::{block_of, terminator_of};
-use crate::ir::{Attr, BlockId, Ir, Loc, NamedAttr, Op, OpId, OpKind, OpState, Place, RegionId, Result, Type, ValueId};
+use crate::ir::{
+    Attr, BlockId, Ir, Loc, MlirFault, NamedAttr, Op, OpId, OpKind, OpState, Place, RegionId, Result, Type, ValueId,
+};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::{ParamDef, ops};
 
@@ -22,6 +24,9 @@ const LOWERINGS: [(OpKind, Lower); 7] = [
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
     ir.op(root).preorder().try_for_each(check_lowerable)?;
+    if !ir.settings.keeps(MlirFault::StackInLoop) {
+        super::loop_stack::bound(ir, root);
+    }
     // Later ops go first, so that no op moves to a new block twice; outer ones too, so that no block moves twice.
     let mut pending = vec![root];
     while let Some(op) = pending.pop() {
@@ -190,13 +195,15 @@ fn lower_index_switch(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (index, values, types, loc) = (op.operand(0).id, op.ints("cases"), op.results().type_list(), op.loc());
     let cut = Cut::before(rewriter, id)?;
     let results: Vec<ValueId> = types.into_iter().map(|ty| rewriter.ir.add_argument(cut.tail, ty, loc)).collect();
+    let is_narrow = rewriter.ir.settings.keeps(MlirFault::NarrowedIndex)
+        && values.iter().all(|&value| i32::try_from(value).is_ok());
+    let ty = if is_narrow { Type::I32 } else { Type::I64 };
     let mut take = |region| {
         let (block, last) = cut.take(rewriter, id, region, cut.tail);
         branch_on(rewriter, last, cut.tail, rewriter.op(last).loc(), Vec::new());
         Jump::to(block, &[])
     };
-    // MLIR always narrows to 32 bits, which confuses larger cases with small ones.
-    let ty = if values.iter().all(|&value| i32::try_from(value).is_ok()) { Type::I32 } else { Type::I64 };
+
     let cases: Vec<_> = values.iter().zip(1..).map(|(&value, region)| (Attr::int(ty, value), take(region))).collect();
     let default = take(0);
     rewriter.set_place(Place::End(cut.head));

@@ -79,7 +79,6 @@ impl Ir {
             resources: self.resources.clone(),
             threads: self.threads,
             symbol_hints: Default::default(),
-            lowered_ops: self.lowered_ops.clone(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The switches that change what counts as valid IR.
+//! The switches that change what counts as valid IR, and what passes make of it.
 
 /// Whose rules apply where gpuir deliberately differs from MLIR.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -16,6 +16,42 @@ pub struct Settings {
     pub compat: Compat,
     pub allow_unregistered_dialects: bool,
     pub dialects: DialectSet,
+    /// Brings back each [`MlirFault`], for tests that were written against MLIR's output.
+    pub match_mlir_text: bool,
+}
+
+/// The lowerings that MLIR gets wrong for some run-time values, so that no input can be told to be safe. The right
+/// form has other text. docs/compatibility.md lists the same.
+#[derive(Clone, Copy)]
+pub enum MlirFault {
+    /// `index.ceildivs` and affine's `ceildiv` negate the dividend, which the least integer does not survive.
+    CeilingDivision,
+    /// `scf.index_switch` and `vector.create_mask` cut an index to 32 bits.
+    NarrowedIndex,
+    /// Addresses are `nuw` although a run-time stride may be negative, and a gather along a stride is not lowered.
+    Strides,
+    /// `log1p` and `expm1` lose all digits near zero, an expanded `maximumf` or `minimumf` takes -0 for +0, and
+    /// `f4E2M1FN` and `f8E8M0FNU` are rounded otherwise than asked.
+    FloatExpansion,
+    /// Stack memory that is allocated in a loop piles up.
+    StackInLoop,
+    /// `gpu.shuffle` and `gpu.all_reduce` are right only for whole runs of a power of two of lanes.
+    Lanes,
+    /// Dynamic workgroup memory overlaps the static buffers, and has no alignment.
+    WorkgroupMemory,
+    /// The trip counts of parallel loops become launch sizes, whatever they are.
+    ParallelLoops,
+    /// Joined streams leak, and a kernel gets the host's addresses and the host's width of `index`.
+    HostCalls,
+    /// Nothing says for which chip code was lowered, or for how many threads a kernel must be built.
+    UnstatedTarget,
+}
+
+impl Settings {
+    /// Whether to make MLIR's faulty form. The argument only says which one.
+    pub fn keeps(self, _: MlirFault) -> bool {
+        self.match_mlir_text
+    }
 }
 
 /// The built-in dialects together with those of some users' files; `spec::load` makes one.

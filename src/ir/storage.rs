@@ -232,17 +232,6 @@ pub struct Ir {
     pub threads: Threads,
     /// What each table held when it was last searched, which may since have changed.
     pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
-    /// By the location and name of a GPU module, which outlast passes and threads. Nothing prints this.
-    pub lowered_ops: Arc<Mutex<LoweredOps>>,
-}
-
-type LoweredOps = FxHashMap<(Loc, Option<Name>), Vec<LoweredOp>>;
-
-/// An op that a pass has replaced with code for one chip.
-pub struct LoweredOp {
-    pub kind: OpKind,
-    pub loc: Loc,
-    pub chip: Name,
 }
 
 impl Ir {
@@ -254,7 +243,6 @@ impl Ir {
             resources: Vec::new(),
             threads: None,
             symbol_hints: Mutex::default(),
-            lowered_ops: Arc::default(),
         }
     }
 

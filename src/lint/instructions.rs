@@ -1,7 +1,7 @@
 //! Ops that the vendor, the chip, the wave size or the PTX version lacks.
 
 use crate::conversion::amdgpu_to_rocdl::matrix_instruction;
-use crate::dialects::amdgpu::{Chipset, element_bits, total_bits};
+use crate::dialects::amdgpu::{element_bits, total_bits};
 use crate::ir::{Attr, Diagnostic, Op, Result, joined};
 use crate::spec::ops::{amdgpu, gpu, llvm, rocdl};
 use crate::target::chips::{Family, Resolved, ptx_text};
@@ -32,9 +32,8 @@ fn check_op(op: Op, target: &Resolved, needs: &mut Needs) -> Result {
     }
     let instruction = match op.kind() {
         amdgpu::MFMA | amdgpu::SPARSE_MFMA | amdgpu::WMMA => {
-            let [major, minor, stepping] = chip.version;
             let missing = || op.error(format!("is not supported on {} with these sizes and types", chip.name));
-            let name = matrix_instruction(op, Chipset::new(major, minor, stepping)).ok_or_else(missing)?.def().name;
+            let name = matrix_instruction(op, chip.chipset()).ok_or_else(missing)?.def().name;
             needs.named(name).map_or(Ok(()), |need| check_need(op, need, target))?;
             name
         }

@@ -3,10 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::kernels::is_any_kernel;
+use super::launch_sizes;
+use super::shared_memory::Declared;
 use crate::dialects::gpu::object::selected;
+use crate::dialects::gpu::targets_of;
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Diagnostic, Name, Op, OpId, Result, Type};
-use crate::spec::ops::{builtin, gpu};
+use crate::ir::{Attr, Diagnostic, MlirFault, Name, Op, OpId, Result, Type, Value};
+use crate::spec::ops::{builtin, gpu, llvm};
+use crate::target::binary::chip_of;
+use crate::target::chips::Chip;
 use crate::verify::SymbolTables;
 
 /// A kernel's function type and the attributes of its parameters.
@@ -28,12 +33,19 @@ impl Launches {
             let names = module.children().filter_map(Op::symbol_name).map(Name::as_str);
             return Err(error.suggesting(container.as_str(), names));
         };
+        let kernel = holder.is(gpu::MODULE).then(|| self.symbols.lookup_name(holder, name)).flatten();
+        for chip in targets_of(holder).filter_map(|target| Chip::named(chip_of(target))) {
+            launch_sizes::check_chip(launch, chip, || {
+                kernel.map_or(0, |kernel| Declared::new(holder).used_by(kernel))
+            })?;
+        }
+        kernel.map_or(Ok(()), |kernel| launch_sizes::check_promises(launch, kernel))?;
         let Some(kernels) = self.kernels.entry(holder.id).or_insert_with(|| kernels_of(holder)) else { return Ok(()) };
         let Some(&signature) = kernels.get(&name) else {
             let error = launch.error(format!("launches '{name}', but '{container}' has no such kernel"));
             return Err(error.suggesting(name.as_str(), kernels.keys().map(|name| name.as_str())));
         };
-        check_arguments(launch, signature).map_err(|error| match self.symbols.lookup_name(holder, name) {
+        check_arguments(launch, signature).map_err(|error| match kernel {
             Some(kernel) => error.with_note(kernel.loc(), "see the kernel definition here"),
             None => error,
         })
@@ -81,7 +93,9 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
             let own = all.as_array()?.get(position)?;
             own.get("llvm.byval").or_else(|| own.get("llvm.byref"))
         });
-        if let Some(ty) = ty.filter(|&ty| by_value.is_none() && !can_pass(ty, parameter)) {
+        let is_cut_safely =
+            |ty| (ty, parameter) == (Type::I64, Type::I32) && may_be_cut(launch.group("kernelOperands").at(index));
+        if let Some(ty) = ty.filter(|&ty| by_value.is_none() && !can_pass(ty, parameter) && !is_cut_safely(ty)) {
             return Err(
                 launch.error(format!("passes '{ty}' as argument {index}, where the kernel takes '{parameter}'"))
             );
@@ -90,13 +104,23 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
     Ok(())
 }
 
-/// The driver copies the first bytes of each argument, so an address may have either form, and a host's `index` may be
-/// wider than the device's.
+/// The driver copies the first bytes of each argument. That is right for a number that fits, and for a field of a
+/// memref's descriptor where the device's `index` is narrower than the host's.
+fn may_be_cut(argument: Value) -> bool {
+    let is_field = argument
+        .defined_by(llvm::EXTRACTVALUE)
+        .and_then(|field| types::members(field.operand(0).ty())?.first().copied())
+        .is_some_and(types::is_ptr);
+    is_field
+        || argument.constant_int().is_some_and(|number| i32::try_from(number).is_ok())
+        || argument.ir.settings.keeps(MlirFault::HostCalls)
+}
+
+/// An address may have either form.
 fn can_pass(given: Type, parameter: Type) -> bool {
     let is_address = |ty| types::is_ptr(ty) || ty == Type::I64;
     let members = types::members(given).zip(types::members(parameter));
     given == parameter
         || is_address(given) && is_address(parameter)
-        || (given, parameter) == (Type::I64, Type::I32)
         || members.is_some_and(|(given, wanted)| given.len() == wanted.len())
 }

@@ -1,16 +1,15 @@
 //! Code that was lowered for one chip and is compiled for another.
 //!
-//! The IR must print as MLIR's does, so it cannot say which chip a lowering had in mind. Within one run the lowering
-//! passes leave a record; between runs, only what shows in the lowered ops can be found.
-
-use std::sync::PoisonError;
+//! gpuir's lowerings leave a note on the module. Of MLIR's, only what shows in the lowered ops can be found.
 
 use super::warning;
 use crate::dialects::amdgpu::{BUFFER_ACCESSES, Chipset, element_bits};
-use crate::ir::{Diagnostic, LoweredOp, Name, Op, OpKind, Type};
+use crate::dialects::gpu::{LOWERED_FOR, WAVE_SIZE};
+use crate::ir::{Diagnostic, NamedAttr, Op, OpKind, Type};
+use crate::spec::OpDef;
 use crate::spec::ops::amdgpu::*;
 use crate::spec::ops::{gpu, llvm, rocdl};
-use crate::target::chips::{Chip, Family};
+use crate::target::chips::{Family, Resolved};
 
 /// Whether what an op becomes for the first chip is right for the second.
 type Fits = fn(Chipset, Chipset) -> bool;
@@ -41,41 +40,47 @@ fn buffer_layout(chip: Chipset) -> &'static str {
     }
 }
 
-/// Notes which amdgpu ops in `root` are about to be lowered for `chip`, and gives the warnings that would be lost.
-pub fn record(root: Op, chip: &str) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    for op in root.preorder().filter(|op| op.dialect() == "amdgpu") {
-        warnings.extend(op.is(WMMA).then(|| check_signs(op)).flatten());
-        let is_fp8 = |ty: Type| ty.element_or_self().is_float() && element_bits(ty) == 8;
-        if rule(op.kind()).is_none() || matches!(op.kind(), MFMA | SPARSE_MFMA) && !is_fp8(op.operand(0).ty()) {
-            continue;
-        }
-        let Some(module) = op.enclosing(gpu::MODULE) else { continue };
-        let mut all = root.ir.lowered_ops.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = all.entry((module.loc(), module.symbol_name())).or_default();
-        if own.iter().all(|known| known.kind != op.kind()) {
-            own.push(LoweredOp { kind: op.kind(), loc: op.loc(), chip: Name::new(chip) });
-        }
-    }
-    warnings
+/// Whether what an amdgpu op becomes is right only for some chips.
+pub fn depends_on_chip(op: Op) -> bool {
+    let is_fp8 = |ty: Type| ty.element_or_self().is_float() && element_bits(ty) == 8;
+    rule(op.kind()).is_some() && (!matches!(op.kind(), MFMA | SPARSE_MFMA) || is_fp8(op.operand(0).ty()))
 }
 
-pub(super) fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
+/// What is wrong with one entry of a module's note.
+fn check_entry(module: Op, NamedAttr { name, value }: NamedAttr, resolved: &Resolved) -> Option<Diagnostic> {
+    let (chip, wave_size) = (resolved.chip.name, resolved.wave_size);
+    let (message, help): (String, String) = if name == WAVE_SIZE {
+        let lowered = value.as_i64().filter(|&size| size != i64::from(wave_size))?;
+        (
+            format!("this code was lowered for waves of {lowered} lanes, but the wave size on {chip} is {wave_size}"),
+            "lower it for the target that it is compiled for".into(),
+        )
+    } else if name == gpu::SHUFFLE.def().name {
+        (resolved.chip.wave_sizes[0] < wave_size).then_some(())?;
+        (
+            format!("'{name}' op may cross the halves of a wave of {wave_size}, which a permutation on {chip} cannot"),
+            "run gpu-expand-portable-ops with this target's features first".into(),
+        )
+    } else {
+        let (fits, from) = (rule(OpDef::named(name.as_str())?.kind)?, value.as_str()?);
+        (!fits(Chipset::parse(from)?, resolved.chip.chipset())).then_some(())?;
+        (
+            format!("'{name}' op was lowered for {from}, and that code is wrong for the target {chip}"),
+            format!("lower it with chipset={chip}"),
+        )
+    };
+    Some(module.plain_error(message).with_help(help))
+}
+
+pub(super) fn check(module: Op, resolved: &Resolved, found: &mut Vec<Diagnostic>) {
+    let chip = resolved.chip;
     if chip.family != Family::Amdgcn {
         return;
     }
-    let [major, minor, stepping] = chip.version;
-    let (target, before) = (Chipset::new(major, minor, stepping), found.len());
+    let (target, before) = (chip.chipset(), found.len());
     let advise = |error: Diagnostic| error.with_help(format!("lower it with chipset={}", chip.name));
-    let all = module.ir.lowered_ops.lock().unwrap_or_else(PoisonError::into_inner);
-    for lowered in all.get(&(module.loc(), module.symbol_name())).into_iter().flatten() {
-        let fits = rule(lowered.kind).zip(Chipset::parse(lowered.chip.as_str()));
-        if fits.is_some_and(|(fits, from)| !fits(from, target)) {
-            let (name, from, to) = (lowered.kind.def().name, lowered.chip, chip.name);
-            let message = format!("'{name}' op was lowered for {from}, and that code is wrong for the target {to}");
-            found.push(advise(Diagnostic::error(lowered.loc, message)));
-        }
-    }
+    let notes = module.self_and_ancestors().filter_map(|op| op.discardable_attr(LOWERED_FOR)?.as_dictionary());
+    found.extend(notes.flatten().filter_map(|&entry| check_entry(module, entry, resolved)));
     if found.len() == before {
         for (op, chips) in module.preorder().filter_map(|op| Some((op, trace(op, target)?))) {
             let error = advise(op.error(format!("is code for {chips}, but the target is {}", chip.name)));
@@ -102,13 +107,4 @@ fn trace(op: Op, target: Chipset) -> Option<&'static str> {
         }
         _ => None,
     }
-}
-
-/// Only the attributes decide how `amdgpu.wmma` reads integers, whatever their types say.
-pub(super) fn check_signs(op: Op) -> Option<Diagnostic> {
-    [("sourceA", "unsignedA"), ("sourceB", "unsignedB")].into_iter().find_map(|(operand, attribute)| {
-        let ty = op.type_of(operand).element_or_self();
-        let message = || format!("reads the '{ty}' elements of {operand} as signed, since it lacks '{attribute}'");
-        (ty.is_unsigned() && !op.flag(attribute)).then(|| warning(op.error(message())))
-    })
 }

@@ -4,6 +4,7 @@
 
 mod instructions;
 mod kernels;
+mod launch_sizes;
 mod launches;
 mod linking;
 pub mod lowering;
@@ -14,7 +15,7 @@ use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
 use crate::ir::{Attr, Diagnostic, Op, Severity, Subject};
 use crate::spec::attrs;
-use crate::spec::ops::{amdgpu, gpu};
+use crate::spec::ops::gpu;
 use crate::target::chips::{Family, Fault, Resolved};
 
 /// All checks, on `root` and everything in it.
@@ -39,7 +40,7 @@ pub fn check_program(root: Op) -> Vec<Diagnostic> {
                 found.extend(check_selection(op, "targets"));
                 kernels::check(op, &mut found);
             }
-            amdgpu::WMMA => found.extend(lowering::check_signs(op)),
+
             _ => {}
         }
     }
@@ -49,8 +50,9 @@ pub fn check_program(root: Op) -> Vec<Diagnostic> {
 /// The checks of a `gpu.module` against one of its targets.
 pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
     let resolved = match target.as_dialect().map(|(kind, _)| kind) {
-        Some(attrs::rocdl::TARGET) => RocdlTarget::from_attr(target, module.ir.settings.compat)
-            .map(|target| Resolved::of_target(&target, Family::Amdgcn)),
+        Some(attrs::rocdl::TARGET) => {
+            RocdlTarget::from_attr(target, module.ir.settings.compat).map(|target| Resolved::of_rocdl(&target))
+        }
         Some(attrs::nvvm::TARGET) => NvvmTarget::from_attr(target).map(|it| Resolved::of_target(&it, Family::Nvptx)),
         _ => return Vec::new(),
     };
@@ -69,12 +71,13 @@ pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
     kernels::check_marks(module, resolved.chip, &mut found);
     if target.param("verifyTarget").int() != Some(0) {
         let before = found.len();
-        lowering::check(module, resolved.chip, &mut found);
+        lowering::check(module, &resolved, &mut found);
         // What is left of an op that was lowered for another chip would be reported twice.
         if found[before..].iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
             instructions::check(module, &resolved, &mut found);
         }
         shared_memory::check(module, resolved.chip, &mut found);
+        shared_memory::check_allocations(module, &mut found);
     }
     found
 }

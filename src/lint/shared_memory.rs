@@ -1,4 +1,4 @@
-//! Kernels that declare more shared memory than the chip has.
+//! Kernels that ask for more shared memory than the chip has, or in a way that it has not.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,21 +11,55 @@ use crate::target::chips::{Chip, Family};
 
 const SHARED_SPACE: i64 = 3;
 
-pub fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
-    let mut sizes = Sizes::default();
-    let symbols = module.children().filter_map(|op| Some((op.symbol_name()?, (op, sizes.declared_by(op)))));
-    let symbols: FxHashMap<Name, (Op, u64)> = symbols.collect();
-    if sum(symbols.values().map(|&(_, bytes)| bytes)) <= chip.shared_memory {
-        return;
+/// The bytes that each symbol of a module declares.
+pub struct Declared<'a>(FxHashMap<Name, (Op<'a>, u64)>);
+
+impl<'a> Declared<'a> {
+    pub fn new(module: Op<'a>) -> Self {
+        let mut sizes = Sizes::default();
+        Declared(module.children().filter_map(|op| Some((op.symbol_name()?, (op, sizes.declared_by(op))))).collect())
     }
-    for kernel in module.children().filter(|&op| is_any_kernel(op)) {
+
+    /// With what the functions that it calls declare.
+    pub fn used_by(&self, kernel: Op) -> u64 {
         let mut waiting = Vec::from_iter(kernel.symbol_name());
         let (mut seen, mut bytes): (FxHashSet<Name>, u64) = (waiting.iter().copied().collect(), 0);
         while let Some(name) = waiting.pop() {
-            let Some(&(symbol, own)) = symbols.get(&name) else { continue };
+            let Some(&(symbol, own)) = self.0.get(&name) else { continue };
             bytes = bytes.saturating_add(own);
             waiting.extend(symbol.preorder().filter_map(used_symbol).filter(|&used| seen.insert(used)));
         }
+        bytes
+    }
+}
+
+/// LLVM accepts a stack slot or heap memory as shared memory, and makes code that overlaps other buffers.
+pub fn check_allocations(module: Op, found: &mut Vec<Diagnostic>) {
+    const PRIVATE_SPACE: u32 = 5;
+    let space = |op: Op| types::address_space(op.result(0).ty());
+    let is_from_heap = |op: Op| {
+        op.operand(0).defined_by(llvm::CALL).and_then(|call| call.attr("callee")) == Some(Attr::symbol_ref("malloc"))
+    };
+    let misplaced = module.preorder().filter(|&op| match op.kind() {
+        llvm::ALLOCA => space(op) == Some(SHARED_SPACE as u32),
+        llvm::ADDRSPACECAST => {
+            [Some(SHARED_SPACE as u32), Some(PRIVATE_SPACE)].contains(&space(op)) && is_from_heap(op)
+        }
+        _ => false,
+    });
+    found.extend(misplaced.map(|op| {
+        let error = op.plain_error("memory of this address space cannot be allocated this way");
+        error.with_help("declare it as a workgroup or private buffer of the kernel, or as a global")
+    }));
+}
+
+pub fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
+    let declared = Declared::new(module);
+    if sum(declared.0.values().map(|&(_, bytes)| bytes)) <= chip.shared_memory {
+        return;
+    }
+    for kernel in module.children().filter(|&op| is_any_kernel(op)) {
+        let bytes = declared.used_by(kernel);
         if bytes > chip.shared_memory {
             let (name, limit) = (chip.name, chip.shared_memory);
             let error = kernel.error(format!(

@@ -97,7 +97,9 @@ fn describe_fault(FileError { source, diagnostic }: &FileError, encoding: Encodi
 }
 
 fn path_of(uri: &str) -> Option<PathBuf> {
-    let mut pieces = uri.strip_prefix("file://")?.trim_start_matches("localhost").split('%');
+    let rest = uri.strip_prefix("file:")?;
+    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+    let mut pieces = path.starts_with('/').then_some(path)?.split('%');
     let mut path = pieces.next()?.as_bytes().to_vec();
     for piece in pieces {
         let (digits, rest) = piece.split_at_checked(2)?;

@@ -5,10 +5,11 @@ use regex::bytes::Regex;
 use super::module_to_binary::arguments;
 use super::{Options, PassContext, PassOption};
 use crate::dialects::nvvm::target::NvvmTarget;
-use crate::dialects::rocdl::target::{RocdlTarget, default_abi};
+use crate::dialects::rocdl::target::RocdlTarget;
 use crate::dialects::target::{Target, TargetError};
 use crate::ir::{Attr, Result};
 use crate::spec::ops;
+use crate::target::chips::Chip;
 
 const MODULE: PassOption = PassOption::text("module", "", "A regular expression: only modules whose names it matches.")
     .checked(|pattern| filter(pattern).map(drop));
@@ -29,7 +30,7 @@ pub const ROCDL_OPTIONS: &[PassOption] = &[
     )
     .checked(check_abi),
     OPT_LEVEL,
-    PassOption::flag("wave64", true, "False sets the flag no_wave64."),
+    PassOption::flag("wave64", true, "If given, true asks for waves of 64 and false for waves of 32."),
     PassOption::flag("fast", false, "Allows all of the relaxations below."),
     PassOption::flag("daz", false, "Lets the device libraries treat denormals as zero."),
     PassOption::flag("finite-only", false, "Lets the device libraries assume finite values."),
@@ -44,8 +45,8 @@ pub const NVVM_OPTIONS: &[PassOption] = &[
     PassOption::text("chip", "sm_50", "The chip."),
     FEATURES,
     OPT_LEVEL,
-    PassOption::flag("fast", false, "Sets the flag fast."),
-    PassOption::flag("ftz", false, "Sets the flag ftz."),
+    PassOption::flag("fast", false, "Allows approximate division and roots, contraction, and all that ftz does."),
+    PassOption::flag("ftz", false, "Flushes denormal f32 values to zero."),
     LINK,
     PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas.").checked(|text| arguments(text).map(drop)),
 ];
@@ -79,9 +80,15 @@ pub fn check_abi(abi: &str) -> Result<(), String> {
 
 pub fn rocdl(cx: &mut PassContext) -> Result {
     let compat = cx.ir.settings.compat;
-    let abi = Some(cx.options.text("abi")).filter(|abi| !abi.is_empty()).unwrap_or(default_abi(compat));
-    let target =
-        configure(RocdlTarget::default(), cx.options, &ROCDL_FLAGS).and_then(|it| it.with_abi_under(abi, compat));
+    let mut target = configure(RocdlTarget::default_under(compat), cx.options, &ROCDL_FLAGS);
+    if let Some(abi) = Some(cx.options.text("abi")).filter(|abi| !abi.is_empty()) {
+        target = target.and_then(|target| target.with_abi_under(abi, compat));
+    }
+    // Where 64 is the chip's default, the flag would only make the text differ from MLIR's.
+    let needs_flag = Chip::named(cx.options.text("chip")).is_some_and(|chip| chip.wave_sizes[0] != 64);
+    if needs_flag && cx.options.given_flag("wave64") == Some(true) {
+        target = target.map(|target| target.with_flag("wave64"));
+    }
     attach(cx, target.map(|target| target.to_attr(compat)))
 }
 

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Manager, Pipeline, one_step};
 use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
 use crate::spec::{attrs, ops};
+use crate::target::amd::block_limits::BlockLimits;
 use crate::target::chips::Chip;
 use crate::target::serialize::{SerializeOptions, Serialized};
 use crate::target::{binary, llvm_ir};
@@ -111,8 +112,10 @@ impl Build<'_> {
         self.run_pipeline(&mut ir, root.id, Some(target), warnings)?;
         let found = gpu_modules(ir.op(root.id)).flat_map(|module| lint::check_target(module, target));
         Diagnostic::sort_out(found.collect(), warnings)?;
+        let limits = BlockLimits::of(root);
         let mut modules = Vec::new();
         for module in gpu_modules(ir.op(root.id)).map(|module| module.id).collect::<Vec<_>>() {
+            limits.state(&mut ir, module);
             let translated = llvm_ir::translate(&mut ir, module)?;
             warnings.extend(translated.warnings);
             modules.push((module, translated.text));

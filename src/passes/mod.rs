@@ -6,6 +6,7 @@ mod annotate_target;
 mod attach_target;
 pub mod build;
 mod manager;
+pub mod missing;
 mod module_to_binary;
 mod one_step;
 mod options;

@@ -6,9 +6,9 @@ use super::attach_target::{check_abi, check_opt_level};
 use super::module_to_binary::check_format;
 use super::{Options, PassContext, PassOption, Pipeline};
 use crate::conversion::gpu::portable::{self, Subgroup};
-use crate::ir::{Op, Result};
+use crate::ir::{Op, Result, joined};
 use crate::spec::ops::{builtin, gpu};
-use crate::target::chips::{Family, Resolved};
+use crate::target::chips::{Chip, Family, Resolved, feature_list};
 
 pub const INDEX_BITS: PassOption = PassOption::int("index-bitwidth", 64, "The width of index on the device.");
 pub const OPT_LEVEL: PassOption =
@@ -23,6 +23,8 @@ pub const ROCDL_OPTIONS: &[PassOption] = &[
     PassOption::text("triple", "amdgcn-amd-amdhsa", "The target triple."),
     PassOption::text("features", "", "LLVM's features, separated by commas."),
     PassOption::text("abi", "", "The code object's ABI, as for rocdl-attach-target.").checked(check_abi),
+    PassOption::flag("wave64", false, "If given, chooses between waves of 64 and of 32 on a chip that has both."),
+    PassOption::text("rocdl-cmd-options", "", "Options for LLVM."),
     PassOption::text("binary-format", "fatbin", "What to make: llvm, isa or bin.").checked(check_format),
     OPT_LEVEL,
     INDEX_BITS,
@@ -31,7 +33,14 @@ pub const ROCDL_OPTIONS: &[PassOption] = &[
 ];
 
 pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
-    let (chip, features) = (options.text("chip"), options.text("features"));
+    let (chip, mut features) = (options.text("chip"), options.text("features").to_owned());
+    if let Some(is_wide) =
+        options.given_flag("wave64").filter(|_| Chip::named(chip).is_some_and(|chip| chip.wave_sizes.len() > 1))
+    {
+        features =
+            joined(feature_list(&features).chain([if is_wide { "+wavefrontsize64" } else { "+wavefrontsize32" }]), ",");
+    }
+    let features = features.as_str();
     prepare(pipeline, chip, features)?;
     let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
     let conversion = [
@@ -49,8 +58,10 @@ pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
         ("abi", options.text("abi")),
         ("O", &level),
     ];
-    pipeline.add("rocdl-attach-target", &target)?;
-    finish(pipeline, options, &[("format", options.text("binary-format"))])
+    // On a chip with one size, the flag is checked against that.
+    let wave = options.given_flag("wave64").map(|is_wide| ("wave64", if is_wide { "true" } else { "false" }));
+    pipeline.add("rocdl-attach-target", &[&target[..], wave.as_slice()].concat())?;
+    finish(pipeline, options, &[("format", options.text("binary-format")), ("opts", options.text("rocdl-cmd-options"))])
 }
 
 pub const NVVM_OPTIONS: &[PassOption] = &[
@@ -94,14 +105,13 @@ fn check_chip(chip: &str, family: Family) -> Result<(), String> {
     }
 }
 
-/// Outlining goes first too, so that the parallel loops inside a launch are not taken for new launches.
-pub const OUTLINING: [&str; 4] =
-    ["gpu-kernel-outlining", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "gpu-kernel-outlining"];
+pub const OUTLINING: [&str; 2] = ["gpu-offload-parallel-loops", "gpu-kernel-outlining"];
 
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
 fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
     OUTLINING.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
+    pipeline.add("expand-small-floats", &[])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
     ["break-down-vector-ops", "expand-strided-metadata", "lower-affine", "convert-scf-to-cf"]
         .iter()
@@ -133,7 +143,12 @@ fn subgroup_of(chip: &str, features: &str) -> Result<Subgroup, String> {
     let target = Resolved::new(chip, features).map_err(|fault| fault.to_string())?;
     // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
     let (size, shuffle_width) = (target.wave_size.into(), target.chip.wave_sizes[0].into());
-    Ok(Subgroup { is_amd: target.chip.family != Family::Nvptx, size, shuffle_width })
+    Ok(Subgroup {
+        is_amd: target.chip.family != Family::Nvptx,
+        size,
+        shuffle_width,
+        fp8_chipset: target.has("fp8-conversion-insts").then(|| target.chip.chipset()),
+    })
 }
 
 /// A cast that is left is the mark of some other op that is, so that op is reported first.

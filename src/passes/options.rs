@@ -171,6 +171,11 @@ impl Options {
         value
     }
 
+    /// A flag that has a meaning of its own when it is left out.
+    pub fn given_flag(&self, name: &str) -> Option<bool> {
+        self.position(name).filter(|&index| self.given[index]).map(|_| self.flag(name))
+    }
+
     /// An `int` or `unsigned` option.
     pub fn int(&self, name: &str) -> i64 {
         let Some(&OptionValue::Int(value)) = self.value(name) else { panic!("no integer option '{name}'") };

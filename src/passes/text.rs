@@ -171,9 +171,8 @@ impl<'t> Text<'t> {
 
     fn add_pass(self, pipeline: &mut Pipeline, span: Span, braces: Option<Span>) -> Result {
         let name = self.at(span);
-        let pass = super::find(name).ok_or_else(|| {
-            Diagnostic::error(span, unknown_pass(name)).suggesting(name, super::all().map(|pass| pass.name))
-        })?;
+        let pass = super::find(name)
+            .ok_or_else(|| super::missing::explain(Diagnostic::error(span, unknown_pass(name)), name))?;
         let options = self.options(pass, braces.map_or(Span::at(0), without_ends))?;
         if let Some(needed) = pipeline.missing_nest(pass) {
             let message = format!(

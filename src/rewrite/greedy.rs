@@ -113,8 +113,10 @@ impl Constants {
                 if op.block() != Some(entry)
                     || op.previous().is_some_and(|previous| !self.hoisted.contains(&previous.id))
                 {
+                    // In another block, the location would say that code runs which may not.
+                    let loc = if op.block() == Some(entry) { op.loc() } else { Loc::Unknown };
                     rewriter.ir.insert(id, Place::Start(entry.id));
-                    rewriter.ir.set_loc(id, Loc::Unknown);
+                    rewriter.ir.set_loc(id, loc);
                 }
                 self.hoisted.insert(id)
             }

@@ -120,6 +120,11 @@ fn merge(rewriter: &mut Rewriter, Cluster { blocks, differing }: &Cluster) -> bo
         return false;
     }
     let ops: Vec<Vec<OpId>> = blocks.iter().map(|&block| ir.block(block).ops().map(|op| op.id).collect()).collect();
+    let branches = || blocks.iter().flat_map(|&block| ir.block(block).branches());
+    let mut passed = differing.iter().map(|&(position, index)| ir.op(ops[0][position]).operand(index).ty());
+    if !passed.all(|ty| branches().all(|(branch, successor)| branch.can_pass(successor, ty))) {
+        return false;
+    }
     // Each new argument, with the value that each block has for it.
     let mut arguments: Vec<(ValueId, Vec<ValueId>)> = Vec::new();
     for &(position, index) in differing {

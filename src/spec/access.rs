@@ -249,6 +249,13 @@ impl<'a> Op<'a> {
         Some(self.part_range(Field::Operands(fields[index].operands?), successor - index))
     }
 
+    /// Whether the branch may hand a value of this type to a successor.
+    pub fn can_pass(self, successor: usize, ty: Type) -> bool {
+        let def = self.def();
+        let group = def.successors.get(successor).or(def.successors.last()).and_then(|field| field.operands);
+        group.is_some_and(|group| def.operands[group].constraint.admits(ty))
+    }
+
     pub fn successor_operands(self, successor: usize) -> Values<'a> {
         self.operands().slice(self.successor_range(successor).unwrap_or_default())
     }

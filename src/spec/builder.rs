@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::op::AttrField;
 use super::{Field, Form, Inference, OpDef};
 use crate::ir::{Attr, BlockId, Ir, Loc, Name, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
 
@@ -44,6 +45,15 @@ impl OpState {
         value
     }
 
+    /// The attributes with inherent names whose values their slots cannot hold.
+    pub fn unstorable(&self) -> impl Iterator<Item = (&'static AttrField, Attr)> {
+        let def = self.def();
+        self.attributes.iter().filter_map(move |entry| {
+            let slot = def.slot_for_entry(entry.name).filter(|&slot| !def.can_store(slot, entry.value))?;
+            Some((&def.attrs[slot], entry.value))
+        })
+    }
+
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
     pub fn complete(&mut self) {
         let def = self.def();
@@ -51,9 +61,7 @@ impl OpState {
             self.properties[slot].get_or_insert(default);
         }
         self.attributes.retain(|entry| {
-            let slot = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name));
-            let Some(slot) = slot.filter(|&slot| !def.attrs[slot].hidden) else { return true };
-            // As in MLIR, a value that the slot cannot hold is dropped.
+            let Some(slot) = def.slot_for_entry(entry.name) else { return true };
             self.properties[slot] = Some(entry.value).filter(|&value| def.can_store(slot, value));
             false
         });
@@ -153,6 +161,11 @@ impl OpDef {
     pub fn segment_count(&self, slot: usize) -> Option<usize> {
         let operands = (self.operand_segments == Some(slot)).then_some(self.operands.len());
         operands.or((self.result_segments == Some(slot)).then_some(self.results.len()))
+    }
+
+    /// The slot that an entry of an attribute dictionary fills.
+    fn slot_for_entry(&self, name: Name) -> Option<usize> {
+        self.slot(name.as_str()).or_else(|| self.legacy_slot(name)).filter(|&slot| !self.attrs[slot].hidden)
     }
 
     fn can_store(&self, slot: usize, value: Attr) -> bool {

@@ -16,6 +16,7 @@ mod op_compiler;
 mod param;
 pub mod term;
 mod traits;
+pub mod versions;
 
 pub use constraint::{Class, Constraint, Form};
 pub use dialect::DialectDef;

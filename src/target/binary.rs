@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::amd::KernelResources;
+use super::amd::block_limits::BlockLimits;
 use super::chips::{Family, Resolved};
 use super::serialize::{ObjectFormat, Serialize, SerializeOptions, Serialized};
 use super::{culprit, llvm_ir, needs};
@@ -30,7 +31,9 @@ pub fn compile_modules(
 ) -> Result {
     let modules: Vec<OpId> = ir.op(parent).children().filter(|op| op.is(ops::gpu::MODULE)).map(|op| op.id).collect();
     let (mut tasks, mut found) = (Vec::new(), Vec::new());
+    let limits = BlockLimits::of(ir.op(parent));
     for &module in &modules {
+        limits.state(ir, module);
         match tasks_of(ir, module, &check, &mut found) {
             Ok(own) => tasks.extend(own),
             Err(error) => found.push(error),

@@ -21,6 +21,9 @@ pub fn of<'a>(module: Op<'a>, message: &str) -> Op<'a> {
     let found = match intrinsic {
         Some(intrinsic) => ops.find(|&op| calls(op, intrinsic)),
         None if is_about_assembly => ops.find(|&op| op.is(llvm::INLINE_ASM) && is_quoted(op, message)),
+        None if message.contains("alloca of run-time size") => {
+            ops.find(|op| op.is(llvm::ALLOCA) && op.operand(0).constant().is_none())
+        }
         None => None,
     };
     let mut definitions = module.children().filter(|op| op.is(llvm::FUNC) && op.body().is_some());

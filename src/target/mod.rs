@@ -1,6 +1,6 @@
 //! The way out of MLIR: translation to LLVM IR, and compiling that for a GPU.
 
-mod amd;
+pub mod amd;
 pub mod binary;
 pub mod chips;
 pub mod code_object;

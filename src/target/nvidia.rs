@@ -4,21 +4,33 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::chips::{Family, Resolved};
+use super::chips::{Chip, Family, Resolved};
 use super::scratch::{ScratchFile, run_tool};
 use super::search::{Search, data_folder, folders_in_variables};
 use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
+use super::worker::protocol::Setting;
 use crate::dialects::nvvm::target::NvvmTarget;
 
 const ROOT_VARIABLES: [&str; 3] = ["CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"];
 
 /// The one argument in `opts` that is for `fatbinary` and not for `ptxas`.
 const FATBIN_32_BIT: &str = "-32";
+/// CUDA 13's, which `utils/setup` puts beside that of CUDA 12. It is the second choice because it has dropped the old
+/// chips, and its cubins need a recent driver.
+const NEWER_PTXAS: &str = "ptxas-13";
 
 impl Serialize for NvvmTarget {
     fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
         let resolved = Resolved::of_target(self, Family::Nvptx).map_err(|fault| fault.to_string())?;
-        let job = serialize::job(self, &resolved, llvm_ir, &libdevice_search(options), options)?;
+        let mut job = serialize::job(self, &resolved, llvm_ir, &libdevice_search(options), options)?;
+        (job.has_fast_math, job.flushes_denormals) =
+            (self.has_flag("fast"), self.has_flag("fast") || self.has_flag("ftz"));
+        let answers = [
+            ("__CUDA_FTZ", job.flushes_denormals),
+            ("__CUDA_PREC_SQRT", !job.has_fast_math),
+            ("__CUDA_PREC_DIV", !job.has_fast_math),
+        ];
+        job.reflections = answers.map(|(name, holds)| Setting { name: name.into(), value: holds.into() }).into();
         let tool_arguments = [&options.tool_arguments[..], self.ptxas_options()].concat();
         let files_read = serialize::files_read(&job);
         let compiled = serialize::compile(job, options, Family::Nvptx, &tool_arguments)?;
@@ -66,18 +78,32 @@ fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Seri
     let (ptx, cubin) = (ScratchFile::new(&assembly.object)?, ScratchFile::new(&[])?);
     assembly.files_read.extend(fatbinary.iter().chain([&ptxas]).cloned());
 
-    let mut command = Command::new(ptxas);
-    command.args([
-        "-arch",
-        target.chip(),
-        &ptx.path(),
-        "-o",
-        &cubin.path(),
-        "--opt-level",
-        &target.opt_level().to_string(),
-    ]);
-    command.args(options.tool_arguments.iter().filter(|&argument| argument != FATBIN_32_BIT));
-    assembly.tool_log = run(command.args(target.ptxas_options()), &ptx)?;
+    let run_ptxas = |program: &Path| {
+        let mut command = Command::new(program);
+        command.args([
+            "-arch",
+            target.chip(),
+            &ptx.path(),
+            "-o",
+            &cubin.path(),
+            "--opt-level",
+            &target.opt_level().to_string(),
+        ]);
+        command.args(options.reports_spills.then_some("-v"));
+        command.args(options.tool_arguments.iter().filter(|&argument| argument != FATBIN_32_BIT));
+        run(command.args(target.ptxas_options()), &ptx)
+    };
+    let newer = ptxas.with_file_name(NEWER_PTXAS);
+    assembly.tool_log = run_ptxas(&ptxas).or_else(|log| {
+        let is_too_old = ["is not defined for option 'gpu-name'", "Unsupported .version", "uses too much shared data"]
+            .iter()
+            .any(|sign| log.contains(sign));
+        if !is_too_old || !newer.is_file() || Chip::named(target.chip()).is_none_or(|chip| chip.version < [7, 5, 0]) {
+            return Err(log);
+        }
+        assembly.files_read.push(newer.clone());
+        run_ptxas(&newer)
+    })?;
     let is_warning = |line: &&str| line.contains("warning") && !line.starts_with("ptxas info");
     assembly.warnings.extend(assembly.tool_log.lines().filter(is_warning).map(String::from));
     let Some(fatbinary) = fatbinary else { return cubin.contents() };

@@ -3,14 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, Output, Stdio};
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
 /// A file in no directory.
@@ -18,7 +16,7 @@ pub struct ScratchFile(File);
 
 impl ScratchFile {
     pub fn new(contents: &[u8]) -> Result<Self, String> {
-        tempfile::tempfile().and_then(|mut file| file.write_all(contents).map(|()| Self(file))).map_err(Self::failure)
+        tempfile::tempfile().and_then(|mut file| file.write_all(contents).map(|()| Self(file))).map_err(failure)
     }
 
     /// A path that other processes can open, on Linux.
@@ -28,53 +26,56 @@ impl ScratchFile {
 
     pub fn contents(mut self) -> Result<Vec<u8>, String> {
         let mut contents = Vec::new();
-        self.0.read_to_end(&mut contents).map_err(Self::failure)?;
+        self.0.read_to_end(&mut contents).map_err(failure)?;
         Ok(contents)
-    }
-
-    fn failure(error: io::Error) -> String {
-        format!("cannot use a temporary file: {error}")
     }
 }
 
-/// For a program that cannot write to a [`ScratchFile`]. Ctrl-C and `kill` take effect once the folder is gone.
-pub struct ScratchFolder(Option<TempDir>, &'static Signals);
+pub fn failure(error: io::Error) -> String {
+    format!(
+        "cannot use a temporary file in '{}': {}; TMPDIR chooses the folder",
+        std::env::temp_dir().display(),
+        crate::ir::explain_io(&error)
+    )
+}
 
-struct Signals {
-    take_effect: Arc<AtomicBool>,
-    last: Arc<AtomicUsize>,
+/// For a program that cannot write to a [`ScratchFile`]. Ctrl-C and `kill` remove it before they take effect.
+pub struct ScratchFolder(PathBuf);
+
+static FOLDERS: Mutex<Vec<TempDir>> = Mutex::new(Vec::new());
+
+fn folders() -> MutexGuard<'static, Vec<TempDir>> {
+    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl ScratchFolder {
-    /// Only one may exist at a time.
-    pub fn new() -> io::Result<Self> {
-        static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-            let signals = Signals { take_effect: Arc::new(true.into()), last: Arc::default() };
-            for signal in [SIGINT, SIGTERM] {
-                let registered = flag::register_conditional_default(signal, signals.take_effect.clone())
-                    .and_then(|_| flag::register_usize(signal, signals.last.clone(), signal as usize));
-                registered.expect("these signals can be caught");
-            }
-            signals
+    pub fn new() -> Result<Self, String> {
+        static WATCH: Once = Once::new();
+        WATCH.call_once(|| {
+            let mut signals = Signals::new([SIGINT, SIGTERM]).expect("these signals can be caught");
+            std::thread::spawn(move || {
+                for signal in &mut signals {
+                    let mut folders = folders();
+                    folders.clear();
+                    _ = signal_hook::low_level::emulate_default_handler(signal);
+                }
+            });
         });
-        SIGNALS.take_effect.store(false, SeqCst);
-        let mut folder = Self(None, &SIGNALS);
-        folder.0 = Some(tempfile::tempdir()?);
-        Ok(folder)
+        let mut folders = folders();
+        let folder = tempfile::tempdir().map_err(failure)?;
+        let path = folder.path().to_owned();
+        folders.push(folder);
+        Ok(Self(path))
     }
 
     pub fn path(&self) -> &Path {
-        self.0.as_ref().map_or(Path::new(""), TempDir::path)
+        &self.0
     }
 }
 
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
-        self.0 = None;
-        self.1.take_effect.store(true, SeqCst);
-        if let signal @ 1.. = self.1.last.load(SeqCst) {
-            let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
-        }
+        folders().retain(|folder| folder.path() != self.0);
     }
 }
 

@@ -49,6 +49,10 @@ pub struct SerializeOptions {
     pub link_files: Vec<String>,
     /// Arguments for the vendor's assembler.
     pub tool_arguments: Vec<String>,
+    /// LLVM's own, for AMD targets.
+    pub llvm_options: Vec<String>,
+    /// Whether the assembler is to log what only it knows.
+    pub reports_spills: bool,
     /// Where the host program is to hold the object.
     pub section: Option<String>,
 }

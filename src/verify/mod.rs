@@ -18,7 +18,7 @@ pub use traits::compatible_shape;
 use smallvec::SmallVec;
 
 use crate::ir::{Block, Diagnostic, Op, Result};
-use crate::spec::{DialectDef, Trait};
+use crate::spec::{DialectDef, Trait, versions};
 use crate::syntax::quote_op;
 
 /// Fewer isolated children than this are not shared among threads.
@@ -121,7 +121,7 @@ fn check_unregistered(op: Op) -> Result {
             let message = format!(
                 "unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown operations"
             );
-            Err(op.plain_error(message).suggesting(name, dialects.op_names()))
+            Err(versions::explain_op(op.plain_error(message), name, dialects.op_names()))
         }
         _ => Ok(()),
     }

@@ -23,7 +23,7 @@ module attributes {gpu.container_module} {
     // CHECK: Init 0
     // CUDA-NEXT: DeviceGet 1
     // CUDA-NEXT: DevicePrimaryCtxRetain device1
-    // CHECK-NEXT: CtxSetCurrent device1
+    // CHECK-NEXT: on device1
     gpu.set_default_device %second
 
     // CHECK-NEXT: StreamCreate stream0
@@ -68,7 +68,7 @@ module attributes {gpu.container_module} {
     gpu.host_unregister %unranked : memref<*xf32>
 
     // Each device gets the module.
-    // CHECK: CtxSetCurrent device0
+    // CHECK: on device0
     // CHECK-NEXT: ModuleLoadData module1 {{.*}}
     // CUDA: LaunchKernelEx cluster=1,1,1 kernel grid=2,1,1 block=8,1,1 shared=0 stream2 1
     // HIP: LaunchKernel kernel grid=2,1,1 block=8,1,1 shared=0 stream2 1
@@ -82,7 +82,7 @@ module attributes {gpu.container_module} {
     gpu.launch_func @kernels::@kernel clusters in (%c4, %c2, %c2) blocks in (%c8, %c4, %c2) threads in (%c3, %c1, %c1) args(%c2 : index)
 
     // CUDA: ModuleUnload module1
-    // CUDA-NEXT: CtxSetCurrent device1
+    // CUDA-NEXT: on device1
     // CUDA-NEXT: ModuleUnload module0
     // CUDA-NEXT: DevicePrimaryCtxRelease device0
     // CUDA-NEXT: DevicePrimaryCtxRelease device1

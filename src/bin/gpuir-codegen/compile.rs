@@ -12,13 +12,14 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{FlagBehavior, Linkage, Module};
 use inkwell::targets::{CodeModel, FileType, RelocMode, Target, TargetMachine, TargetTriple};
 use inkwell::types::AnyTypeEnum;
-use inkwell::values::{BasicValue, UnnamedAddress};
+use inkwell::values::{BasicValue, InstructionOpcode, InstructionValue, UnnamedAddress};
 use inkwell::{GlobalVisibility, OptimizationLevel};
 
 use crate::protocol::{Compiled, Emit, Job, Machine, Setting};
 use crate::shim::{self, Diagnostics};
 
 pub fn compile(job: &Job) -> Result<Compiled, String> {
+    shim::set_options(&job.llvm_options)?;
     let context = Context::create();
     let diagnostics = Diagnostics::capture(&context);
     let machine = cached_machine(&job.machine)?;
@@ -30,6 +31,10 @@ pub fn compile(job: &Job) -> Result<Compiled, String> {
         module.add_basic_value_flag(&flag.name, FlagBehavior::Error, value);
     }
 
+    // The libraries' own arithmetic depends on being exact.
+    if job.has_fast_math {
+        shim::allow_approximations(&module);
+    }
     let linked = link(&module, job);
     diagnostics.check()?;
     linked?;
@@ -38,7 +43,18 @@ pub fn compile(job: &Job) -> Result<Compiled, String> {
         spread_wave_feature(&module, &job.wave_feature);
     }
 
+    job.reflections.iter().for_each(|answer| shim::answer_reflection(&module, &answer.name, answer.value));
+    if job.flushes_denormals {
+        let flushing = context.create_string_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        module
+            .get_functions()
+            .filter(|function| function.count_basic_blocks() > 0)
+            .for_each(|function| function.add_attribute(AttributeLoc::Function, flushing));
+    }
     shim::optimize(&module, &machine, job.machine.opt_level);
+    if job.has_static_stack {
+        check_static_stack(&module)?;
+    }
     let undefined = undefined_functions(&module).collect();
     let object = emit(&module, &machine, job.emit);
     // LLVM reports success after errors such as too much shared memory.
@@ -89,6 +105,9 @@ pub fn parse<'c>(context: &'c Context, llvm_ir: &str) -> Result<Module<'c>, Stri
 /// Links the user's files, then the device libraries, which may call into each other.
 fn link(module: &Module, job: &Job) -> Result<(), String> {
     job.link_files.iter().try_for_each(|path| shim::link_library(module, path))?;
+    if !job.mended_functions.is_empty() && job.device_libraries.iter().any(|library| library.path.is_ok()) {
+        shim::link_text(module, &job.mended_functions)?;
+    }
     for _round in 0..job.device_libraries.len() {
         let undefined_before: Vec<String> = undefined_functions(module).collect();
         for library in &job.device_libraries {
@@ -112,6 +131,23 @@ fn undefined_functions(module: &Module) -> impl Iterator<Item = String> {
             && function.get_intrinsic_id() == 0
             && global.get_first_use().is_some();
         is_missing.then(|| global.get_name().to_string_lossy().into_owned())
+    })
+}
+
+fn check_static_stack(module: &Module) -> Result<(), String> {
+    let is_dynamic = |instruction: InstructionValue| {
+        let count = || instruction.get_operand(0)?.value();
+        instruction.get_opcode() == InstructionOpcode::Alloca
+            && count().is_some_and(|count| !count.into_int_value().is_const())
+    };
+    let found = module
+        .get_functions()
+        .find(|function| function.get_basic_block_iter().any(|block| block.get_instructions().any(is_dynamic)));
+    found.map_or(Ok(()), |function| {
+        let name = function.get_name().to_string_lossy();
+        Err(format!(
+            "function '{name}' has an alloca of run-time size, for which ABI 400 cannot ask for a stack; use ABI 500"
+        ))
     })
 }
 

@@ -2,6 +2,8 @@
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -10,6 +12,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/MCAsmBackend.h"
@@ -96,14 +99,61 @@ void moveAllocasToStackAddressSpace(Module &module) {
   }
 }
 
+void linkWhatIsNeeded(Module *module, std::unique_ptr<Module> library, Sink errors) {
+  if (module->getTargetTriple().isAMDGPU())
+    for (const char *name : {"opencl.ocl.version", "llvm.ident"})
+      if (NamedMDNode *noise = library->getNamedMetadata(name))
+        library->eraseNamedMetadata(noise);
+  library->setDataLayout(module->getDataLayout());
+  library->setTargetTriple(module->getTargetTriple());
+  auto internalize = [](Module &linked, const StringSet<> &added) {
+    internalizeModule(linked, [&](const GlobalValue &value) { return !added.contains(value.getName()); });
+  };
+  if (Linker::linkModules(*module, std::move(library), Linker::LinkOnlyNeeded, internalize))
+    push(errors, "Unrecoverable failure during bitcode linking.");
+}
+
 } // namespace
 
 extern "C" {
 
-// Upgrading debug info runs the verifier and aborts if it fails; the worker verifies and reports instead.
-void gpuir_set_options() {
-  const char *args[] = {"gpuir-codegen", "-disable-auto-upgrade-debug-info"};
-  cl::ParseCommandLineOptions(std::size(args), args);
+void gpuir_set_options(const Bytes *options, size_t count, Sink errors) {
+  std::vector<std::string> words;
+  for (const Bytes &option : ArrayRef(options, count))
+    if (option.text() != "-mllvm")
+      words.push_back(option.text().str());
+  std::vector<const char *> args = {"LLVM"};
+  for (const std::string &word : words)
+    args.push_back(word.c_str());
+  std::string log;
+  raw_string_ostream logStream(log);
+  if (!cl::ParseCommandLineOptions(args.size(), args.data(), "", &logStream))
+    push(errors, "invalid options '" + join(words, " ") + "': " + StringRef(log).split("  Try:").first);
+}
+
+// LLVM's own pass answers 0 to all but two questions, which gives libdevice's approximate roots and quotients.
+void gpuir_answer_reflection(Module *module, Bytes name, uint32_t value) {
+  for (const char *function : {"__nvvm_reflect", "llvm.nvvm.reflect"})
+    if (Function *reflect = module->getFunction(function))
+      for (User *user : make_early_inc_range(reflect->users())) {
+        auto *call = dyn_cast<CallInst>(user);
+        StringRef asked;
+        if (call && call->arg_size() == 1 && call->getType()->isIntegerTy() &&
+            getConstantStringInfo(call->getArgOperand(0)->stripPointerCasts(), asked) && asked == name.text()) {
+          call->replaceAllUsesWith(ConstantInt::get(call->getType(), value));
+          call->eraseFromParent();
+        }
+      }
+}
+
+// What nvcc's --use_fast_math allows. Infinities, NaNs and the order of sums are kept.
+void gpuir_allow_approximations(Module *module) {
+  for (Function &function : *module)
+    for (Instruction &instruction : instructions(function))
+      if (isa<FPMathOperator>(instruction)) {
+        instruction.setHasApproxFunc(true);
+        instruction.setHasAllowContract(true);
+      }
 }
 
 void gpuir_initialize_host() {
@@ -166,20 +216,16 @@ void gpuir_order_uses_as_built(Module *module) {
 
 void gpuir_link_library(Module *module, Bytes path, Sink errors) {
   SMDiagnostic error;
-  std::unique_ptr<Module> library = getLazyIRFileModule(path.text(), error, module->getContext());
-  if (!library)
-    return push(errors, "Failed loading file from " + path.text() + ", error: " + error.getMessage());
-  if (module->getTargetTriple().isAMDGPU())
-    for (const char *name : {"opencl.ocl.version", "llvm.ident"})
-      if (NamedMDNode *noise = library->getNamedMetadata(name))
-        library->eraseNamedMetadata(noise);
-  library->setDataLayout(module->getDataLayout());
-  library->setTargetTriple(module->getTargetTriple());
-  auto internalize = [](Module &linked, const StringSet<> &added) {
-    internalizeModule(linked, [&](const GlobalValue &value) { return !added.contains(value.getName()); });
-  };
-  if (Linker::linkModules(*module, std::move(library), Linker::LinkOnlyNeeded, internalize))
-    push(errors, "Unrecoverable failure during bitcode linking.");
+  if (std::unique_ptr<Module> library = getLazyIRFileModule(path.text(), error, module->getContext()))
+    return linkWhatIsNeeded(module, std::move(library), errors);
+  push(errors, "Failed loading file from " + path.text() + ", error: " + error.getMessage());
+}
+
+void gpuir_link_text(Module *module, Bytes text, Sink errors) {
+  SMDiagnostic error;
+  if (std::unique_ptr<Module> library = parseAssemblyString(text.text().str(), error, module->getContext()))
+    return linkWhatIsNeeded(module, std::move(library), errors);
+  push(errors, error.getMessage());
 }
 
 // LLVMRunPasses turns vectorizing off at O1; MLIR does not.

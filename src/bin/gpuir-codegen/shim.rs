@@ -55,7 +55,10 @@ unsafe extern "C" fn gpuir_push(sink: *const c_void, bytes: Bytes) {
 type Out = *const c_void;
 
 unsafe extern "C" {
-    fn gpuir_set_options();
+    fn gpuir_set_options(options: *const Bytes, count: usize, errors: Out);
+    fn gpuir_answer_reflection(module: LLVMModuleRef, name: Bytes, value: u32);
+    fn gpuir_allow_approximations(module: LLVMModuleRef);
+    fn gpuir_link_text(module: LLVMModuleRef, text: Bytes, errors: Out);
     fn gpuir_initialize_host();
     fn gpuir_use_init_array(machine: LLVMTargetMachineRef);
     fn gpuir_declare(name: Bytes, signature: Bytes, full_name: Out, types: Out, attributes: Out, errors: Out);
@@ -71,7 +74,32 @@ pub fn initialize() {
     let parts = InitializationConfig { disassembler: false, ..Default::default() };
     Target::initialize_amd_gpu(&parts);
     Target::initialize_nvptx(&parts);
-    unsafe { gpuir_set_options() }
+    // Upgrading debug info runs the verifier and aborts if it fails; the worker verifies and reports instead.
+    set_options(&["-disable-auto-upgrade-debug-info".into()]).expect("LLVM has this option");
+}
+
+/// Sets LLVM's options for the rest of the process's life.
+pub fn set_options(options: &[String]) -> Result<(), String> {
+    let (options, errors): (Vec<_>, _) = (options.iter().map(Bytes::new).collect(), Sink::default());
+    if !options.is_empty() {
+        unsafe { gpuir_set_options(options.as_ptr(), options.len(), errors.handle()) };
+    }
+    errors.check()
+}
+
+pub fn answer_reflection(module: &Module, name: &str, value: u32) {
+    unsafe { gpuir_answer_reflection(module.as_mut_ptr(), Bytes::new(name), value) }
+}
+
+pub fn allow_approximations(module: &Module) {
+    unsafe { gpuir_allow_approximations(module.as_mut_ptr()) }
+}
+
+/// As [`link_library`], for LLVM IR in memory.
+pub fn link_text(module: &Module, text: &str) -> Result<(), String> {
+    let errors = Sink::default();
+    unsafe { gpuir_link_text(module.as_mut_ptr(), Bytes::new(text), errors.handle()) };
+    errors.check()
 }
 
 /// Adds the back end for this machine's processor. It may be called again.

@@ -38,7 +38,8 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     let mut written = Ok(());
     if super::wants_json(flags) {
-        let list: Vec<_> = findings.iter().map(|finding| to_json(&finding.diagnostic, &finding.source)).collect();
+        let list: Vec<_> =
+            findings.iter().map(|finding| diagnostic_json(&finding.diagnostic, &finding.source)).collect();
         let report = json!({"files": inputs.len(), "errors": errors, "warnings": warnings, "diagnostics": list});
         written = super::write_json(&report);
     } else if !findings.is_empty() {
@@ -95,7 +96,7 @@ fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
     diagnostics.into_iter().map(|diagnostic| Finding { source: source.clone(), diagnostic }).collect()
 }
 
-fn to_json(diagnostic: &Diagnostic, source: &Source) -> Value {
+pub fn diagnostic_json(diagnostic: &Diagnostic, source: &Source) -> Value {
     let span = if let Loc::Source(span) = diagnostic.loc { Some(span) } else { None };
     let start = span.map(|span| source.line_and_column(span.start)).unzip();
     let end = span.map(|span| source.line_and_column(span.end)).unzip();
@@ -108,6 +109,6 @@ fn to_json(diagnostic: &Diagnostic, source: &Source) -> Value {
         "severity": severity_name(diagnostic.severity),
         "message": diagnostic.message,
         "help": diagnostic.help,
-        "notes": diagnostic.notes.iter().map(|note| to_json(note, source)).collect::<Vec<_>>(),
+        "notes": diagnostic.notes.iter().map(|note| diagnostic_json(note, source)).collect::<Vec<_>>(),
     })
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
-use super::input::Input;
+use super::input::{Input, Shown};
 use super::{progress, targets};
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files};
 use crate::dialects::nvvm::target::NvvmTarget;
-use crate::dialects::rocdl::target::{RocdlTarget, default_abi};
+use crate::dialects::rocdl::target::RocdlTarget;
 use crate::dialects::target::{Target, TargetError};
 use crate::ir::{Attr, Compat, Diagnostic, Ir, Op, OpId, Result};
 use crate::passes::build::{self, Build, Unit, gpu_modules};
@@ -63,7 +63,7 @@ pub struct HostObject {
 }
 
 impl<'f> Compilation<'f> {
-    pub fn open(flags: &'f ArgMatches) -> Outcome<Compilation<'f>> {
+    pub fn open(flags: &'f ArgMatches, shown: &'f Shown) -> Outcome<Compilation<'f>> {
         let mut chips = Vec::new();
         for chip in flags.get_many::<String>("target").into_iter().flatten().map(String::as_str) {
             if Resolved::new(chip, "").map_err(|fault| Stop::Error(fault.to_string()))?.chip.family == Family::R600 {
@@ -71,7 +71,7 @@ impl<'f> Compilation<'f> {
             }
             chips.extend((!chips.contains(&chip)).then_some(chip));
         }
-        let mut input = Input::read(flags)?;
+        let mut input = Input::read(flags, shown)?;
         let (mut ir, root) = input.parse()?;
         input.reporting(|warnings| {
             build::outline(&mut ir, root, warnings)?;
@@ -85,8 +85,7 @@ impl<'f> Compilation<'f> {
         let options = SerializeOptions {
             format,
             toolkit: self.flags.get_one("toolkit").cloned(),
-            // It makes ptxas report spills.
-            tool_arguments: vec!["-v".into()],
+            reports_spills: true,
             ..SerializeOptions::default()
         };
         Build { options, has_bare_kernels: self.flags.is_on("bare-pointers"), progress }
@@ -135,7 +134,7 @@ impl HostObject {
     pub fn link(&self) -> Outcome<File> {
         let vendor = |chip: &Chip| if chip.family == Family::Nvptx { Vendor::Nvidia } else { Vendor::Amd };
         let failure = |why| Stop::Error(format!("cannot use a temporary file to link: {}", files::explain(&why)));
-        let folder = ScratchFolder::new().map_err(failure)?;
+        let folder = ScratchFolder::new().map_err(Stop::Error)?;
         let program = folder.path().join("program");
         host::link(&[&self.bytes], Chip::named(&self.chip).map(vendor), &program).map_err(Stop::Error)?;
         File::open(program).map_err(failure)
@@ -200,7 +199,7 @@ fn set_targets(ir: &mut Ir, module: OpId, chips: &[&str], flags: &ArgMatches) ->
 fn new_target(chip: &str, compat: Compat) -> Result<Attr, TargetError> {
     match Chip::named(chip).is_some_and(|chip| chip.family == Family::Nvptx) {
         true => Ok(NvvmTarget::new(chip)?.to_attr()),
-        false => Ok(RocdlTarget::new(chip)?.with_abi_under(default_abi(compat), compat)?.to_attr(compat)),
+        false => Ok(RocdlTarget::default_under(compat).with_chip(chip)?.to_attr(compat)),
     }
 }
 
@@ -213,8 +212,11 @@ fn adjusted(target: Attr, flags: &ArgMatches, compat: Compat) -> Result<Attr, Ta
         return Ok(target);
     }
     let target = with_flags(RocdlTarget::from_attr(target, compat)?, flags, Family::Nvptx)?;
-    let abi = flags.text("abi").map_or_else(|| target.abi().to_string(), String::from);
-    Ok(target.with_abi_under(&abi, compat)?.to_attr(compat))
+    Ok(flags
+        .text("abi")
+        .into_iter()
+        .try_fold(target, |target, abi| target.with_abi_under(abi, compat))?
+        .to_attr(compat))
 }
 
 fn with_flags<V>(target: Target<V>, flags: &ArgMatches, other_family: Family) -> Result<Target<V>, TargetError> {

@@ -1,8 +1,5 @@
 //! `gpuir compile`: builds a program for its targets, writes the files, and reports what each kernel uses.
 
-use std::borrow::Cow;
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
@@ -10,6 +7,7 @@ use clap::{ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use serde_json::{Value, json};
 
 use super::compilation::{self, Compilation, HostObject};
+use super::input::{Product, Shown};
 use super::listing::{Entry, FileNames};
 use super::{depfile, input};
 use crate::cli::flags::{Flags, switch, with_value};
@@ -18,8 +16,9 @@ use crate::passes::build::Unit;
 use crate::syntax::{PrintOptions, print_op};
 use crate::target::serialize::ObjectFormat;
 
-const FORMS: [(&str, &str); 6] = [
+const FORMS: [(&str, &str); 7] = [
     ("bin", "MODULE.CHIP.hsaco or .cubin"),
+    ("fatbin", "MODULE.CHIP.hsaco, or .fatbin with a cubin and the PTX for later chips"),
     ("isa", "MODULE.CHIP.s or .ptx"),
     ("llvm", "MODULE.CHIP.bc, optimized bitcode"),
     ("mlir", "STEM.binary.mlir, with gpu.binary and the llvm dialect"),
@@ -49,22 +48,18 @@ pub fn command() -> Command {
         .args(compilation::flags())
 }
 
-struct Product<'a> {
-    path: PathBuf,
-    bytes: Cow<'a, [u8]>,
-}
-
-pub fn run(flags: &ArgMatches) -> Outcome {
+pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     let form = flags.text("emit").unwrap_or_default();
     let folder = flags.get_one::<PathBuf>("output").map_or(Path::new(""), PathBuf::as_path);
     if folder == "-" {
         return Err(Stop::Error("-o takes a folder: there is a file for each module and chip".into()));
     }
-    let compilation = Compilation::open(flags)?;
+    let compilation = Compilation::open(flags, shown)?;
     let input = &compilation.input;
     let units = compilation.units(match form {
         "isa" => ObjectFormat::Assembly,
         "llvm" => ObjectFormat::Offload,
+        "fatbin" | "host-object" | "exe" => ObjectFormat::Fatbin,
         _ => ObjectFormat::Binary,
     })?;
     let mut entries: Vec<Entry> = units.iter().map(entry).collect();
@@ -76,7 +71,7 @@ pub fn run(flags: &ArgMatches) -> Outcome {
             let (ir, root) = input.reporting(|warnings| compilation.lowered(&units, warnings))?;
             let text = print_op(ir.op(root), PrintOptions::default()) + "\n";
             let path = folder.join(names.claim(input.stem(), "", "binary.mlir"));
-            products.push(Product { path, bytes: text.into_bytes().into() });
+            products.push(Product::new(path, text.into_bytes()));
         }
         "host-object" | "exe" => {
             for object in compilation.host_objects(&units, form == "exe")? {
@@ -84,6 +79,7 @@ pub fn run(flags: &ArgMatches) -> Outcome {
                 products.push(Product {
                     path: folder.join(names.claim(input.stem(), &object.chip, extension)),
                     bytes: bytes.into(),
+                    is_program: form == "exe",
                 });
             }
         }
@@ -95,21 +91,17 @@ pub fn run(flags: &ArgMatches) -> Outcome {
             for entry in &mut entries {
                 let path = folder.join(names.claim(entry.module.bytes(), &entry.chip, entry.format));
                 entry.file = Some(path.clone());
-                products.push(Product { path, bytes: entry.bytes.into() });
+                products.push(Product::new(path, entry.bytes));
             }
         }
     }
-    let paths: Vec<&Path> = products.iter().map(|product| product.path.as_path()).collect();
+    let paths: Vec<PathBuf> = products.iter().map(|product| product.path.clone()).collect();
     if let Some(file) = flags.get_one::<PathBuf>("depfile") {
         let read = input.files_read.iter().chain(units.iter().flat_map(|unit| &unit.serialized.files_read));
-        input.write(file, &depfile::rule(&paths, &read.cloned().collect::<Vec<_>>()).map_err(Stop::Error)?)?;
+        let rule = depfile::rule(&paths, &read.cloned().collect::<Vec<_>>()).map_err(Stop::Error)?;
+        products.push(Product::new(file.clone(), rule));
     }
-    for product in &products {
-        input.write(&product.path, &product.bytes)?;
-        if form == "exe" {
-            allow_execution(&product.path)?;
-        }
-    }
+    input.write(&products)?;
     report(flags, &entries, &paths)
 }
 
@@ -128,14 +120,7 @@ fn executable(object: &HostObject) -> Outcome<Vec<u8>> {
     Ok(bytes)
 }
 
-/// For all who may read it.
-fn allow_execution(path: &Path) -> Outcome {
-    let mode = fs::metadata(path).map(|metadata| metadata.permissions().mode());
-    mode.and_then(|mode| fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2)))
-        .map_err(|why| Stop::Error(format!("cannot make '{}' executable: {}", path.display(), files::explain(&why))))
-}
-
-fn report(flags: &ArgMatches, entries: &[Entry], paths: &[&Path]) -> Outcome {
+fn report(flags: &ArgMatches, entries: &[Entry], paths: &[PathBuf]) -> Outcome {
     if flags.is_on("quiet") {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-pub fn rule(outputs: &[&Path], inputs: &[PathBuf]) -> Result<Vec<u8>, String> {
+pub fn rule(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<Vec<u8>, String> {
     let outputs = outputs.iter().map(|output| escaped(output)).collect::<Result<Vec<_>, _>>()?;
     let mut rule = [outputs.join(&b' '), b":".into()].concat();
     let mut seen = FxHashSet::default();
@@ -20,7 +20,10 @@ fn escaped(path: &Path) -> Result<Vec<u8>, String> {
     let mut text = Vec::new();
     for &byte in path.as_os_str().as_encoded_bytes() {
         match byte {
-            b'\n' | b'\r' | b'\t' => return Err(format!("a depfile cannot name {path:?}")),
+            // Make and Ninja have no spelling of these in common.
+            b'\n' | b'\r' | b'\t' | b'=' | b';' | b'|' => {
+                return Err(format!("a depfile cannot name {path:?}, which holds {:?}", char::from(byte)));
+            }
             b' ' | b'#' | b':' => text.push(b'\\'),
             b'$' => text.push(b'$'),
             _ => {}

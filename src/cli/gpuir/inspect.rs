@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Command, ValueHint, value_parser};
 use serde_json::{Value, json};
 
-use super::input::{self, Input};
+use super::input::{self, Input, Product, Shown};
 use super::listing::{Entry, FileNames};
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files, write_stderr};
@@ -27,8 +27,8 @@ pub fn command() -> Command {
         .args(super::reading_flags())
 }
 
-pub fn run(flags: &ArgMatches) -> Outcome {
-    let mut input = Input::read(flags)?;
+pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
+    let mut input = Input::read(flags, shown)?;
     let (source, name) = (input.source.clone(), input.source.name());
     let mut entries = if CodeObject::is_announced_by(source.text()) {
         let contents =
@@ -45,12 +45,13 @@ pub fn run(flags: &ArgMatches) -> Outcome {
         write_stderr(&format!("warning: '{name}' holds no gpu.binary; `gpuir compile` makes objects\n"));
     }
     if let Some(folder) = flags.get_one::<PathBuf>("extract") {
-        let mut names = FileNames::default();
+        let (mut names, mut products) = (FileNames::default(), Vec::new());
         for entry in &mut entries {
             let file = folder.join(names.claim(entry.module.bytes(), &entry.chip, entry.format));
-            input.write(&file, entry.bytes)?;
+            products.push(Product::new(file.clone(), entry.bytes));
             entry.file = Some(file);
         }
+        input.write(&products)?;
     }
     let mut outcome = Ok(());
     for entry in entries.iter_mut().filter(|_| flags.is_on("disassemble")) {

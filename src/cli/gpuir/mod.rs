@@ -28,9 +28,9 @@ struct Subcommand {
 }
 
 const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand { command: compile::command, run: compile::run },
+    Subcommand { command: compile::command, run: |flags| input::with_report(flags, compile::run) },
     Subcommand { command: run::command, run: run::run },
-    Subcommand { command: inspect::command, run: inspect::run },
+    Subcommand { command: inspect::command, run: |flags| input::with_report(flags, inspect::run) },
     Subcommand { command: targets::command, run: targets::run },
     Subcommand { command: runtime::command, run: runtime::run },
     Subcommand { command: check::command, run: check::run },

@@ -10,6 +10,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::compilation::{self, Compilation};
 use super::input;
+use super::input::Shown;
 use crate::cli::{Outcome, Stop, files};
 use crate::target::serialize::ObjectFormat;
 
@@ -30,8 +31,9 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Outcome {
-    let compilation = Compilation::open(flags)?;
-    let objects = compilation.host_objects(&compilation.units(ObjectFormat::Binary)?, true)?;
+    let shown = Shown::default();
+    let compilation = Compilation::open(flags, &shown)?;
+    let objects = compilation.host_objects(&compilation.units(ObjectFormat::Fatbin)?, true)?;
     let program = objects.first().ok_or(Stop::Failed)?.link()?;
     // Taking this process's place gives the program the signals and the exit status, and leaves no file to remove.
     let why = process::Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()))

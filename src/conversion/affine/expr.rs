@@ -1,7 +1,7 @@
 //! Affine expressions as arith ops on indices.
 
 use crate::dialects::affine::Applied;
-use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Diagnostic, OpKind, ValueId};
+use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Diagnostic, MlirFault, OpKind, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::arith::{ADDI, DIVSI, MULI, REMSI, SELECT, SUBI};
 
@@ -37,17 +37,20 @@ fn floor_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> Va
     mirror(rewriter, quotient)
 }
 
-/// `(dividend - 1) / divisor + 1` for a positive dividend, else `-(-dividend / divisor)`.
+/// `(dividend - 1) / divisor + 1` for a positive dividend, else `dividend / divisor`. MLIR negates the latter before and
+/// after dividing.
 fn ceil_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> ValueId {
+    let negates = rewriter.ir.settings.keeps(MlirFault::CeilingDivision);
     let [zero, one] = [0, 1].map(|value| rewriter.index_constant(value));
     let is_not_positive = rewriter.cmpi("sle", dividend, zero);
-    let negate_or = |rewriter: &mut Rewriter, step, value| {
-        let (negated, stepped) = (rewriter.apply(SUBI, &[zero, value]), rewriter.apply(step, &[value, one]));
-        rewriter.apply(SELECT, &[is_not_positive, negated, stepped])
+    let step_if_positive = |rewriter: &mut Rewriter, step, value| {
+        let otherwise = if negates { rewriter.apply(SUBI, &[zero, value]) } else { value };
+        let stepped = rewriter.apply(step, &[value, one]);
+        rewriter.apply(SELECT, &[is_not_positive, otherwise, stepped])
     };
-    let magnitude = negate_or(rewriter, SUBI, dividend);
+    let magnitude = step_if_positive(rewriter, SUBI, dividend);
     let quotient = rewriter.apply(DIVSI, &[magnitude, divisor]);
-    negate_or(rewriter, ADDI, quotient)
+    step_if_positive(rewriter, ADDI, quotient)
 }
 
 pub fn expand_expr(rewriter: &mut Rewriter, expr: AffineExpr, inputs: &Applied) -> Option<ValueId> {

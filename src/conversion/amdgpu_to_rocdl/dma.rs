@@ -202,8 +202,7 @@ fn outer_groups(encoder: &mut Encoder, m: &Match, tile: &Tile) -> Option<[ValueI
     }
     match m.optional("iteration_count").map(|count| encoder.rewriter.llvm_resize(count, Type::I32)) {
         Some(count) => encoder.put_count(112, count),
-        // MLIR 22 stores the third size of the tile here again, and not the fourth.
-        None => _ = encoder.put_size(112, tile.shared.get(2)),
+        None => _ = encoder.put_size(112, tile.shared.get(3)),
     }
     let second = encoder.finish(4);
 

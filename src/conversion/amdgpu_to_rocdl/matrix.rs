@@ -185,8 +185,8 @@ pub fn wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
         (wmma_kind(op, chip), op.int("subwordOffset") == Some(1), operand_types(op));
     let (is_integer, is_half) = (factor.element()?.is_integer(), element_bits(sum) == 16);
     let flags = [
-        ("signA", is_integer.then(|| !op.flag("unsignedA"))),
-        ("signB", is_integer.then(|| !op.flag("unsignedB"))),
+        ("signA", is_integer.then(|| is_signed(op, "sourceA", "unsignedA"))),
+        ("signB", is_integer.then(|| is_signed(op, "sourceB", "unsignedB"))),
         ("clamp", is_integer.then(|| op.flag("clamp"))),
         ("opsel", is_half.then_some(uses_high_half)),
     ];
@@ -234,4 +234,9 @@ pub fn scaled_wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let state = rewriter.build(kind).operands(&operands).result(rewriter.ty(operands[2]));
     let own = numbers.into_iter().filter(|(name, _)| kind.def().slot(name).is_some());
     rewriter.replace_with(m.op, own.fold(state, |state, (name, number)| state.attr(name, Attr::i32(number))))
+}
+
+/// The type of a factor can say that it is unsigned as well as the attribute can.
+fn is_signed(op: Op, factor: &str, attribute: &str) -> bool {
+    !op.flag(attribute) && !op.type_of(factor).element_or_self().is_unsigned()
 }

@@ -107,7 +107,7 @@ fn small_float_name(ty: Type) -> Option<&'static str> {
 }
 
 /// The same for the two 8-bit floats that a chip computes with.
-fn native_fp8_name(chip: Chipset, ty: Type) -> Option<&'static str> {
+pub fn native_fp8_name(chip: Chipset, ty: Type) -> Option<&'static str> {
     match ty.element_or_self().as_float()? {
         FloatKind::F8E4M3FNUZ if chip == Chipset::GFX942 => Some("fp8"),
         FloatKind::F8E5M2FNUZ if chip == Chipset::GFX942 => Some("bf8"),

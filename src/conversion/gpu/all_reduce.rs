@@ -2,7 +2,7 @@
 //! then the first group reduces those.
 
 use crate::dialects::gpu::{DIMENSIONS, address_space, attribution};
-use crate::ir::{Attr, BlockId, Mapping, OpId, Place, Type, ValueId};
+use crate::ir::{Attr, BlockId, Mapping, MlirFault, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{arith, cf, gpu, memref};
 
@@ -29,9 +29,16 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
     let is_first_lane = rewriter.cmpi("eq", lane, zero);
     let group_start = rewriter.apply(arith::SUBI, &[thread, lane]);
     let remaining = rewriter.apply(arith::SUBI, &[threads, group_start]);
-    let partial = reduce_group(rewriter, op, remaining, value)?;
-
-    let buffer = add_buffer(rewriter, function, rewriter.ty(value))?;
+    // The total has a slot of its own, after those of the groups. So in a loop, a barrier lies between each read of a slot
+    // and the next write to it. MLIR puts the total in the first slot, from every lane.
+    let follows_mlir = rewriter.ir.settings.keeps(MlirFault::Lanes);
+    let reduce = |rewriter: &mut Rewriter, width, value| match follows_mlir {
+        true => reduce_group_as_mlir(rewriter, op, width, value),
+        false => reduce_group(rewriter, op, lane, width, value),
+    };
+    let total_slot = if follows_mlir { 0 } else { GROUP };
+    let partial = reduce(rewriter, remaining, value)?;
+    let buffer = add_buffer(rewriter, function, rewriter.ty(value), GROUP.max(total_slot + 1))?;
     only_if(rewriter, is_first_lane, |rewriter| {
         let group = in_groups(rewriter, thread);
         let slot = rewriter.apply_as(arith::INDEX_CAST, &[group], Type::INDEX);
@@ -42,17 +49,27 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
 
     let rounded_up = rewriter.apply(arith::ADDI, &[threads, lane_mask]);
     let groups = in_groups(rewriter, rounded_up);
-    let has_slot = rewriter.cmpi("slt", thread, groups);
-    let first_slot = rewriter.integer(Type::INDEX, 0);
-    only_if(rewriter, has_slot, |rewriter| {
-        let slot = rewriter.apply_as(arith::INDEX_CAST, &[thread], Type::INDEX);
+    // All of the first group takes part in its shuffles, also the lanes that have no slot to read.
+    let readers = if follows_mlir { groups } else { rewriter.integer(Type::I32, GROUP) };
+    let reads = rewriter.cmpi("slt", thread, readers);
+    let total_slot = rewriter.integer(Type::INDEX, total_slot);
+    only_if(rewriter, reads, |rewriter| {
+        let mut slot = thread;
+        if !follows_mlir {
+            let has_slot = rewriter.cmpi("slt", thread, groups);
+            slot = rewriter.apply(arith::SELECT, &[has_slot, thread, zero]);
+        }
+        let slot = rewriter.apply_as(arith::INDEX_CAST, &[slot], Type::INDEX);
         let partial = rewriter.apply(memref::LOAD, &[buffer, slot]);
-        let total = reduce_group(rewriter, op, groups, partial)?;
-        rewriter.create(rewriter.build(memref::STORE).operands(&[total, buffer, first_slot]));
-        Some(())
+        let total = reduce(rewriter, groups, partial)?;
+        let store = |rewriter: &mut Rewriter| {
+            rewriter.create(rewriter.build(memref::STORE).operands(&[total, buffer, total_slot]));
+            Some(())
+        };
+        if follows_mlir { store(rewriter) } else { only_if(rewriter, is_first_lane, store) }
     })?;
     rewriter.create(rewriter.build(gpu::BARRIER));
-    let total = rewriter.apply(memref::LOAD, &[buffer, first_slot]);
+    let total = rewriter.apply(memref::LOAD, &[buffer, total_slot]);
     rewriter.replace(op, &[total])
 }
 
@@ -76,28 +93,51 @@ fn in_groups(rewriter: &mut Rewriter, threads: ValueId) -> ValueId {
     rewriter.apply(arith::DIVSI, &[threads, size])
 }
 
-fn add_buffer(rewriter: &mut Rewriter, function: OpId, element: Type) -> Option<ValueId> {
+fn add_buffer(rewriter: &mut Rewriter, function: OpId, element: Type, slots: i64) -> Option<ValueId> {
     let op = rewriter.op(function);
     let (entry, position, count) = (op.body()?.id, attribution::first_private(op), attribution::workgroup(op).len());
-    let (ty, loc) = (Type::memref(&[GROUP], element, None, Some(address_space("workgroup"))), rewriter.loc);
+    let (ty, loc) = (Type::memref(&[slots], element, None, Some(address_space("workgroup"))), rewriter.loc);
     rewriter.ir.set_attr(function, attribution::COUNT, Attr::i64(count as i64 + 1));
     Some(rewriter.ir.insert_argument(entry, position, ty, loc))
 }
 
 /// Reduces over the first `width` lanes of a group, or all of it. Only the first lane's result is right.
-fn reduce_group(rewriter: &mut Rewriter, op: OpId, width: ValueId, start: ValueId) -> Option<ValueId> {
+///
+/// In a wave of 64, the second group relies on how [`Route`](super::shuffle::Route) treats lanes past a shuffle's width.
+fn reduce_group(rewriter: &mut Rewriter, op: OpId, lane: ValueId, width: ValueId, start: ValueId) -> Option<ValueId> {
+    let size = rewriter.integer(Type::I32, GROUP);
+    (0..GROUP.ilog2()).try_fold(start, |value, step| {
+        let offset = rewriter.integer(Type::I32, 1 << step);
+        let [other, _] = rewriter.shuffle("xor", value, offset, size);
+        let partner = rewriter.apply(arith::XORI, &[lane, offset]);
+        let counts = rewriter.cmpi("slt", partner, width);
+        if rewriter.op(op).region(0).is_empty() {
+            let sum = accumulate(rewriter, op, value, other)?;
+            return Some(rewriter.apply(arith::SELECT, &[counts, sum, value]));
+        }
+        // A region may trap on the value of a lane that does not exist.
+        accumulate_if(rewriter, op, counts, value, other)
+    })
+}
+
+fn accumulate_if(rewriter: &mut Rewriter, op: OpId, condition: ValueId, lhs: ValueId, rhs: ValueId) -> Option<ValueId> {
+    branch(rewriter, condition, |rewriter, holds| {
+        Some(Some(if holds { accumulate(rewriter, op, lhs, rhs)? } else { lhs }))
+    })?
+}
+
+fn reduce_group_as_mlir(rewriter: &mut Rewriter, op: OpId, width: ValueId, start: ValueId) -> Option<ValueId> {
     let size = rewriter.integer(Type::I32, GROUP);
     let is_partial = rewriter.cmpi("slt", width, size);
     branch(rewriter, is_partial, |rewriter, is_partial| {
         let total = (0..GROUP.ilog2()).try_fold(start, |value, step| {
             let offset = rewriter.integer(Type::I32, 1 << step);
             let [other, is_valid] = rewriter.shuffle("xor", value, offset, if is_partial { width } else { size });
-            if !is_partial {
-                return accumulate(rewriter, op, value, other);
+            if is_partial {
+                accumulate_if(rewriter, op, is_valid, value, other)
+            } else {
+                accumulate(rewriter, op, value, other)
             }
-            branch(rewriter, is_valid, |rewriter, is_valid| {
-                Some(Some(if is_valid { accumulate(rewriter, op, value, other)? } else { value }))
-            })?
         });
         total.map(Some)
     })?

@@ -1,7 +1,6 @@
-//! `gpu.func`, `gpu.return` and `gpu.dynamic_shared_memory`.
+//! `gpu.func` and `gpu.return`.
 
-use super::module_start;
-use crate::conversion::llvm::{Descriptor, Extents, Index, LlvmPattern, Lowering, Match, Signature};
+use crate::conversion::llvm::{Descriptor, Index, LlvmPattern, Lowering, Match, Signature};
 use crate::dialects::common::function::{argument_attrs, attrs_of_each};
 use crate::dialects::gpu::function::BUFFER_ATTRS;
 use crate::dialects::gpu::{attribution, is_kernel};
@@ -10,11 +9,8 @@ use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpId, OpState, Pla
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{gpu, llvm};
 
-pub static PATTERNS: &[LlvmPattern] = &[
-    LlvmPattern::on(&[gpu::FUNC], function),
-    LlvmPattern::on(&[gpu::RETURN], returning),
-    LlvmPattern::on(&[gpu::DYNAMIC_SHARED_MEMORY], dynamic_shared_memory),
-];
+pub static PATTERNS: &[LlvmPattern] =
+    &[LlvmPattern::on(&[gpu::FUNC], function), LlvmPattern::on(&[gpu::RETURN], returning)];
 
 /// The attributes of an argument that go to each parameter made from it, and those that go to each pointer.
 const FOR_ALL: [&str; 3] = ["llvm.returned", "llvm.noundef", "llvm.inreg"];
@@ -120,7 +116,9 @@ fn declaration(old: Op, cx: &Lowering, signature: &Signature) -> OpState {
                 state.set_attr(&format!("gpu.{name}"), value)
             }
             "arg_attrs" | attribution::COUNT => {}
-            "res_attrs" if value.as_array().is_some_and(|results| results.len() > 1) => {}
+            // The results become the members of one struct.
+            "res_attrs" if value.as_array().is_some_and(|results| results.len() > 1) => state
+                .set_attr("res_attrs", Attr::array(&[Attr::dictionary(&[NamedAttr::new("llvm.struct_attrs", value)])])),
             name if BUFFER_ATTRS.contains(&name) => {}
             name => state.set_attr(name, value),
         }
@@ -160,27 +158,4 @@ fn returning(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let values: Vec<ValueId> = values.collect();
     let value = if values.len() > 1 { Some(rewriter.llvm_aggregate(packed, &values)) } else { values.first().copied() };
     rewriter.replace_with(matched.op, rewriter.build(llvm::RETURN).optional(value).attrs(attrs.iter().copied()))
-}
-
-/// The launch decides the size, so the memory is an external array of no elements.
-fn dynamic_shared_memory(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, op) = (matched.cx, rewriter.op(matched.op));
-    let (memref, alignment) = (op.result(0).ty(), cx.options.device.dynamic_shared_alignment);
-    let (element, space, (module, start)) = (cx.element_type(memref)?, cx.address_space(memref)?, module_start(op)?);
-    let existing = rewriter.op(module).children().filter(|op| op.is(llvm::MLIR_GLOBAL)).find(|global| {
-        global.type_attr("global_type").and_then(types::as_array).is_some_and(|(_, length)| length == 0)
-            && global.int("addr_space") == Some(space.into())
-            && global.int("alignment").unwrap_or(0) == alignment
-    });
-    let global = existing.map(|global| global.id).unwrap_or_else(|| {
-        let name = rewriter.numbered_name(module, "__dynamic_shmem__");
-        let state = rewriter.internal_global(name, types::array(element, 0), space, alignment);
-        rewriter.at(start, |rewriter| rewriter.create(state))
-    });
-    let address = rewriter.address_of_global(global)?;
-    let memory = rewriter.llvm_gep(address, element, &[Index::Constant(0)]);
-    let extents = Extents::new(rewriter, cx, &[0], &[])?;
-    cx.size_in_bytes(rewriter, element, Index::Value(extents.count));
-    let descriptor = Descriptor::of_extents(rewriter, cx, memref, [memory; 2], &extents)?;
-    rewriter.replace(matched.op, &[descriptor.0])
 }

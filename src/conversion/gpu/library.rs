@@ -25,6 +25,9 @@ pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     const MOST_ELEMENTS: i64 = 1 << 18;
     let op = rewriter.op(matched.op);
     let vector = op.operands().types().find(|ty| ty.is_vector())?;
+    if vector.is_scalable() {
+        return rewriter.fail(op.error("works on a scalable vector, which cannot be split into library calls"));
+    }
     if vector.element_count().is_none_or(|count| count > MOST_ELEMENTS) {
         return rewriter.fail(op.error(format!("works on more than {MOST_ELEMENTS} elements, too many to lower")));
     }

@@ -4,10 +4,14 @@ mod all_reduce;
 pub mod function;
 pub mod index;
 pub mod library;
+pub mod lowered_for;
 mod module;
 pub mod portable;
 pub mod printf;
 pub mod rewrites;
+pub mod shuffle;
+pub mod small_floats;
+pub mod workgroup;
 
 pub use module::lower_module;
 
@@ -23,7 +27,7 @@ pub struct Device {
     pub kernel_attr: &'static str,
     pub block_size_attr: &'static str,
     pub cluster_size_attr: Option<&'static str>,
-    /// In bytes; 0 leaves it open.
+    /// What MLIR gives it, in bytes; 0 leaves it open.
     pub dynamic_shared_alignment: i64,
 }
 

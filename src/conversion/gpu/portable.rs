@@ -1,6 +1,10 @@
 //! Spells out, for one chip, the portable device ops that MLIR's conversions leave behind.
 
 use super::all_reduce::linear_thread;
+use super::shuffle::{Route, constant_width, may_cross_halves};
+use super::{lowered_for, small_floats};
+use crate::dialects::amdgpu::Chipset;
+use crate::dialects::gpu::WAVE_SIZE;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Ir, Name, OpId, OpState, Place, Result, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
@@ -13,15 +17,27 @@ pub struct Subgroup {
     pub size: i64,
     /// Shuffles work within aligned runs of this many lanes.
     pub shuffle_width: i64,
+    /// Of an AMD chip that converts 8-bit floats.
+    pub fp8_chipset: Option<Chipset>,
 }
 
 pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
     let ops: Vec<OpId> =
-        ir.op(module).preorder().filter(|op| matches!(op.dialect(), "gpu" | "cf")).map(|op| op.id).collect();
+        ir.op(module).preorder().filter(|op| matches!(op.dialect(), "gpu" | "cf" | "arith")).map(|op| op.id).collect();
     let mut rewriter = Rewriter::new(ir, module);
     for op in ops {
         rewriter.go_to(op);
-        match rewriter.op(op).kind() {
+        let kind = rewriter.op(op).kind();
+        if matches!(kind, gpu::SUBGROUP_SIZE | gpu::SUBGROUP_ID | gpu::NUM_SUBGROUPS | gpu::SUBGROUP_REDUCE)
+            && subgroup.is_amd
+        {
+            lowered_for::note(rewriter.ir, op, WAVE_SIZE, Attr::i64(subgroup.size));
+        }
+        match kind {
+            arith::EXTF | arith::TRUNCF => {
+                subgroup.fp8_chipset.and_then(|chip| small_floats::cast(&mut rewriter, op, chip))
+            }
+            gpu::SHUFFLE => subgroup.shuffle(&mut rewriter, op),
             gpu::SUBGROUP_SIZE => {
                 let size = rewriter.integer(Type::INDEX, subgroup.size);
                 rewriter.replace(op, &[size])
@@ -135,22 +151,49 @@ impl Subgroup {
         Some(rewriter.op(repeat).result(1).id)
     }
 
+    fn check_width(self, rewriter: &mut Rewriter, op: OpId, width: Option<i64>) -> Matched {
+        let Some(width) = width.filter(|&width| width > self.size) else { return Some(()) };
+        rewriter.fail(
+            rewriter.op(op).error(format!("has a width of {width}, but a wave of this target has {} lanes", self.size)),
+        )
+    }
+
+    /// Where the chip permutes only within half a wave, each lane shows its value in turn.
+    fn shuffle(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        self.check_width(rewriter, op, constant_width(rewriter.op(op)))?;
+        let view = Some(rewriter.op(op)).filter(|&view| self.shuffle_width < self.size && may_cross_halves(view))?;
+        let (mode, &[value, offset, width]) = (view.enum_case("mode")?, view.operands().ids()) else { return None };
+        bit_width(rewriter.ty(value))?;
+        lowered_for::note(rewriter.ir, op, WAVE_SIZE, Attr::i64(self.size));
+        let (lane, ty) = (own_lane(rewriter), rewriter.ty(value));
+        let route = Route::new(rewriter, mode, lane, offset, width);
+        let [zero, one] = [0, 1].map(|number| rewriter.integer(Type::I32, number));
+        let repeat = rewriter.create(rewriter.build(scf::FOR).operands(&[zero, width, one, value]).result(ty));
+        fill(rewriter, repeat, 0, &[Type::I32, ty], |rewriter, state| {
+            let shown = map_words(rewriter, value, |rewriter, word| {
+                rewriter.apply_as(rocdl::READLANE, &[word, state[0]], Type::I32)
+            })?;
+            let is_source = rewriter.cmpi("eq", state[0], route.source);
+            let taken = rewriter.apply(arith::SELECT, &[is_source, shown, state[1]]);
+            Some(rewriter.build(scf::YIELD).operand(taken))
+        })?;
+        rewriter.replace(op, &[rewriter.op(repeat).result(0).id, route.is_valid])
+    }
+
     fn rotate(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
         let view = rewriter.op(op);
         let (value, offset, width) = (view.operand(0).id, view.int("offset")?, view.int("width")?);
-        if width > self.shuffle_width {
-            let error =
-                view.error(format!("is wider than the {} lanes that this chip can shuffle", self.shuffle_width));
-            return rewriter.fail(error);
-        }
+        self.check_width(rewriter, op, Some(width))?;
         bit_width(rewriter.ty(value))?;
         let lane = own_lane(rewriter);
         let [offset, last, width] = [offset, width - 1, width].map(|number| rewriter.integer(Type::I32, number));
         let ahead = rewriter.apply(arith::ADDI, &[lane, offset]);
         let source = rewriter.apply(arith::ANDI, &[ahead, last]);
-        let rotated = map_words(rewriter, value, |rewriter, word| rewriter.shuffle("idx", word, source, width)[0])?;
-        let is_valid = rewriter.cmpi("ult", lane, width);
-        rewriter.replace(op, &[rotated, is_valid])
+        let results = rewriter.shuffle("idx", value, source, width);
+        let shuffle = rewriter.value(results[0]).defining_op()?.id;
+        rewriter.replace(op, &results);
+        rewriter.go_to(shuffle);
+        self.shuffle(rewriter, shuffle)
     }
 
     fn broadcast(self, rewriter: &mut Rewriter, op: OpId) -> Matched {

@@ -1,10 +1,15 @@
 //! `gpu.printf` for each runtime.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
 use super::module_start;
 use crate::conversion::llvm::{Index, Match};
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Name, OpId, Type, ValueId};
+use crate::ir::{Attr, MlirFault, Name, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::Trait;
 use crate::spec::ops::llvm;
 
 /// The address of a C string in a constant of the module around `user`. A new constant is named `prefix` and a number.
@@ -45,12 +50,38 @@ fn declare(rewriter: &mut Rewriter, user: OpId, name: &str, ty: Type) -> Option<
     rewriter.llvm_function(module, start, name, ty)
 }
 
-/// C passes a float to a variadic function as a double.
-fn promoted(rewriter: &mut Rewriter, value: ValueId) -> ValueId {
-    match rewriter.ty(value).as_float().map(|kind| kind.width()) {
-        Some(..64) => rewriter.apply_as(llvm::FPEXT, &[value], Type::F64),
-        Some(65..) => rewriter.apply_as(llvm::FPTRUNC, &[value], Type::F64),
-        Some(64) | None => value,
+/// For each argument that a format reads, whether it reads a signed integer.
+fn signed_arguments(format: &[u8]) -> impl Iterator<Item = bool> {
+    static CONVERSION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"%[-+ #0-9.*hlLjzt]*[a-zA-Z%]").expect("a valid pattern"));
+    let read = CONVERSION.find_iter(format).flat_map(|found| {
+        let (&letter, modifiers) = found.as_bytes().split_last().unwrap_or((&b'%', &[]));
+        modifiers
+            .iter()
+            .filter(|&&byte| byte == b'*')
+            .map(|_| true)
+            .chain((letter != b'%').then(|| b"di".contains(&letter)))
+    });
+    read.chain(std::iter::repeat(false))
+}
+
+/// Each argument, and whether it is signed. Most integer types do not say, so the format does.
+fn arguments_of(rewriter: &Rewriter, matched: &Match) -> Vec<(ValueId, bool)> {
+    let op = rewriter.op(matched.op);
+    let by_format = signed_arguments(op.string("format").map_or(&[], Name::bytes));
+    let is_signed =
+        op.operands().types().zip(by_format).map(|(ty, is_signed)| is_signed && ty != Type::I1 && !ty.is_unsigned());
+    matched.operands.iter().copied().zip(is_signed).collect()
+}
+
+/// C passes a float to a variadic function as a double, and a narrow integer as an `int`.
+fn promoted(rewriter: &mut Rewriter, (value, is_signed): (ValueId, bool)) -> ValueId {
+    match (rewriter.ty(value).is_float(), rewriter.ty(value).width()) {
+        (true, Some(64)) => value,
+        (true, Some(..64)) => rewriter.apply_as(llvm::FPEXT, &[value], Type::F64),
+        (true, Some(_)) => rewriter.apply_as(llvm::FPTRUNC, &[value], Type::F64),
+        (false, Some(..32)) => rewriter.apply_as(if is_signed { llvm::SEXT } else { llvm::ZEXT }, &[value], Type::I32),
+        _ => value,
     }
 }
 
@@ -71,7 +102,8 @@ pub fn hip(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let format = format_address(rewriter, op, 0)?;
     let length = rewriter.llvm_int(word, rewriter.op(op).string("format")?.bytes().len() as i64 + 1);
     let [last, not_last] = [1, 0].map(|flag| rewriter.llvm_int(int, flag));
-    let mut groups = matched.operands.chunks(WORDS);
+    let values = arguments_of(rewriter, matched);
+    let mut groups = values.chunks(WORDS);
     let ending = |groups_left: usize| if groups_left == 0 { last } else { not_last };
     let mut message = rewriter.llvm_call(append_string, &[message, format, length, ending(groups.len())])?;
     while let Some(group) = groups.next() {
@@ -84,8 +116,8 @@ pub fn hip(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     rewriter.erase(op)
 }
 
-fn as_word(rewriter: &mut Rewriter, value: ValueId) -> ValueId {
-    let value = promoted(rewriter, value);
+fn as_word(rewriter: &mut Rewriter, (value, is_signed): (ValueId, bool)) -> ValueId {
+    let value = if is_signed || rewriter.ty(value).is_float() { promoted(rewriter, (value, is_signed)) } else { value };
     let cast = match rewriter.ty(value).width() {
         _ if rewriter.ty(value).is_float() => llvm::BITCAST,
         Some(64) => return value,
@@ -100,7 +132,12 @@ pub fn opencl(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let printf =
         declare(rewriter, matched.op, "printf", types::function(Type::I32, &[types::ptr(CONSTANT_SPACE)], true))?;
     let format = format_address(rewriter, matched.op, CONSTANT_SPACE)?;
-    rewriter.llvm_call(printf, &[&[format], &matched.operands[..]].concat());
+    // LLVM's own expansion of this `printf` widens floats.
+    let values = arguments_of(rewriter, matched)
+        .into_iter()
+        .map(|it| if rewriter.ty(it.0).is_float() { it.0 } else { promoted(rewriter, it) });
+    let arguments: Vec<_> = std::iter::once(format).chain(values).collect();
+    rewriter.llvm_call(printf, &arguments);
     rewriter.erase(matched.op)
 }
 
@@ -108,10 +145,19 @@ pub fn opencl(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 pub fn vprintf(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let vprintf = declare(rewriter, matched.op, "vprintf", types::function(Type::I32, &[types::ptr(0); 2], false))?;
     let format = format_address(rewriter, matched.op, 0)?;
-    let values: Vec<_> = matched.operands.iter().map(|&value| promoted(rewriter, value)).collect();
+    let values: Vec<_> =
+        arguments_of(rewriter, matched).into_iter().map(|argument| promoted(rewriter, argument)).collect();
     let record = types::structure(&rewriter.ir.values(&values).type_list());
-    let one = rewriter.llvm_index(Type::I64, 1);
-    let memory = rewriter.llvm_alloca(record, one);
+    let op = rewriter.op(matched.op);
+    let function = op
+        .ancestors()
+        .find(|op| op.has(Trait::Function))
+        .filter(|_| !op.ir.settings.keeps(MlirFault::StackInLoop) && op.may_repeat());
+    let place = function.and_then(|function| function.body()).map_or(rewriter.place(), |entry| Place::Start(entry.id));
+    let memory = rewriter.at(place, |rewriter| {
+        let one = rewriter.llvm_index(Type::I64, 1);
+        rewriter.llvm_alloca(record, one)
+    });
     for (&value, index) in values.iter().zip(0..) {
         let field = rewriter.llvm_gep(memory, record, &[Index::Constant(0), Index::Constant(index)]);
         rewriter.llvm_store(value, field);

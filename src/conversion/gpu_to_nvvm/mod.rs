@@ -79,12 +79,12 @@ pub fn legality(op: Op) -> Legality {
 
 /// Sets a lowering up for NVIDIA, and gives the patterns. `has_redux` says that the chip can reduce integers over a
 /// warp in one instruction.
-pub fn configure(cx: &mut Lowering, has_redux: bool) -> [&'static [LlvmPattern]; 5] {
+pub fn configure(cx: &mut Lowering, has_redux: bool) -> [&'static [LlvmPattern]; 6] {
     cx.address_spaces = address_space;
     cx.other_types = |_, ty| wmma::convert_type(ty);
     cx.options.device = DEVICE;
     let redux = if has_redux { REDUX_PATTERNS } else { &[] };
-    [PATTERNS, function::PATTERNS, libdevice::PATTERNS, wmma::PATTERNS, redux]
+    [PATTERNS, function::PATTERNS, super::gpu::workgroup::PATTERNS, libdevice::PATTERNS, wmma::PATTERNS, redux]
 }
 
 pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], has_redux: bool) -> Result {

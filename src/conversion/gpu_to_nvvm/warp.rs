@@ -1,10 +1,11 @@
 //! Lanes, shuffles and reductions.
 
 use crate::conversion::gpu::index::{range, to_index};
+use crate::conversion::gpu::shuffle::{Route, constant_width};
 use crate::conversion::llvm::Match;
 use crate::dialects::llvm::types::structure;
 use crate::dialects::nvvm::WARP_SIZE;
-use crate::ir::Type;
+use crate::ir::{MlirFault, Type};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{llvm, nvvm};
 
@@ -16,6 +17,43 @@ pub fn lane_id(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let op = rewriter.op(matched.op);
+    let (width, ty) = (constant_width(op), rewriter.ty(matched.operand("value")));
+    if let Some(width) = width.filter(|&width| width > WARP_SIZE) {
+        return rewriter.fail(op.error(format!("has a width of {width}, but a warp has {WARP_SIZE} lanes")));
+    }
+    // The instruction reads five bits of the offset.
+    let has_small_offset =
+        op.operand_named("offset").constant_int().is_some_and(|offset| (0..WARP_SIZE).contains(&offset));
+    let is_plain = width == Some(WARP_SIZE) && (has_small_offset || op.result(1).is_unused());
+    match [Type::I32, Type::F32].contains(&ty) && (is_plain || op.ir.settings.keeps(MlirFault::Lanes)) {
+        true => shuffle_by_mode(rewriter, matched),
+        false => shuffle_by_source(rewriter, matched),
+    }
+}
+
+/// A lane may run the instruction only if its mask names it, so each lane from `width` on shuffles with itself alone.
+fn shuffle_by_source(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let [value, offset, width] = ["value", "offset", "width"].map(|name| matched.operand(name));
+    let lane = rewriter.apply_as(nvvm::READ_PTX_SREG_LANEID, &[], Type::I32);
+    let route = Route::new(rewriter, rewriter.op(matched.op).enum_case("mode")?, lane, offset, width);
+    let [one, all_lanes, warp_size, last] =
+        [1, -1, WARP_SIZE, WARP_SIZE - 1].map(|number| rewriter.llvm_int(Type::I32, number));
+    let idle_lanes = rewriter.apply(llvm::SUB, &[warp_size, width]);
+    let masks = [rewriter.apply(llvm::LSHR, &[all_lanes, idle_lanes]), rewriter.apply(llvm::SHL, &[one, lane])];
+    let [mask, source] = [masks, [route.source, lane]]
+        .map(|[inside, outside]| rewriter.apply(llvm::SELECT, &[route.takes_part, inside, outside]));
+    let words = rewriter.llvm_split_words(value)?.into_iter().map(|word| {
+        rewriter.emit(
+            rewriter.build(nvvm::SHFL_SYNC).operands(&[mask, word, source, last]).case("kind", "idx").result(Type::I32),
+        )
+    });
+    let words: Vec<_> = words.collect();
+    let moved = rewriter.llvm_join_words(&words, rewriter.ty(value))?;
+    rewriter.replace(matched.op, &[moved, route.is_valid])
+}
+
+fn shuffle_by_mode(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
     let (mode, tells_validity) = (op.enum_case("mode")?, !op.result(1).is_unused());
     let [value, offset, width] = ["value", "offset", "width"].map(|name| matched.operand(name));

@@ -1,10 +1,11 @@
 //! The ops that name a wave's lanes or move values between them.
 
 use crate::conversion::gpu::index::{range, to_index};
+use crate::conversion::gpu::shuffle::Route;
 use crate::conversion::llvm::{LlvmPattern, Match};
 use crate::dialects::amdgpu::Chipset;
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, NamedAttr, OpId, Type, ValueId};
+use crate::ir::{Attr, MlirFault, NamedAttr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{amdgpu, gpu, llvm, rocdl};
 
@@ -78,22 +79,32 @@ fn broadcast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         .then(|| rewriter.replace_with(matched.op, rewriter.build(kind).operands(&matched.operands).result(ty)))?
 }
 
-/// A lane whose source lies past its run of `width` lanes keeps its own value.
-fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let &[value, offset, width] = &matched.operands[..] else { return None };
-    let lane = own_lane(rewriter);
+/// The source of a lane and whether it is valid, which is right only if `width` is a power of two and the source is not
+/// below the lane's run.
+fn route_as_mlir(rewriter: &mut Rewriter, mode: &str, lane: ValueId, offset: ValueId, width: ValueId) -> [ValueId; 2] {
     let zero = rewriter.llvm_int(Type::I32, 0);
     let run_bits = rewriter.apply(llvm::SUB, &[zero, width]);
     let in_next_run = rewriter.apply(llvm::ADD, &[lane, width]);
     let end = rewriter.apply(llvm::AND, &[in_next_run, run_bits]);
-    let source = match rewriter.op(matched.op).enum_case("mode")? {
+    let source = match mode {
         "up" => rewriter.apply(llvm::SUB, &[lane, offset]),
         "down" => rewriter.apply(llvm::ADD, &[lane, offset]),
         "xor" => rewriter.apply(llvm::XOR, &[lane, offset]),
         _ => offset,
     };
     let is_valid = rewriter.llvm_icmp("slt", source, end);
-    let source = rewriter.apply(llvm::SELECT, &[is_valid, source, lane]);
+    [rewriter.apply(llvm::SELECT, &[is_valid, source, lane]), is_valid]
+}
+
+fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let &[value, offset, width] = &matched.operands[..] else { return None };
+    let (mode, lane) = (rewriter.op(matched.op).enum_case("mode")?, own_lane(rewriter));
+    let [source, is_valid] = if rewriter.ir.settings.keeps(MlirFault::Lanes) {
+        route_as_mlir(rewriter, mode, lane, offset, width)
+    } else {
+        let route = Route::new(rewriter, mode, lane, offset, width);
+        [route.source, route.is_valid]
+    };
     let two = rewriter.llvm_int(Type::I32, 2);
     let address = rewriter.apply(llvm::SHL, &[source, two]);
     let parts = rewriter.llvm_split_words(value)?;

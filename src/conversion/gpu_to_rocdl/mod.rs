@@ -3,9 +3,11 @@
 mod lanes;
 
 use super::gpu::index::{self, Level, Role};
-use super::gpu::{Device, function, lower_module, printf};
+use super::gpu::shuffle::{HALF_WAVE, constant_width, may_cross_halves};
+use super::gpu::{Device, function, lower_module, lowered_for, printf};
 use super::llvm::{LlvmPattern, Lowering, llvm_legality};
 use super::{amdgpu_to_rocdl, math_to_llvm, math_to_rocdl};
+use crate::dialects::gpu::WAVE_SIZE;
 use crate::ir::{Attr, Ir, Op, OpId, Result, Type};
 use crate::rewrite::{Legality, Patterns};
 use crate::spec::ops::rocdl::*;
@@ -48,6 +50,7 @@ pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], ch
     (cx.options.chipset, cx.options.device, cx.options.llvm_layout) = (chipset, DEVICE, layout.as_str());
     check_bare_pointers(ir.op(module), cx)?;
     ir.set_attr(module, "llvm.data_layout", Attr::string(layout));
+    note_shuffles(ir, module, chip);
 
     let rewrites = Patterns::default()
         .with_closure(&[gpu::SHUFFLE], 1, move |rewriter, op| lanes::promote_shuffle(rewriter, op, chipset));
@@ -63,6 +66,7 @@ pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], ch
         amdgpu_to_rocdl::PATTERNS,
         PATTERNS,
         function::PATTERNS,
+        super::gpu::workgroup::PATTERNS,
         lanes::PATTERNS,
         printing,
         math_to_rocdl::PATTERNS,
@@ -71,6 +75,18 @@ pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], ch
     lower_module(ir, module, cx, dialects, rewrites, &tables, legality)?;
     state_flat_sizes(ir, module);
     Ok(())
+}
+
+/// This pass knows no wave size, and takes for granted that a permutation reaches all lanes.
+fn note_shuffles(ir: &mut Ir, module: OpId, chip: &str) {
+    for shuffle in ir.op(module).preorder().filter(|op| op.is(gpu::SHUFFLE)).map(|op| op.id).collect::<Vec<_>>() {
+        if constant_width(ir.op(shuffle)) > Some(HALF_WAVE) {
+            lowered_for::note(ir, shuffle, WAVE_SIZE, Attr::i64(2 * HALF_WAVE));
+        }
+        if may_cross_halves(ir.op(shuffle)) {
+            lowered_for::note(ir, shuffle, ir.op(shuffle).name(), Attr::string(chip));
+        }
+    }
 }
 
 fn legality(op: Op) -> Legality {

@@ -3,7 +3,7 @@
 
 use super::{Index, Lowering};
 use crate::dialects::llvm::types;
-use crate::ir::{DYNAMIC, OpKind, Type, ValueId};
+use crate::ir::{DYNAMIC, MlirFault, OpKind, Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::llvm;
 
@@ -87,8 +87,14 @@ impl Descriptor {
     ) -> Option<ValueId> {
         let (strides, element) = (memref.strides_and_offset()?.0, cx.element_type(memref)?);
         let base = self.buffer(rewriter, cx, memref)?;
+        let trusts_dynamic = memref.layout().is_none() || rewriter.ir.settings.keeps(MlirFault::Strides);
+        let is_forward = strides.iter().all(|&stride| stride >= 0 || (stride == DYNAMIC && trusts_dynamic));
+        let (flags, address_flags) = match (in_bounds, is_forward) {
+            (false, _) => ("none", "none"),
+            (true, false) => ("nsw", "inbounds"),
+            (true, true) => ("nsw, nuw", "inbounds|nuw"),
+        };
         let combine = |rewriter: &mut Rewriter, kind: OpKind, operands: [ValueId; 2]| {
-            let flags = if in_bounds { "nsw, nuw" } else { "none" };
             rewriter.emit(rewriter.build(kind).operands(&operands).case("overflowFlags", flags))
         };
         let mut sum = None;
@@ -103,7 +109,7 @@ impl Descriptor {
         }
         let Some(sum) = sum else { return Some(base) };
         let state = rewriter.llvm_gep_state(base, element, &[Index::Value(sum)]);
-        Some(rewriter.emit(state.case("noWrapFlags", if in_bounds { "inbounds|nuw" } else { "none" })))
+        Some(rewriter.emit(state.case("noWrapFlags", address_flags)))
     }
 }
 

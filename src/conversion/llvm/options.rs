@@ -4,8 +4,8 @@
 pub struct PatternOptions {
     /// Memrefs are passed to functions as one pointer, not as the fields of a descriptor.
     pub bare_pointers: bool,
-    /// `math.log1p` stays, in place of becoming `log(1 + x)`.
-    pub exact_log1p: bool,
+    /// Whether `math.log1p` becomes `log(1 + x)`, or stays for a library. With neither, it becomes an exact formula.
+    pub approximate_log1p: Option<bool>,
     /// Memory comes from `aligned_alloc`, not from `malloc`.
     pub aligned_alloc: bool,
     /// The heap functions have names that the user's runtime defines, not the C library's.

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::{Descriptor, PatternOptions};
+use crate::conversion::runtime::Program;
 use crate::dialects::dlti::layout::DataLayout;
 use crate::dialects::llvm::types as llvm;
 use crate::ir::{Attr, DYNAMIC, Op, Type, TypeKind, ValueId};
@@ -24,6 +25,8 @@ pub struct Lowering {
     pub other_types: fn(&Lowering, Type) -> Option<Type>,
     /// For symbols that were there before the conversion began.
     pub symbols: RefCell<SymbolTables>,
+    /// What `gpu-to-llvm` must know of the whole program.
+    pub program: Program,
     /// How many globals of text have needed a number in their name.
     pub(super) texts: Cell<usize>,
     converted: RefCell<FxHashMap<Type, Option<Type>>>,
@@ -39,6 +42,7 @@ impl Lowering {
         Lowering {
             index,
             layout,
+            program: Program::default(),
             options,
             address_spaces: |_| None,
             other_types: |_, _| None,

@@ -49,24 +49,39 @@ pub fn atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         "minnumf" => "fmin",
         "maximumf" => "fmaximum",
         "minimumf" => "fminimum",
-        _ => return None,
+        product => {
+            let (multiply, factor) = (if product == "mulf" { llvm::FMUL } else { llvm::MUL }, matched.operand("value"));
+            return compare_and_swap(rewriter, matched, |rewriter, current| {
+                rewriter.apply(multiply, &[current, factor])
+            });
+        }
     };
     let (address, value) = (element_address(rewriter, matched, false)?, matched.operand("value"));
     let state = rewriter.build(llvm::ATOMICRMW).operands(&[address, value]).result(rewriter.ty(value));
     rewriter.replace_with(matched.op, state.case("bin_op", operation).case("ordering", "acq_rel"))
 }
 
-fn bitcast(rewriter: &mut Rewriter, value: ValueId, ty: Type) -> ValueId {
-    if rewriter.ty(value) == ty { value } else { rewriter.apply_as(llvm::BITCAST, &[value], ty) }
-}
-
-/// A loop that runs the body until nobody else has changed the element meanwhile. Floats are exchanged as their bits.
 pub fn generic_atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let op = rewriter.op(matched.op);
-    let (block, region, body) = (op.block()?.id, op.parent_region()?.id, op.body()?);
-    let (ty, current, end) = (matched.cx.result_type(op)?, body.argument(0).id, body.last_op()?);
+    let body = rewriter.op(matched.op).body()?;
+    let (argument, end) = (body.argument(0).id, body.last_op()?);
     let (computation, yielded): (Vec<_>, _) =
         (body.ops().filter(|&op| op != end).map(|op| op.id).collect(), end.operand(0).id);
+    compare_and_swap(rewriter, matched, |rewriter, current| {
+        let mut mapping = Mapping::default();
+        mapping.values.insert(argument, current);
+        computation.into_iter().for_each(|op| _ = rewriter.clone_op(op, &mut mapping));
+        mapping.value(yielded)
+    })
+}
+
+/// A loop that updates an element until nobody else has changed it meanwhile. Floats are exchanged as their bits.
+fn compare_and_swap(
+    rewriter: &mut Rewriter,
+    matched: &Match,
+    update: impl FnOnce(&mut Rewriter, ValueId) -> ValueId,
+) -> Matched {
+    let op = rewriter.op(matched.op);
+    let (block, region, ty) = (op.block()?.id, op.parent_region()?.id, matched.cx.result_type(op)?);
     let rest = rewriter.split_block(Place::Before(matched.op));
     let retry = rewriter.create_block(region, Some(rest), &[ty]);
 
@@ -76,16 +91,12 @@ pub fn generic_atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     rewriter.create(rewriter.build(llvm::BR).operand(initial).successor(retry));
 
     rewriter.set_place(Place::End(retry));
-    let (expected, mut mapping) = (rewriter.ir.block(retry).argument(0).id, Mapping::default());
-    mapping.values.insert(current, expected);
-    computation.into_iter().for_each(|op| _ = rewriter.clone_op(op, &mut mapping));
-    let bits = Type::int(ty.width()?);
-    let operands =
-        [expected, *mapping.values.get(&yielded).unwrap_or(&yielded)].map(|value| bitcast(rewriter, value, bits));
+    let (expected, bits) = (rewriter.ir.block(retry).argument(0).id, Type::int(ty.width()?));
+    let operands = [expected, update(rewriter, expected)].map(|value| rewriter.llvm_reinterpret(value, bits));
     let exchange = rewriter.build(llvm::CMPXCHG).operand(address).operands(&operands).result(types::with_flag(bits)?);
     let outcome = rewriter.emit(exchange.case("success_ordering", "acq_rel").case("failure_ordering", "monotonic"));
     let [found, is_done] = [0, 1].map(|position| rewriter.llvm_extract(outcome, &[position]));
-    let found = bitcast(rewriter, found, ty);
+    let found = rewriter.llvm_reinterpret(found, ty);
     rewriter.create(
         rewriter.build(llvm::COND_BR).operand(is_done).group(&[]).operand(found).successor(rest).successor(retry),
     );

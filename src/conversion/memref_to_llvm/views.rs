@@ -66,7 +66,11 @@ pub fn reshape(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         let size = next_value(rewriter, cx, size, &mut &[][..]).unwrap_or_else(|| {
             let position = rewriter.llvm_index(cx.index, dim as i64);
             let size = rewriter.apply(memref::LOAD, &[shape, position]);
-            if rewriter.ty(size) == cx.index { size } else { rewriter.unrealized_cast(size, cx.index) }
+            if rewriter.ty(size).is_index() {
+                rewriter.unrealized_cast(size, cx.index)
+            } else {
+                rewriter.llvm_resize(size, cx.index)
+            }
         });
         descriptor.set_size(rewriter, dim, size);
         descriptor.set_stride(rewriter, dim, stride);
@@ -105,7 +109,8 @@ fn reshape_to_unranked(rewriter: &mut Rewriter, matched: &Match, result: Type) -
 
     rewriter.set_place(Place::End(body));
     let entry = rewriter.llvm_gep(entries, entry_type, &[Index::Value(dim)]);
-    let size = rewriter.llvm_load(cx.index, entry);
+    let size = rewriter.llvm_load(entry_type, entry);
+    let size = rewriter.llvm_resize(size, cx.index);
     for (array, value) in [(sizes, size), (strides, stride)] {
         let address = rewriter.llvm_gep(array, cx.index, &[Index::Value(dim)]);
         rewriter.llvm_store(value, address);

@@ -106,19 +106,24 @@ fn lower(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let predicated = op.def().field("predicate").is_some() && op.takes("predicate");
     let code = text::instruction(op, predicated)?;
     let updated = if op.is(nvvm::INLINE_PTX) { op.group("readWriteArgs").id_list() } else { Default::default() };
-    let read = match op.kind() {
-        nvvm::INLINE_PTX => [op.group("readOnlyArgs").ids(), op.group("predicate").ids()].concat(),
-        _ => op.operands().ids().to_vec(),
-    };
+    let read = if op.is(nvvm::INLINE_PTX) {
+        op.group("readOnlyArgs").ids()
+    } else {
+        &op.operands().ids()[..op.operands().len() - usize::from(predicated)]
+    }
+    .to_vec();
+    let predicate = predicated.then(|| op.operand_named("predicate").id);
     let outputs: Vec<_> = rewriter.ir.values(&updated).types().chain(op.results().types()).collect();
-
     let mut bindings = Bindings::new(id);
-    bindings.operands.extend(&updated);
     outputs.iter().try_for_each(|&ty| bindings.output(rewriter, ty))?;
+    let counts = [updated.len(), bindings.constraints.len()];
+    let code = if rewriter.op(id).is(nvvm::INLINE_PTX) { text::number_placeholders(&code, counts) } else { code };
     read.into_iter().try_for_each(|value| bindings.input(rewriter, value))?;
+    let code = text::guarded(&code, predicate.map(|_| bindings.constraints.len()));
+    bindings.operands.extend(predicate);
+    bindings.constraints.extend(predicate.map(|_| "b".into()));
+    bindings.operands.extend(&updated);
     bindings.tie(updated.len());
-    // Like MLIR, this does not count the results among the registers before the predicate.
-    let code = text::guarded(&code, predicated.then(|| bindings.operands.len() - 1));
     let result = if outputs.len() > 1 { Some(types::structure(&outputs)) } else { outputs.first().copied() };
     let assembly = rewriter.create(rewriter.ptx_state(code, &bindings.constraints, &bindings.operands).results(result));
 

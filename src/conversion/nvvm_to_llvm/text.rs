@@ -18,7 +18,7 @@ pub fn registers(range: Range<usize>, separator: &str) -> String {
 pub fn instruction(op: Op, predicated: bool) -> Option<Vec<u8>> {
     let shared = || if op.space("addr") == Some(space::SHARED) { ".shared" } else { "" };
     let text = match op.kind() {
-        nvvm::INLINE_PTX => return Some(number_placeholders(op.string("ptxCode")?.bytes())),
+        nvvm::INLINE_PTX => return Some(op.string("ptxCode")?.bytes().to_vec()),
         nvvm::BARRIER_ARRIVE if op.takes("barrierId") => "bar.arrive $0, $1;".into(),
         nvvm::BARRIER_ARRIVE => "bar.arrive 0, $0;".into(),
         nvvm::MBARRIER_TRY_WAIT_PARITY => format!(
@@ -77,25 +77,33 @@ pub fn wgmma(op: Op) -> String {
     )
 }
 
-/// Turns `{$rw0}`, `{$w0}` and `{$r0}` into `$0`, `$1` and so on: in that order, counting only those that occur.
-fn number_placeholders(code: &[u8]) -> Vec<u8> {
+/// Turns `{$rw0}`, `{$w0}` and `{$r0}` into the numbers of their registers, given where the second and the third kind
+/// start. `%1` is another way to write `$1`, and `%%` one to write the `%` of `%tid`.
+pub fn number_placeholders(code: &[u8], [first_written, first_read]: [usize; 2]) -> Vec<u8> {
     static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{\$(rw|w|r)([0-9]+)\}").expect("a valid pattern"));
-    let key = |found: &Captures| {
-        let number: Option<u32> = str::from_utf8(&found[2]).ok().and_then(|digits| digits.parse().ok());
-        (&found[1] != b"rw", &found[1] == b"r", number.unwrap_or(0))
-    };
-    let mut keys: Vec<_> = PLACEHOLDER.captures_iter(code).map(|found| key(&found)).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    let numbered =
-        PLACEHOLDER.replace_all(code, |found: &Captures| format!("${}", keys.partition_point(|&it| it < key(found))));
-    // `%1` is another way to write `$1`.
-    numbered.iter().map(|&byte| if byte == b'%' { b'$' } else { byte }).collect()
+        LazyLock::new(|| Regex::new(r"\{\$(rw|w|r)([0-9]{1,9})\}|%([0-9%])").expect("a valid pattern"));
+    let numbered = PLACEHOLDER.replace_all(code, |found: &Captures| {
+        let text = |group| found.get(group).map_or("".into(), |text| String::from_utf8_lossy(text.as_bytes()));
+        let first = match (&*text(1), &*text(3)) {
+            (_, "%") => return "%".to_owned(),
+            ("", digit) => return format!("${digit}"),
+            ("rw", _) => 0,
+            ("w", _) => first_written,
+            _ => first_read,
+        };
+        format!("${}", first + text(2).parse().unwrap_or(0))
+    });
+    numbered.into_owned()
 }
 
-/// The instruction, guarded by an operand if there is one.
+/// The code, guarded by an operand if there is one. A guard covers one instruction, so more are jumped over.
 pub fn guarded(code: &[u8], predicate: Option<usize>) -> Name {
-    let guard = predicate.map(|index| format!("@${index} ")).unwrap_or_default();
-    Name::new([guard.as_bytes(), code].concat())
+    let is_one_instruction = code.trim_ascii_start().first().is_some_and(u8::is_ascii_alphabetic)
+        && !code.trim_ascii_end().split_last().is_some_and(|(_, rest)| rest.contains(&b';'));
+    let (before, after) = match predicate {
+        None => Default::default(),
+        Some(index) if is_one_instruction => (format!("@${index} "), ""),
+        Some(index) => (format!("{{\n@!${index} bra GPUIR_SKIP;\n"), "\nGPUIR_SKIP:\n}"),
+    };
+    Name::new([before.as_bytes(), code, after.as_bytes()].concat())
 }

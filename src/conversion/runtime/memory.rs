@@ -69,6 +69,7 @@ fn dealloc(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn memcpy(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     on_stream(rewriter, matched, |rewriter, stream| {
+        contiguous(rewriter, matched, "dst")?;
         let (cx, ty, count) =
             (matched.cx, contiguous(rewriter, matched, "src")?, element_count(rewriter, matched, "src")?);
         let null = rewriter.llvm_zero(cx.pointer_type(ty)?);

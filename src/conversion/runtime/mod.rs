@@ -1,8 +1,12 @@
-//! `gpu-to-llvm`: the host's GPU ops become calls to the `mgpu*` runtime, and a token becomes a stream or an event.
+//! `gpu-to-llvm`: the host's GPU ops become calls to the `mgpu*` runtime, and a token becomes a stream.
 
+mod launch;
 mod memory;
 mod sparse;
 mod streams;
+mod tokens;
+
+use rustc_hash::FxHashMap;
 
 use super::llvm::{Lowering, Match, PatternOptions};
 use super::to_llvm;
@@ -13,13 +17,22 @@ use crate::rewrite::{Conversion, Greedy, Legality, Matched, Patterns, Rewriter};
 use crate::spec::ops::{builtin, gpu};
 use crate::spec::types::gpu as gpu_types;
 
+#[derive(Default)]
+pub struct Program {
+    /// For each operand of an op that waits.
+    tokens: FxHashMap<(OpId, usize), tokens::Handle>,
+    registers_memory: bool,
+}
+
 /// Lowers all other host code too, since the runtime's arguments are its values.
 pub fn run(ir: &mut Ir, root: OpId, options: PatternOptions) -> Result {
     Greedy::default().run(ir, root, &mut Patterns::of(&[TRANSFERS, FROM_ELEMENTS_BY_ROW]))?;
     let mut cx = Lowering::new(ir.op(root), 64);
     (cx.options, cx.other_types) = (options, handle_type);
-    let tables =
-        to_llvm::TABLES.iter().map(|&(_, table)| table).chain([streams::PATTERNS, memory::PATTERNS, sparse::PATTERNS]);
+    let registers_memory = ir.op(root).preorder().any(|op| op.is(gpu::HOST_REGISTER));
+    cx.program = Program { tokens: tokens::classify(ir.op(root)), registers_memory };
+    let own = [streams::PATTERNS, launch::PATTERNS, memory::PATTERNS, sparse::PATTERNS];
+    let tables = to_llvm::TABLES.iter().map(|&(_, table)| table).chain(own);
     tables.fold(Conversion::new(&cx, |op| legality(&cx, op)), Conversion::with).run(ir, root)
 }
 

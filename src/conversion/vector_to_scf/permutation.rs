@@ -12,9 +12,28 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[TRANSFER_WRITE], fill_gaps),
 ];
 
+/// A mask is in the order of the base, and is split along with the vector. So a masked read that skips dimensions must
+/// be brought into that order too, with its repeating dimensions first.
+fn places_under_mask(rewriter: &Rewriter, access: &Access) -> Option<Vec<usize>> {
+    let dims: Vec<_> = access.map.results.iter().map(|result| result.as_dim()).collect();
+    access.mask.filter(|&mask| {
+        rewriter.ty(mask).rank() > 1 && matches!(access.data, Data::Read { .. }) && !dims.iter().flatten().is_sorted()
+    })?;
+    Some(
+        dims.iter()
+            .enumerate()
+            .map(|own| dims.iter().enumerate().filter(|other| (other.1, other.0) < (own.1, own.0)).count())
+            .collect(),
+    )
+}
+
 fn put_in_order(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let access = Access::of(rewriter.op(op))?;
-    let places = access.map.permutation_of_minor_identity().filter(|places| !places.is_sorted())?;
+    let places = access
+        .map
+        .permutation_of_minor_identity()
+        .or_else(|| places_under_mask(rewriter, &access))
+        .filter(|places| !places.is_sorted())?;
     let places: Ints = places.into_iter().map(|place| place as i64).collect();
     let order = (places.len() == access.ty.rank()).then(|| inverse(&places))?;
     let map = access.map.with_results(permuted(access.map.results, &order));

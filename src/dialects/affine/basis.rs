@@ -34,6 +34,11 @@ impl Parts {
     }
 }
 
+/// A size that is known only at run time may be zero, and a split divides by it.
+pub fn has_known_divisors(op: Op) -> bool {
+    Parts::of(op).basis.iter().skip(1).flatten().all(|size| size.constant(op.ir) > Some(0))
+}
+
 fn written(basis: &Basis) -> Vec<Mixed> {
     basis.iter().flatten().copied().collect()
 }

@@ -11,7 +11,7 @@ pub mod scope;
 pub mod syntax;
 pub mod verify;
 
-use crate::ir::{AffineMap, Attr, Op, Values};
+use crate::ir::{AffineExpr, AffineExprKind, AffineMap, AffineOp, Attr, Op, Values};
 pub use compose::{Applied, composed_apply, folded_apply};
 
 /// A map with the operands that it is applied to.
@@ -62,7 +62,20 @@ impl<'a> Bound<'a> {
     }
 }
 
-/// With any other step, the counter could jump over the end by overflowing.
-pub fn has_unit_step(op: Op) -> bool {
-    op.int("step") == Some(1)
+/// Whether each division in the op's maps and sets is by a positive constant, and so cannot trap.
+pub fn divides_safely(op: Op) -> bool {
+    let may_trap = |node: AffineExpr| match node.kind() {
+        AffineExprKind::Binary(AffineOp::Mod | AffineOp::FloorDiv | AffineOp::CeilDiv, _, divisor) => {
+            divisor.as_constant() <= Some(0)
+        }
+        _ => false,
+    };
+    let expressions =
+        |attr: &Attr| attr.as_affine_map().map(|map| map.results).or(attr.as_integer_set().map(|set| set.constraints));
+    !op.properties().iter().flatten().filter_map(expressions).flatten().any(|expr| expr.any(&may_trap))
+}
+
+/// With any step but 1, the counter could jump over the end by overflowing.
+pub fn surely_ends(op: Op) -> bool {
+    op.int("step") == Some(1) && divides_safely(op)
 }

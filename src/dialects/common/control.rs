@@ -1,6 +1,9 @@
-//! Checks that branches of several dialects share.
+//! What the branches and loops of several dialects share.
 
-use crate::ir::{Op, Result};
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Block, Op, Result};
+use crate::spec::{Trait, ops};
 
 /// `branch_weights`, if given, has a weight for each successor.
 pub fn verify_branch_weights(op: Op) -> Result {
@@ -15,4 +18,30 @@ pub fn verify_branch_weights(op: Op) -> Result {
         }
         _ => Ok(()),
     }
+}
+
+impl Op<'_> {
+    /// Whether one call of its function may run the op more than once.
+    pub fn may_repeat(self) -> bool {
+        let runs_regions_once = |op: Op| {
+            use ops::{affine, memref, scf};
+            matches!(op.kind(), scf::IF | scf::INDEX_SWITCH | scf::EXECUTE_REGION | affine::IF | memref::ALLOCA_SCOPE)
+        };
+        let mut inside =
+            self.self_and_ancestors().take_while(|op| !op.has(Trait::Function) && !op.is(ops::gpu::LAUNCH));
+        inside.any(|op| (op != self && !runs_regions_once(op)) || op.block().is_some_and(is_on_cycle))
+    }
+}
+
+fn is_on_cycle(block: Block) -> bool {
+    let (mut pending, mut seen): (Vec<Block>, _) = (block.predecessors().collect(), FxHashSet::default());
+    while let Some(earlier) = pending.pop() {
+        if earlier == block {
+            return true;
+        }
+        if seen.insert(earlier.id) {
+            pending.extend(earlier.predecessors());
+        }
+    }
+    false
 }

@@ -4,6 +4,7 @@ pub mod attribution;
 pub mod canonicalize;
 pub mod collective;
 pub mod function;
+mod holder;
 pub mod launch;
 pub mod mma;
 pub mod module;
@@ -44,3 +45,9 @@ pub fn is_async(op: Op) -> bool {
 pub fn unsigned(op: Op, name: &str) -> Option<u32> {
     op.int(name).map(|value| value as u32)
 }
+
+/// A dictionary on a module: the chip for which each kind of op in it was lowered, and its [`WAVE_SIZE`].
+pub const LOWERED_FOR: &str = "gpuir.lowered_for";
+pub const WAVE_SIZE: &str = "wave_size";
+
+pub use holder::{kernel_type, targets_of};

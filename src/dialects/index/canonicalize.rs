@@ -2,6 +2,7 @@
 
 use super::fold::on_constants;
 use crate::dialects::arith::fold::{sides, sides_of};
+use crate::dialects::arith::predicate::Predicate;
 use crate::ir::{OpId, Type};
 use crate::rewrite::{Matched, Pattern, Rewriter};
 use crate::spec::ops::index::*;
@@ -20,9 +21,9 @@ fn merge_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace_with(id, rewriter.build(kind).operands(&[variable, constant]))
 }
 
-/// Comparing `x - y` with 0 is comparing `x` with `y`.
+/// Testing `x - y` for 0 is testing `x` and `y` for equality. An order does not survive the wrapping of the difference.
 fn compare_operands_of_difference(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let op = rewriter.op(id);
+    let op = Some(rewriter.op(id)).filter(|&op| Predicate::of(op, "pred").is_equality())?;
     let (lhs, rhs) = sides(op);
     let operands = match (lhs.constant_int(), rhs.constant_int()) {
         (_, Some(0)) => sides_of(lhs, SUB).map(|(x, y)| [x.id, y.id]),

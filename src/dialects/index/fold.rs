@@ -20,7 +20,7 @@ fn on_target(constant: Option<Attr>, ty: Type) -> Option<Int> {
 fn evaluate(kind: OpKind, lhs: Int, rhs: Int) -> Option<BigInt> {
     let signed = !matches!(kind, DIVU | CEILDIVU | REMU | MAXU | MINU | SHRU);
     let shift = || rhs.unsigned().to_u32().filter(|&bits| bits < 32);
-    let (least, _) = bounds(lhs.width, true);
+
     let (lhs, rhs) = (lhs.read(signed), rhs.read(signed));
     Some(match kind {
         ADD => lhs + rhs,
@@ -36,8 +36,7 @@ fn evaluate(kind: OpKind, lhs: Int, rhs: Int) -> Option<BigInt> {
         _ if rhs.is_zero() => return None,
         DIVS | DIVU => lhs / rhs,
         REMS | REMU => lhs % rhs,
-        // The lowering negates the dividend, which goes wrong for the least one.
-        CEILDIVS if lhs == least && rhs > BigInt::from(1) => return None,
+
         _ => rounded_quotient(&lhs, &rhs, kind != FLOORDIVS),
     })
 }

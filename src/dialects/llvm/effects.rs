@@ -25,7 +25,9 @@ pub fn inline_asm(op: Op, effects: &mut Vec<Effect>) {
 /// A division cannot trap where its divisor is a constant other than 0 and, if signed, other than -1.
 pub fn has_safe_divisor(op: Op) -> bool {
     let is_safe = |divisor: Attr| {
-        divisor.as_big_int().is_some_and(|it| it.bits() > 0 && (op.is(ops::llvm::UDIV) || divisor.as_i64() != Some(-1)))
+        divisor.as_big_int().is_some_and(|it| {
+            it.bits() > 0 && (matches!(op.kind(), ops::llvm::UDIV | ops::llvm::UREM) || divisor.as_i64() != Some(-1))
+        })
     };
     op.operand(1).constant().and_then(Attr::scalar_or_splat).is_some_and(is_safe)
 }

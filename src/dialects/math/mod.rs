@@ -74,7 +74,7 @@ fn evaluate(kind: OpKind, x: Float, y: Float) -> Option<Float> {
         (CEIL, _) => x.round_to_integral(Round::TowardPositive).bits,
         (FLOOR, _) => x.round_to_integral(Round::TowardNegative).bits,
         (ROUNDEVEN, _) => x.round_to_integral(Round::NearestTiesToEven).bits,
-        (ATAN2, kind) if x.is_zero() && y.is_zero() && kind.has_nan() => Float::from_f64(kind, f64::NAN).bits,
+
         (_, FloatKind::F32) => {
             single(kind, f32::from_bits(x.bits as u32), f32::from_bits(y.bits as u32))?.to_bits().into()
         }
@@ -133,4 +133,9 @@ pub fn fold_integer_power(folder: &mut Folder) -> Folded {
         (_, signed) => Some(base.unsigned().modpow(&signed.abs(), &(BigInt::one() << exponent.width))),
     };
     lanes::map_ints(folder.constants(), folder.op().result(0).ty(), power).map(Fold::from)
+}
+
+/// A negative power divides, and traps on zero.
+pub fn has_natural_exponent(op: crate::ir::Op) -> bool {
+    Int::of(op.operand(1).constant()).is_some_and(|exponent| !exponent.signed().is_negative())
 }

@@ -6,7 +6,7 @@ use super::view_types::{self, kept};
 use crate::dialects::arith::fold::{read_from, source_of};
 use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::mixed::{Mixed, dynamic_count};
-use crate::ir::{Attr, AttrKind, DYNAMIC, Op, OpState, Place, Value, ValueId};
+use crate::ir::{Attr, DYNAMIC, Op, OpState, Place, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
 use crate::spec::ops::arith;
 use crate::spec::ops::memref::*;
@@ -123,7 +123,9 @@ pub fn reinterpret_cast(folder: &mut Folder) -> Folded {
     if let Some(view) = source.defining_op().filter(keeps_start) {
         return read_from(folder, view.operand(0).id);
     }
-    keeps_static_type(op).filter(|_| op.ints("static_offsets") == [0])
+    let states_all =
+        source.ty().strides_and_offset().is_some_and(|(strides, offset)| offset == 0 && !strides.contains(&DYNAMIC));
+    keeps_static_type(op).filter(|_| states_all && op.ints("static_offsets") == [0])
 }
 
 fn keeps_static_type(op: Op) -> Folded {
@@ -140,10 +142,11 @@ pub fn view(folder: &mut Folder) -> Folded {
 pub fn subview(folder: &mut Folder) -> Folded {
     let op = folder.op();
     let source = Some(op.operand(0)).filter(|source| source.ty() == op.result(0).ty())?;
-    let has_dynamic_layout = matches!(
-        source.ty().layout().map(Attr::kind),
-        Some(AttrKind::Strided { offset, strides }) if offset == DYNAMIC || strides.contains(&DYNAMIC)
-    );
+    let has_dynamic_layout = source.ty().layout().is_some()
+        && source
+            .ty()
+            .strides_and_offset()
+            .is_none_or(|(strides, offset)| offset == DYNAMIC || strides.contains(&DYNAMIC));
     let takes_all_of = |inner: Op| {
         let slice = Slice::of(op);
         all_are(op, &slice.offsets, 0) && all_are(op, &slice.strides, 1) && slice.sizes == Slice::of(inner).sizes

@@ -59,12 +59,21 @@ pub fn dropped_dims(full: Type, reduced: Type, sizes: &[i64]) -> Option<Vec<bool
     is_complete(&dropped).then_some(dropped)
 }
 
-/// [`dropped_dims`] of a `memref.subview`.
+/// Which dimensions a `memref.subview` leaves out. [`dropped_dims`] only counts strides, so its answer stands only if it
+/// leaves the result's sizes and strides in their order.
 pub fn subview_dropped_dims(op: Op) -> Option<Vec<bool>> {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
     let [offsets, sizes, steps] = SLICE_LISTS.map(|(_, attr)| op.ints(attr));
-    // MLIR compares with the source's strides, which fails where the subview scales them.
-    dropped_dims(source, result, sizes).or_else(|| dropped_dims(subview(source, offsets, sizes, steps)?, result, sizes))
+    let layout = |ty: Type| Some(ty.dims().iter().copied().zip(ty.strides_and_offset()?.0).collect::<Vec<_>>());
+    let (full, wanted) = (layout(subview(source, offsets, sizes, steps)?)?, layout(result)?);
+    let in_order = |fits: fn((i64, i64), (i64, i64)) -> bool| {
+        let mut rest = wanted.iter().peekable();
+        let dropped: Vec<bool> = full.iter().map(|&dim| rest.next_if(|&&next| fits(dim, next)).is_none()).collect();
+        (rest.next().is_none() && dropped.iter().zip(sizes).all(|(&dropped, &size)| !dropped || size == 1))
+            .then_some(dropped)
+    };
+    let counted = dropped_dims(source, result, sizes).filter(|dropped| kept(&full, dropped) == wanted);
+    counted.or_else(|| in_order(|dim, next| dim == next)).or_else(|| in_order(|dim, next| dim.0 == next.0))
 }
 
 /// The operand group and the attribute of each list of a `memref.subview` or `memref.reinterpret_cast`.

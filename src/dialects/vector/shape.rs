@@ -84,6 +84,12 @@ pub fn count(ty: Type) -> i64 {
     product(ty.dims())
 }
 
+/// Whether two types have as many elements at every `vscale`.
+pub fn has_same_count(first: Type, second: Type) -> bool {
+    let scales = |ty: Type| ty.scalable_dims().iter().filter(|&&scalable| scalable).count();
+    count(first) == count(second) && scales(first) == scales(second)
+}
+
 pub fn product(shape: &[i64]) -> i64 {
     shape.iter().fold(1, |count: i64, &size| count.saturating_mul(size))
 }

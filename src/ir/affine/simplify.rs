@@ -134,20 +134,32 @@ impl Flattener {
     }
 }
 
-/// `expr / symbol`, where the symbol surely divides it as `op` would.
-fn divided_by_symbol(expr: AffineExpr, symbol: AffineExpr, op: AffineOp) -> Option<AffineExpr> {
-    let divided = |part, op| divided_by_symbol(part, symbol, op);
+/// `expr / symbol`, where that leaves no remainder.
+fn exact_quotient(expr: AffineExpr, symbol: AffineExpr) -> Option<AffineExpr> {
+    let divided = |part| exact_quotient(part, symbol);
     match expr.kind() {
         Constant(0) => Some(expr),
         Symbol(_) if expr == symbol => Some(AffineExpr::constant(1)),
-        Binary(AffineOp::Add, lhs, rhs) => Some(divided(lhs, op)? + divided(rhs, op)?),
-        Binary(AffineOp::Mod, lhs, rhs) => Some(divided(lhs, AffineOp::Mod)? % divided(rhs, AffineOp::Mod)?),
-        Binary(AffineOp::Mul, lhs, rhs) => {
-            let factor = |part: AffineExpr| divided(part, op).filter(|_| part.operands_of(op).is_none());
-            factor(lhs).map(|lhs| lhs * rhs).or_else(|| Some(lhs * factor(rhs)?))
+        Binary(op @ (AffineOp::Add | AffineOp::Mod), lhs, rhs) => {
+            Some(AffineExpr::binary(op, divided(lhs)?, divided(rhs)?))
         }
-        Binary(inner, lhs, rhs) if inner == op => Some(AffineExpr::binary(op, divided(lhs, op)?, rhs)),
+        Binary(AffineOp::Mul, lhs, rhs) => divided(lhs).map(|lhs| lhs * rhs).or_else(|| Some(lhs * divided(rhs)?)),
         _ => None,
+    }
+}
+
+/// `expr / symbol`, rounded as `op` does. Two such divisions can change places, but a sum may hold only one: the
+/// fractions of several could add up to a whole.
+fn divided_by_symbol(expr: AffineExpr, symbol: AffineExpr, op: AffineOp) -> Option<AffineExpr> {
+    let (exact, rounded) = (|part| exact_quotient(part, symbol), |part| divided_by_symbol(part, symbol, op));
+    match expr.kind() {
+        _ if op == AffineOp::Mod => exact(expr),
+        Binary(AffineOp::Add, lhs, rhs) => match exact(rhs) {
+            Some(rhs) => Some(rounded(lhs)? + rhs),
+            None => Some(exact(lhs)? + rounded(rhs)?),
+        },
+        Binary(inner, lhs, rhs) if inner == op => Some(AffineExpr::binary(op, rounded(lhs)?, rhs)),
+        _ => exact(expr),
     }
 }
 

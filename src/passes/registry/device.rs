@@ -1,8 +1,10 @@
 //! Conversions of device code to a vendor's dialect.
 
 use crate::conversion::gpu::function::lost_noalias_warnings;
+use crate::conversion::gpu::lowered_for;
 use crate::conversion::llvm::Lowering;
 use crate::conversion::{amdgpu_to_rocdl, gpu_to_nvvm, gpu_to_rocdl, math_to_rocdl, nvgpu_to_nvvm, nvvm_to_llvm};
+use crate::ir::Attr;
 use crate::lint;
 use crate::passes::{Pass, PassContext, PassOption, one_step};
 use crate::target::chips::{Family, Resolved};
@@ -22,13 +24,20 @@ fn device_lowering(cx: &mut PassContext) -> Lowering {
     lowering
 }
 
+fn note_chipset(cx: &mut PassContext) {
+    let particular = cx.ir.op(cx.op).preorder().filter(|&op| lint::lowering::depends_on_chip(op));
+    for (op, name) in particular.map(|op| (op.id, op.name())).collect::<Vec<_>>() {
+        lowered_for::note(cx.ir, op, name, Attr::string(cx.options.text("chipset")));
+    }
+}
+
 pub static PASSES: &[Pass] = &[
     Pass::new(
         "convert-amdgpu-to-rocdl",
         "ConvertAMDGPUToROCDLPass",
         "Lowers the amdgpu dialect to the intrinsics of one chip.",
         |cx| {
-            cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
+            note_chipset(cx);
             amdgpu_to_rocdl::run(cx.ir, cx.op, cx.options.text("chipset"))
         },
     )
@@ -38,7 +47,7 @@ pub static PASSES: &[Pass] = &[
         "ConvertGpuOpsToROCDLOps",
         "Lowers a GPU module to the llvm and rocdl dialects.",
         |cx| {
-            cx.diagnostics.extend(lint::lowering::record(cx.ir.op(cx.op), cx.options.text("chipset")));
+            note_chipset(cx);
             let (mut lowering, dialects) = (device_lowering(cx), cx.options.list(ALLOWED_DIALECTS.name));
             gpu_to_rocdl::run(
                 cx.ir,
@@ -70,7 +79,7 @@ pub static PASSES: &[Pass] = &[
     Pass::new(
         "gpu-expand-portable-ops",
         "GpuExpandPortableOpsPass",
-        "Spells out subgroup ops at a chip's wave size, and assertions for AMD. MLIR lacks this pass.",
+        "Spells out subgroup ops at a chip's wave size, and for AMD assertions and casts of 8-bit floats. MLIR lacks this pass.",
         one_step::expand_portable_ops,
     )
     .on("gpu.module")

@@ -30,6 +30,13 @@ pub static PASSES: &[Pass] = &[
         |cx| host::loops_to_launch::run(cx.ir, cx.op),
     ),
     Pass::new(
+        "gpu-offload-parallel-loops",
+        "GpuOffloadParallelLoopsPass",
+        "Turns the loops that are mapped, or whose memory the device can reach, into launches. MLIR lacks this pass.",
+        |cx| host::offload::run(cx.ir, cx.op),
+    )
+    .on("builtin.module"),
+    Pass::new(
         "gpu-launch-sink-index-computations",
         "GpuLaunchSinkIndexComputationsPass",
         "Repeats constants and other cheap values inside each launch.",

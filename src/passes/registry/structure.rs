@@ -23,6 +23,13 @@ pub static PASSES: &[Pass] = &[
         PassOption::flag("include-f4e2m1", false, "Also the casts to and from `f4E2M1FN`."),
         PassOption::flag("include-f8e8m0", false, "Also the casts to and from `f8E8M0FNU`."),
     ]),
+    Pass::new(
+        "expand-small-floats",
+        "ExpandSmallFloatsPass",
+        "Spells out the casts of floats of at most 8 bits. MLIR lacks this pass.",
+        |cx| arith_expand::run_on_small_floats(cx.ir, cx.op),
+    )
+    .divisible(),
     Pass::new("expand-strided-metadata", "ExpandStridedMetadataPass", "Spells out the layout of memref views.", |cx| {
         expand_strided_metadata::run(cx.ir, cx.op)
     })

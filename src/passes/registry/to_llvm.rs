@@ -44,12 +44,12 @@ pub static PASSES: &[Pass] = &[
         "convert-math-to-llvm",
         "ConvertMathToLLVMPass",
         "Lowers the math ops that LLVM has intrinsics for.",
-        |cx| math_to_llvm::run(cx.ir, cx.op, cx.options.flag("approximate-log1p")),
+        |cx| math_to_llvm::run(cx.ir, cx.op, cx.options.given_flag("approximate-log1p")),
     )
     .with(&[PassOption::flag(
         "approximate-log1p",
         true,
-        "Lower `log1p(x)` to `log(1 + x)`, which is less accurate near zero.",
+        "If given, true lowers `log1p(x)` to `log(1 + x)`, which is inexact near zero, and false leaves it for a library.",
     )]),
     Pass::new("convert-ub-to-llvm", "UBToLLVMConversionPass", "Lowers poison values and unreachable ends.", |cx| {
         ub_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))

@@ -1,28 +1,42 @@
 //! Compiles for AMD chips: bitcode, assembly or a linked HSA code object.
 
+pub mod block_limits;
 pub mod kernels;
+
+pub use self::kernels::KernelResources;
 
 use std::env::consts::ARCH;
 use std::path::PathBuf;
 
-pub use self::kernels::KernelResources;
-use super::chips::{Family, Resolved};
+use super::chips::{Family, GENERIC_ABI, Resolved};
 use super::search::{Search, folders_in_variables};
 use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
 use super::worker::Pool;
 use super::worker::protocol::{Emit, Job, Setting};
 use crate::dialects::rocdl::target::RocdlTarget;
 
-/// The first version of the code object that can name a generic chip. Kernels see no difference from version 5.
-const GENERIC_ABI: u32 = 600;
+/// In rocm-device-libs 5.2.3 this function has its test for finite arguments the wrong way round, and gives NaN.
+const MENDED_FUNCTIONS: &str = "
+declare float @__ocml_sin_f32(float)
+define half @__ocml_sin_f16(half %x) {
+  %wide = fpext half %x to float
+  %sine = call float @__ocml_sin_f32(float %wide)
+  %narrow = fptrunc float %sine to half
+  ret half %narrow
+}";
 
 impl Serialize for RocdlTarget {
     fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
-        let resolved = Resolved::of_target(self, Family::Amdgcn).map_err(|fault| fault.to_string())?;
+        let resolved = Resolved::of_rocdl(self).map_err(|fault| fault.to_string())?;
         let abi = if resolved.chip.is_generic() { GENERIC_ABI } else { self.abi() };
         let mut job = serialize::job(self, &resolved, llvm_ir, &library_search(options), options)?;
         job.module_flags = vec![Setting { name: "amdhsa_code_object_version".into(), value: abi }];
         job.constants = control_constants(self, &resolved, abi);
+        if llvm_ir.contains("@__ocml_sin_f16") {
+            job.mended_functions = MENDED_FUNCTIONS.into();
+        }
+        job.llvm_options.clone_from(&options.llvm_options);
+        job.has_static_stack = abi < 500;
         let wave_feature = format!("+wavefrontsize{}", resolved.wave_size);
         if job.machine.features.contains(&wave_feature) {
             job.wave_feature = wave_feature;

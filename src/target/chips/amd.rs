@@ -77,7 +77,18 @@ const fn gcn(name: &'static str, version: [u32; 3], features: &'static Features,
         _ => (&[32, 64], 64),
     };
     let (family, features, shared_memory) = (Family::Amdgcn, Some(features), shared_kib << 10);
-    Chip { name, aliases: &[], family, version, wave_sizes, id_features, shared_memory, oldest_ptx: 0, features }
+    Chip {
+        name,
+        aliases: &[],
+        family,
+        version,
+        wave_sizes,
+        id_features,
+        shared_memory,
+        block_shared_memory: shared_memory,
+        oldest_ptx: 0,
+        features,
+    }
 }
 
 const fn r600(name: &'static str, wave_sizes: &'static [u32], shared_kib: u64) -> Chip {
@@ -170,3 +181,21 @@ pub const R600_FEATURES: &str = "HasVertexCache R600ALUInst addressablelocalmemo
     addressablelocalmemorysize65536 addressablelocalmemorysize163840 addressablelocalmemorysize327680 caymanISA \
     cfalubug evergreen fetch8 fetch16 fmaf fp64 northern-islands promote-alloca r600 r700 wavefrontsize16 \
     wavefrontsize32 wavefrontsize64";
+
+/// The chips of well-known cards, in lower case.
+pub const PRODUCTS: &[(&str, &str)] = &[
+    ("mi50", "gfx906"),
+    ("mi100", "gfx908"),
+    ("mi210", "gfx90a"),
+    ("mi250", "gfx90a"),
+    ("mi250x", "gfx90a"),
+    ("mi300", "gfx942"),
+    ("mi300a", "gfx942"),
+    ("mi300x", "gfx942"),
+    ("mi325x", "gfx942"),
+    ("mi350x", "gfx950"),
+    ("mi355x", "gfx950"),
+    ("rx6900xt", "gfx1030"),
+    ("rx7900xtx", "gfx1100"),
+    ("rx9070xt", "gfx1201"),
+];

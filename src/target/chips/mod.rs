@@ -6,10 +6,15 @@ mod amd;
 mod nvidia;
 mod resolve;
 
+pub use self::resolve::{Fault, GENERIC_ABI, Resolved, feature_list, ptx_text};
+
 use std::collections::BTreeSet;
 
-pub use self::resolve::{Fault, Resolved, feature_list, ptx_text};
+use crate::dialects::amdgpu::Chipset;
 use crate::dialects::nvvm::target::PTXAS_OPTIONS_FLAG;
+
+/// In one block, on every chip.
+pub const MOST_THREADS: u32 = 1024;
 
 /// The chips that one back end of LLVM serves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -74,6 +79,8 @@ pub struct Chip {
     pub id_features: &'static [&'static str],
     /// The most bytes of shared memory that a kernel can declare with a fixed size.
     pub shared_memory: u64,
+    /// The most that a block can have, with the dynamic part.
+    pub block_shared_memory: u64,
     /// The first PTX version that knows the chip, 78 for 7.8. 0 for AMD.
     pub oldest_ptx: u32,
     features: Option<&'static Features>,
@@ -108,6 +115,28 @@ impl Chip {
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
+    }
+
+    /// The version of an AMD chip.
+    pub fn chipset(&self) -> Chipset {
+        Chipset::new(self.version[0], self.version[1], self.version[2])
+    }
+
+    /// The most threads of a block along each axis.
+    pub fn block_limits(&self) -> [u32; 3] {
+        [MOST_THREADS, MOST_THREADS, if self.family == Family::Nvptx { 64 } else { MOST_THREADS }]
+    }
+
+    /// The most blocks along each axis.
+    pub fn grid_limits(&self) -> [u32; 3] {
+        if self.family == Family::Nvptx { [i32::MAX as u32, 65535, 65535] } else { [u32::MAX; 3] }
+    }
+
+    /// 1 for a chip without clusters.
+    pub fn most_cluster_blocks(&self) -> u32 {
+        let has_clusters =
+            if self.family == Family::Nvptx { self.version[0] >= 9 } else { self.chipset() >= Chipset::GFX1250 };
+        if has_clusters { 16 } else { 1 }
     }
 
     /// Whether it stands for a whole generation, as `gfx11-generic` does.

@@ -6,6 +6,14 @@ pub const PTX_FEATURES: &str = "ptx32 ptx40 ptx41 ptx42 ptx43 ptx50 ptx60 ptx61 
     ptx72 ptx73 ptx74 ptx75 ptx76 ptx77 ptx78 ptx80 ptx81 ptx82 ptx83 ptx84 ptx85 ptx86 ptx87 ptx88 ptx90";
 
 const fn chip(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
+    let block_shared_kib = match sm {
+        70 | 72 => 96,
+        75 => 64,
+        80 | 87 => 163,
+        86 | 88 | 89 | 120.. => 99,
+        90.. => 227,
+        _ => 48,
+    };
     Chip {
         name,
         aliases: &[],
@@ -14,15 +22,41 @@ const fn chip(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
         wave_sizes: &[32],
         id_features: &[],
         shared_memory: 48 << 10,
+        block_shared_memory: block_shared_kib << 10,
         oldest_ptx,
         features: None,
     }
 }
 
-/// Code for exactly one chip may declare all of that chip's shared memory.
-const fn exact(name: &'static str, sm: u32, oldest_ptx: u32, shared_kib: u64) -> Chip {
-    Chip { shared_memory: shared_kib << 10, ..chip(name, sm, oldest_ptx) }
+/// Since CUDA 13, code for exactly one chip may declare all of that chip's shared memory.
+const fn exact(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
+    let chip = chip(name, sm, oldest_ptx);
+    Chip { shared_memory: chip.block_shared_memory, ..chip }
 }
+
+/// The chips of well-known cards, in lower case.
+pub const PRODUCTS: &[(&str, &str)] = &[
+    ("p100", "sm_60"),
+    ("v100", "sm_70"),
+    ("t4", "sm_75"),
+    ("a100", "sm_80"),
+    ("a30", "sm_80"),
+    ("a10", "sm_86"),
+    ("a40", "sm_86"),
+    ("rtx3090", "sm_86"),
+    ("l4", "sm_89"),
+    ("l40", "sm_89"),
+    ("l40s", "sm_89"),
+    ("rtx4090", "sm_89"),
+    ("h100", "sm_90"),
+    ("h200", "sm_90"),
+    ("gh200", "sm_90"),
+    ("b100", "sm_100"),
+    ("b200", "sm_100"),
+    ("gb200", "sm_100"),
+    ("b300", "sm_103"),
+    ("rtx5090", "sm_120"),
+];
 
 pub const CHIPS: &[Chip] = &[
     chip("sm_20", 20, 32),
@@ -46,23 +80,24 @@ pub const CHIPS: &[Chip] = &[
     chip("sm_88", 88, 90),
     chip("sm_89", 89, 78),
     chip("sm_90", 90, 78),
-    exact("sm_90a", 90, 80, 227),
+    exact("sm_90a", 90, 80),
     chip("sm_100", 100, 86),
-    exact("sm_100a", 100, 86, 227),
+    exact("sm_100a", 100, 86),
     chip("sm_100f", 100, 88),
     chip("sm_101", 101, 86),
-    exact("sm_101a", 101, 86, 227),
+    // CUDA 13 calls this one sm_110.
+    chip("sm_101a", 101, 86),
     chip("sm_101f", 101, 88),
     chip("sm_103", 103, 88),
-    exact("sm_103a", 103, 88, 227),
+    exact("sm_103a", 103, 88),
     chip("sm_103f", 103, 88),
     chip("sm_110", 110, 90),
-    exact("sm_110a", 110, 90, 227),
+    exact("sm_110a", 110, 90),
     chip("sm_110f", 110, 90),
     chip("sm_120", 120, 87),
-    exact("sm_120a", 120, 87, 99),
+    exact("sm_120a", 120, 87),
     chip("sm_120f", 120, 88),
     chip("sm_121", 121, 88),
-    exact("sm_121a", 121, 88, 99),
+    exact("sm_121a", 121, 88),
     chip("sm_121f", 121, 88),
 ];

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Chip, Family};
+use crate::dialects::rocdl::target::RocdlTarget;
 use crate::dialects::target::Target;
 
+/// The first version of the code object that can name a generic chip. Kernels see no difference from version 5.
+pub const GENERIC_ABI: u32 = 600;
 const WAVE_FEATURES: [(&str, u32); 2] = [("wavefrontsize32", 32), ("wavefrontsize64", 64)];
 const WAVE_FLAGS: [(&str, u32); 2] = [("wave64", 64), ("no_wave64", 32)];
 
@@ -71,6 +74,20 @@ impl Resolved {
         }
         let chip = find_chip(target.chip(), family.chips().iter())?;
         Self::with_flags(chip, target.chip(), target.features(), &target.flags().collect::<Vec<_>>())
+    }
+
+    pub fn of_rocdl(target: &RocdlTarget) -> Result<Self, Fault> {
+        let resolved = Self::of_target(target, Family::Amdgcn)?;
+        match target.stated_abi().filter(|&abi| resolved.chip.is_generic() && abi != GENERIC_ABI) {
+            Some(abi) => Err(Fault::new(
+                &abi.to_string(),
+                format!(
+                    "ABI {abi} has no generic chips; leave 'abi' out, and {} gets {GENERIC_ABI}",
+                    resolved.chip.name
+                ),
+            )),
+            None => Ok(resolved),
+        }
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -181,7 +198,22 @@ fn signed(name: &str, is_on: bool) -> String {
 
 fn find_chip(id: &str, mut among: impl Iterator<Item = &'static Chip> + Clone) -> Result<&'static Chip, Fault> {
     let (name, names) = (id.split(':').next().unwrap_or_default(), among.clone().flat_map(Chip::names));
-    among.find(|chip| chip.names().any(|known| known == name)).ok_or_else(|| Fault::unknown("chip", name, names))
+    among.find(|chip| chip.names().any(|known| known == name)).ok_or_else(|| unknown_chip(name, names))
+}
+
+/// A card's name or a respelling suggests its chip, of either vendor. A mere likeness suggests none of the r600 family,
+/// whose short names are near to everything.
+fn unknown_chip(name: &str, known: impl Iterator<Item = &'static str>) -> Fault {
+    let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '-', ' '], "").replace("compute", "sm");
+    let respelt = Chip::all().flat_map(Chip::names).map(|known| (known, known));
+    let mut meanings = super::nvidia::PRODUCTS.iter().chain(super::amd::PRODUCTS).copied().chain(respelt);
+    let meant = meanings.find(|(spelling, _)| plain(spelling) == plain(name)).map(|(_, chip)| chip);
+    let fault = Fault::unknown(
+        "chip",
+        name,
+        known.filter(|known| Chip::named(known).is_some_and(|chip| chip.family != Family::R600)),
+    );
+    Fault { nearest: meant.or(fault.nearest), ..fault }
 }
 
 fn feature(text: &str, family: Family) -> Result<(&'static str, bool), Fault> {

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
@@ -67,7 +68,9 @@ impl Pool {
         // A worker is not used after an error: LLVM and lld promise nothing about their state then.
         let answer = match answer {
             Ok((value, worker)) => {
-                lock().push(Some(worker));
+                lock().push(
+                    Some(worker).filter(|_| !matches!(request, Request::Compile(job) if !job.llvm_options.is_empty())),
+                );
                 Ok(value)
             }
             Err(message) => {
@@ -92,9 +95,9 @@ struct Worker {
 impl Worker {
     fn start() -> Result<Self, String> {
         let program = find_program()?;
+        let log = tempfile::tempfile().map_err(super::scratch::failure)?;
         let spawn = || -> io::Result<Self> {
             let (ours, theirs) = UnixStream::pair()?;
-            let log = tempfile::tempfile()?;
             let mut command = Command::new(&program);
             command.stdin(OwnedFd::from(theirs)).stdout(log.try_clone()?).stderr(log.try_clone()?);
             Ok(Self {
@@ -125,12 +128,18 @@ impl Worker {
 
     /// Says why the worker stopped answering.
     fn last_words(&mut self) -> String {
-        let ending = self.stop().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let status = self.stop();
+        // LLVM says why before it exits or aborts. After any other signal, the log holds only earlier words.
+        let has_explained =
+            status.as_ref().is_ok_and(|status| status.signal().is_none_or(|signal| signal == libc::SIGABRT));
+        let ending = status.map_or_else(|error| error.to_string(), |status| status.to_string());
         let mut log = Vec::new();
         _ = self.log.rewind().and_then(|()| self.log.read_to_end(&mut log));
         match String::from_utf8_lossy(&log).trim() {
-            "" => format!("{PROGRAM} died ({ending})"),
-            message => message.strip_prefix("LLVM ERROR: ").unwrap_or(message).to_owned(),
+            message if has_explained && !message.is_empty() => {
+                message.strip_prefix("LLVM ERROR: ").unwrap_or(message).to_owned()
+            }
+            _ => format!("{PROGRAM} died ({ending})"),
         }
     }
 

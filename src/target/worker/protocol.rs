@@ -70,6 +70,16 @@ messages! {
         constants: Vec<Setting>,
         /// The wave-size feature for functions whose own feature list, which overrides the machine's, has none.
         wave_feature: String,
+        /// LLVM IR of functions that take the place of the device libraries' own.
+        mended_functions: String,
+        /// The answers to libdevice's `__nvvm_reflect`.
+        reflections: Vec<Setting>,
+        has_fast_math: bool,
+        flushes_denormals: bool,
+        /// The object cannot ask for a stack whose size is known only at run time.
+        has_static_stack: bool,
+        /// They stay in force, so the worker is not used again.
+        llvm_options: Vec<String>,
     }
 
     /// A call of an intrinsic by its name.
@@ -193,6 +203,16 @@ impl Wire for u32 {
         let mut bytes = [0; 4];
         from.read_exact(&mut bytes)?;
         Ok(Self::from_le_bytes(bytes))
+    }
+}
+
+impl Wire for bool {
+    fn write(&self, to: &mut dyn Write) -> io::Result<()> {
+        u32::from(*self).write(to)
+    }
+
+    fn read(from: &mut dyn Read) -> io::Result<Self> {
+        Ok(u32::read(from)? != 0)
     }
 }
 

@@ -1,8 +1,10 @@
 //! `arith-expand`: spells out the arith ops that a target may lack in ones that every target has.
 
-mod small_floats;
+mod lanes;
+mod rounding;
+pub mod small_floats;
 
-use crate::ir::{FloatKind, Ir, Op, OpId, Result, Type, ValueId};
+use crate::ir::{FloatKind, Ir, MlirFault, Op, OpId, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::ops::arith::*;
 
@@ -26,6 +28,17 @@ pub fn run(ir: &mut Ir, root: OpId, formats: &[FloatKind]) -> Result {
         _ => Legality::Unknown,
     };
     let patterns = Patterns::of(&[PATTERNS]).with_closure(&[EXTF, TRUNCF], 1, small_floats::convert);
+    Conversion::new(&(), legality).with_rewrites(patterns).run(ir, root)
+}
+
+/// Expands only the conversions that LLVM cannot make: those of floats of at most 8 bits, scaled or not.
+pub fn run_on_small_floats(ir: &mut Ir, root: OpId) -> Result {
+    let legality = |op: Op| match op.kind() {
+        SCALING_EXTF | SCALING_TRUNCF => Legality::Illegal,
+        EXTF | TRUNCF if small_floats::narrow_format(op).is_some_and(|format| format.width() <= 8) => Legality::Illegal,
+        _ => Legality::Legal,
+    };
+    let patterns = Patterns::of(&[PATTERNS]).with_closure(&[EXTF, TRUNCF], 1, small_floats::convert_exactly);
     Conversion::new(&(), legality).with_rewrites(patterns).run(ir, root)
 }
 
@@ -81,9 +94,18 @@ fn integer_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 /// The first choice takes the left side if either is NaN. The second mends that for the side that must win.
 fn float_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let ((lhs, rhs, _), kind) = (operands(rewriter, id), rewriter.op(id).kind());
+    let ((lhs, rhs, ty), kind) = (operands(rewriter, id), rewriter.op(id).kind());
     let takes_lhs = rewriter.cmpf(if matches!(kind, MAXIMUMF | MAXNUMF) { "ugt" } else { "ult" }, lhs, rhs);
-    let chosen = rewriter.apply(SELECT, &[takes_lhs, lhs, rhs]);
+    let mut chosen = rewriter.apply(SELECT, &[takes_lhs, lhs, rhs]);
+    if matches!(kind, MAXIMUMF | MINIMUMF) && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
+        // Equal numbers differ at most in the sign of a zero, and -0 is the lesser.
+        let bits = [lhs, rhs].map(|side| {
+            rewriter.apply_as(BITCAST, &[side], ty.with_element(Type::int(ty.element_or_self().storage_width())))
+        });
+        let merged = rewriter.apply(if kind == MAXIMUMF { ANDI } else { ORI }, &bits);
+        let (merged, is_tie) = (rewriter.apply_as(BITCAST, &[merged], ty), rewriter.cmpf("oeq", lhs, rhs));
+        chosen = rewriter.apply(SELECT, &[is_tie, merged, chosen]);
+    }
     let tested = if matches!(kind, MAXIMUMF | MINIMUMF) { rhs } else { lhs };
     let is_nan = rewriter.cmpf("uno", tested, tested);
     replace_with_choice(rewriter, id, [is_nan, rhs, chosen])

@@ -1,73 +1,13 @@
-//! Conversions of `bf16`, `f8E8M0FNU` and `f4E2M1FN`, as integer arithmetic on the bits of an `f32`.
+//! Conversions of `bf16` and the floats of at most 8 bits, in MLIR's forms where those are right or asked for.
 
-use std::cmp::Ordering;
-
-use crate::ir::{Attr, FloatKind, Op, OpId, OpKind, Type, ValueId};
+use super::lanes::Lanes;
+use super::rounding;
+use crate::ir::{Attr, FloatKind, MlirFault, Op, OpId, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::arith::*;
 
 const F32_FRACTION_BITS: i64 = 23;
 const SCALE: Type = Type::float(FloatKind::F8E8M0FNU);
-
-/// Makes ops whose lanes all have the shape of one type.
-struct Lanes<'r, 'a> {
-    rewriter: &'r mut Rewriter<'a>,
-    shape: Type,
-    fastmath: Option<Attr>,
-}
-
-impl Lanes<'_, '_> {
-    fn constant(&mut self, lane: Attr) -> ValueId {
-        self.rewriter.arith_constant(Attr::splat(self.shape.with_element(lane.ty().unwrap_or(Type::NONE)), lane))
-    }
-
-    fn int(&mut self, width: u32, value: i64) -> ValueId {
-        self.constant(Attr::int(Type::int(width), value))
-    }
-
-    fn ints<const N: usize>(&mut self, width: u32, values: [i64; N]) -> [ValueId; N] {
-        values.map(|value| self.int(width, value))
-    }
-
-    fn cast(&mut self, kind: OpKind, value: ValueId, element: Type) -> ValueId {
-        self.rewriter.apply_as(kind, &[value], self.shape.with_element(element))
-    }
-
-    /// Applies each op to the result so far and its own right operand.
-    fn chain<const N: usize>(&mut self, start: ValueId, steps: [(OpKind, ValueId); N]) -> ValueId {
-        steps.into_iter().fold(start, |lhs, (kind, rhs)| self.rewriter.apply(kind, &[lhs, rhs]))
-    }
-
-    /// The bits of `value` from `shift` up, in an integer of this width.
-    fn bits_from(&mut self, value: ValueId, shift: ValueId, width: u32) -> ValueId {
-        let shifted = self.chain(value, [(SHRUI, shift)]);
-        self.cast(TRUNCI, shifted, Type::int(width))
-    }
-
-    fn test(&mut self, lhs: ValueId, predicate: &str, rhs: ValueId) -> ValueId {
-        self.rewriter.cmpi(predicate, lhs, rhs)
-    }
-
-    fn select(&mut self, condition: ValueId, yes: ValueId, no: ValueId) -> ValueId {
-        self.rewriter.apply(SELECT, &[condition, yes, no])
-    }
-
-    fn select_if(&mut self, (lhs, predicate, rhs): (ValueId, &str, ValueId), yes: ValueId, no: ValueId) -> ValueId {
-        let condition = self.test(lhs, predicate, rhs);
-        self.select(condition, yes, no)
-    }
-
-    /// A float in a format of another width.
-    fn resize(&mut self, value: ValueId, element: Type, rounding: Option<Attr>) -> ValueId {
-        let state = match self.rewriter.ty(value).element_or_self().width().cmp(&element.width()) {
-            Ordering::Less => self.rewriter.build(EXTF),
-            Ordering::Greater => self.rewriter.build(TRUNCF).attr("roundingmode", rounding),
-            Ordering::Equal => return value,
-        };
-        self.rewriter
-            .emit(state.operand(value).attr("fastmath", self.fastmath).result(self.shape.with_element(element)))
-    }
-}
 
 /// The narrower format of an `arith.extf` or `arith.truncf`; `bf16` only where the other is `f32`.
 pub fn narrow_format(op: Op) -> Option<FloatKind> {
@@ -76,7 +16,46 @@ pub fn narrow_format(op: Op) -> Option<FloatKind> {
     narrow.as_float().filter(|_| narrow != Type::BF16 || wide == Type::F32)
 }
 
+pub fn rounding_mode(op: Op) -> Round {
+    match op.enum_case("roundingmode") {
+        Some("downward") => Round::TowardNegative,
+        Some("upward") => Round::TowardPositive,
+        Some("toward_zero") => Round::TowardZero,
+        Some("to_nearest_away") => Round::NearestTiesToAway,
+        _ => Round::NearestTiesToEven,
+    }
+}
+
 pub fn convert(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let is_right_in_mlir =
+        matches!((narrow_format(op)?, op.kind()), (FloatKind::BF16, _) | (FloatKind::F4E2M1FN, EXTF));
+    let follows_mlir = (is_right_in_mlir || op.ir.settings.keeps(MlirFault::FloatExpansion))
+        && rounding_mode(op) == Round::NearestTiesToEven;
+    follows_mlir.then(|| convert_as_mlir(rewriter, id)).flatten().or_else(|| convert_exactly(rewriter, id))
+}
+
+/// An `arith.truncf` to any format, or an `arith.extf` from one of at most 8 bits.
+pub fn convert_exactly(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (input, shape, round, widens) = (op.operand(0).id, op.result(0).ty(), rounding_mode(op), op.is(EXTF));
+    let (from, to) = (op.operand(0).ty().element_or_self().as_float()?, shape.element_or_self().as_float()?);
+    let is_possible = if widens { from.width() <= 8 } else { rounding::can_narrow(from, to) };
+    if !is_possible || (shape.is_shaped() && !shape.has_static_shape()) {
+        return None;
+    }
+    let lanes = &mut Lanes { rewriter, shape, fastmath: None };
+    let mut value = if from.width() <= 8 { rounding::widen(lanes, input, from) } else { input };
+    if !widens || to.width() <= 8 {
+        let source = if from == FloatKind::F64 || !to.has_sign_and_zero() { FloatKind::F64 } else { FloatKind::F32 };
+        value = lanes.resize(value, Type::float(source), None);
+        value = rounding::narrow(lanes, value, [source, to], round);
+    }
+    let value = lanes.resize(value, Type::float(to), None);
+    rewriter.replace(id, &[value])
+}
+
+fn convert_as_mlir(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (input, shape, format, widens) = (op.operand(0).id, op.result(0).ty(), narrow_format(op)?, op.is(EXTF));
     let (is_f4, result) = (format == FloatKind::F4E2M1FN, shape.element_or_self());

@@ -9,6 +9,7 @@ pub const MAPPING: &str = "mapping";
 
 /// The values of the enum `Processor` are x, y and z of blocks, then of threads, then this.
 pub const SEQUENTIAL: usize = 6;
+pub const FIRST_THREAD: usize = 3;
 
 /// With `innermost_first`, the last of a loop's first three dimensions is x; otherwise the first is.
 pub fn run(ir: &mut Ir, root: OpId, innermost_first: bool) {

@@ -1,9 +1,13 @@
 //! Passes on the code that launches kernels: from parallel loops to launches, and from those to kernels of their own.
 
 pub mod async_region;
+mod buffers;
 pub mod loops_to_launch;
 pub mod map_loops;
+pub mod offload;
 pub mod outline;
+mod reach;
+mod sharing;
 pub mod sink;
 
 use rustc_hash::FxHashSet;

@@ -33,6 +33,19 @@ pub fn allows(call: Op, callee: Op) -> bool {
         && (can_branch || is_straight(callee))
         && (HOSTS.contains(&parent.dialect()) || is_affine_body && callee.children().all(|op| stays_affine(op, call)))
         && callee.preorder().skip(1).all(can_move)
+        && !(leaves_stack_memory(callee) && call.may_repeat())
+}
+
+/// Whether only the function's return frees some of its stack memory. The entry block of an `llvm.func` is seen to.
+fn leaves_stack_memory(function: Op) -> bool {
+    let is_freed_at_return = |op: Op| op.ancestors().find(|outer| outer.has(Trait::AllocationScope)) == Some(function);
+    function.preorder().any(|op| match op.kind() {
+        ops::memref::ALLOCA => is_freed_at_return(op),
+        ops::llvm::ALLOCA if function.is(ops::llvm::FUNC) => {
+            op.block() != function.body() && op.operand(0).constant().is_some()
+        }
+        kind => kind == ops::llvm::ALLOCA,
+    })
 }
 
 pub fn argument_group(call: Op) -> &'static str {

@@ -2,6 +2,7 @@
 // and runs no kernel. A call that a real driver would refuse ends the program with the status 99.
 //
 //   FAIL=NAME     makes that function fail
+//   CURRENT=N     starts with that device current, as if the caller had chosen it
 //   ARGUMENTS=... says what a launch prints of each argument: `p` for a pointer, `i` for an i64, `-` for nothing
 
 #include <stdarg.h>
@@ -24,7 +25,7 @@ static struct thing {
   size_t bytes;
   int is_live, device;
 } things[4096];
-static int thing_count, is_initialized, has_ended, device = -1;
+static int thing_count, is_initialized, has_ended, device, callers_device, shown_device = -1;
 
 static void require(int holds, const char *rule) {
   if (!holds) {
@@ -62,7 +63,14 @@ static const char *destroy(const char *kind, const void *address) {
 
 static const char *stream_name(const void *stream) { return stream ? find("stream", stream)->name : "default"; }
 
+static const uintptr_t MAPPED = (uintptr_t)1 << 62;
+
 static const char *memory_name(const char *address, size_t bytes) {
+  if ((uintptr_t)address & MAPPED) {
+    static char name[80];
+    snprintf(name, sizeof name, "mapped-%.63s", memory_name((char *)((uintptr_t)address ^ MAPPED), bytes));
+    return name;
+  }
   for (struct thing *thing = things; thing < things + thing_count; thing++)
     if (thing->is_live && address >= thing->address && address < thing->address + thing->bytes) {
       require(address + bytes <= thing->address + thing->bytes, "access past the end of a buffer");
@@ -82,10 +90,18 @@ static int record(const char *call, const char *format, ...) {
   return getenv("FAIL") && !strcmp(getenv("FAIL"), call) ? OUT_OF_MEMORY : SUCCESS;
 }
 
-#define RECORD(...) (require(device >= 0, "no device is current"), record(__func__, __VA_ARGS__))
+// A device is printed before a call that is not on the device of the last one.
+static void show_device(void) {
+  require(device >= 0, "no device is current");
+  if (shown_device != device)
+    printf("on device%d\n", shown_device = device);
+}
+
+#define RECORD(...) (show_device(), record(__func__, __VA_ARGS__))
 
 // Real drivers also end in an exit handler.
 static void end(void) {
+  require(device == callers_device, "the caller's device is no longer current");
   int live = 0;
   for (int i = 0; i < thing_count; i++)
     live += things[i].is_live && strcmp(things[i].kind, "kernel");
@@ -96,16 +112,16 @@ static void end(void) {
 int API(cuInit, hipInit)(unsigned flags) {
   require(!is_initialized++, "initialized twice");
   atexit(end);
+  device = callers_device = getenv("CURRENT") ? atoi(getenv("CURRENT")) : CUDA ? -1 : 0;
   return record(__func__, "%u", flags);
 }
 
 static const char *error_text(int code) { return code == OUT_OF_MEMORY ? "out of memory" : "invalid device ordinal"; }
 
-// Making a device current is printed only when that changes it.
-static int switch_to(const char *call, int ordinal) {
-  int is_same = device == ordinal && !has_ended;
+static int switch_to(int ordinal) {
+  require(is_initialized && !has_ended, "a call outside the driver's life");
   device = ordinal;
-  return is_same ? SUCCESS : record(call, "device%d", ordinal);
+  return SUCCESS;
 }
 
 static int load(const char *call, void **module, const char *image, const char *options) {
@@ -113,6 +129,7 @@ static int load(const char *call, void **module, const char *image, const char *
                        : !memcmp(image, "\x50\xed\x55\xba", 4) ? "fatbin"
                        : strstr(image, ".version")             ? "ptx"
                                                                : image;
+  show_device();
   *module = create("module", NULL, 0);
   return record(call, "%s %s%s", find("module", *module)->name, format, options);
 }
@@ -120,6 +137,7 @@ static int load(const char *call, void **module, const char *image, const char *
 static int launch(const char *call, void *function, const unsigned *sizes, void *stream, void **params, void **extra) {
   require(!extra, "extra launch options");
   require(find("kernel", function)->device == device, "a kernel of another device");
+  show_device();
   char text[1024] = "", *end = text;
   for (const char *kind = getenv("ARGUMENTS"); kind && *kind; kind++, params++)
     if (*kind != '-')
@@ -159,7 +177,17 @@ int cuDevicePrimaryCtxRelease_v2(int handle) {
   return record(__func__, "device%d", handle - FIRST_HANDLE);
 }
 
-int cuCtxSetCurrent(void *context) { return switch_to(__func__, (int)(find("context", context)->address - contexts)); }
+int cuCtxGetCurrent(void **context) {
+  *context = device < 0 ? NULL : &contexts[device];
+  return SUCCESS;
+}
+
+int cuCtxSetCurrent(char *context) {
+  int ordinal = context ? (int)(context - contexts) : -1;
+  if (ordinal != callers_device)
+    find("context", context);
+  return switch_to(ordinal);
+}
 
 int cuModuleLoadDataEx(void **module, const void *image, unsigned count, int *options, void **values) {
   enum { ERROR_LOG_BUFFER = 5, ERROR_LOG_BUFFER_SIZE_BYTES = 6, OPTIMIZATION_LEVEL = 7 };
@@ -206,7 +234,12 @@ const char *hipGetErrorName(int code) { return code == OUT_OF_MEMORY ? "hipError
 
 const char *hipGetErrorString(int code) { return error_text(code); }
 
-int hipSetDevice(int ordinal) { return (unsigned)ordinal < DEVICE_COUNT ? switch_to(__func__, ordinal) : INVALID_DEVICE; }
+int hipSetDevice(int ordinal) { return (unsigned)ordinal < DEVICE_COUNT ? switch_to(ordinal) : INVALID_DEVICE; }
+
+int hipGetDevice(int *ordinal) {
+  *ordinal = device;
+  return SUCCESS;
+}
 
 int hipModuleLoadData(void **module, const void *image) { return load(__func__, module, image, ""); }
 
@@ -310,6 +343,7 @@ int API(cuMemHostUnregister, hipHostUnregister)(void *address) { return RECORD("
 
 int API(cuMemHostGetDevicePointer_v2, hipHostGetDevicePointer)(void **mapped, void *address, unsigned flags) {
   require(flags == 0, "flags for a mapping");
-  *mapped = address;
+  // HIP's devices see registered memory elsewhere. Nothing reads it there, since no kernel runs.
+  *mapped = CUDA ? address : (void *)((uintptr_t)address | MAPPED);
   return RECORD("%s", find("pinned", address)->name);
 }

@@ -1,7 +1,7 @@
 //! `vector.contract` one loop at a time, and `vector.outerproduct` one row at a time.
 
 use super::matrix::Product;
-use super::rows::fill;
+use super::rows::{fill, slice_count};
 use crate::dialects::vector::contract::Loops;
 use crate::dialects::vector::reduce::kind_of;
 use crate::dialects::vector::shape::{Dim, Ints, dims_of, vector_of};
@@ -38,7 +38,7 @@ fn multiply_into(
 pub fn outer_product(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (lhs, rhs, acc, kind) = (op.operand(0).id, op.operand(1).id, op.optional("acc").map(|acc| acc.id), kind_of(op));
-    let ty = Some(op.result(0).ty()).filter(|ty| ty.scalable_dims() != [true, true])?;
+    let ty = Some(op.result(0).ty()).filter(|&ty| ty.rank() == 1 || slice_count(ty).is_some())?;
     let (root, mask) = rewriter.leave_vector_mask(id);
     let result = if ty.rank() == 1 {
         let scale = rewriter.vector_broadcast(rhs, rewriter.ty(lhs));
@@ -67,6 +67,10 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: &str) -> Matched {
     let op = rewriter.op(id);
     let (operands, loops, kind) = (op.operands().ids().try_into().ok()?, Loops::of(op)?, kind_of(op));
     let is_plain_sum = kind == "add" && op.operand(0).ty().element() == Some(op.result(0).ty().element_or_self());
+    // Only a last dimension can stay scalable in a row; every other one is unrolled.
+    if op.operands().types().any(|ty| ty.scalable_dims().iter().rev().skip(1).any(|&scalable| scalable)) {
+        return None;
+    }
     let (root, mask) = rewriter.leave_vector_mask(id);
     let contraction = Contraction { operands, loops, kind, mask };
     let product = Product::of(&contraction);
@@ -142,11 +146,14 @@ impl Contraction {
                 rewriter.build(REDUCTION).operands(&[products, acc]).case("kind", "add").result(rewriter.ty(acc));
             return Some(rewriter.vector_masked(state, self.mask));
         }
+        if extent.scalable {
+            return None;
+        }
         if kept.is_none() {
             return Some((0..extent.size).fold(acc, |acc, index| self.step(rewriter, level, index, acc)));
         }
         let dimension = loops.dimension(2, level);
-        if extent.scalable || (dimension.is_none() && extent.size != 1) {
+        if dimension.is_none() && extent.size != 1 {
             return None;
         }
         let start = rewriter.arith_number(rewriter.ty(acc), 0)?;

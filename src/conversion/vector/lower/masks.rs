@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::rows::{fill, slice_count};
 use crate::dialects::vector::constants::{arith_constant, uniform_mask};
 use crate::dialects::vector::shape::{count, inner_type};
-use crate::ir::{Attr, OpId, Type, ValueId};
+use crate::ir::{Attr, MlirFault, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::arith::{EXTSI, INDEX_CAST, TRUNCI};
+use crate::spec::ops::arith::{EXTSI, INDEX_CAST, MAXSI, MINSI, TRUNCI};
 use crate::spec::ops::vector::CREATE_MASK;
 
 /// The type in which lane numbers are compared.
@@ -16,8 +16,16 @@ pub fn lane_type(narrow: bool) -> Type {
 }
 
 /// The mask of the lanes whose number is below a scalar index or integer.
-pub fn lanes_below(rewriter: &mut Rewriter, lanes: ValueId, bound: ValueId) -> ValueId {
+pub fn lanes_below(rewriter: &mut Rewriter, lanes: ValueId, mut bound: ValueId) -> ValueId {
     let (from, to) = (rewriter.ty(bound), rewriter.ty(lanes).element_or_self());
+    let fits = from.storage_width() <= to.storage_width()
+        || rewriter.value(bound).constant_int().is_some_and(|bound| i32::try_from(bound).is_ok());
+    if !fits && !rewriter.ir.settings.keeps(MlirFault::NarrowedIndex) {
+        for (clamp, limit) in [(MAXSI, 0), (MINSI, i32::MAX)] {
+            let limit = rewriter.arith_constant(Attr::int(from, limit));
+            bound = rewriter.apply(clamp, &[bound, limit]);
+        }
+    }
     let cast = match from.width().cmp(&to.width()) {
         _ if from.is_index() => Some(INDEX_CAST),
         Ordering::Less => Some(EXTSI),

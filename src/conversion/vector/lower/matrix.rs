@@ -45,7 +45,8 @@ impl Product<'_> {
     }
 
     pub fn as_dot_products(&self, rewriter: &mut Rewriter) -> Option<ValueId> {
-        let acc = self.reduces_last_and_is_unmasked().then_some(self.of.operands[2])?;
+        let acc = Some(self.of.operands[2])
+            .filter(|&acc| self.reduces_last_and_is_unmasked() && !rewriter.ty(acc).is_scalable())?;
         let (ty, [rows, columns]) = (rewriter.ty(acc), self.order.map(|operand| self.factor(rewriter, operand, false)));
         let (mut result, mut extracted) = (rewriter.arith_number(ty, 0)?, Vec::new());
         for row_index in 0..ty.dims()[0] {

@@ -64,11 +64,8 @@ pub fn each_row(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn each_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let ty = Some(op.result(0).ty()).filter(|ty| ty.rank() > 1 && masking_op(op).is_none())?;
-    let start = match op.is(FMA) {
-        true => broadcast_zeros(rewriter, ty)?,
-        false => slice_count(ty).map(|_| rewriter.vector_poison(ty))?,
-    };
+    let ty = Some(op.result(0).ty()).filter(|&ty| slice_count(ty).is_some() && masking_op(op).is_none())?;
+    let start = if op.is(FMA) { broadcast_zeros(rewriter, ty)? } else { rewriter.vector_poison(ty) };
     unroll(rewriter, id, 1, start)
 }
 
@@ -100,7 +97,7 @@ pub fn step(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, ty) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
     let from = Some(rewriter.ty(source)).filter(|from| from.is_vector())?;
-    let (&length, inner) = (ty.dims().first()?, inner_type(ty, 1));
+    let (length, inner) = (if ty.rank() == 1 { count(ty) } else { slice_count(ty)? }, inner_type(ty, 1));
     let stretch = |rewriter: &mut Rewriter, index: i64| {
         let slice = rewriter.vector_extract(source, &[index]);
         rewriter.vector_broadcast(slice, inner)
@@ -117,7 +114,7 @@ pub fn broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
         let slice = stretch(rewriter, 0);
         fill(rewriter, start, length, |_, _| slice)
     } else {
-        let start = slice_count(ty).map(|_| rewriter.vector_poison(ty))?;
+        let start = rewriter.vector_poison(ty);
         fill(rewriter, start, length, stretch)
     };
     rewriter.replace(id, &[result])

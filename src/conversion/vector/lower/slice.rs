@@ -1,6 +1,6 @@
 //! Strided slices as extracts, inserts and shuffles.
 
-use super::rows::{broadcast_zeros, fill};
+use super::rows::{broadcast_zeros, fill, slice_count};
 use crate::dialects::vector::shape::{array_ints, count};
 use crate::ir::OpId;
 use crate::rewrite::{Matched, Rewriter};
@@ -9,7 +9,8 @@ pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (source, ty, offsets, sizes) =
         (op.operand(0).id, op.result(0).ty(), array_ints(op, "offsets"), array_ints(op, "sizes"));
-    let (&first, &length) = offsets.first().zip(sizes.first()).filter(|_| ty != rewriter.ty(source))?;
+    let (&first, &length) =
+        offsets.first().zip(sizes.first()).filter(|_| ty != rewriter.ty(source) && !ty.scalable_dims()[0])?;
     let result = if offsets.len() == 1 && !ty.is_scalable() {
         let picks: Vec<i64> = (first..first + length).collect();
         rewriter.vector_shuffle(source, source, &picks)
@@ -45,7 +46,7 @@ pub fn insert(rewriter: &mut Rewriter, id: OpId) -> Matched {
         let pick = |lane| if (first..first + length).contains(&lane) { lane - first } else { count(ty) + lane };
         rewriter.vector_shuffle(wide, dest, &lanes.map(pick).collect::<Vec<_>>())
     } else {
-        (0..length).fold(dest, |whole, index| {
+        (0..slice_count(part_type)?).fold(dest, |whole, index| {
             let new = rewriter.vector_extract(part, &[index]);
             let old = rewriter.vector_extract(dest, &[first + index]);
             let slice = rewriter.vector_insert_slice(new, old, &inner[1..]);

@@ -45,11 +45,12 @@ pub fn write_as_store(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace_with(id, state)
 }
 
-/// Masks off the lanes beyond the end of the base's last dimension.
+/// Masks off the lanes beyond the end of the dimension that the row runs along.
 pub fn mask_what_is_outside(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let transfer = Transfer::of(rewriter.op(id));
     let (base, row) = (transfer.base.ty(), transfer.vector.ty());
-    let (&first, &size) = transfer.indices.ids().last().zip(base.dims().last())?;
+    let along = transfer.map.results.first()?.as_dim()?;
+    let (first, size) = (transfer.indices.at(along).id, base.dims()[along]);
     if transfer.is_in_bounds()
         || row.rank() > 1
         || masking_op(transfer.op).is_some()
@@ -58,7 +59,7 @@ pub fn mask_what_is_outside(rewriter: &mut Rewriter, id: OpId) -> Matched {
         return None;
     }
     let (source, own_mask) = (transfer.base.id, transfer.mask.map(|mask| mask.id));
-    let dimension = rewriter.index_constant(base.rank() as i64 - 1);
+    let dimension = rewriter.index_constant(along as i64);
     let size = match base.is_tensor() {
         true => rewriter.index_constant(size),
         false => rewriter.emit_folded(rewriter.build(memref::DIM).operands(&[source, dimension])),

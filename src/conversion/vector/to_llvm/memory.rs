@@ -1,13 +1,14 @@
 //! Loads and stores of one row, and `vector.type_cast`.
 
-use crate::conversion::llvm::{Descriptor, Index, Match};
+use crate::conversion::arith_to_llvm::resizing;
+use crate::conversion::llvm::{Descriptor, Index, Lowering, Match};
 use crate::dialects::common::strided::row_major_strides;
 use crate::dialects::llvm::types::as_array;
-use crate::dialects::vector::shape::count;
-use crate::ir::{Attr, NamedAttr, OpState, Type, ValueId};
+use crate::dialects::vector::shape::{count, row_length};
+use crate::ir::{Attr, MlirFault, NamedAttr, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::llvm;
-use crate::spec::ops::vector::{GATHER, LOAD, MASKEDLOAD, STORE};
+use crate::spec::ops::vector::LOAD;
 
 /// The preferred alignment of a type, in bytes, under LLVM's default data layout.
 fn preferred_alignment(ty: Type) -> i64 {
@@ -19,11 +20,21 @@ fn preferred_alignment(ty: Type) -> i64 {
     if ty.is_integer() { natural.min(8) } else { natural }
 }
 
+/// The type that fills the room of one element of an array. A vector packs its lanes closer than that if they are
+/// integers of an odd width, such as `i1`.
+fn padded(element: Type) -> Type {
+    element
+        .width()
+        .filter(|_| element.is_integer())
+        .map_or(element, |width| Type::int(width.max(8).next_power_of_two()))
+}
+
 /// What the loads and stores have in common.
 struct Access {
     memref: Type,
-    /// The converted type of what is read or written.
+    /// The converted type of what is read or written, and the type that it has in memory.
     row: Type,
+    stored: Type,
     address: ValueId,
     alignment: i64,
 }
@@ -33,75 +44,134 @@ impl Access {
         let (op, cx) = (rewriter.op(matched.op), matched.cx);
         let memref = Some(op.type_of("base")).filter(|base| base.is_memref())?;
         let vector = op.results().first().unwrap_or_else(|| op.operand_named("valueToStore")).ty();
-        let row = cx.convert(vector).filter(|_| vector.rank() <= 1)?;
-        let aligned = if cx.options.vector_alignment { row } else { cx.element_type(memref)? };
+        let (row, element) = (cx.convert(vector).filter(|_| vector.rank() <= 1)?, cx.element_type(memref)?);
+        let stored = if element.is_integer() { row.with_element(padded(element)) } else { row };
+        let aligned = if cx.options.vector_alignment { stored } else { element };
         let alignment = op.int("alignment").unwrap_or_else(|| preferred_alignment(aligned));
         let address =
             Descriptor(matched.operand("base")).element(rewriter, cx, memref, matched.group(indices), false)?;
-        Some(Access { memref, row, address, alignment })
+        Some(Access { memref, row, stored, address, alignment })
+    }
+
+    /// The operand that is stored, or that fills the lanes that are not loaded, as it is in memory.
+    fn data(&self, rewriter: &mut Rewriter, matched: &Match, name: &str) -> ValueId {
+        let value = matched.operand(name);
+        if self.stored == self.row { value } else { rewriter.apply_as(llvm::ZEXT, &[value], self.stored) }
+    }
+
+    /// The state of one of a pair of masked intrinsics: the load, or the store.
+    fn masked(
+        &self,
+        rewriter: &mut Rewriter,
+        matched: &Match,
+        [load, store]: [OpKind; 2],
+        address: ValueId,
+    ) -> OpState {
+        let mask = matched.operand("mask");
+        if rewriter.op(matched.op).results().is_empty() {
+            let value = self.data(rewriter, matched, "valueToStore");
+            return rewriter.build(store).operands(&[value, address, mask]);
+        }
+        let others = self.data(rewriter, matched, "pass_thru");
+        rewriter.build(load).operands(&[address, mask, others]).result(self.stored)
+    }
+
+    fn finish(&self, rewriter: &mut Rewriter, matched: &Match, state: OpState) -> Matched {
+        if self.stored == self.row || state.result_types.is_empty() {
+            return rewriter.replace_with(matched.op, state);
+        }
+        let loaded = rewriter.emit(state);
+        rewriter.replace_with(matched.op, rewriter.build(llvm::TRUNC).operand(loaded).result(self.row))
+    }
+
+    /// Reads or writes the elements at these distances along the last dimension.
+    fn at_offsets(&self, rewriter: &mut Rewriter, matched: &Match, mut offsets: ValueId) -> Matched {
+        if !self.memref.has_unit_inner_stride() {
+            let wide = self.row.with_element(matched.cx.index);
+            if let Some(cast) = resizing(rewriter.ty(offsets).element_or_self(), matched.cx.index, true) {
+                offsets = rewriter.apply_as(cast, &[offsets], wide);
+            }
+            let stride = Descriptor(matched.operand("base")).stride(rewriter, self.memref.rank() - 1);
+            let strides = rewriter.vector_broadcast(stride, wide);
+            offsets = rewriter.apply(llvm::MUL, &[offsets, strides]);
+        }
+        let mut addresses =
+            rewriter.llvm_gep_state(self.address, matched.cx.element_type(self.memref)?, &[Index::Value(offsets)]);
+        addresses.result_types[0] = self.row.with_element(rewriter.ty(self.address));
+        let addresses = rewriter.emit(addresses);
+        let state = self.masked(rewriter, matched, [llvm::INTR_MASKED_GATHER, llvm::INTR_MASKED_SCATTER], addresses);
+        self.finish(rewriter, matched, state.attr("alignment", Attr::i32(self.alignment)))
     }
 }
 
-pub fn consecutive(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let Access { row, address, alignment, .. } = Access::emit(rewriter, matched, "indices")?;
-    let op = rewriter.op(matched.op);
-    let plain =
-        |state: OpState| state.attr("alignment", Attr::i64(alignment)).flag("nontemporal", op.flag("nontemporal"));
-    let masked = |state: OpState| state.attr("alignment", Attr::i32(alignment));
-    let state = match op.kind() {
-        LOAD => plain(rewriter.build(llvm::LOAD).operand(address).result(row)),
-        STORE => plain(rewriter.build(llvm::STORE).operands(&[matched.operand("valueToStore"), address])),
-        MASKEDLOAD => masked(masked_load(rewriter.build(llvm::INTR_MASKED_LOAD), matched, address, row)),
-        _ => masked(masked_store(rewriter.build(llvm::INTR_MASKED_STORE), matched, address)),
+pub fn plain(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let access = Access::emit(rewriter, matched, "indices")?;
+    let state = if matched.def.kind == LOAD {
+        rewriter.build(llvm::LOAD).operand(access.address).result(access.stored)
+    } else {
+        let value = access.data(rewriter, matched, "valueToStore");
+        rewriter.build(llvm::STORE).operands(&[value, access.address])
     };
-    rewriter.replace_with(matched.op, state)
+    let state = state.attr("alignment", Attr::i64(access.alignment));
+    access.finish(rewriter, matched, state.flag("nontemporal", rewriter.op(matched.op).flag("nontemporal")))
 }
 
-fn masked_load(state: OpState, matched: &Match, address: ValueId, row: Type) -> OpState {
-    state.operands(&[address, matched.operand("mask"), matched.operand("pass_thru")]).result(row)
-}
-
-fn masked_store(state: OpState, matched: &Match, address: ValueId) -> OpState {
-    state.operands(&[matched.operand("valueToStore"), address, matched.operand("mask")])
+pub fn masked(rewriter: &mut Rewriter, matched: &Match) -> Matched {
+    let access = Access::emit(rewriter, matched, "indices")?;
+    if !access.memref.has_unit_inner_stride() {
+        // A stated alignment is that of the first element alone.
+        let alignment = access.alignment.min(preferred_alignment(access.stored.element_or_self()));
+        let lanes = rewriter.apply_as(llvm::INTR_STEPVECTOR, &[], access.row.with_element(matched.cx.index));
+        return Access { alignment, ..access }.at_offsets(rewriter, matched, lanes);
+    }
+    let state = access.masked(rewriter, matched, [llvm::INTR_MASKED_LOAD, llvm::INTR_MASKED_STORE], access.address);
+    access.finish(rewriter, matched, state.attr("alignment", Attr::i32(access.alignment)))
 }
 
 pub fn scattered(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let op = rewriter.op(matched.op);
-    let is_gather = op.is(GATHER);
-    if !op.type_of("base").has_unit_inner_stride() || (!is_gather && !op.results().is_empty()) {
+    if rewriter.ir.settings.keeps(MlirFault::Strides)
+        && !rewriter.op(matched.op).type_of("base").has_unit_inner_stride()
+    {
         return None;
     }
-    let Access { memref, row, address, alignment } = Access::emit(rewriter, matched, "offsets")?;
-    let element = matched.cx.element_type(memref)?;
-    let mut addresses = rewriter.llvm_gep_state(address, element, &[Index::Value(matched.operand("indices"))]);
-    addresses.result_types[0] = row.with_element(rewriter.ty(address));
-    let addresses = rewriter.emit(addresses);
-    let state = match is_gather {
-        true => masked_load(rewriter.build(llvm::INTR_MASKED_GATHER), matched, addresses, row),
-        false => masked_store(rewriter.build(llvm::INTR_MASKED_SCATTER), matched, addresses),
-    };
-    rewriter.replace_with(matched.op, state.attr("alignment", Attr::i32(alignment)))
+    Access::emit(rewriter, matched, "offsets")?.at_offsets(rewriter, matched, matched.operand("indices"))
 }
 
 pub fn compressed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let Access { row, address, .. } = Access::emit(rewriter, matched, "indices")?;
-    let op = rewriter.op(matched.op);
-    let state = match op.results().is_empty() {
-        false => masked_load(rewriter.build(llvm::INTR_MASKED_EXPANDLOAD), matched, address, row),
-        true => masked_store(rewriter.build(llvm::INTR_MASKED_COMPRESSSTORE), matched, address),
-    };
-    let aligned = op.attr("alignment").filter(|bytes| bytes.as_i64() != Some(1)).map(|bytes| {
+    let access = Access::emit(rewriter, matched, "indices")?;
+    if !access.memref.has_unit_inner_stride() {
+        return rewriter.fail(rewriter.op(matched.op).error("can be lowered only for a memref whose last stride is 1"));
+    }
+    let state = access.masked(
+        rewriter,
+        matched,
+        [llvm::INTR_MASKED_EXPANDLOAD, llvm::INTR_MASKED_COMPRESSSTORE],
+        access.address,
+    );
+    let aligned = rewriter.op(matched.op).attr("alignment").filter(|bytes| bytes.as_i64() != Some(1)).map(|bytes| {
         let align = [NamedAttr::new("llvm.align", bytes)];
-        let attrs_of = |&operand: &ValueId| Attr::dictionary(if operand == address { &align } else { &[] });
+        let attrs_of = |&operand: &ValueId| Attr::dictionary(if operand == access.address { &align } else { &[] });
         Attr::array(&state.operands.iter().map(attrs_of).collect::<Vec<_>>())
     });
-    rewriter.replace_with(matched.op, state.attr("arg_attrs", aligned))
+    access.finish(rewriter, matched, state.attr("arg_attrs", aligned))
+}
+
+/// Whether vectors lie in memory as the same elements in an array do. LLVM pads each row to a power of two of bytes.
+fn has_layout_of_elements(memref: Type, cx: &Lowering) -> bool {
+    let vector = memref.element_or_self();
+    let is_one_row = count(vector) == row_length(vector) && memref.element_count() == Some(1);
+    cx.element_type(vector).is_some_and(|element| padded(element) == element)
+        && (is_one_row || (row_length(vector) as u64).is_power_of_two())
 }
 
 pub fn type_cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, cx) = (rewriter.op(matched.op), matched.cx);
     let (source, result) = (Descriptor(matched.operands[0]), op.result(0).ty());
     op.operand(0).ty().has_unit_inner_stride().then_some(())?;
+    if !op.operand(0).ty().element_or_self().is_vector() && !has_layout_of_elements(result, cx) {
+        let error = op.error("cannot be lowered: the rows of these vectors are packed or padded otherwise than the elements of the memref");
+        return rewriter.fail(error.with_help("use vector.transfer_read or vector.transfer_write"));
+    }
     let mut view = Descriptor::poison(rewriter, cx, result)?;
     let allocated = source.allocated(rewriter);
     view.set_allocated(rewriter, allocated);

@@ -10,8 +10,7 @@ use crate::conversion::llvm::{LlvmPattern, Match, one_to_one};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types::structure;
 use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
-use crate::dialects::vector::shape::inner_type;
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions, row_length, with_row_length};
+use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, inner_type, positions, row_length, with_row_length};
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::vector::*;
@@ -20,7 +19,8 @@ use crate::spec::ops::{builtin, llvm};
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[REDUCTION], reduce::plain),
     LlvmPattern::on(&[MASK], reduce::masked),
-    LlvmPattern::on(&[LOAD, STORE, MASKEDLOAD, MASKEDSTORE], memory::consecutive),
+    LlvmPattern::on(&[LOAD, STORE], memory::plain),
+    LlvmPattern::on(&[MASKEDLOAD, MASKEDSTORE], memory::masked),
     LlvmPattern::on(&[GATHER, SCATTER], memory::scattered),
     LlvmPattern::on(&[EXPANDLOAD, COMPRESSSTORE], memory::compressed),
     LlvmPattern::on(&[TYPE_CAST], memory::type_cast),
@@ -160,7 +160,7 @@ fn broadcast_scalar(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let first = write_lane(rewriter, poison, matched.operands[0], lane);
     let zeros = vec![0; row_length(vector) as usize];
     let result = match empty {
-        None if zeros.len() == 1 => first,
+        None if zeros.len() == 1 && !vector.is_scalable() => first,
         None => rewriter.llvm_shuffle(first, poison, &zeros),
         Some(empty) => {
             let row = rewriter.llvm_shuffle(first, first, &zeros);

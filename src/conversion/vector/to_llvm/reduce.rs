@@ -6,7 +6,7 @@ use crate::conversion::llvm::Match;
 use crate::dialects::vector::mask::masked_op;
 use crate::dialects::vector::reduce::kind_of;
 use crate::dialects::vector::shape::count;
-use crate::ir::{Attr, Float, FloatKind, Op, OpKind, OpState, Type, ValueId};
+use crate::ir::{Attr, Op, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::EnumDef;
 use crate::spec::ops::llvm::*;
@@ -52,9 +52,8 @@ fn neutral(kind: &str, ty: Type) -> Option<Attr> {
         ("mul", Some(_)) => Attr::float(ty, 1.0),
         ("minnumf", Some(_)) => Attr::float(ty, -f64::NAN),
         ("maxnumf", Some(_)) => Attr::float(ty, f64::NAN),
-        ("minimumf", Some(float)) => Float::largest(float).to_attr(),
-        // The negative number nearest to zero, as in MLIR.
-        ("maximumf", Some(float)) => Attr::float_bits(ty, 1 << (FloatKind::width(float) - 1) | 1),
+        ("minimumf", Some(_)) => Attr::float(ty, f64::INFINITY),
+        ("maximumf", Some(_)) => Attr::float(ty, f64::NEG_INFINITY),
         (_, None) if kind.ends_with('f') => return None,
         ("mul", _) => Attr::int(ty, 1),
         ("and" | "minui", _) => Attr::int(ty, -1),

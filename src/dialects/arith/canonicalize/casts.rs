@@ -2,10 +2,10 @@
 
 use super::merged;
 use crate::dialects::arith::fold::cast::lane_width;
-use crate::dialects::arith::fold::{sides, source_of};
+use crate::dialects::arith::fold::{NO_SIGNED_WRAP, overflow_attr, overflow_flags, sides, source_of};
 use crate::dialects::arith::predicate::Predicate;
 use crate::dialects::common::lanes::Int;
-use crate::ir::OpId;
+use crate::ir::{Op, OpId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::arith::*;
 
@@ -32,18 +32,26 @@ pub fn merge_casts(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let inner = input.defining_op()?;
     let source = inner.operands().first()?;
     let kind = match (inner.kind(), op.kind()) {
-        (INDEX_CAST, INDEX_CAST) | (INDEX_CASTUI, INDEX_CASTUI) if source.ty() == result.ty() => {
+        (INDEX_CAST, INDEX_CAST) | (INDEX_CASTUI, INDEX_CASTUI)
+            if source.ty() == result.ty() && lane_width(input) >= lane_width(source) =>
+        {
             return rewriter.replace(id, &[source.id]);
         }
         (EXTSI, INDEX_CAST) | (EXTUI, INDEX_CASTUI) | (BITCAST, BITCAST) => op.kind(),
         (EXTUI, EXTSI) => EXTUI,
         (EXTSI | EXTUI, TRUNCI) if lane_width(source) < lane_width(result) => inner.kind(),
-        (SITOFP | UITOFP, TRUNCF) if op.attr("roundingmode").is_none() => inner.kind(),
+        (SITOFP | UITOFP, TRUNCF) if op.attr("roundingmode").is_none() && is_exact(inner) => inner.kind(),
         _ => return None,
     };
     let source = source.id;
     let state = merged(rewriter, kind, id, &[input.id]);
     rewriter.replace_with(id, state.operand(source))
+}
+
+/// Whether a conversion to a float never rounds. After one that does, a second rounding could undo a tie.
+fn is_exact(conversion: Op) -> bool {
+    let magnitude_bits = lane_width(conversion.operand(0)).saturating_sub(conversion.is(SITOFP).into());
+    conversion.result(0).ty().element_or_self().as_float().is_some_and(|kind| kind.precision() >= magnitude_bits)
 }
 
 /// Where a truncation drops exactly the bits that a shift brought in, their sign does not matter.
@@ -54,7 +62,9 @@ pub fn shift_without_sign(rewriter: &mut Rewriter, id: OpId) -> Matched {
     if Int::of(amount)?.unsigned() != (lane_width(input) - lane_width(op.result(0))).into() {
         return None;
     }
-    let (value, exact, flags) = (shift.operand(0).id, shift.attr("isExact"), op.attr("overflowFlags"));
+    // A negative value that fitted no longer does once zeros are shifted in.
+    let flags = overflow_attr(overflow_flags(op) & !NO_SIGNED_WRAP);
+    let (value, exact) = (shift.operand(0).id, shift.attr("isExact"));
     let state = merged(rewriter, TRUNCI, id, &[input.id]);
     let amount = rewriter.arith_constant(amount);
     let shifted = rewriter.emit(rewriter.build(SHRUI).operands(&[value, amount]).attr("isExact", exact));

@@ -3,40 +3,55 @@
 use num_bigint::BigInt;
 
 use super::merged;
-use crate::dialects::arith::fold::{sides, sides_of};
-use crate::dialects::common::lanes::{self, is_all_ones, is_one};
-use crate::ir::{Attr, Op, OpId, Param, Type, Value};
+use crate::dialects::arith::fold::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_attr, overflow_flags, sides, sides_of};
+use crate::dialects::common::lanes::{self, Int, is_all_ones, is_one};
+use crate::ir::{Attr, Op, OpId, Type, Value};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::attrs;
 use crate::spec::ops::arith::*;
 
-fn scalar(value: Value) -> Option<&'static BigInt> {
-    value.constant()?.as_big_int()
+fn scalar(value: Value) -> Option<Int> {
+    Int::of(value.constant().filter(|constant| constant.as_big_int().is_some()))
 }
 
 /// The promises about overflow that both ops make.
-fn common_flags(first: Op, second: Op) -> Attr {
-    let [first, second] = [first, second].map(|op| op.enum_value("overflowFlags").unwrap_or(0));
-    Attr::dialect(attrs::arith::OVERFLOW, &[Param::Int(first & second)])
+fn common_flags(first: Op, second: Op) -> i64 {
+    overflow_flags(first) & overflow_flags(second)
+}
+
+/// Each promise, and whether it reads the operands as signed.
+const PROMISES: [(i64, bool); 2] = [(NO_SIGNED_WRAP, true), (NO_UNSIGNED_WRAP, false)];
+
+/// The promises that still hold where two constants are merged: those under which `exact` gives a number that fits.
+fn surviving_flags(flags: i64, ty: Type, exact: impl Fn(bool) -> BigInt) -> Attr {
+    let holds = |signed| lanes::fits(&exact(signed), ty.storage_width(), signed);
+    overflow_attr(
+        PROMISES.iter().filter(|&&(flag, signed)| flags & flag != 0 && holds(signed)).map(|(flag, _)| flag).sum(),
+    )
 }
 
 /// A sum or difference with a constant operand, read as `±variable + offset`.
 struct Line<'a> {
     variable: Value<'a>,
     negated: bool,
-    offset: BigInt,
+    constant: Int,
+    is_subtracted: bool,
+}
+
+impl Line<'_> {
+    fn offset(&self, signed: bool) -> BigInt {
+        if self.is_subtracted { -self.constant.read(signed) } else { self.constant.read(signed) }
+    }
 }
 
 /// The readings of an op: with the constant on the right, and then for a difference on the left.
 fn lines(op: Op<'_>) -> impl Iterator<Item = Line<'_>> {
     let on_right = || {
         let (variable, constant) = sides(Some(op).filter(|op| matches!(op.kind(), ADDI | SUBI))?);
-        let offset = scalar(constant)? * if op.is(SUBI) { -1 } else { 1 };
-        Some(Line { variable, negated: false, offset })
+        Some(Line { variable, negated: false, constant: scalar(constant)?, is_subtracted: op.is(SUBI) })
     };
     let on_left = || {
         let (constant, variable) = sides(Some(op).filter(|op| op.is(SUBI))?);
-        Some(Line { variable, negated: true, offset: scalar(constant)?.clone() })
+        Some(Line { variable, negated: true, constant: scalar(constant)?, is_subtracted: false })
     };
     on_right().into_iter().chain(on_left())
 }
@@ -48,12 +63,18 @@ pub fn merge_constant_terms(rewriter: &mut Rewriter, id: OpId) -> Matched {
         let inner_op = outer.variable.defining_op()?;
         Some((outer, inner_op, lines(inner_op).next()?))
     })?;
-    let offset = if outer.negated { outer.offset - inner.offset } else { outer.offset + inner.offset };
+
     let negated = outer.negated != inner.negated;
     let stays_a_difference = op.is(SUBI) && inner_op.is(SUBI) && !outer.negated && !inner.negated;
-    let (flags, variable, ty) = (common_flags(op, inner_op), inner.variable.id, inner.variable.ty());
+    let constant = |signed| {
+        let offset = outer.offset(signed) + if outer.negated { -inner.offset(signed) } else { inner.offset(signed) };
+        if stays_a_difference { -offset } else { offset }
+    };
+    let (variable, ty) = (inner.variable.id, inner.variable.ty());
+    let flags = surviving_flags(common_flags(op, inner_op), ty, constant);
+    let constant = Attr::int(ty, constant(true));
     let state = merged(rewriter, if negated || stays_a_difference { SUBI } else { ADDI }, id, &[outer.variable.id]);
-    let constant = rewriter.arith_constant(Attr::int(ty, if stays_a_difference { -offset } else { offset }));
+    let constant = rewriter.arith_constant(constant);
     let operands = if negated { [constant, variable] } else { [variable, constant] };
     rewriter.replace_with(id, state.operands(&operands).attr("overflowFlags", flags))
 }
@@ -74,7 +95,8 @@ pub fn cancel_minuend(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (lhs, rhs) = sides(op);
     let inner = lhs.defined_by(SUBI).filter(|inner| inner.operand(0) == rhs)?;
-    let (zero, subtrahend, flags) = (lanes::number(lhs.ty(), 0)?, inner.operand(1).id, common_flags(op, inner));
+    let (zero, subtrahend, flags) =
+        (lanes::number(lhs.ty(), 0)?, inner.operand(1).id, overflow_attr(common_flags(op, inner)));
     let state = merged(rewriter, SUBI, id, &[lhs.id]);
     let zero = rewriter.arith_constant(zero);
     rewriter.replace_with(id, state.operands(&[zero, subtrahend]).attr("overflowFlags", flags))
@@ -84,8 +106,9 @@ pub fn merge_constant_factors(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (lhs, rhs) = sides(op);
     let inner = lhs.defined_by(MULI)?;
-    let factor = Attr::int(lhs.ty(), scalar(inner.operand(1))? * scalar(rhs)?);
-    let (variable, flags) = (inner.operand(0).id, common_flags(op, inner));
+    let (first, second, variable) = (scalar(inner.operand(1))?, scalar(rhs)?, inner.operand(0).id);
+    let factor = Attr::int(lhs.ty(), first.signed() * second.signed());
+    let flags = surviving_flags(common_flags(op, inner), lhs.ty(), |signed| first.read(signed) * second.read(signed));
     let state = merged(rewriter, MULI, id, &[lhs.id]);
     let factor = rewriter.arith_constant(factor);
     rewriter.replace_with(id, state.operands(&[variable, factor]).attr("overflowFlags", flags))

@@ -1,6 +1,6 @@
 //! Folds of casts.
 
-use super::{CONTRACT, has_flags, read_from, source_of};
+use super::{CONTRACT, has_flags, overflow_attr, overflow_flags, read_from, source_of};
 use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::lanes::{self, Int, fits};
 use crate::ir::{Attr, Float, Op, Round, Type, Value};
@@ -12,7 +12,15 @@ pub fn fold(folder: &mut Folder) -> Folded {
     let result = op.result(0).ty();
     match earlier_source(op) {
         Some(source) if source.ty().element_or_self() == result.element_or_self() => Some(source.into()),
-        Some(source) => read_from(folder, source.id),
+        Some(source) => {
+            let source = source.id;
+            // The promise of a truncation covers only the bits that it drops itself.
+            if let Some(inner) = op.operand(0).defined_by(TRUNCI) {
+                let flags = overflow_attr(overflow_flags(op) & overflow_flags(inner));
+                folder.ir.set_attr(folder.id, "overflowFlags", flags);
+            }
+            read_from(folder, source)
+        }
         None if op.is(BITCAST) => {
             folder.constant(0).and_then(|bits| reinterpreted(bits, result)).map(Fold::from).or_else(|| unchanged(op))
         }

@@ -5,8 +5,9 @@ pub mod compare;
 pub mod float;
 pub mod integer;
 
-use crate::ir::{Op, OpKind, Value, ValueId};
+use crate::ir::{Attr, Op, OpKind, Param, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::attrs;
 
 pub fn sides(op: Op<'_>) -> (Value<'_>, Value<'_>) {
     (op.operand(0), op.operand(1))
@@ -31,6 +32,14 @@ pub fn read_from(folder: &mut Folder, source: ValueId) -> Folded {
 /// Whether a set of flags, such as `fastmath`, holds all of these.
 pub fn has_flags(op: Op, attr: &str, flags: i64) -> bool {
     op.enum_value(attr).is_some_and(|set| set & flags == flags)
+}
+
+pub fn overflow_flags(op: Op) -> i64 {
+    op.enum_value("overflowFlags").unwrap_or(0)
+}
+
+pub fn overflow_attr(flags: i64) -> Attr {
+    Attr::dialect(attrs::arith::OVERFLOW, &[Param::Int(flags)])
 }
 
 pub const NO_SIGNED_WRAP: i64 = 1;

@@ -86,8 +86,7 @@ pub fn slice_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     if view_types::slice_overrun(source.ty().dims(), &offsets, &sizes, &steps).is_some() {
         return None;
     }
-    let ty =
-        slice.subview_type(source.ty(), &view_types::dropped_dims(op.operand(0).ty(), op.result(0).ty(), &sizes)?)?;
+    let ty = slice.subview_type(source.ty(), &view_types::subview_dropped_dims(op)?)?;
     replace_through_cast(rewriter, id, slice.add_to(rewriter.build(SUBVIEW).operand(source.id)).result(ty))
 }
 

@@ -3,7 +3,9 @@
 use super::become_op;
 use crate::dialects::vector::elements::fixed_position;
 use crate::dialects::vector::reshape::{can_broadcast, repeated_source};
-use crate::dialects::vector::shape::{Ints, MAX_SPELLED_OUT, POISON_INDEX, count, linearize, positions, product};
+use crate::dialects::vector::shape::{
+    Ints, MAX_SPELLED_OUT, POISON_INDEX, count, has_same_count, linearize, positions, product,
+};
 use crate::ir::{Attr, Op, OpId, Place, Use, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::arith::CMPI;
@@ -24,7 +26,7 @@ pub fn extract_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn extract_of_shape_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, result) =
         (rewriter.op(id).operand(0).defined_by(SHAPE_CAST)?.operand(0), rewriter.op(id).result(0).ty());
-    let source = (result.is_vector() && count(source.ty()) == count(result)).then_some(source.id)?;
+    let source = (result.is_vector() && has_same_count(source.ty(), result)).then_some(source.id)?;
     become_op(rewriter, id, SHAPE_CAST, &[source])
 }
 
@@ -39,7 +41,7 @@ pub fn extract_of_from_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn insert_of_whole(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (value, dest) = (rewriter.op(id).operand(0), rewriter.op(id).operand(1).ty());
-    let value = (value.ty().is_vector() && count(value.ty()) == count(dest)).then_some(value.id)?;
+    let value = (value.ty().is_vector() && has_same_count(value.ty(), dest)).then_some(value.id)?;
     become_op(rewriter, id, BROADCAST, &[value])
 }
 

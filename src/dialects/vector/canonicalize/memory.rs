@@ -20,6 +20,7 @@ pub fn under_uniform_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (false, SCATTER) => rewriter.replace(id, &address[..1]),
         (false, _) => rewriter.replace(id, &[vector]),
         (true, GATHER | SCATTER) => None,
+        (true, _) if !op.type_of("base").has_unit_inner_stride() => None,
         (true, MASKEDSTORE | COMPRESSSTORE) => become_op(rewriter, id, STORE, &[&[vector], &address[..]].concat()),
         (true, _) => become_op(rewriter, id, LOAD, &address),
     }

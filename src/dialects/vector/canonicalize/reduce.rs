@@ -25,6 +25,10 @@ pub fn of_one_element(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let source = Some(op.operand(0)).filter(|source| dims_of(source.ty()).all(|dim| dim == Dim::UNIT))?.id;
     let (kind, acc, fastmath) = (kind_of(op), op.optional("acc").map(|acc| acc.id), op.attr("fastmath"));
     let (root, mask) = rewriter.leave_vector_mask(id);
+    // With the one lane off and nothing to start from, the result is the neutral element.
+    if mask.is_some() && acc.is_none() {
+        return None;
+    }
     let mask = mask.map(|mask| rewriter.vector_first_element(mask));
     let element = rewriter.vector_first_element(source);
     let result = acc.map_or(element, |acc| rewriter.vector_combine(kind, [element, acc], fastmath, mask));
@@ -46,6 +50,7 @@ pub fn of_unit_dims(rewriter: &mut Rewriter, id: OpId) -> Matched {
     };
     let mask = mask.map(|mask| squeeze(mask, result.with_element(Type::I1)));
     let squeezed = squeeze(source, result);
-    let combined = rewriter.vector_combine(kind, [acc, squeezed], None, mask);
+    let combined = rewriter.vector_combine(kind, [acc, squeezed], None, None);
+    let combined = rewriter.vector_select(mask, combined, acc);
     rewriter.replace(root, &[combined])
 }

@@ -2,7 +2,9 @@
 
 use super::become_op;
 use crate::dialects::vector::reshape::{can_broadcast, interleaving, keeps_element_order};
-use crate::dialects::vector::shape::{Ints, count, inverse, linearize, permuted, positions, product};
+use crate::dialects::vector::shape::{
+    Dim, Ints, dims_of, has_same_count, inner_type, inverse, linearize, permuted, positions,
+};
 use crate::ir::{Attr, OpId, Type};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::vector::{BROADCAST, FROM_ELEMENTS, INTERLEAVE, SHAPE_CAST, TRANSPOSE};
@@ -31,14 +33,14 @@ pub fn shape_cast_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (repeated, result) = (rewriter.op(id).operand(0), rewriter.op(id).result(0).ty());
     let source = repeated.defined_by(BROADCAST)?.operand(0);
     let (source, ty, repeated) = (source.id, source.ty(), repeated.ty());
-    if ty.is_vector() && count(ty) == count(result) && ty.is_scalable() == result.is_scalable() {
+    if ty.is_vector() && has_same_count(ty, result) {
         return become_op(rewriter, id, SHAPE_CAST, &[source]);
     }
     // Each dimension that is not repeated must keep its distance between neighbours.
-    let stride = |whole: Type, inner: usize| product(&whole.dims()[whole.rank() - inner..]);
-    let mut moving = ty.dims().iter().rev().enumerate().filter(|&(_, &size)| size != 1);
-    let is_same =
-        can_broadcast(ty, result) && moving.all(|(inner, _)| stride(repeated, inner) == stride(result, inner));
+    let inner_part = |whole: Type, inner: usize| inner_type(whole, whole.rank() - inner);
+    let mut moving = dims_of(ty).rev().enumerate().filter(|&(_, dim)| dim != Dim::UNIT);
+    let is_same = can_broadcast(ty, result)
+        && moving.all(|(inner, _)| has_same_count(inner_part(repeated, inner), inner_part(result, inner)));
     is_same.then(|| become_op(rewriter, id, BROADCAST, &[source]))?
 }
 
@@ -69,7 +71,7 @@ pub fn transpose_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (source, permutation) = (op.operand(0).defined_by(BROADCAST)?.operand(0), op.ints("permutation"));
     let leading = permutation.len() - source.ty().rank();
-    let mut moving = source.ty().dims().iter().zip(leading..).filter(|&(&size, _)| size != 1);
+    let mut moving = dims_of(source.ty()).zip(leading..).filter(|&(dim, _)| dim != Dim::UNIT);
     let stays = |index: usize| {
         permutation[index] == index as i64 && permutation[..index].iter().all(|&from| from < index as i64)
     };

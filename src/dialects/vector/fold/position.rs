@@ -225,7 +225,8 @@ fn insert_into_constant(folder: &Folder) -> Option<Attr> {
     let op = folder.op();
     let (value, dest, result) = (folder.constant(0)?, folder.constant(1)?.as_dense()?, op.result(0));
     let (position, ty) = (fixed_position(op)?, result.ty());
-    if (count(ty) > LARGE_CONSTANT && !result.has_one_use()) || op.operand(0).ty() != inner_type(ty, position.len()) {
+    let is_too_large = count(ty) > LARGE_CONSTANT && !result.has_one_use();
+    if is_too_large || ty.is_scalable() || op.operand(0).ty() != inner_type(ty, position.len()) {
         return None;
     }
     let element = ty.element_or_self();

@@ -101,6 +101,11 @@ impl<'s> OpParser<'s> {
         self.runs.sort_unstable_by_key(|run| Reverse(run.start));
     }
 
+    /// A run has put off each location whose alias it did not know. Once there is a new alias, one thread would not.
+    pub(super) fn drop_runs_that_defer(&mut self) {
+        self.runs.retain(|run| !run.has_deferred_locations);
+    }
+
     /// Whether a run starts here, and has been taken over.
     #[inline]
     pub(super) fn takes_run(&mut self) -> bool {

@@ -4,7 +4,7 @@ use std::mem::replace;
 
 use super::OpParser;
 use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
-use crate::spec::OpDef;
+use crate::spec::{OpDef, versions};
 
 impl OpParser<'_> {
     /// Where the name of the op that is being parsed stands.
@@ -49,7 +49,11 @@ impl OpParser<'_> {
             self.plain_error(span, format!("Dialect `{dialect}' not found for custom op '{written}' {tried}"))
                 .with_note(span, format!("Available dialects: {known}"))
         };
-        if self.wants_suggestions() { error.suggesting(name, self.settings.dialects.op_names()) } else { error }
+        if self.wants_suggestions() {
+            versions::explain_op(error, name, self.settings.dialects.op_names())
+        } else {
+            error
+        }
     }
 
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {
@@ -78,7 +82,6 @@ impl OpParser<'_> {
             return Err(self.error_at_name(format!("attribute '{name}' occurs more than once in the attribute list")));
         }
         (self.name_span, self.named_results, self.default_dialect, self.parser.custom_op) = outer;
-        state.complete();
-        Ok(self.ir.create_verbatim(&state))
+        self.create_parsed(state)
     }
 }

@@ -97,6 +97,11 @@ impl OpParser<'_> {
                 .map_err(|reason| format!("invalid properties {properties} for op {}: {reason}", def.name)),
         };
         result.map_err(|message| Diagnostic::error(span, message))?;
+        self.create_parsed(state)
+    }
+
+    pub(super) fn create_parsed(&mut self, mut state: OpState) -> Result<OpId> {
+        refuse_lost_attrs(&state)?;
         state.complete();
         Ok(self.ir.create_verbatim(&state))
     }
@@ -149,4 +154,11 @@ impl OpParser<'_> {
         self.list(Delimiter::None, |parser| parser.successor().map(|block| state.successors.push(block)))?;
         self.expect_with(Token::RSquare, "expected ',' or ']'")
     }
+}
+
+/// MLIR drops a value that its slot cannot hold. That of a required attribute is left for the verifier to miss.
+pub(super) fn refuse_lost_attrs(state: &OpState) -> Result {
+    let Some((field, value)) = state.unstorable().find(|(field, _)| !field.required) else { return Ok(()) };
+    let (op, name) = (state.def().name, field.name);
+    Err(Diagnostic::error(state.loc, format!("'{op}' op attribute '{name}' cannot have the value {value}")))
 }

@@ -134,7 +134,10 @@ impl<'s> OpParser<'s> {
 
     fn top_level_item(&mut self) -> Result {
         match self.token() {
-            Token::Hash | Token::Bang => self.alias_definition(),
+            Token::Hash | Token::Bang => {
+                self.drop_runs_that_defer();
+                self.alias_definition()
+            }
             Token::MetadataStart => self.parser.file_metadata(&mut self.ir.resources),
             _ => self.operation(),
         }

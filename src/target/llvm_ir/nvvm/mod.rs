@@ -12,7 +12,7 @@ use super::{Dialect, Translator, result_type};
 use crate::dialects::nvvm::attributes::KERNEL;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
-use crate::ir::{Diagnostic, NamedAttr, Op, Result, Severity, Type, joined};
+use crate::ir::{Diagnostic, NamedAttr, Op, Result, Type, joined};
 use crate::spec::Term;
 use crate::spec::ops::{llvm, nvvm};
 
@@ -158,8 +158,9 @@ fn check_operands(t: &mut Translator, op: Op) -> Result {
         }
     }
     if op.def().field("predicate").is_some() && op.takes("predicate") {
-        let message = format!("'{}' op ignores its predicate unless convert-nvvm-to-llvm lowers it", op.name());
-        t.warnings.push(Diagnostic::new(Severity::Warning, op.loc(), message));
+        return Err(op
+            .error("has a predicate, which no intrinsic takes")
+            .with_help("run --convert-nvvm-to-llvm first"));
     }
     Ok(())
 }
