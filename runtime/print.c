@@ -173,3 +173,24 @@ MEMREF_PRINTER(F32, float, 1, printf("%g", *it))
 MEMREF_PRINTER(F64, double, 1, printf("%g", *it))
 MEMREF_PRINTER(C32, float, 2, printf("(%g,%g)", it[0], it[1]))
 MEMREF_PRINTER(C64, double, 2, printf("(%g,%g)", it[0], it[1]))
+
+// LLVM calls these to round to bf16, and the C compiler's library may be too old to have them. A bf16 is returned in
+// the low bits of a float's register.
+__attribute__((weak)) float __truncsfbf2(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits = value != value ? bits >> 16 | 0x40 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
+__attribute__((weak)) float __truncdfbf2(double value) {
+  // Rounding to an odd float first keeps the second rounding from seeing a false tie.
+  float near = (float)value;
+  uint32_t bits;
+  memcpy(&bits, &near, sizeof bits);
+  if (near != value && value == value)
+    bits = (bits - (value < 0 ? near < value : near > value)) | 1;
+  memcpy(&near, &bits, sizeof bits);
+  return __truncsfbf2(near);
+}

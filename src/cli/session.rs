@@ -90,7 +90,12 @@ impl<'f> Session<'f> {
         let mut ir = Ir::new(self.source.clone(), self.settings);
         ir.threads = flags::threads(self.flags);
         let parsed = self.parse(&mut ir, piece);
-        let processed = self.ok(&ir, parsed).map_or(Ok(None), |root| process(self, &mut ir, root));
+        let processed = self.ok(&ir, parsed).map_or(Ok(None), |root| {
+            for warning in std::mem::take(&mut ir.reading_warnings) {
+                self.reporter.report(&ir, warning);
+            }
+            process(self, &mut ir, root)
+        });
         if piece.range().len() == self.source.text().len() {
             // The process is about to end, which frees it sooner.
             std::mem::forget(ir);

@@ -36,6 +36,7 @@ impl Chunk {
         let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir, sound);
         let mut verifier = LenientVerifier::new(lost_symbols);
         errors.extend(verifier.verify(&mut ir, root));
+        errors.append(&mut ir.reading_warnings);
         let lints = crate::lint::check(ir.op(root)).into_iter().flat_map(Diagnostic::into_list);
         errors.extend(lints.filter(|lint| lint.op.is_none_or(|op| !verifier.is_affected(ir.op(op)))).map(with_subject));
         if let Err(error) = source.check_is_text() {

@@ -78,6 +78,7 @@ impl Ir {
             settings: self.settings,
             resources: self.resources.clone(),
             threads: self.threads,
+            reading_warnings: Vec::new(),
             symbol_hints: Default::default(),
         }
     }

@@ -37,7 +37,7 @@ pub enum MlirFault {
     StackInLoop,
     /// `gpu.shuffle` and `gpu.all_reduce` are right only for whole runs of a power of two of lanes.
     Lanes,
-    /// Dynamic workgroup memory overlaps the static buffers, and has no alignment.
+    /// Workgroup memory that is dynamic, or allocated in the kernel, overlaps other buffers.
     WorkgroupMemory,
     /// The trip counts of parallel loops become launch sizes, whatever they are.
     ParallelLoops,

@@ -230,6 +230,8 @@ pub struct Ir {
     pub settings: Settings,
     pub resources: Vec<Resource>,
     pub threads: Threads,
+    /// What the parser had to leave out. They are for showing once the IR is known to be valid.
+    pub reading_warnings: Vec<super::Diagnostic>,
     /// What each table held when it was last searched, which may since have changed.
     pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
 }
@@ -242,6 +244,7 @@ impl Ir {
             settings,
             resources: Vec::new(),
             threads: None,
+            reading_warnings: Vec::new(),
             symbol_hints: Mutex::default(),
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::kernels::is_any_kernel;
 use crate::dialects::gpu::{address_space_of, attribution};
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Diagnostic, Name, Op, Type};
+use crate::ir::{Attr, Diagnostic, MlirFault, Name, Op, Type};
 use crate::spec::ops::{func, gpu, llvm, memref};
 use crate::target::chips::{Chip, Family};
 
@@ -36,6 +36,9 @@ impl<'a> Declared<'a> {
 /// LLVM accepts a stack slot or heap memory as shared memory, and makes code that overlaps other buffers.
 pub fn check_allocations(module: Op, found: &mut Vec<Diagnostic>) {
     const PRIVATE_SPACE: u32 = 5;
+    if module.ir.settings.keeps(MlirFault::WorkgroupMemory) {
+        return;
+    }
     let space = |op: Op| types::address_space(op.result(0).ty());
     let is_from_heap = |op: Op| {
         op.operand(0).defined_by(llvm::CALL).and_then(|call| call.attr("callee")) == Some(Attr::symbol_ref("malloc"))

@@ -3,12 +3,12 @@
 // CHECK-LABEL: func.func @flags(
 // CHECK-NEXT: %0 = llvm.mul %arg0, %arg0 overflow<nuw> {tag} : i32
 // CHECK-NEXT: %1 = llvm.fdiv %arg1, %arg1 {fastmathFlags = #llvm.fastmath<arcp, reassoc>} : f32
-// CHECK-NEXT: %2 = llvm.intr.experimental.constrained.fptrunc %arg1 downward ignore : f32 to f16
+// CHECK-NEXT: %2 = llvm.intr.experimental.constrained.fptrunc %arg1 tonearest ignore : f32 to f16
 // CHECK-NEXT: return %0, %1, %2 : i32, f32, f16
 func.func @flags(%a: i32, %x: f32) -> (i32, f32, f16) {
   %0 = arith.muli %a, %a overflow<nuw> {tag} : i32
   %1 = arith.divf %x, %x fastmath<reassoc,arcp> : f32
-  %2 = arith.truncf %x downward : f32 to f16
+  %2 = arith.truncf %x to_nearest_even : f32 to f16
   return %0, %1, %2 : i32, f32, f16
 }
 

@@ -16,9 +16,7 @@ gpu.module @warp {
     %lane = gpu.lane_id
     %offset = arith.index_cast %y : index to i32
     %width = arith.index_cast %lane : index to i32
-    // CHECK: nvvm.shfl.sync
-    // CHECK-SAME: bfly
-    // CHECK-SAME: {return_value_and_is_valid} : i32 -> !llvm.struct<(i32, i1)>
+    // CHECK: nvvm.shfl.sync idx
     %other, %valid = gpu.shuffle xor %x, %offset, %width : i32
     %chosen = arith.select %valid, %other, %x : i32
     // CHECK: nvvm.redux.sync

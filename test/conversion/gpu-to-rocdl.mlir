@@ -7,7 +7,7 @@
 
 // CHECK-LABEL: gpu.module @functions attributes {llvm.data_layout = "e-p:64:64
 gpu.module @functions {
-  // CHECK: llvm.mlir.global internal @__dynamic_shmem__0() {addr_space = 3 : i32} : !llvm.array<0 x i8>
+  // CHECK: llvm.mlir.global external @__dynamic_shmem__0() {addr_space = 3 : i32, alignment = 16 : i64} : !llvm.array<0 x i8>
   // CHECK: llvm.mlir.global internal @__wg_buffers_0() {addr_space = 3 : i32, alignment = 16 : i64} : !llvm.array<6 x f32>
   // CHECK: llvm.func @buffers(%arg0: !llvm.ptr<1> {llvm.readonly}, %arg1: !llvm.ptr<1> {llvm.readonly}, %arg2: i64,
   // CHECK-SAME: rocdl.flat_work_group_size = "64,64", rocdl.kernel, rocdl.reqd_work_group_size = array<i32: 32, 2, 1>
@@ -67,7 +67,7 @@ gpu.module @library {
 
 // CHECK-LABEL: gpu.module @reduction
 gpu.module @reduction {
-  // CHECK: @__wg_product_0() {addr_space = 3 : i32} : !llvm.array<32 x i32>
+  // CHECK: @__wg_product_0() {addr_space = 3 : i32} : !llvm.array<33 x i32>
   // CHECK: llvm.mul
   // CHECK: rocdl.barrier
   // CHECK: rocdl.barrier

@@ -14,7 +14,7 @@ llvm.func @predicated(%s: !llvm.ptr<3>, %c: !llvm.ptr<7>, %map: !llvm.ptr, %i: i
 // CHECK-LABEL: @placeholders
 llvm.func @placeholders(%x: f32) -> f32 {
   %n = llvm.mlir.constant(3 : i32) : i32
-  // CHECK: %1 = llvm.inline_asm has_side_effects asm_dialect = att "op $1, $0, $2;", "=f,=l,n,0" %arg0, %0
+  // CHECK: %1 = llvm.inline_asm has_side_effects asm_dialect = att "op $1, $0, $2;", "=f,=l,n,0" %0, %arg0
   %r = nvvm.inline_ptx "op {$w0}, {$rw0}, {$r0};" ro(%n : i32) rw(%x : f32) -> i64
   // CHECK-NEXT: %2 = llvm.extractvalue %1[0]
   // CHECK: llvm.return %2

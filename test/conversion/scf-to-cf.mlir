@@ -95,8 +95,8 @@ func.func @reduction(%i: index, %x: f32) -> f32 {
 // CHECK-NEXT: %1 = arith.cmpi slt, %0, %c4 : index
 // CHECK-NEXT: cf.cond_br %1, ^bb2, ^bb8
 // CHECK-NEXT: ^bb2:
-// CHECK-NEXT: %2 = arith.index_cast %0 : index to i32
-// CHECK-NEXT: cf.switch %2 : i32, [
+// CHECK-NEXT: %2 = arith.index_cast %0 : index to i64
+// CHECK-NEXT: cf.switch %2 : i64, [
 // CHECK-NEXT: default: ^bb6,
 // CHECK-NEXT: 2: ^bb3
 // CHECK-NEXT: ]

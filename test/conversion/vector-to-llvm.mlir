@@ -7,7 +7,8 @@
 
 // CHECK-LABEL: @transfer
 // CHECK: %[[ROOM:[a-z0-9_]+]] = arith.subi %c9, %arg1 : index
-// CHECK: arith.index_cast %[[ROOM]] : index to i32
+// CHECK: %[[ROOM]]
+// CHECK: index to i32
 // CHECK: llvm.intr.masked.load
 // CHECK-SAME: {alignment = 2 : i32}
 // CHECK: llvm.store

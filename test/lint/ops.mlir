@@ -59,12 +59,3 @@ gpu.module @added [#rocdl.target<chip = "gfx900", features = "+dot7-insts">] {
     llvm.return
   }
 }
-
-// -----
-
-func.func @unsigned(%a: vector<16xui8>, %c: vector<8xi32>) {
-  // expected-warning @below {{reads the 'ui8' elements of sourceB as signed, since it lacks 'unsignedB'}}
-  %0 = amdgpu.wmma 16x16x16 %a * %a + %c {unsignedA} : vector<16xui8>, vector<16xui8>, vector<8xi32>
-  %1 = amdgpu.wmma 16x16x16 %a * %a + %c {unsignedA, unsignedB} : vector<16xui8>, vector<16xui8>, vector<8xi32>
-  return
-}

@@ -4,10 +4,18 @@
 // RUN: env ARGUMENTS=i %S/Inputs/stand-in cuda %t/calls.sm_90 | FileCheck %s --match-full-lines --check-prefixes=CHECK,CUDA
 // RUN: gpuir compile %s --target gfx90a --emit exe -o %t -q
 // RUN: env ARGUMENTS=i %S/Inputs/stand-in hip %t/calls.gfx90a | FileCheck %s --match-full-lines --check-prefixes=CHECK,HIP
+// The stand-in also demands that the caller's own device is current in the end.
+// RUN: env CURRENT=1 ARGUMENTS=i %S/Inputs/stand-in cuda %t/calls.sm_90 | FileCheck %s --match-full-lines --check-prefixes=CHECK,CUDA
 module attributes {gpu.container_module} {
   gpu.binary @kernels [#gpu.object<#nvvm.target<chip = "sm_90">, properties = {O = 3 : i32}, assembly = ".version 8.0">,
                        #gpu.object<#rocdl.target<chip = "gfx90a">, bin = "\7FELF">]
   gpu.binary @unused [#gpu.object<#nvvm.target<chip = "sm_90">, "none">, #gpu.object<#rocdl.target<chip = "gfx90a">, "none">]
+
+  // A constant size that the chip lacks would not compile.
+  func.func @four() -> index attributes {no_inline} {
+    %four = arith.constant 4 : index
+    return %four : index
+  }
 
   func.func @main() {
     %c0 = arith.constant 0 : index
@@ -30,9 +38,9 @@ module attributes {gpu.container_module} {
     // CUDA-NEXT: ModuleLoadData module0 ptx O3
     // HIP-NEXT: ModuleLoadData module0 elf
     // CHECK-NEXT: ModuleGetFunction module0 kernel
-    // CUDA-NEXT: FuncSetAttribute kernel max-dynamic-shared=100000
-    // CHECK-NEXT: LaunchKernel kernel grid=1,2,3 block=4,8,1 shared=100000 stream0 3
-    %bytes = arith.constant 100000 : i32
+    // CUDA-NEXT: FuncSetAttribute kernel max-dynamic-shared=60000
+    // CHECK-NEXT: LaunchKernel kernel grid=1,2,3 block=4,8,1 shared=60000 stream0 3
+    %bytes = arith.constant 60000 : i32
     %t0 = gpu.wait async
     %t1 = gpu.launch_func async [%t0] @kernels::@kernel blocks in (%c1, %c2, %c3) threads in (%c4, %c8, %c1)
         dynamic_shared_memory_size %bytes args(%c3 : index)
@@ -79,7 +87,9 @@ module attributes {gpu.container_module} {
     // CUDA-NEXT: LaunchKernelEx cluster=4,2,2 kernel grid=8,4,2 block=3,1,1 shared=0 stream3 2
     // HIP: error: clusters of more than one block cannot be launched through HIP
     // HIP-NEXT: status 1
-    gpu.launch_func @kernels::@kernel clusters in (%c4, %c2, %c2) blocks in (%c8, %c4, %c2) threads in (%c3, %c1, %c1) args(%c2 : index)
+    %four = func.call @four() : () -> index
+    %two = arith.divui %four, %c2 : index
+    gpu.launch_func @kernels::@kernel clusters in (%four, %two, %two) blocks in (%c8, %c4, %c2) threads in (%c3, %c1, %c1) args(%c2 : index)
 
     // CUDA: ModuleUnload module1
     // CUDA-NEXT: on device1

@@ -306,6 +306,15 @@ fn formatting_works_beside_errors() {
 }
 
 #[test]
+fn a_uri_without_an_authority_finds_its_project() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("gpuir.toml"), "allow-unregistered-dialect = true").unwrap();
+    let mut client = Client::start(json!({}));
+    client.uri = format!("file:{}", folder.path().join("input.mlir").display());
+    assert!(client.problems("\"other.op\"() : () -> ()").is_empty());
+}
+
+#[test]
 fn own_dialects_are_reloaded_and_their_faults_shown() {
     let folder = tempfile::Builder::new().prefix("own dialect").tempdir().unwrap();
     let definition = "dialect own\nop ping \"Sends a ping.\"\n  syntax attr-dict\n";

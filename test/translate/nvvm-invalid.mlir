@@ -25,7 +25,7 @@ llvm.func @bytes_times_nibbles(%i: i32) {
 // -----
 
 llvm.func @dropped_predicate(%barrier: !llvm.ptr<3>, %count: i32, %leader: i1) {
-  // CHECK: warning: 'nvvm.mbarrier.init' op ignores its predicate unless convert-nvvm-to-llvm lowers it
+  // CHECK: error: 'nvvm.mbarrier.init' op has a predicate, which no intrinsic takes
   nvvm.mbarrier.init %barrier, %count, predicate = %leader : !llvm.ptr<3>, i32, i1
   llvm.return
 }

@@ -78,10 +78,12 @@ impl<'f> Input<'f> {
         self.files_read.extend(project.files);
         let mut ir = Ir::new(self.source.clone(), project.settings);
         ir.threads = super::threads(self.flags);
-        let root = self.reporting(|_| {
+        let root = self.reporting(|warnings| {
             self.source.check_is_text()?;
             let root = parse_file(&mut ir, Span::new(0, self.source.text().len()), true)?;
-            verify(ir.op(root)).map(|()| root)
+            verify(ir.op(root))?;
+            warnings.append(&mut ir.reading_warnings);
+            Ok(root)
         })?;
         Ok((ir, root))
     }

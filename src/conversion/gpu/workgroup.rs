@@ -11,20 +11,22 @@ pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[gpu::DYNAMIC_SHARED_MEMORY], dynamic),
     LlvmPattern::on(&[memref::ALLOC, memref::ALLOCA], allocate),
     LlvmPattern::on(&[memref::DEALLOC], |rewriter, matched| {
-        is_in_workgroup(matched, rewriter.op(matched.op).operand(0).ty()).then(|| rewriter.erase(matched.op))?
+        is_in_workgroup(rewriter, matched, rewriter.op(matched.op).operand(0).ty())
+            .then(|| rewriter.erase(matched.op))?
     }),
 ];
 
 /// Suits a view of any vector that one instruction can move.
 const DYNAMIC_ALIGNMENT: i64 = 16;
 
-fn is_in_workgroup(matched: &Match, memref: Type) -> bool {
+fn is_in_workgroup(rewriter: &Rewriter, matched: &Match, memref: Type) -> bool {
     matched.cx.address_space(memref) == Some(matched.cx.options.device.workgroup_space)
+        && !rewriter.ir.settings.keeps(MlirFault::WorkgroupMemory)
 }
 
 fn allocate(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (cx, op) = (matched.cx, rewriter.op(matched.op));
-    let memref = Some(op.result(0).ty()).filter(|&ty| is_in_workgroup(matched, ty))?;
+    let memref = Some(op.result(0).ty()).filter(|&ty| is_in_workgroup(rewriter, matched, ty))?;
     let Some(count) = memref.element_count().filter(|_| memref.has_identity_layout()) else {
         let error = op.error("needs a static shape and no layout to be in workgroup memory");
         return rewriter.fail(error.with_help("for a size that the launch decides, view gpu.dynamic_shared_memory"));

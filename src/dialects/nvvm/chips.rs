@@ -32,7 +32,12 @@ pub fn verify_module(module: Op, target: Attr) -> Result {
     let name = target.param("chip").text().map_or("", |name| name.as_str());
     let chip = Chip::named(name);
     if chip.version < 20 {
-        return Err(Diagnostic::error(module.loc(), "Minimum NVVM target SM version is sm_20"));
+        let error = Diagnostic::error(module.loc(), "Minimum NVVM target SM version is sm_20");
+let respelt = name.to_lowercase().strip_prefix("sm").map(|rest| format!("sm_{}", rest.trim_start_matches(['-', '_'])));
+return Err(match respelt.filter(|respelt| Chip::named(respelt).version >= 20) {
+    Some(respelt) => error.suggesting(name, []).with_help(format!("did you mean '{respelt}'?")),
+    None => error.with_help("a chip has a name such as 'sm_90'; `gpuir targets` lists them"),
+});
     }
     let missing = module.postorder().find(|&op| op.dialect() == "nvvm" && !chip.has(op));
     missing.map_or(Ok(()), |op| Err(op.error(format!("is not supported on {name}"))))

@@ -60,7 +60,8 @@ impl<'s> OpParser<'s> {
         (self.block, self.default_dialect, self.has_deferred_locations) = (block, "builtin", false);
         let (mut end, mut last) = (start, None);
         while (self.span().start as usize) < range[1] && (self.at(Token::Word) || self.at(Token::String)) {
-            if self.operation().is_err() || !self.scopes.is_empty() || self.values.has_more_distinct(&outer.values) {
+            let is_faulty = self.operation().is_err() | !take(&mut self.ir.reading_warnings).is_empty();
+            if is_faulty || !self.scopes.is_empty() || self.values.has_more_distinct(&outer.values) {
                 // What they hold may mean something else to the parser proper.
                 (self.parser.values, self.repeats) = Default::default();
                 break;

@@ -82,6 +82,7 @@ impl OpParser<'_> {
             return Err(self.error_at_name(format!("attribute '{name}' occurs more than once in the attribute list")));
         }
         (self.name_span, self.named_results, self.default_dialect, self.parser.custom_op) = outer;
-        self.create_parsed(state)
+        self.complete(&mut state);
+        Ok(self.ir.create_verbatim(&state))
     }
 }

@@ -1,7 +1,7 @@
 //! The generic form: `"name"(operands)[successors] <properties> (regions) {attributes} : type`.
 
 use super::OpParser;
-use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result};
+use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result, Severity};
 use crate::spec::{Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
 
@@ -97,13 +97,18 @@ impl OpParser<'_> {
                 .map_err(|reason| format!("invalid properties {properties} for op {}: {reason}", def.name)),
         };
         result.map_err(|message| Diagnostic::error(span, message))?;
-        self.create_parsed(state)
+        self.complete(&mut state);
+        Ok(self.ir.create_verbatim(&state))
     }
 
-    pub(super) fn create_parsed(&mut self, mut state: OpState) -> Result<OpId> {
-        refuse_lost_attrs(&state)?;
+    /// A value that its slot cannot hold is dropped, as in MLIR, but not silently.
+    pub(super) fn complete(&mut self, state: &mut OpState) {
+        for (field, value) in state.unstorable() {
+            let (op, name) = (state.def().name, field.name);
+            let message = format!("'{op}' op attribute '{name}' cannot have the value {value}, which is dropped");
+            self.ir.reading_warnings.push(Diagnostic::new(Severity::Warning, state.loc, message));
+        }
         state.complete();
-        Ok(self.ir.create_verbatim(&state))
     }
 
     /// All that follows the name. Returns the properties, which the state does not have yet.
@@ -154,11 +159,4 @@ impl OpParser<'_> {
         self.list(Delimiter::None, |parser| parser.successor().map(|block| state.successors.push(block)))?;
         self.expect_with(Token::RSquare, "expected ',' or ']'")
     }
-}
-
-/// MLIR drops a value that its slot cannot hold. That of a required attribute is left for the verifier to miss.
-pub(super) fn refuse_lost_attrs(state: &OpState) -> Result {
-    let Some((field, value)) = state.unstorable().find(|(field, _)| !field.required) else { return Ok(()) };
-    let (op, name) = (state.def().name, field.name);
-    Err(Diagnostic::error(state.loc, format!("'{op}' op attribute '{name}' cannot have the value {value}")))
 }
