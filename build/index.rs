@@ -10,7 +10,7 @@ const ROLES: &str = "verify verify_regions verify_symbols parse print infer name
     materialize verify_attribute verify_argument verify_result";
 
 /// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
-fn constant_name(name: &str) -> String {
+pub fn constant_name(name: &str) -> String {
     let mut constant = String::new();
     let mut previous = None::<char>;
     for character in name.chars() {
@@ -45,15 +45,15 @@ fn table(name: &str, declarations: &[&Declaration]) -> String {
     format!("static BUILT_IN_{name}: [Declaration; {}] = [\n{}];\n", declarations.len(), rows.collect::<String>())
 }
 
-fn constants(keyword: &str, kind: &str, declarations: &[&Declaration]) -> String {
-    let mut dialects = BTreeMap::<&str, String>::new();
+/// A module for each dialect, which `dialects` may have begun.
+fn constants<'a>(keyword: &str, kind: &str, declarations: &[&'a Declaration], mut dialects: BTreeMap<&'a str, String>) -> String {
     for (number, declaration) in declarations.iter().enumerate().filter(|(_, found)| found.keyword == keyword) {
         let line = format!("pub const {}: {kind} = {kind}({number});\n", constant_name(&declaration.name));
         dialects.entry(&declaration.dialect).or_default().push_str(&line);
     }
     let modules =
-        dialects.iter().map(|(name, lines)| format!("pub mod {name} {{\nuse crate::ir::{kind};\n{lines}}}\n"));
-    format!("#[allow(dead_code)]\npub mod {keyword}s {{\n{}}}\n", modules.collect::<String>())
+        dialects.iter().map(|(name, lines)| format!("pub mod {name} {{\nuse super::super::generated::*;\n{lines}}}\n"));
+    format!("#[allow(dead_code, non_camel_case_types, clippy::too_many_arguments, clippy::wrong_self_convention)]\npub mod {keyword}s {{\n{}}}\n", modules.collect::<String>())
 }
 
 pub fn tables(all: &[Declaration]) -> Result<String, String> {
@@ -64,9 +64,9 @@ pub fn tables(all: &[Declaration]) -> Result<String, String> {
         table("CONSTRAINTS", &sorted(all, &["constraint"])?),
         table("ENUMS", &sorted(all, &["enum"])?),
         table("DIALECTS", &sorted(all, &["dialect"])?),
-        constants("op", "OpKind", &ops),
-        constants("attr", "DialectKind", &parametric),
-        constants("type", "DialectKind", &parametric),
+        constants("op", "OpKind", &ops, crate::typed::views(all)),
+        constants("attr", "DialectKind", &parametric, BTreeMap::new()),
+        constants("type", "DialectKind", &parametric, BTreeMap::new()),
     ];
     Ok(parts.concat())
 }

@@ -1,5 +1,7 @@
 //! Generates the parsers and the index of definitions from `grammar/`, and links the programs.
 
+mod typed;
+mod fields;
 mod index;
 #[cfg(feature = "codegen")]
 mod llvm;
@@ -29,7 +31,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         declarations.extend(notation::expand(file, &known).map_err(|error| locate(path, error))?);
     }
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
-    fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
+    fs::write(out.join("fields.rs"), typed::field_names(&declarations))?;
+fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
+fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
     startup::link_programs(&out)?;
     #[cfg(feature = "codegen")]

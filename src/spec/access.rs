@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::Readable;
 use super::op::Extent;
 use super::{Field, Form, OpDef, Repeat, Trait, ValueField};
 use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Type, Value, Values};
@@ -61,7 +62,13 @@ impl<'a> Op<'a> {
         self.def().has(wanted)
     }
 
-    /// The nearest op of a kind around this one.
+    /// A field, for code that serves several kinds of op. Code about one kind uses its view.
+#[inline]
+pub fn get<T: Readable<'a>>(self, name: FieldName) -> T {
+    T::read(self, name)
+}
+
+/// The nearest op of a kind around this one.
     pub fn enclosing(self, kind: OpKind) -> Option<Op<'a>> {
         self.ancestors().find(|op| op.is(kind))
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Writable;
 use super::op::AttrField;
 use super::{Field, Form, Inference, OpDef};
 use crate::ir::{Attr, BlockId, Ir, Loc, Name, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
@@ -125,16 +126,13 @@ impl OpState {
         self.attr(name, set.then_some(Attr::UNIT))
     }
 
-    /// Sets an enum attribute, bare or not. The attribute must be inherent and the case one of its own.
-    pub fn case(self, name: &str, case: &str) -> OpState {
-        let def = self.def();
-        let value = match def.slot(name).map(|slot| def.attrs[slot].constraint.form()) {
-            Some(Form::Enum(cases)) => cases.value(case).map(|value| Attr::int(Type::int(cases.width), value)),
-            Some(Form::Dialect(kind)) => Some(Attr::of_case(kind, case)),
-            _ => None,
-        };
-        self.attr(name, value.unwrap_or_else(|| panic!("'{case}' is no case of '{name}' in '{}'", def.name)))
-    }
+    /// Sets an inherent attribute.
+pub fn with(mut self, name: FieldName, value: impl Writable) -> OpState {
+    let def = self.def();
+    let Field::Attr(slot) = def.known_field(name) else { panic!("'{name}' is no attribute of '{}'", def.name) };
+    self.properties[slot] = Some(value.to_attr(&def.attrs[slot].constraint));
+    self
+}
 
     pub fn successor(mut self, block: BlockId) -> OpState {
         self.successors.push(block);

@@ -27,7 +27,9 @@ impl DialectDef {
         declaration.each_clause(|keyword, text| {
             match (keyword, text) {
                 ("traits", "unknown_ops") => def.allows_unknown_ops = true,
-                ("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
+                // The build makes constants of these.
+("discardable" | "unprefixed", _) => {}
+("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
                 ("verify_attribute", _) => def.verify_attribute = Some(hook(&hooks::VERIFY_ATTRIBUTE, text)?),
                 ("verify_argument", _) => def.verify_argument = Some(hook(&hooks::VERIFY_ARGUMENT, text)?),
                 ("verify_result", _) => def.verify_result = Some(hook(&hooks::VERIFY_RESULT, text)?),

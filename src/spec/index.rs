@@ -28,6 +28,12 @@ impl From<Fault> for Located {
     }
 }
 
+/// What the generated modules use.
+mod generated {
+    pub use crate::ir::{Attr, Block, DialectKind, Loc, Name, Op, OpKind, OpState, Region, Type, Value, ValueId, Values};
+    pub use crate::spec::{cases, field};
+}
+
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
 impl Declaration {

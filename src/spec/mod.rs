@@ -1,5 +1,8 @@
 //! Definitions of ops, attributes and types, compiled from `grammar/*.ops` on first use, and access by field name.
 
+mod values;
+pub mod field;
+pub mod cases;
 mod access;
 mod builder;
 mod constraint;
@@ -22,6 +25,8 @@ pub use constraint::{Class, Constraint, Form};
 pub use dialect::DialectDef;
 pub use effects::{Effect, EffectKind};
 pub use enums::EnumDef;
+pub use field::FieldName;
+pub use values::{Readable, Writable};
 pub use format::{Argument, Element, Format, Spacing};
 pub use index::{attrs, ops, types};
 pub use inference::{Derivation, Inference, TypeSource};

@@ -78,7 +78,7 @@ fn split_before(text: &str, ends: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(outermost(text).find(|&(_, character)| ends(character)).map_or(text.len(), |(at, _)| at))
 }
 
-fn split_commas(text: &str) -> Vec<&str> {
+pub fn split_commas(text: &str) -> Vec<&str> {
     let commas = outermost(text).filter(|&(_, character)| character == ',').map(|(at, _)| at);
     let mut start = 0;
     commas.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim()).collect()

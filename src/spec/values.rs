@@ -1,0 +1,98 @@
+//! The Rust types in which fields are read and written. Views and builders rest on these.
+
+use super::cases::Case;
+use super::{Constraint, Field, FieldName, Form};
+use crate::ir::{Attr, AttrKind, Block, Name, Op, Param, Region, Type, Value, Values};
+
+/// A type in which a field can be read. A required attribute that is missing reads as a zero of its kind, since the
+/// editor looks at ops that do not verify.
+pub trait Readable<'a> {
+    fn read(op: Op<'a>, name: FieldName) -> Self;
+}
+
+macro_rules! readable {
+    ($($ty:ty = |$op:ident, $name:ident| $read:expr;)*) => {$(
+        impl<'a> Readable<'a> for $ty {
+            #[inline]
+            fn read($op: Op<'a>, $name: FieldName) -> Self {
+                $read
+            }
+        }
+    )*};
+}
+
+readable! {
+    Value<'a> = |op, name| op.operand_named(name);
+    Option<Value<'a>> = |op, name| op.optional(name);
+    Values<'a> = |op, name| op.group(name);
+    Region<'a> = |op, name| op.region(position(op, name));
+    Block<'a> = |op, name| op.successor(position(op, name));
+    bool = |op, name| op.flag(name);
+    i64 = |op, name| op.int(name).unwrap_or(0);
+    Option<i64> = |op, name| op.int(name);
+    Name = |op, name| op.string(name).unwrap_or_else(|| Name::new(""));
+    Option<Name> = |op, name| op.string(name);
+    Type = |op, name| op.type_attr(name).unwrap_or(Type::NONE);
+    Option<Type> = |op, name| op.type_attr(name);
+    Attr = |op, name| op.attr_or_default(name).unwrap_or(Attr::UNIT);
+    Option<Attr> = |op, name| op.attr(name);
+    &'static [i64] = |op, name| op.ints(name);
+    &'static [Attr] = |op, name| op.array(name);
+}
+
+fn position(op: Op, name: FieldName) -> usize {
+    match op.def().known_field(name) {
+        Field::Region(index) | Field::Successor(index) => index,
+        _ => unreachable!("a view asks only for a region or successor that its op has"),
+    }
+}
+
+impl<'a, E: Case> Readable<'a> for Option<E> {
+    fn read(op: Op<'a>, name: FieldName) -> Self {
+        E::from_value(op.enum_value(name)?)
+    }
+}
+
+impl<'a, E: Case> Readable<'a> for E {
+    fn read(op: Op<'a>, name: FieldName) -> Self {
+        Option::read(op, name).unwrap_or(E::CASES[0].0)
+    }
+}
+
+/// A value of which an attribute can be made, given the constraint of its field.
+pub trait Writable {
+    fn to_attr(self, constraint: &Constraint<Attr>) -> Attr;
+}
+
+macro_rules! writable {
+    ($($ty:ty = |$value:ident, $constraint:pat_param| $attr:expr;)*) => {$(
+        impl Writable for $ty {
+            fn to_attr(self, $constraint: &Constraint<Attr>) -> Attr {
+                let $value = self;
+                $attr
+            }
+        }
+    )*};
+}
+
+writable! {
+    Attr = |attr, _| attr;
+    bool = |truth, _| Attr::bool(truth);
+    Name = |text, _| Attr::string(text);
+    Type = |ty, _| Attr::of_type(ty);
+    &[Attr] = |items, _| Attr::array(items);
+    i64 = |number, constraint| Attr::int(constraint.builds.unwrap_or(Type::I64), number);
+    &[i64] = |numbers, constraint| match constraint.form() {
+        Form::DenseArray(element) => Attr::new(AttrKind::IntArray(element, numbers)),
+        _ => Attr::i64_array(numbers),
+    };
+}
+
+impl<E: Case> Writable for E {
+    fn to_attr(self, constraint: &Constraint<Attr>) -> Attr {
+        match constraint.form() {
+            Form::Dialect(kind) => Attr::dialect(kind, &[Param::Int(self.value())]),
+            _ => self.value().to_attr(constraint),
+        }
+    }
+}
