@@ -7,7 +7,7 @@ use crate::notation::Declaration;
 /// The roles that `src/hooks.rs` gives a type.
 const ROLES: &str = "verify verify_regions verify_symbols parse print infer names argument_names effects_of \
     speculatable_if fold custom holds derive type_is attr_is verify_params parse_params print_params param \
-    materialize verify_attribute verify_argument verify_result";
+    materialize verify_attribute verify_argument verify_result moves_if hosts_if";
 
 /// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
 pub fn constant_name(name: &str) -> String {
@@ -46,14 +46,23 @@ fn table(name: &str, declarations: &[&Declaration]) -> String {
 }
 
 /// A module for each dialect, which `dialects` may have begun.
-fn constants<'a>(keyword: &str, kind: &str, declarations: &[&'a Declaration], mut dialects: BTreeMap<&'a str, String>) -> String {
+fn constants<'a>(
+    keyword: &str,
+    kind: &str,
+    declarations: &[&'a Declaration],
+    mut dialects: BTreeMap<&'a str, String>,
+) -> String {
     for (number, declaration) in declarations.iter().enumerate().filter(|(_, found)| found.keyword == keyword) {
         let line = format!("pub const {}: {kind} = {kind}({number});\n", constant_name(&declaration.name));
         dialects.entry(&declaration.dialect).or_default().push_str(&line);
     }
-    let modules =
-        dialects.iter().map(|(name, lines)| format!("pub mod {name} {{\nuse super::super::generated::*;\n{lines}}}\n"));
-    format!("#[allow(dead_code, non_camel_case_types, clippy::too_many_arguments, clippy::wrong_self_convention)]\npub mod {keyword}s {{\n{}}}\n", modules.collect::<String>())
+    let modules = dialects.iter().map(|(name, lines)| {
+        format!("pub mod {name} {{\nuse super::super::generated::*;\nuse crate::spec::prelude::*;\n{lines}}}\n")
+    });
+    format!(
+        "#[allow(dead_code, unused_imports, non_camel_case_types, clippy::too_many_arguments, clippy::wrong_self_convention)]\npub mod {keyword}s {{\n{}}}\n",
+        modules.collect::<String>()
+    )
 }
 
 pub fn tables(all: &[Declaration]) -> Result<String, String> {

@@ -1,6 +1,5 @@
 //! Generates the parsers and the index of definitions from `grammar/`, and links the programs.
 
-mod typed;
 mod fields;
 mod index;
 #[cfg(feature = "codegen")]
@@ -8,6 +7,7 @@ mod llvm;
 #[path = "../src/spec/notation.rs"]
 mod notation;
 mod startup;
+mod typed;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -32,8 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
     fs::write(out.join("fields.rs"), typed::field_names(&declarations))?;
-fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
-fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
+    fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
+    fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
     startup::link_programs(&out)?;
     #[cfg(feature = "codegen")]

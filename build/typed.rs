@@ -46,7 +46,7 @@ pub fn enums(all: &[Declaration]) -> String {
             let (name, value) = case.split_once(" = ").map_or((case, next), |(name, value)| (name, value.into()));
             let name = name.trim_matches('"');
             let word = if name.is_empty() { "unstated" } else { name };
-let variant = if is_set { constant_name(word) } else { type_name(word) };
+            let variant = if is_set { constant_name(word) } else { type_name(word) };
             cases += &format!("{variant} {name:?} {value}, ");
             next = format!("{value} + 1");
         }
@@ -83,14 +83,17 @@ fn view(all: &Declarations, op: &Declaration) -> String {
         calls += &call;
     }
     let (name, kind) = (type_name(&op.name), constant_name(&op.name));
-    let builder = format!("#[inline] pub fn build(at: Loc{parameters}) -> OpState {{ OpState::new({kind}, at){calls} }}");
-    format!("#[derive(Clone, Copy)] pub struct {name}<'a>(pub Op<'a>);\nimpl<'a> {name}<'a> {{\n{methods}{builder}\n}}\n")
+    let builder =
+        format!("#[inline] pub fn build(at: Loc{parameters}) -> OpState {{ OpState::new({kind}, at){calls} }}");
+    format!(
+        "#[derive(Clone, Copy)] pub struct {name}<'a>(pub Op<'a>);\nimpl<'a> {name}<'a> {{\n{methods}{builder}\n}}\n"
+    )
 }
 
 /// By dialect.
 pub fn views(all: &[Declaration]) -> BTreeMap<&str, String> {
     let mut dialects = BTreeMap::<&str, String>::new();
-    for op in all.iter().filter(|found| found.keyword == "op" ) {
+    for op in all.iter().filter(|found| found.keyword == "op") {
         *dialects.entry(&op.dialect).or_default() += &view(&Declarations(all), op);
     }
     dialects

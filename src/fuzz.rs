@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::ir::{Diagnostic, DialectSet, Ir, OpId, Settings, Source, Span};
 use crate::passes::{self, Manager, Pipeline};
+use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
 use crate::syntax::{PrintOptions, parse_file, print_op};
 use crate::target::llvm_ir;

@@ -33,6 +33,10 @@ pub type VerifyAttribute = fn(Op, NamedAttr) -> Result;
 pub type VerifyArgument = fn(Op, usize, NamedAttr) -> Result;
 pub type VerifyResult = VerifyArgument;
 
+/// Takes an op of a callee, and the call.
+pub type MovesIf = fn(Op, Op) -> bool;
+pub type HostsIf = MovesIf;
+
 /// Sorted by path.
 pub struct Table<T: 'static>(&'static [(&'static str, T)]);
 

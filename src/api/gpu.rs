@@ -7,7 +7,8 @@ use crate::dialects::nvvm::target::NvvmTarget;
 use crate::dialects::rocdl::target::RocdlTarget;
 use crate::dialects::target::TargetError;
 use crate::ir::{Attr, Compat, Name, Op, OpId};
-use crate::spec::attrs;
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 use crate::target::serialize::ObjectFormat;
 
 /// A target of any vendor.
@@ -79,7 +80,7 @@ impl<'m> GpuModule<'m> {
     /// What it is to be compiled for, in order.
     pub fn targets(self) -> Vec<GpuTarget> {
         let compat = self.0.ir.settings.compat;
-        self.0.array("targets").iter().filter_map(|&target| GpuTarget::from_attr(target, compat)).collect()
+        self.0.array(field::targets).iter().filter_map(|&target| GpuTarget::from_attr(target, compat)).collect()
     }
 
     /// Whether one of its targets equals this one in every field.
@@ -111,7 +112,7 @@ impl GpuModuleMut<'_> {
         let compat = self.module.ir.settings.compat;
         let targets: Vec<Attr> =
             targets.into_iter().map(|target| target.into_attr(compat)).collect::<Result<_, _>>()?;
-        self.module.ir.set_attr(self.op, "targets", (!targets.is_empty()).then(|| Attr::array(&targets)));
+        self.module.ir.set_attr(self.op, field::targets, (!targets.is_empty()).then(|| Attr::array(&targets)));
         // A target can rule out some of the module's ops.
         self.module.is_verified = false;
         Ok(())
@@ -134,7 +135,7 @@ pub struct Object<'m> {
 impl<'m> Object<'m> {
     pub(super) fn all_in(binary: Op<'m>) -> impl Iterator<Item = Object<'m>> {
         binary
-            .array("objects")
+            .array(field::objects)
             .iter()
             .filter(|attr| attr.is(attrs::gpu::OBJECT))
             .map(move |&attr| Object { binary, attr })
@@ -147,30 +148,26 @@ impl<'m> Object<'m> {
 
     /// What it was compiled for, unless that is a target of an unknown dialect.
     pub fn target(self) -> Option<GpuTarget> {
-        GpuTarget::from_attr(self.attr.param("target").attr()?, self.binary.ir.settings.compat)
+        GpuTarget::from_attr(self.attr.param(field::target).attr()?, self.binary.ir.settings.compat)
     }
 
     /// What [`Object::bytes`] holds.
     pub fn format(self) -> ObjectFormat {
-        match self.attr.param_case("format") {
-            Some("offload") => ObjectFormat::Offload,
-            Some("assembly") => ObjectFormat::Assembly,
-            Some("bin") => ObjectFormat::Binary,
-            _ => ObjectFormat::Fatbin,
-        }
+        ObjectFormat::of_object(self.attr)
     }
 
     /// The bitcode, assembly or binary.
     pub fn bytes(self) -> &'m [u8] {
-        self.attr.param("object").attr().and_then(Attr::as_string).map_or(&[], Name::bytes)
+        self.attr.param(field::object).attr().and_then(Attr::as_string).map_or(&[], Name::bytes)
     }
 
     /// The names in its kernel table. Not every format has one.
     pub fn kernel_names(self) -> impl Iterator<Item = &'m str> {
-        let kernels = self.attr.param("kernels").attr().map_or(&[][..], |table| table.param("kernel_table").attrs());
+        let kernels =
+            self.attr.param(field::kernels).attr().map_or(&[][..], |table| table.param(field::kernel_table).attrs());
         kernels
             .iter()
-            .filter_map(|kernel| kernel.param("name").attr()?.as_string())
+            .filter_map(|kernel| kernel.param(field::name).attr()?.as_string())
             .map(|name| -> &'m str { name.as_str() })
     }
 }

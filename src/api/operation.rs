@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::Position;
 use crate::ir::{Name, Op, Values};
+use crate::spec::FieldName;
+use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
 
 /// An op of a [`Module`](super::Module). Types and attributes are given as MLIR text.
@@ -27,7 +29,7 @@ impl<'m> Operation<'m> {
 
     /// An inherent or discardable attribute.
     pub fn attribute(self, name: &str) -> Option<String> {
-        self.0.attr(name).map(|attr| with_large_stack(|| attr.to_string()))
+        self.0.attr(FieldName::new(name)).map(|attr| with_large_stack(|| attr.to_string()))
     }
 
     /// The type of each operand.

@@ -10,6 +10,7 @@ use super::flags::{self, Flags, rare, switch, with_value};
 use super::{Outcome, Stop, files, write_stderr};
 use crate::ir::{Diagnostic, Loc, Op, OpId};
 use crate::passes::{self, Pass};
+use crate::spec::prelude::*;
 use crate::syntax::{PrintOptions, print_op};
 use crate::verify::verify;
 

@@ -13,6 +13,7 @@ use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
 use crate::lint;
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
+use crate::spec::prelude::*;
 use crate::syntax::{PrintOptions, parse_file, print_in_parts, print_op};
 use crate::target::worker::Pool;
 use crate::verify::verify;

@@ -3,10 +3,14 @@
 use super::llvm::{
     LlvmPattern, Lowering, Match, has_unsupported_float, llvm_fastmath, one_to_one, per_vector, with_attrs_of,
 };
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Ir, OpId, OpKind, Result, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{FPExceptionBehavior, LLVMRoundingMode};
+use crate::spec::field;
 use crate::spec::ops::{arith, llvm};
+use crate::spec::prelude::*;
 use crate::transforms::arith_expand::small_floats::{convert_exactly, rounding_mode};
 use crate::transforms::arith_expand::{divide_signed, divide_unsigned_up};
 
@@ -72,11 +76,13 @@ fn counterpart(kind: OpKind) -> Option<OpKind> {
 
 fn direct(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = Some(rewriter.op(matched.op)).filter(|&op| op.is(arith::BITCAST) || !has_unsupported_float(op))?;
-    let template = match op.attr("roundingmode").filter(|_| op.is(arith::TRUNCF)).map(|_| rounding_mode(op)) {
+    let template = match op.attr(field::roundingmode).filter(|_| op.is(arith::TRUNCF)).map(|_| rounding_mode(op)) {
         None => with_attrs_of(op, counterpart(op.kind())?),
         Some(Round::NearestTiesToEven) => {
             let state = with_attrs_of(op, llvm::INTR_EXPERIMENTAL_CONSTRAINED_FPTRUNC);
-            state.case("roundingmode", "tonearest").case("fpExceptionBehavior", "ignore")
+            state
+                .with(field::roundingmode, LLVMRoundingMode::Tonearest)
+                .with(field::fpExceptionBehavior, FPExceptionBehavior::Ignore)
         }
         // The intrinsic only assumes that the processor is in the mode that it names, and does not set it.
         Some(_) => return convert_exactly(rewriter, matched.op),
@@ -112,9 +118,9 @@ fn compare(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = Some(rewriter.op(matched.op)).filter(|&op| !has_unsupported_float(op))?;
     let template = match op.kind() {
         arith::CMPI => rewriter.build(llvm::ICMP),
-        _ => rewriter.build(llvm::FCMP).attr("fastmathFlags", llvm_fastmath(op.attr("fastmath")?)),
+        _ => rewriter.build(llvm::FCMP).attr(field::fastmathFlags, llvm_fastmath(op.attr(field::fastmath)?)),
     };
-    one_to_one(rewriter, matched, template.attr("predicate", op.attr("predicate")))
+    one_to_one(rewriter, matched, template.attr(field::predicate, op.attr(field::predicate)))
 }
 
 /// The cast that takes integers of one width to another, unless they are the same.

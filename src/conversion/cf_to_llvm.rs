@@ -1,10 +1,12 @@
 //! `convert-cf-to-llvm`: branches and assertions.
 
 use super::llvm::{LlvmPattern, Lowering, Match};
+use crate::conversion::llvm::{BuildCalls, CallRuntime};
 use crate::dialects::llvm::types;
 use crate::ir::{Ir, Op, OpId, Place, Result};
 use crate::rewrite::{Conversion, Legality, Matched, Rewriter};
 use crate::spec::ops::{cf, llvm};
+use crate::spec::prelude::*;
 
 pub static BRANCHES: &[LlvmPattern] = &[LlvmPattern::on(&[cf::BR, cf::COND_BR, cf::SWITCH], branch)];
 
@@ -43,7 +45,7 @@ fn branch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn assertion(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (block, region, message) = (op.block()?.id, op.parent_region()?.id, op.string("msg")?);
+    let (block, region, message) = (op.block()?.id, op.parent_region()?.id, cf::Assert(op).msg());
     let rest = rewriter.split_block(Place::Before(matched.op));
     let failure = rewriter.create_block(region, None, &[]);
     rewriter.llvm_print_text(matched.cx, matched.op, "assert_msg", message.bytes(), "puts")?;

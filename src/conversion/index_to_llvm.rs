@@ -2,9 +2,13 @@
 
 use super::arith_to_llvm::resizing;
 use super::llvm::{LlvmPattern, Lowering, Match, llvm_legality, one_to_one, with_attrs_of};
+use crate::conversion::llvm::BuildLlvm;
 use crate::ir::{Ir, MlirFault, Op, OpId, OpKind, Result, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Rewriter};
+use crate::spec::cases::ICmpPredicate;
+use crate::spec::field;
 use crate::spec::ops::{index, llvm};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::when(|def| counterpart(def.kind).is_some(), direct),
@@ -52,7 +56,8 @@ fn direct(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn constant(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, ty) = (rewriter.op(matched.op), matched.cx.index);
-    let value = rewriter.llvm_int(ty, if op.is(index::SIZEOF) { ty.storage_width().into() } else { op.int("value")? });
+    let value = rewriter
+        .llvm_int(ty, if op.is(index::SIZEOF) { ty.storage_width().into() } else { index::Constant(op).value() });
     rewriter.replace(matched.op, &[value])
 }
 
@@ -67,7 +72,7 @@ fn compare(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     one_to_one(
         rewriter,
         matched,
-        rewriter.build(llvm::ICMP).case("predicate", rewriter.op(matched.op).enum_case("pred")?),
+        rewriter.build(llvm::ICMP).with(field::predicate, index::Cmp(rewriter.op(matched.op)).pred()),
     )
 }
 
@@ -101,28 +106,28 @@ fn ceil_unsigned(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (n, m, [zero, one]) = division(rewriter, matched, [0, 1]);
     let quotient = quotient_of(rewriter, llvm::SUB, [n, one], llvm::UDIV, m);
     let rounded = rewriter.apply(llvm::ADD, &[quotient, one]);
-    let is_zero = rewriter.llvm_icmp("eq", n, zero);
+    let is_zero = rewriter.llvm_icmp(ICmpPredicate::Eq, n, zero);
     replace_with_choice(rewriter, matched, [is_zero, zero, rounded])
 }
 
 /// Whether `n` is not zero, and its `sign` test relates to the divisor's as `agreement` says.
 fn signs_relate(
     rewriter: &mut Rewriter,
-    [sign, agreement]: [&str; 2],
+    [sign, agreement]: [ICmpPredicate; 2],
     n: ValueId,
     zero: ValueId,
     of_divisor: ValueId,
 ) -> ValueId {
     let of_dividend = rewriter.llvm_icmp(sign, n, zero);
     let relate = rewriter.llvm_icmp(agreement, of_dividend, of_divisor);
-    let is_nonzero = rewriter.llvm_icmp("ne", n, zero);
+    let is_nonzero = rewriter.llvm_icmp(ICmpPredicate::Ne, n, zero);
     rewriter.apply(llvm::AND, &[relate, is_nonzero])
 }
 
 /// A positive quotient is `(n - sign(m)) / m + 1`, and any other is `n / m`, for which MLIR has `-(-n / m)`.
 fn ceil_signed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (n, m, [zero, one, minus_one]) = division(rewriter, matched, [0, 1, -1]);
-    let divisor_is_positive = rewriter.llvm_icmp("sgt", m, zero);
+    let divisor_is_positive = rewriter.llvm_icmp(ICmpPredicate::Sgt, m, zero);
     let step = rewriter.apply(llvm::SELECT, &[divisor_is_positive, minus_one, one]);
     let quotient = quotient_of(rewriter, llvm::ADD, [n, step], llvm::SDIV, m);
     let positive = rewriter.apply(llvm::ADD, &[quotient, one]);
@@ -132,18 +137,18 @@ fn ceil_signed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     } else {
         rewriter.apply(llvm::SDIV, &[n, m])
     };
-    let is_positive = signs_relate(rewriter, ["sgt", "eq"], n, zero, divisor_is_positive);
+    let is_positive = signs_relate(rewriter, [ICmpPredicate::Sgt, ICmpPredicate::Eq], n, zero, divisor_is_positive);
     replace_with_choice(rewriter, matched, [is_positive, positive, negative])
 }
 
 /// A negative quotient is `-1 - (-sign(m) - n) / m`, and any other is `n / m`.
 fn floor_signed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (n, m, [zero, one, minus_one]) = division(rewriter, matched, [0, 1, -1]);
-    let divisor_is_negative = rewriter.llvm_icmp("slt", m, zero);
+    let divisor_is_negative = rewriter.llvm_icmp(ICmpPredicate::Slt, m, zero);
     let step = rewriter.apply(llvm::SELECT, &[divisor_is_negative, one, minus_one]);
     let quotient = quotient_of(rewriter, llvm::SUB, [step, n], llvm::SDIV, m);
     let negative = rewriter.apply(llvm::SUB, &[minus_one, quotient]);
     let positive = rewriter.apply(llvm::SDIV, &[n, m]);
-    let is_negative = signs_relate(rewriter, ["slt", "ne"], n, zero, divisor_is_negative);
+    let is_negative = signs_relate(rewriter, [ICmpPredicate::Slt, ICmpPredicate::Ne], n, zero, divisor_is_negative);
     replace_with_choice(rewriter, matched, [is_negative, negative, positive])
 }

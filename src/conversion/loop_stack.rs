@@ -8,9 +8,10 @@ use crate::ir::{Ir, Op, OpId, Place};
 use crate::rewrite::Rewriter;
 use crate::spec::Trait;
 use crate::spec::ops::{llvm, memref, scf};
+use crate::spec::prelude::*;
 
 fn is_loop(op: Op) -> bool {
-    op.dialect() == "scf" && op.has(Trait::AllocationScope)
+    op.is_loop() && op.has(Trait::AllocationScope)
 }
 
 /// A buffer of a fixed size moves out of its loops, where all trips share it. Any other makes its loop restore the stack.

@@ -2,10 +2,14 @@
 
 use super::gpu::library::may_approximate;
 use super::llvm::{LlvmPattern, Lowering, Match, has_unsupported_float, one_to_one, per_vector, with_attrs_of};
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::common::lanes;
 use crate::ir::{Attr, Ir, MlirFault, OpId, OpKind, Result, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::FCmpPredicate;
+use crate::spec::field;
 use crate::spec::ops::{llvm, math};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::when(|def| counterpart(def.kind).is_some(), direct),
@@ -69,9 +73,9 @@ fn direct(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 fn without_poison(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (kind, flag) = match matched.def.kind {
         _ if rewriter.op(matched.op).result(0).ty().rank() > 1 => return None,
-        math::ABSI => (llvm::INTR_ABS, "is_int_min_poison"),
-        math::CTLZ => (llvm::INTR_CTLZ, "is_zero_poison"),
-        _ => (llvm::INTR_CTTZ, "is_zero_poison"),
+        math::ABSI => (llvm::INTR_ABS, field::is_int_min_poison),
+        math::CTLZ => (llvm::INTR_CTLZ, field::is_zero_poison),
+        _ => (llvm::INTR_CTTZ, field::is_zero_poison),
     };
     one_to_one(rewriter, matched, rewriter.build(kind).attr(flag, Attr::bool(false)))
 }
@@ -81,7 +85,7 @@ fn classify(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     const FINITE: i64 = 0b1_1111_1000;
     let op = Some(rewriter.op(matched.op)).filter(|&op| !has_unsupported_float(op))?;
     let classes = if op.is(math::ISNAN) { NANS } else { FINITE };
-    one_to_one(rewriter, matched, rewriter.build(llvm::INTR_IS_FPCLASS).attr("bit", Attr::i32(classes)))
+    one_to_one(rewriter, matched, rewriter.build(llvm::INTR_IS_FPCLASS).attr(field::bit, Attr::i32(classes)))
 }
 
 /// `1 / sqrt(x)`; and `exp(x) - 1` and `log(1 + x)`, which are corrected unless they may be approximate.
@@ -119,7 +123,8 @@ fn corrected(rewriter: &mut Rewriter, kind: OpKind, [x, one, u, rough]: [ValueId
     let product = rewriter.apply(llvm::FMUL, &[rough, ratio]);
     // Far from zero nothing was lost, and there the ratio may be of infinities.
     let size = rewriter.apply(llvm::INTR_FABS, &[x]);
-    let (is_near, is_tiny) = (rewriter.llvm_fcmp("olt", size, one), rewriter.llvm_fcmp("oeq", u, one));
+    let (is_near, is_tiny) =
+        (rewriter.llvm_fcmp(FCmpPredicate::Olt, size, one), rewriter.llvm_fcmp(FCmpPredicate::Oeq, u, one));
     let result = rewriter.apply(llvm::SELECT, &[is_near, product, rough]);
     rewriter.apply(llvm::SELECT, &[is_tiny, x, result])
 }

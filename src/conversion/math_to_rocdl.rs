@@ -7,6 +7,7 @@ use crate::ir::{Ir, Op, OpId, OpKind, Result, Type};
 use crate::rewrite::{Conversion, Legality, Matched, Rewriter};
 use crate::spec::ops::math::*;
 use crate::spec::ops::{arith, llvm, rocdl};
+use crate::spec::prelude::*;
 
 #[rustfmt::skip]
 const IN_LIBRARY: &[OpKind] = &[

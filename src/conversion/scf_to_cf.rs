@@ -1,5 +1,6 @@
 //! Spells out structured control flow as branches between blocks.
 
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::cf::{Jump, br, cond_br, switch};
 use crate::dialects::scf::canonicalize::{expand_execute_region, unnegate};
 use crate::dialects::scf::loops::{dimensions, is_consistent};
@@ -8,7 +9,10 @@ use crate::ir::{
     Attr, BlockId, Ir, Loc, MlirFault, NamedAttr, Op, OpId, OpKind, OpState, Place, RegionId, Result, Type, ValueId,
 };
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::{ParamDef, ops};
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::ops::scf::{Condition, For, IndexSwitch, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{ParamDef, field, ops};
 
 type Lower = fn(&mut Rewriter, OpId) -> Matched;
 
@@ -93,7 +97,8 @@ fn llvm_attrs(op: Op) -> Vec<NamedAttr> {
 fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let ([lower, upper, step], attrs, loc) = ([0, 1, 2].map(|index| op.operand(index).id), llvm_attrs(op), op.loc());
-    let (inits, predicate) = (op.group("initArgs").id_list(), if op.flag("unsignedCmp") { "ult" } else { "slt" });
+    let (inits, predicate) =
+        (For(op).init_args().id_list(), if For(op).unsigned_cmp() { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
     let cut = Cut::before(rewriter, id)?;
     let (header, last) = cut.take(rewriter, id, 0, cut.tail);
     let (arguments, body) =
@@ -104,7 +109,7 @@ fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace_with(last, br(loc, &Jump { block: header, operands }).attrs(attrs));
     cut.end_head(rewriter, br(loc, &Jump { block: header, operands: [&[lower], &inits[..]].concat() }));
     rewriter.set_place(Place::End(header));
-    let test = rewriter.build(ops::arith::CMPI).case("predicate", predicate).operands(&[arguments[0], upper]);
+    let test = rewriter.build(ops::arith::CMPI).with(field::predicate, predicate).operands(&[arguments[0], upper]);
     let goes_on = rewriter.emit(test.result(Type::I1));
     rewriter.create(cond_br(loc, goes_on, &[Jump::to(body, &[]), Jump::to(cut.tail, &[])]));
     rewriter.replace(id, &arguments[1..])
@@ -114,7 +119,7 @@ fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
 fn lower_nest(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (dimensions, body, last) = (dimensions(op), block_of(op, 0).id, terminator_of(op, 0).id);
-    let mut carried = if op.is(ops::scf::PARALLEL) { op.group("initVals").ids().to_vec() } else { Vec::new() };
+    let mut carried = if op.is(ops::scf::PARALLEL) { Parallel(op).init_vals().ids().to_vec() } else { Vec::new() };
     let [lowers, uppers, steps] = [0, 1, 2].map(|part| {
         dimensions.iter().map(|dimension| rewriter.index_value(dimension.bounds[part])).collect::<Vec<_>>()
     });
@@ -184,7 +189,7 @@ fn lower_while(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (second, Vec::new())
     };
     rewriter.go_to(test);
-    let (condition, passed) = (rewriter.op(test).operand(0).id, rewriter.op(test).group("args").id_list());
+    let (condition, passed) = (rewriter.op(test).operand(0).id, Condition(rewriter.op(test)).args().id_list());
     let arms = [Jump::to(next, &passed), Jump::to(cut.tail, &[])];
     rewriter.replace_with(test, cond_br(rewriter.loc, condition, &arms).attrs(attrs));
     rewriter.replace(id, &passed)
@@ -192,7 +197,7 @@ fn lower_while(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 fn lower_index_switch(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (index, values, types, loc) = (op.operand(0).id, op.ints("cases"), op.results().type_list(), op.loc());
+    let (index, values, types, loc) = (op.operand(0).id, IndexSwitch(op).cases(), op.results().type_list(), op.loc());
     let cut = Cut::before(rewriter, id)?;
     let results: Vec<ValueId> = types.into_iter().map(|ty| rewriter.ir.add_argument(cut.tail, ty, loc)).collect();
     let is_narrow = rewriter.ir.settings.keeps(MlirFault::NarrowedIndex)

@@ -6,6 +6,8 @@ use super::{
 };
 use crate::ir::{Diagnostic, Ir, Loc, Op, OpId, Result};
 use crate::rewrite::{Conversion, Legality};
+use crate::spec::ops::gpu::Module;
+use crate::spec::prelude::*;
 use crate::spec::{DialectDef, attrs, ops};
 
 /// Each table, with the dialect whose ops it lowers.
@@ -34,7 +36,7 @@ pub fn run(ir: &mut Ir, root: OpId, dialects: &[String], for_targets: bool) -> R
     let mut lowering = Lowering::new(ir.op(root), 64);
     let for_nvidia = for_targets
         && ir.op(root).is(ops::gpu::MODULE)
-        && matches!(ir.op(root).array("targets"), [only] if only.is(attrs::nvvm::TARGET));
+        && matches!(Module(ir.op(root)).targets(), [only] if only.is(attrs::nvvm::TARGET));
     let device = for_nvidia.then(|| gpu_to_nvvm::configure(&mut lowering, false));
     let legality = |op: Op| match op.dialect() {
         _ if for_nvidia => gpu_to_nvvm::legality(op),

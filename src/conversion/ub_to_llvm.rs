@@ -4,6 +4,7 @@ use super::llvm::{LlvmPattern, Lowering, Match};
 use crate::ir::{Ir, OpId, Result};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{llvm, ub};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[LlvmPattern::on(&[ub::POISON, ub::UNREACHABLE], lower)];
 

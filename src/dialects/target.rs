@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::ir::{Attr, NamedAttr, Param};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// What to compile a `gpu.module` for: a [`RocdlTarget`](crate::RocdlTarget) or an [`NvvmTarget`](crate::NvvmTarget).
 ///
@@ -146,23 +148,25 @@ impl<Vendor> Target<Vendor> {
     /// Takes the parameters that all targets have.
     pub(super) fn with_params_of(self, attr: Attr) -> Result<Self, TargetError> {
         let text = |name| attr.param(name).text().map_or("", |text| text.as_str());
-        let target = self.with_opt_level(attr.param("O").int().unwrap_or_default())?;
-        let target = target.with_triple(text("triple"))?.with_chip(text("chip"))?.with_features(text("features"));
-        let flags = attr.param("flags").attr().and_then(Attr::as_dictionary).unwrap_or_default();
+        let target = self.with_opt_level(attr.param(field::O).int().unwrap_or_default())?;
+        let target =
+            target.with_triple(text(field::triple))?.with_chip(text(field::chip))?.with_features(text(field::features));
+        let flags = attr.param(field::flags).attr().and_then(Attr::as_dictionary).unwrap_or_default();
         let target = flags.iter().fold(target, |target, flag| target.with_flag(flag.name.as_str()));
-        let mut files = attr.param("link").attr().and_then(Attr::as_array).unwrap_or_default().iter();
+        let mut files = attr.param(field::link).attr().and_then(Attr::as_array).unwrap_or_default().iter();
         files.try_fold(target, |target, file| Ok(target.with_link_file(file.as_str().ok_or(TargetError::LinkFile)?)))
     }
 
     /// The parameters that all targets have. `valued` is a flag that is more than a name.
-    pub(super) fn params(&self, valued: Option<NamedAttr>) -> Vec<(&'static str, Param)> {
+    pub(super) fn params(&self, valued: Option<NamedAttr>) -> Vec<(FieldName<'static>, Param)> {
         let plain = self.flags().filter(|&flag| valued.is_none_or(|valued| valued.name != flag));
         let flags: Vec<NamedAttr> = plain.map(|flag| NamedAttr::new(flag, Attr::UNIT)).chain(valued).collect();
-        let mut params = vec![("O", Param::Int(self.opt_level.into()))];
-        let texts = [("triple", self.triple()), ("chip", self.chip()), ("features", self.features())];
+        let mut params = vec![(field::O, Param::Int(self.opt_level.into()))];
+        let texts = [(field::triple, self.triple()), (field::chip, self.chip()), (field::features, self.features())];
         params.extend(texts.map(|(name, text)| (name, Param::Text(text.into()))));
-        params.extend((!flags.is_empty()).then(|| ("flags", Param::Attr(Attr::dictionary(&flags)))));
-        params.extend((!self.link_files.is_empty()).then(|| ("link", Param::Attr(string_array(&self.link_files)))));
+        params.extend((!flags.is_empty()).then(|| (field::flags, Param::Attr(Attr::dictionary(&flags)))));
+        params
+            .extend((!self.link_files.is_empty()).then(|| (field::link, Param::Attr(string_array(&self.link_files)))));
         params
     }
 }

@@ -5,6 +5,7 @@ use super::highlight::TYPE_CONSTRUCTORS;
 use super::names::{Definition, EVERYWHERE, Sort, spell_symbol};
 use super::{line_around, target, touches};
 use crate::ir::Span;
+use crate::spec::prelude::*;
 use crate::spec::{Form, ParamDef, Trait};
 use crate::syntax::{OpText, Token, tokens};
 

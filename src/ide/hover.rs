@@ -5,6 +5,7 @@ use super::names::{Definition, Sort};
 use super::{line_around, target, touches};
 use crate::ir::{Span, Value};
 use crate::spec::OpDef;
+use crate::spec::prelude::*;
 use crate::syntax::{Token, token_at};
 
 /// Of longer text, only the start is quoted.

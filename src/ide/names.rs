@@ -8,6 +8,7 @@ use super::chunk::Chunk;
 use super::{Edit, touches};
 use crate::ir::{Name, Span};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::syntax::{OpText, PrintOptions, Printer, Token, ValueText, token_at, tokens, unquote};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,6 +6,7 @@
 use super::chunk::Chunk;
 use crate::ir::{Settings, Source, Span};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 
 impl Chunk {
     /// The chunk for a new text of this one.

@@ -5,6 +5,7 @@ use super::chunk::Chunk;
 use super::names::Sort;
 use crate::ir::Span;
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 
 pub struct Item {
     pub name: String,

@@ -4,44 +4,41 @@ use super::chunk::Chunk;
 use super::hover::code;
 use super::ranges::nesting_change;
 use super::{Completion, CompletionKind};
-use crate::dialects::nvvm::target::NvvmTarget;
-use crate::dialects::rocdl::target::RocdlTarget;
-use crate::dialects::target::Target;
-use crate::ir::{DialectKind, Param, Span, joined};
-use crate::spec::{ParamDef, attrs};
+use crate::ir::{Attr, DialectKind, Name, Param, Span, joined};
+use crate::spec::prelude::*;
+use crate::spec::{ParamDef, field};
 use crate::syntax::{Parser, Token, tokens};
-use crate::target::chips::{Family, Resolved};
-
-const TARGETS: [(&str, DialectKind); 2] =
-    [("#rocdl.target", attrs::rocdl::TARGET), ("#nvvm.target", attrs::nvvm::TARGET)];
+use crate::target::backend;
+use crate::target::backend::{BACKENDS, Backend};
+use crate::target::chips::Resolved;
 
 /// The last target that starts at or before an offset: where, and of which kind.
 pub fn last_before(text: &[u8], offset: usize) -> Option<(usize, DialectKind)> {
-    let find = |(name, kind): (&str, _)| {
+    let find = |backend: &dyn Backend| {
+        let (name, kind) = (backend.target_name(), backend.target_kind());
         Some((memchr::memmem::rfind(&text[..text.len().min(offset + name.len())], name.as_bytes())?, kind))
     };
-    TARGETS.into_iter().filter_map(find).max_by_key(|&(start, _)| start)
+    BACKENDS.into_iter().filter_map(find).max_by_key(|&(start, _)| start)
 }
 
 /// The range of the target that starts at an offset, and what it comes to.
 pub fn describe(chunk: &Chunk, start: usize) -> Option<(Span, String)> {
     let mut parser = Parser::new(chunk.text(), start, chunk.ir.settings);
     let attr = parser.attr().ok()?;
-    let facts = if attr.is(attrs::rocdl::TARGET) {
-        let target = RocdlTarget::from_attr(attr, chunk.ir.settings.compat).ok()?;
-        [facts(&target, Family::Amdgcn), vec![("Code object ABI", target.abi().to_string())]].concat()
-    } else {
-        facts(&NvvmTarget::from_attr(Some(attr).filter(|attr| attr.is(attrs::nvvm::TARGET))?).ok()?, Family::Nvptx)
-    };
+    let (backend, compat) = (backend::of_target(attr)?, chunk.ir.settings.compat);
+    let mut facts = facts(attr, backend.resolve(attr, compat).ok());
+    facts.extend(backend.describe(attr, compat));
     let lines =
         facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(title, value)| format!("- {title}: {value}\n"));
     Some((Span::new(start, parser.previous_end()), lines.collect()))
 }
 
-fn facts<V>(target: &Target<V>, family: Family) -> Vec<(&'static str, String)> {
-    let mut facts = vec![("Triple", code(target.triple())), ("Optimization level", target.opt_level().to_string())];
-    let Ok(resolved) = Resolved::of_target(target, family) else {
-        facts.insert(0, ("Chip", code(target.chip())));
+fn facts(target: Attr, resolved: Option<Resolved>) -> Vec<(&'static str, String)> {
+    let text = |name| code(target.param(name).text().map_or("", Name::as_str));
+    let mut facts =
+        vec![("Triple", text(field::triple)), ("Optimization level", joined(target.param(field::O).int(), ""))];
+    let Some(resolved) = resolved else {
+        facts.insert(0, ("Chip", text(field::chip)));
         return facts;
     };
     facts.splice(0..0, [("Chip", code(resolved.chip.name)), ("Wave size", resolved.wave_size.to_string())]);
@@ -103,15 +100,16 @@ fn describe_default(default: Param) -> String {
 }
 
 fn values_of(kind: DialectKind, field: &str) -> Vec<&'static str> {
-    let family = if kind == attrs::rocdl::TARGET { Family::Amdgcn } else { Family::Nvptx };
+    let Some(backend) = BACKENDS.into_iter().find(|backend| backend.target_kind() == kind) else { return Vec::new() };
+    let family = backend.family();
     match field {
         "O" => vec!["0", "1", "2", "3"],
         "abi" => vec!["400", "500"],
         "verifyTarget" => vec!["true", "false"],
-        "triple" => family.triples().to_vec(),
-        "chip" => family.chips().iter().map(|chip| chip.name).collect(),
+        "triple" => family.triples.to_vec(),
+        "chip" => family.chips.iter().map(|chip| chip.name).collect(),
         "features" => family.feature_names().collect(),
-        "flags" => family.flags().to_vec(),
+        "flags" => family.flags.to_vec(),
         _ => Vec::new(),
     }
 }

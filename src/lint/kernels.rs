@@ -2,24 +2,23 @@
 
 use rustc_hash::FxHashSet;
 
-use super::warning;
 use crate::dialects::gpu::is_kernel;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Diagnostic, Op, Type};
-use crate::spec::Trait;
+use crate::spec::cases::CConv;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
+use crate::target::backend::{BACKENDS, Backend};
 use crate::target::chips::{Chip, Family};
 
-/// The attribute and the calling convention that make a kernel.
-const MARKS: [(Family, &str, &str); 2] =
-    [(Family::Amdgcn, "rocdl.kernel", "amdgpu_kernelcc"), (Family::Nvptx, "nvvm.kernel", "ptx_kernelcc")];
-
 /// The family for which a function is a kernel, and what says so. Of two attributes, translation obeys AMD's.
-fn mark(function: Op) -> Option<(Family, &'static str)> {
-    let by_attribute = MARKS.iter().find(|(_, attribute, _)| function.discardable_attr(attribute).is_some());
-    by_attribute.map(|&(family, attribute, _)| (family, attribute)).or_else(|| {
-        let own = function.is(llvm::FUNC).then(|| function.enum_case("CConv"))??;
-        MARKS.iter().find(|&&(.., convention)| convention == own).map(|&(family, _, convention)| (family, convention))
+fn mark(function: Op) -> Option<(&'static Family, &'static str)> {
+    let marks = BACKENDS.map(|backend| (backend.family(), backend.kernel_marks()));
+    let by_attribute = marks.iter().find(|(_, (attribute, _))| function.attr(*attribute).is_some());
+    by_attribute.map(|&(family, (attribute, _))| (family, attribute.text())).or_else(|| {
+        let own = function.is(llvm::FUNC).then(|| function.case::<CConv>(field::CConv))??;
+        marks.iter().find(|(_, (_, convention))| *convention == own).map(|&(family, _)| (family, own.name()))
     })
 }
 
@@ -37,30 +36,29 @@ fn result(function_type: Type) -> Option<Type> {
 pub fn check(module: Op, found: &mut Vec<Diagnostic>) {
     let kernels = module.children().filter(|&op| is_any_kernel(op));
     for kernel in kernels.clone() {
-        if let Some(ty) = kernel.type_attr("function_type").and_then(result) {
+        if let Some(ty) = kernel.type_attr(field::function_type).and_then(result) {
             let error = kernel.error(format!("is a kernel, which can have no result, but returns '{ty}'"));
             found.push(error.with_help("store the value through a pointer argument"));
         }
     }
     let marked: FxHashSet<_> = kernels.filter(|&kernel| mark(kernel).is_some()).filter_map(Op::symbol_name).collect();
     for call in module.preorder().filter(|op| op.is(llvm::CALL)) {
-        let callee = call.attr("callee").and_then(Attr::as_flat_symbol_ref).filter(|name| marked.contains(name));
+        let callee = llvm::Call(call).callee().and_then(Attr::as_flat_symbol_ref).filter(|name| marked.contains(name));
         found.extend(callee.map(|name| call.error(format!("calls the kernel '{name}', which can only be launched"))));
     }
 }
 
-pub fn check_marks(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
-    let Some((_, wanted, _)) = MARKS.iter().find(|(family, ..)| *family == chip.family) else { return };
+pub fn check_marks(module: Op, backend: &dyn Backend, chip: &Chip, found: &mut Vec<Diagnostic>) {
+    let (wanted, _) = backend.kernel_marks();
     for function in module.children().filter(|op| op.has(Trait::Function)) {
         match mark(function) {
             Some((family, mark)) if family != chip.family => {
-                let message =
-                    format!("is a kernel for {} by '{mark}', but the target is {}", family.vendor(), chip.name);
+                let message = format!("is a kernel for {} by '{mark}', but the target is {}", family.vendor, chip.name);
                 found.push(function.error(message).with_help(format!("mark it with '{wanted}' alone")));
             }
             None if function.is(llvm::FUNC) && is_kernel(function) && function.body().is_some() => {
                 let message = format!("has 'gpu.kernel' but not '{wanted}', so it cannot be launched on {}", chip.name);
-                found.push(warning(function.error(message)));
+                found.push(Diagnostic::into_warning(function.error(message)));
             }
             _ => {}
         }

@@ -2,8 +2,12 @@
 
 use crate::dialects::gpu::launch::{block_size, cluster_size, grid_size};
 use crate::ir::{Attr, Diagnostic, Op, Result, Values, joined};
+use crate::rewrite::ConstantValue;
 use crate::spec::ops::builtin::UNREALIZED_CONVERSION_CAST;
-use crate::target::chips::{Chip, Family, MOST_THREADS};
+use crate::spec::ops::gpu::LaunchFunc;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
+use crate::target::chips::{Chip, MOST_THREADS};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -29,7 +33,7 @@ pub fn check_chip(launch: Op, chip: &Chip, static_bytes: impl FnOnce() -> u64) -
     let beyond =
         |what: String, limit: i128| launch.error(format!("has {what}, but {} allows at most {limit}", chip.name));
     for (what, sizes, least, limits) in
-        [("blocks", grid, 0, chip.grid_limits()), ("threads", block, 1, chip.block_limits())]
+        [("blocks", grid, 0, chip.family.grid_limits), ("threads", block, 1, chip.family.block_limits)]
     {
         for ((size, limit), axis) in sizes.into_iter().zip(limits).zip(AXES) {
             match size {
@@ -44,14 +48,12 @@ pub fn check_chip(launch: Op, chip: &Chip, static_bytes: impl FnOnce() -> u64) -
     if least_count(block) > MOST_THREADS.into() {
         return Err(beyond(format!("{} threads in a block", least_count(block)), MOST_THREADS.into()));
     }
-    // AMD's dispatch counts threads, not blocks.
+
     let mut extents = (0..3).map(|axis| (least_count([grid[axis], block[axis], None]), AXES[axis]));
-    if let Some((threads, axis)) =
-        extents.find(|&(threads, _)| chip.family != Family::Nvptx && threads > u32::MAX.into())
-    {
-        return Err(beyond(format!("{threads} threads in all along {axis}"), u32::MAX.into()));
+    if let Some((threads, axis)) = extents.find(|&(threads, _)| threads > chip.family.extent_limit.into()) {
+        return Err(beyond(format!("{threads} threads in all along {axis}"), chip.family.extent_limit.into()));
     }
-    if let Some(bytes) = launch.optional("dynamicSharedMemorySize").and_then(|size| size.constant()?.as_u64()) {
+    if let Some(bytes) = LaunchFunc(launch).dynamic_shared_memory_size().and_then(|size| size.constant()?.as_u64()) {
         let declared = static_bytes();
         if bytes.saturating_add(declared) > chip.block_shared_memory {
             return Err(beyond(
@@ -73,19 +75,27 @@ pub fn check_chip(launch: Op, chip: &Chip, static_bytes: impl FnOnce() -> u64) -
 }
 
 pub fn check_promises(launch: Op, kernel: Op) -> Result {
-    let broken = |name: &str, promised: String| -> Diagnostic {
+    let broken = |name: FieldName, promised: String| -> Diagnostic {
         launch
             .error(format!("has sizes that break the kernel's '{name}' of {promised}"))
             .with_note(kernel.loc(), "see the kernel definition here")
     };
     let (grid, block) = (Some(grid_size(launch)), Some(block_size(launch)));
     let exact = [
-        (block, &["known_block_size", "gpu.known_block_size", "rocdl.reqd_work_group_size", "nvvm.reqntid"][..]),
-        (grid, &["known_grid_size", "gpu.known_grid_size"]),
-        (cluster_size(launch), &["known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim"]),
+        (
+            block,
+            &[
+                field::known_block_size,
+                field::gpu::known_block_size,
+                field::rocdl::reqd_work_group_size,
+                field::nvvm::reqntid,
+            ][..],
+        ),
+        (grid, &[field::known_grid_size, field::gpu::known_grid_size]),
+        (cluster_size(launch), &[field::known_cluster_size, field::gpu::known_cluster_size, field::nvvm::cluster_dim]),
     ];
     for (sizes, names) in exact.into_iter().filter_map(|(sizes, names)| Some((constants(sizes?), names))) {
-        for (name, promised) in names.iter().filter_map(|name| Some((name, kernel.attr(name)?.as_ints()?))) {
+        for (name, promised) in names.iter().filter_map(|&name| Some((name, kernel.attr(name)?.as_ints()?))) {
             if sizes
                 .iter()
                 .zip(promised)
@@ -101,7 +111,7 @@ pub fn check_promises(launch: Op, kernel: Op) -> Result {
             .or_else(|| Some(bound.as_ints()?.iter().fold(1, |all: i64, &size| all.saturating_mul(size))))
             .or_else(|| bound.as_str()?.split_once(',')?.1.trim().parse().ok())
     };
-    for name in ["nvvm.maxntid", "rocdl.max_flat_work_group_size", "rocdl.flat_work_group_size"] {
+    for name in [field::nvvm::maxntid, field::rocdl::max_flat_work_group_size, field::rocdl::flat_work_group_size] {
         if let Some(most) =
             kernel.attr(name).and_then(most).filter(|&most| least_count(constants(block_size(launch))) > most.into())
         {

@@ -9,7 +9,10 @@ use crate::dialects::gpu::object::selected;
 use crate::dialects::gpu::targets_of;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Diagnostic, MlirFault, Name, Op, OpId, Result, Type, Value};
+use crate::rewrite::ConstantValue;
+use crate::spec::field;
 use crate::spec::ops::{builtin, gpu, llvm};
+use crate::spec::prelude::*;
 use crate::target::binary::chip_of;
 use crate::target::chips::Chip;
 use crate::verify::SymbolTables;
@@ -26,7 +29,7 @@ pub struct Launches {
 
 impl Launches {
     pub fn check(&mut self, launch: Op) -> Result {
-        let path = launch.attr("kernel").and_then(Attr::as_symbol_ref);
+        let path = launch.attr(field::kernel).and_then(Attr::as_symbol_ref);
         let (Some(&[container, name]), Some(module)) = (path, launch.enclosing(builtin::MODULE)) else { return Ok(()) };
         let Some(holder) = self.symbols.lookup_name(module, container) else {
             let error = launch.error(format!("kernel container '{container}' is undefined"));
@@ -56,12 +59,17 @@ fn kernels_of(holder: Op) -> Option<FxHashMap<Name, Signature>> {
     if holder.is(gpu::MODULE) {
         // An unregistered op may be a kernel for all that is known.
         let kernels = holder.children().filter(|&op| is_any_kernel(op) || !op.def().is_registered());
-        let entry = |op: Op| Some((op.symbol_name()?, (op.type_attr("function_type"), op.attr("arg_attrs"))));
+        let entry = |op: Op| Some((op.symbol_name()?, (op.type_attr(field::function_type), op.attr(field::arg_attrs))));
         return Some(kernels.filter_map(entry).collect());
     }
-    let table = selected(holder, holder.array("objects"))?.param("kernels").attr()?.param("kernel_table").attrs();
-    let entry =
-        |it: &Attr| Some((it.param("name").text()?, (it.param("function_type").ty(), it.param("arg_attrs").attr())));
+    let table = selected(holder, gpu::Binary(holder).objects())?
+        .param(field::kernels)
+        .attr()?
+        .param(field::kernel_table)
+        .attrs();
+    let entry = |it: &Attr| {
+        Some((it.param(field::name).text()?, (it.param(field::function_type).ty(), it.param(field::arg_attrs).attr())))
+    };
     (!table.is_empty()).then(|| table.iter().filter_map(entry).collect())
 }
 
@@ -71,7 +79,7 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
     let Some(parameters) = lowered.or_else(|| Some(function_type.as_function()?.0)) else { return Ok(()) };
     // Each parameter with the index of the operand that fills it and, if that is known yet, its type.
     let fill = |is_bare: bool| -> Vec<(usize, Option<Type>)> {
-        let operands = launch.group("kernelOperands").types().enumerate();
+        let operands = gpu::LaunchFunc(launch).kernel_operands().types().enumerate();
         let parts = |(index, ty): (usize, Type)| match lowered {
             Some(_) if ty.is_memref() && is_bare => vec![(index, Some(types::ptr(0)))],
             Some(_) if ty.is_memref() => vec![(index, None); 3 + 2 * ty.rank()],
@@ -93,8 +101,9 @@ fn check_arguments(launch: Op, (function_type, attributes): Signature) -> Result
             let own = all.as_array()?.get(position)?;
             own.get("llvm.byval").or_else(|| own.get("llvm.byref"))
         });
-        let is_cut_safely =
-            |ty| (ty, parameter) == (Type::I64, Type::I32) && may_be_cut(launch.group("kernelOperands").at(index));
+        let is_cut_safely = |ty| {
+            (ty, parameter) == (Type::I64, Type::I32) && may_be_cut(gpu::LaunchFunc(launch).kernel_operands().at(index))
+        };
         if let Some(ty) = ty.filter(|&ty| by_value.is_none() && !can_pass(ty, parameter) && !is_cut_safely(ty)) {
             return Err(
                 launch.error(format!("passes '{ty}' as argument {index}, where the kernel takes '{parameter}'"))

@@ -7,22 +7,22 @@ mod kernels;
 mod launch_sizes;
 mod launches;
 mod linking;
-pub mod lowering;
+
 mod shared_memory;
 
 use crate::dialects::gpu::object::selected;
-use crate::dialects::nvvm::target::NvvmTarget;
-use crate::dialects::rocdl::target::RocdlTarget;
 use crate::ir::{Attr, Diagnostic, Op, Severity, Subject};
-use crate::spec::attrs;
 use crate::spec::ops::gpu;
-use crate::target::chips::{Family, Fault, Resolved};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
+use crate::target::backend;
+use crate::target::chips::Fault;
 
 /// All checks, on `root` and everything in it.
 pub fn check(root: Op) -> Vec<Diagnostic> {
     let mut found = check_program(root);
     for module in root.preorder().filter(|op| op.is(gpu::MODULE)) {
-        found.extend(module.array("targets").iter().flat_map(|&target| check_target(module, target)));
+        found.extend(gpu::Module(module).targets().iter().flat_map(|&target| check_target(module, target)));
         // Compiling knows more of this than can be seen here, and reports it itself.
         linking::check(module, &mut found);
     }
@@ -35,9 +35,9 @@ pub fn check_program(root: Op) -> Vec<Diagnostic> {
     for op in root.preorder() {
         match op.kind() {
             gpu::LAUNCH_FUNC => found.extend(launches.check(op).err()),
-            gpu::BINARY => found.extend(check_selection(op, "objects")),
+            gpu::BINARY => found.extend(check_selection(op, field::objects)),
             gpu::MODULE => {
-                found.extend(check_selection(op, "targets"));
+                found.extend(check_selection(op, field::targets));
                 kernels::check(op, &mut found);
             }
 
@@ -49,32 +49,25 @@ pub fn check_program(root: Op) -> Vec<Diagnostic> {
 
 /// The checks of a `gpu.module` against one of its targets.
 pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
-    let resolved = match target.as_dialect().map(|(kind, _)| kind) {
-        Some(attrs::rocdl::TARGET) => {
-            RocdlTarget::from_attr(target, module.ir.settings.compat).map(|target| Resolved::of_rocdl(&target))
-        }
-        Some(attrs::nvvm::TARGET) => NvvmTarget::from_attr(target).map(|it| Resolved::of_target(&it, Family::Nvptx)),
-        _ => return Vec::new(),
-    };
+    let Some(backend) = backend::of_target(target) else { return Vec::new() };
     let report = |fault: &Fault| {
         let mut diagnostic = module.plain_error(&fault.message);
-        diagnostic.subject = Some(Subject::Word(fault.word.clone()));
+        diagnostic.subject = (!fault.word.is_empty()).then(|| Subject::Word(fault.word.clone()));
         diagnostic.help = fault.nearest.map(|name| format!("did you mean '{name}'?"));
         diagnostic
     };
-    let resolved = match resolved {
-        Ok(Ok(resolved)) => resolved,
-        Ok(Err(fault)) => return vec![report(&fault)],
-        Err(invalid) => return vec![module.plain_error(invalid.to_string())],
+    let resolved = match backend.resolve(target, module.ir.settings.compat) {
+        Ok(resolved) => resolved,
+        Err(fault) => return vec![report(&fault)],
     };
-    let mut found = resolved.warnings.iter().map(report).map(warning).collect();
-    kernels::check_marks(module, resolved.chip, &mut found);
-    if target.param("verifyTarget").int() != Some(0) {
+    let mut found = resolved.warnings.iter().map(report).map(Diagnostic::into_warning).collect();
+    kernels::check_marks(module, backend, resolved.chip, &mut found);
+    if target.param(field::verifyTarget).int() != Some(0) {
         let before = found.len();
-        lowering::check(module, &resolved, &mut found);
+        backend.check_lowered(module, &resolved, &mut found);
         // What is left of an op that was lowered for another chip would be reported twice.
         if found[before..].iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-            instructions::check(module, &resolved, &mut found);
+            instructions::check(module, backend, &resolved, &mut found);
         }
         shared_memory::check(module, resolved.chip, &mut found);
         shared_memory::check_allocations(module, &mut found);
@@ -83,8 +76,8 @@ pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
 }
 
 /// `entries` names the op's objects or targets.
-fn check_selection(op: Op, entries: &str) -> Option<Diagnostic> {
-    let (selector, count) = (op.attr("offloadingHandler")?.param("target").attr()?, op.array(entries).len());
+fn check_selection(op: Op, entries: FieldName) -> Option<Diagnostic> {
+    let (selector, count) = (op.attr(field::offloadingHandler)?.param(field::target).attr()?, op.array(entries).len());
     if count == 0 || selected(op, op.array(entries)).is_some() {
         return None;
     }
@@ -94,9 +87,4 @@ fn check_selection(op: Op, entries: &str) -> Option<Diagnostic> {
         }
         None => format!("selects the object for {selector}, but has none for exactly that target"),
     }))
-}
-
-fn warning(mut diagnostic: Diagnostic) -> Diagnostic {
-    diagnostic.severity = Severity::Warning;
-    diagnostic
 }

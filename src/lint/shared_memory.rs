@@ -6,8 +6,11 @@ use super::kernels::is_any_kernel;
 use crate::dialects::gpu::{address_space_of, attribution};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Diagnostic, MlirFault, Name, Op, Type};
+use crate::spec::cases::AddressSpace;
+use crate::spec::field;
 use crate::spec::ops::{func, gpu, llvm, memref};
-use crate::target::chips::{Chip, Family};
+use crate::spec::prelude::*;
+use crate::target::chips::Chip;
 
 const SHARED_SPACE: i64 = 3;
 
@@ -41,7 +44,8 @@ pub fn check_allocations(module: Op, found: &mut Vec<Diagnostic>) {
     }
     let space = |op: Op| types::address_space(op.result(0).ty());
     let is_from_heap = |op: Op| {
-        op.operand(0).defined_by(llvm::CALL).and_then(|call| call.attr("callee")) == Some(Attr::symbol_ref("malloc"))
+        op.operand(0).defined_by(llvm::CALL).and_then(|call| call.attr(field::callee))
+            == Some(Attr::symbol_ref("malloc"))
     };
     let misplaced = module.preorder().filter(|&op| match op.kind() {
         llvm::ALLOCA => space(op) == Some(SHARED_SPACE as u32),
@@ -69,16 +73,16 @@ pub fn check(module: Op, chip: &Chip, found: &mut Vec<Diagnostic>) {
                 "uses too much shared memory: {bytes} bytes of workgroup-local memory exceeds the limit of {limit} on {name}"
             ));
             let help = "a kernel gets more only as dynamic shared memory";
-            found.push(if chip.family == Family::Nvptx { error.with_help(help) } else { error });
+            found.push(if chip.block_shared_memory > limit { error.with_help(help) } else { error });
         }
     }
 }
 
 fn used_symbol(op: Op) -> Option<Name> {
     let field = match op.kind() {
-        llvm::CALL | func::CALL => "callee",
-        llvm::MLIR_ADDRESSOF if !op.is_unused() => "global_name",
-        memref::GET_GLOBAL if !op.is_unused() => "name",
+        llvm::CALL | func::CALL => field::callee,
+        llvm::MLIR_ADDRESSOF if !op.is_unused() => field::global_name,
+        memref::GET_GLOBAL if !op.is_unused() => field::name,
         _ => return None,
     };
     op.attr(field)?.as_flat_symbol_ref()
@@ -95,14 +99,15 @@ struct Sizes(FxHashMap<Type, u64>);
 impl Sizes {
     fn declared_by(&mut self, op: Op) -> u64 {
         let is_shared = |ty: &Type| {
-            address_space_of(*ty) == Some("workgroup") || ty.memory_space().and_then(Attr::as_i64) == Some(SHARED_SPACE)
+            address_space_of(*ty) == Some(AddressSpace::Workgroup)
+                || ty.memory_space().and_then(Attr::as_i64) == Some(SHARED_SPACE)
         };
         let ty = match op.kind() {
             gpu::FUNC => {
                 return sum(attribution::workgroup(op).filter(|it| !it.is_unused()).map(|it| self.of(it.ty())));
             }
-            llvm::MLIR_GLOBAL if op.int("addr_space") == Some(SHARED_SPACE) => op.type_attr("global_type"),
-            memref::GLOBAL => op.type_attr("type").filter(is_shared),
+            llvm::MLIR_GLOBAL if op.int(field::addr_space) == Some(SHARED_SPACE) => op.type_attr(field::global_type),
+            memref::GLOBAL => op.type_attr(field::r#type).filter(is_shared),
             _ => None,
         };
         ty.map_or(0, |ty| self.of(ty))

@@ -6,15 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Manager, Pipeline, one_step};
 use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
-use crate::spec::{attrs, ops};
+use crate::spec::ops::gpu::Module;
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field, ops};
 use crate::target::amd::block_limits::BlockLimits;
-use crate::target::chips::Chip;
 use crate::target::serialize::{SerializeOptions, Serialized};
-use crate::target::{binary, llvm_ir};
+use crate::target::{backend, binary, llvm_ir};
 use crate::{lint, parallel};
-
-/// The steps of the one-step pipelines that a build takes by itself.
-const OWN_STEPS: [&str; 3] = ["rocdl-attach-target", "nvvm-attach-target", "gpu-module-to-binary"];
 
 pub struct Build<'a> {
     pub options: SerializeOptions,
@@ -62,7 +60,7 @@ impl Build<'_> {
         // Lowering repeats the warnings.
         Diagnostic::sort_out(lint::check_program(root), &mut Vec::new())?;
         let mut seen = FxHashSet::default();
-        let listed = gpu_modules(root).flat_map(|module| module.array("targets"));
+        let listed = gpu_modules(root).flat_map(|module| Module(module).targets());
         let targets: Vec<Attr> = listed.copied().filter(|&target| seen.insert(target)).collect();
         let (mut lowered, mut errors) = (Vec::new(), Vec::new());
         let outcomes = parallel::map(root.ir.threads, &targets, |&target| {
@@ -82,7 +80,7 @@ impl Build<'_> {
         (self.progress)(0, tasks.len());
         let outcomes = parallel::map(root.ir.threads, &tasks, |&(lowered, (module, llvm_ir))| {
             let (module, mut warnings) = (lowered.ir.op(*module), Vec::new());
-            let target = module.array("targets").first().copied().unwrap_or(lowered.target);
+            let target = Module(module).targets().first().copied().unwrap_or(lowered.target);
             let outcome = binary::compile(module, target, llvm_ir, &self.options, &mut warnings);
             (self.progress)(finished.fetch_add(1, Ordering::Relaxed) + 1, tasks.len());
             let unit =
@@ -101,10 +99,10 @@ impl Build<'_> {
     fn lower(&self, root: Op, target: Attr, warnings: &mut Vec<Diagnostic>) -> Result<Lowered> {
         let mut ir = root.ir.fork();
         for op in root.children() {
-            match op.is(ops::gpu::MODULE) && op.array("targets").contains(&target) {
+            match op.is(ops::gpu::MODULE) && Module(op).targets().contains(&target) {
                 true => {
-                    ir.set_attr(op.id, "targets", Attr::array(&[target]));
-                    ir.set_attr(op.id, "offloadingHandler", None);
+                    ir.set_attr(op.id, field::targets, Attr::array(&[target]));
+                    ir.set_attr(op.id, field::offloadingHandler, None);
                 }
                 false => ir.detach(op.id),
             }
@@ -129,10 +127,11 @@ impl Build<'_> {
         for module in gpu_modules(ir.op(root)).map(|module| module.id).collect::<Vec<_>>() {
             let op = ir.op(module);
             let object_for = |target: Attr| objects.get(&(name_of(op), target)).copied();
-            let own: Vec<Attr> = op.array("targets").iter().copied().filter_map(object_for).collect();
-            let selected = op.attr("offloadingHandler").and_then(|it| it.param("target").attr()).and_then(object_for);
-            if let Some(target) = selected.and_then(|object| object.param("target").attr()) {
-                ir.set_attr(module, "offloadingHandler", select_object(target));
+            let own: Vec<Attr> = Module(op).targets().iter().copied().filter_map(object_for).collect();
+            let selected =
+                Module(op).offloading_handler().and_then(|it| it.param(field::target).attr()).and_then(object_for);
+            if let Some(target) = selected.and_then(|object| object.param(field::target).attr()) {
+                ir.set_attr(module, field::offloadingHandler, select_object(target));
             }
             binary::replace_module(ir, module, &own);
         }
@@ -141,34 +140,20 @@ impl Build<'_> {
 
     /// With no target there is no device code left, and either vendor's pipeline does for the host.
     fn run_pipeline(&self, ir: &mut Ir, root: OpId, target: Option<Attr>, warnings: &mut Vec<Diagnostic>) -> Result {
-        let text = |target: Attr, name| target.param(name).text().map_or("", Name::as_str);
-        let bare = (one_step::KERNEL_BARE.name, if self.has_bare_kernels { "true" } else { "false" });
+        let bare = (one_step::KERNEL_BARE.0.name, if self.has_bare_kernels { "true" } else { "false" });
         let mut pipeline = Pipeline::new("builtin.module");
-        let added = match target {
-            None => pipeline.add("gpu-lower-to-rocdl-pipeline", &[bare]),
-            Some(target) if target.is(attrs::nvvm::TARGET) => {
-                pipeline.add("gpu-lower-to-nvvm-pipeline", &[("cubin-chip", text(target, "chip")), bare])
-            }
-            Some(target) if target.is(attrs::rocdl::TARGET) => {
-                let is_wave_64 = target.param("flags").attr().and_then(|flags| flags.get("wave64")).is_some();
-                let features = if is_wave_64 { "+wavefrontsize64" } else { text(target, "features") };
-                // An alias such as `tahiti` says nothing of the chip's generation.
-                let written = text(target, "chip");
-                let chip = Chip::named(written)
-                    .filter(|chip| chip.aliases.contains(&written))
-                    .map_or(written, |chip| chip.name);
-                pipeline.add("gpu-lower-to-rocdl-pipeline", &[("chip", chip), ("features", features), bare])
-            }
-            Some(target) => Err(format!("cannot compile for the target {target}")),
-        };
+        let steps = target
+            .map_or(Ok(("gpu-lower-to-rocdl-pipeline", Vec::new())), |it| Ok(backend::for_target(it)?.pipeline(it)));
+        let added = steps.and_then(|(name, options)| pipeline.add(name, &[&options[..], &[bare]].concat()));
         added.map_err(|message| ir.op(root).plain_error(message))?;
-        pipeline.remove(&OWN_STEPS);
+        // A build takes these steps by itself.
+        pipeline.remove(|name| name.ends_with("-attach-target") || name == "gpu-module-to-binary");
         Manager::default().run_quietly(&pipeline, ir, root, warnings)
     }
 }
 
 pub fn select_object(selector: Attr) -> Attr {
-    Attr::with_params(attrs::gpu::SELECT_OBJECT, &[("target", Param::Attr(selector))])
+    Attr::with_params(attrs::gpu::SELECT_OBJECT, &[(field::target, Param::Attr(selector))])
 }
 
 fn name_of(module: Op) -> Name {

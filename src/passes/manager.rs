@@ -2,10 +2,10 @@
 
 use super::pass::Run;
 use super::pipeline::Step;
-use super::shared;
-use super::{Options, Pass, PassContext, Pipeline};
+use super::{Options, Pass, PassContext, Pipeline, shared};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::verify::{verify, verify_around, verify_headers};
 
 #[derive(Clone, Copy)]

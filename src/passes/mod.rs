@@ -12,6 +12,7 @@ mod one_step;
 mod options;
 mod pass;
 mod pipeline;
+pub mod program;
 mod registry;
 mod shared;
 mod text;

@@ -4,105 +4,104 @@
 
 use super::attach_target::{check_abi, check_opt_level};
 use super::module_to_binary::check_format;
-use super::{Options, PassContext, PassOption, Pipeline};
-use crate::conversion::gpu::portable::{self, Subgroup};
+use super::pass::{Configured, Expand};
+use super::{PassContext, Pipeline};
+use crate::conversion::gpu::portable::{self};
 use crate::ir::{Op, Result, joined};
+use crate::passes::options::{Typed, flag, int, optional_flag, text, with_options};
 use crate::spec::ops::{builtin, gpu};
+use crate::spec::prelude::*;
+use crate::target::amd::AMDGCN;
+use crate::target::backend;
 use crate::target::chips::{Chip, Family, Resolved, feature_list};
+use crate::target::nvidia::NVPTX;
 
-pub const INDEX_BITS: PassOption = PassOption::int("index-bitwidth", 64, "The width of index on the device.");
-pub const OPT_LEVEL: PassOption =
-    PassOption::int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
-pub const HOST_BARE: PassOption =
-    PassOption::flag("host-bare-ptr-calling-convention", false, "Host functions take memrefs as single pointers.");
-pub const KERNEL_BARE: PassOption =
-    PassOption::flag("kernel-bare-ptr-calling-convention", false, "Kernels take memrefs as single pointers.");
+pub const INDEX_BITS: Typed<i64> = int("index-bitwidth", 64, "The width of index on the device.");
+pub const OPT_LEVEL: Typed<i64> = int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
+pub const HOST_BARE: Typed<bool> =
+    flag("host-bare-ptr-calling-convention", false, "Host functions take memrefs as single pointers.");
+pub const KERNEL_BARE: Typed<bool> =
+    flag("kernel-bare-ptr-calling-convention", false, "Kernels take memrefs as single pointers.");
 
-pub const ROCDL_OPTIONS: &[PassOption] = &[
-    PassOption::text("chip", "gfx900", "The chip, or a target ID.").checked(|chip| check_chip(chip, Family::Amdgcn)),
-    PassOption::text("triple", "amdgcn-amd-amdhsa", "The target triple."),
-    PassOption::text("features", "", "LLVM's features, separated by commas."),
-    PassOption::text("abi", "", "The code object's ABI, as for rocdl-attach-target.").checked(check_abi),
-    PassOption::flag("wave64", false, "If given, chooses between waves of 64 and of 32 on a chip that has both."),
-    PassOption::text("rocdl-cmd-options", "", "Options for LLVM."),
-    PassOption::text("binary-format", "fatbin", "What to make: llvm, isa or bin.").checked(check_format),
-    OPT_LEVEL,
-    INDEX_BITS,
-    HOST_BARE,
-    KERNEL_BARE,
-];
-
-pub fn rocdl(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
-    let (chip, mut features) = (options.text("chip"), options.text("features").to_owned());
-    if let Some(is_wide) =
-        options.given_flag("wave64").filter(|_| Chip::named(chip).is_some_and(|chip| chip.wave_sizes.len() > 1))
+pub const ROCDL: Configured<Expand> = with_options!(
+    cx,
+    [
+        chip = text("chip", "gfx900", "The chip, or a target ID.").checked(|chip| check_chip(chip, &AMDGCN)),
+        triple = text("triple", "amdgcn-amd-amdhsa", "The target triple."),
+        features = text("features", "", "LLVM's features, separated by commas."),
+        abi = text("abi", "", "The code object's ABI, as for rocdl-attach-target.").checked(check_abi),
+        wave64 =
+            optional_flag("wave64", false, "If given, chooses between waves of 64 and of 32 on a chip that has both."),
+        rocdl_cmd_options = text("rocdl-cmd-options", "", "Options for LLVM."),
+        binary_format = text("binary-format", "fatbin", "What to make: llvm, isa or bin.").checked(check_format),
+        opt_level = OPT_LEVEL,
+        index_bitwidth = INDEX_BITS,
+        host_bare = HOST_BARE,
+        kernel_bare = KERNEL_BARE
+    ],
     {
-        features =
-            joined(feature_list(&features).chain([if is_wide { "+wavefrontsize64" } else { "+wavefrontsize32" }]), ",");
+        let has_both = Chip::named(&chip).is_some_and(|chip| chip.wave_sizes.len() > 1);
+        let wave =
+            wave64.filter(|_| has_both).map(|is_wide| if is_wide { "+wavefrontsize64" } else { "+wavefrontsize32" });
+        let features = wave.map_or(features.clone(), |wave| joined(feature_list(&features).chain([wave]), ","));
+        prepare(cx.pipeline, &chip, &features)?;
+        let (index_bits, is_bare) = (index_bitwidth.to_string(), kernel_bare.to_string());
+        let conversion = [
+            ("chipset", &*chip),
+            ("runtime", "HIP"),
+            ("index-bitwidth", &index_bits),
+            ("use-bare-ptr-memref-call-conv", &is_bare),
+        ];
+        cx.pipeline.add("convert-gpu-to-rocdl", &conversion)?;
+        let level = opt_level.to_string();
+        let target = [("chip", &*chip), ("triple", &triple), ("features", &features), ("abi", &abi), ("O", &level)];
+        // On a chip with one size, the flag is checked against that.
+        let wave = wave64.map(|is_wide| ("wave64", if is_wide { "true" } else { "false" }));
+        cx.pipeline.add("rocdl-attach-target", &[&target[..], wave.as_slice()].concat())?;
+        finish(cx.pipeline, [host_bare, kernel_bare], &[("format", &binary_format), ("opts", &rocdl_cmd_options)])
     }
-    let features = features.as_str();
-    prepare(pipeline, chip, features)?;
-    let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
-    let conversion = [
-        ("chipset", chip),
-        ("runtime", "HIP"),
-        ("index-bitwidth", &index_bits),
-        ("use-bare-ptr-memref-call-conv", &is_bare),
-    ];
-    pipeline.add("convert-gpu-to-rocdl", &conversion)?;
-    let level = options.int(OPT_LEVEL.name).to_string();
-    let target = [
-        ("chip", chip),
-        ("triple", options.text("triple")),
-        ("features", features),
-        ("abi", options.text("abi")),
-        ("O", &level),
-    ];
-    // On a chip with one size, the flag is checked against that.
-    let wave = options.given_flag("wave64").map(|is_wide| ("wave64", if is_wide { "true" } else { "false" }));
-    pipeline.add("rocdl-attach-target", &[&target[..], wave.as_slice()].concat())?;
-    finish(pipeline, options, &[("format", options.text("binary-format")), ("opts", options.text("rocdl-cmd-options"))])
-}
+);
 
-pub const NVVM_OPTIONS: &[PassOption] = &[
-    PassOption::text("cubin-chip", "sm_50", "The chip.").checked(|chip| check_chip(chip, Family::Nvptx)),
-    PassOption::text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
-    PassOption::text(
-        "cubin-features",
-        "",
-        "LLVM's features. Without a `+ptx`, the oldest version that suits is taken.",
-    ),
-    PassOption::text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin.").checked(check_format),
-    PassOption::text("ptxas-cmd-options", "", "Arguments for ptxas."),
-    PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
-    OPT_LEVEL,
-    INDEX_BITS,
-    HOST_BARE,
-    KERNEL_BARE,
-];
-
-pub fn nvvm(options: &Options, pipeline: &mut Pipeline) -> Result<(), String> {
-    let [chip, triple, features] = ["cubin-chip", "cubin-triple", "cubin-features"].map(|name| options.text(name));
-    // Before outlining, so that no kernel has a parameter of an nvgpu type.
-    pipeline.add("convert-nvgpu-to-nvvm", &[])?;
-    prepare(pipeline, chip, features)?;
-    let (index_bits, is_bare) = (options.int(INDEX_BITS.name).to_string(), options.flag(KERNEL_BARE.name).to_string());
-    pipeline
-        .add("convert-gpu-to-nvvm", &[("index-bitwidth", &index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)])?;
-    let (level, ptxas) = (options.int(OPT_LEVEL.name).to_string(), options.text("ptxas-cmd-options"));
-    let target =
-        [("chip", chip), ("triple", triple), ("features", features), ("O", &level), ("ptxas-cmd-options", ptxas)];
-    pipeline.add("nvvm-attach-target", &target)?;
-    pipeline.add("convert-nvvm-to-llvm", &[])?;
-    finish(pipeline, options, &[("format", options.text("cubin-format"))])
-}
-
-fn check_chip(chip: &str, family: Family) -> Result<(), String> {
-    match Resolved::new(chip, "").map_err(|fault| fault.to_string())?.chip.family {
-        own if own == family => Ok(()),
-        Family::R600 => Err(format!("'{chip}' is of the r600 family, which has no code objects")),
-        _ => Err(format!("'{chip}' is no {} chip", family.vendor())),
+pub const NVVM: Configured<Expand> = with_options!(
+    cx,
+    [
+        cubin_chip = text("cubin-chip", "sm_50", "The chip.").checked(|chip| check_chip(chip, &NVPTX)),
+        cubin_triple = text("cubin-triple", "nvptx64-nvidia-cuda", "The target triple."),
+        cubin_features =
+            text("cubin-features", "", "LLVM's features. Without a `+ptx`, the oldest version that suits is taken.",),
+        cubin_format = text("cubin-format", "fatbin", "What to make: llvm, isa, bin or fatbin.").checked(check_format),
+        ptxas_cmd_options = text("ptxas-cmd-options", "", "Arguments for ptxas."),
+        _ = flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+        opt_level = OPT_LEVEL,
+        index_bitwidth = INDEX_BITS,
+        host_bare = HOST_BARE,
+        kernel_bare = KERNEL_BARE
+    ],
+    {
+        // Before outlining, so that no kernel has a parameter of an nvgpu type.
+        cx.pipeline.add("convert-nvgpu-to-nvvm", &[])?;
+        prepare(cx.pipeline, &cubin_chip, &cubin_features)?;
+        let (index_bits, is_bare) = (index_bitwidth.to_string(), kernel_bare.to_string());
+        let conversion = [("index-bitwidth", &*index_bits), ("use-bare-ptr-memref-call-conv", &is_bare)];
+        cx.pipeline.add("convert-gpu-to-nvvm", &conversion)?;
+        let level = opt_level.to_string();
+        let target = [
+            ("chip", &*cubin_chip),
+            ("triple", &cubin_triple),
+            ("features", &cubin_features),
+            ("O", &level),
+            ("ptxas-cmd-options", &ptxas_cmd_options),
+        ];
+        cx.pipeline.add("nvvm-attach-target", &target)?;
+        cx.pipeline.add("convert-nvvm-to-llvm", &[])?;
+        finish(cx.pipeline, [host_bare, kernel_bare], &[("format", &cubin_format)])
     }
+);
+
+fn check_chip(name: &str, family: &Family) -> Result<(), String> {
+    let chip = Resolved::new(name, "").map_err(|fault| fault.to_string())?.chip;
+    backend::for_chip(chip).map_err(|why| why.replace(chip.name, name))?;
+    if chip.family == family { Ok(()) } else { Err(format!("'{name}' is no {} chip", family.vendor)) }
 }
 
 pub const OUTLINING: [&str; 2] = ["gpu-offload-parallel-loops", "gpu-kernel-outlining"];
@@ -119,8 +118,8 @@ fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), St
 }
 
 /// Lowers the host and compiles. `binary` holds the options of `gpu-module-to-binary`.
-fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -> Result<(), String> {
-    let [host, kernels] = [HOST_BARE, KERNEL_BARE].map(|option| options.flag(option.name).to_string());
+fn finish(pipeline: &mut Pipeline, bare: [bool; 2], binary: &[(&str, &str)]) -> Result<(), String> {
+    let [host, kernels] = bare.map(|is_bare| is_bare.to_string());
     pipeline.add(
         "gpu-to-llvm",
         &[
@@ -134,21 +133,11 @@ fn finish(pipeline: &mut Pipeline, options: &Options, binary: &[(&str, &str)]) -
     pipeline.add("gpu-module-to-binary", binary)
 }
 
-pub fn expand_portable_ops(cx: &mut PassContext) -> Result {
-    let subgroup = subgroup_of(cx.options.text("chip"), cx.options.text("features"));
-    portable::expand(cx.ir, cx.op, subgroup.map_err(|message| cx.ir.op(cx.op).plain_error(message))?)
-}
-
-fn subgroup_of(chip: &str, features: &str) -> Result<Subgroup, String> {
-    let target = Resolved::new(chip, features).map_err(|fault| fault.to_string())?;
-    // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
-    let (size, shuffle_width) = (target.wave_size.into(), target.chip.wave_sizes[0].into());
-    Ok(Subgroup {
-        is_amd: target.chip.family != Family::Nvptx,
-        size,
-        shuffle_width,
-        fp8_chipset: target.has("fp8-conversion-insts").then(|| target.chip.chipset()),
-    })
+pub fn expand_portable_ops(cx: &mut PassContext, chip: &str, features: &str) -> Result {
+    let error = |message: String| cx.ir.op(cx.op).plain_error(message);
+    let target = Resolved::new(chip, features).map_err(|fault| error(fault.to_string()))?;
+    let subgroup = backend::for_chip(target.chip).map_err(error)?.subgroup(&target);
+    portable::expand(cx.ir, cx.op, subgroup)
 }
 
 /// A cast that is left is the mark of some other op that is, so that op is reported first.

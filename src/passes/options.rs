@@ -2,8 +2,14 @@
 
 use std::fmt;
 
+use crate::spec::cases::Case;
+
 type Check = fn(&str) -> Result<(), String>;
 
+/// Its values are read as a `T`.
+pub struct Typed<T>(pub PassOption, fn(&Options, usize) -> T);
+
+#[derive(Clone, Copy)]
 pub struct PassOption {
     pub name: &'static str,
     pub help: &'static str,
@@ -17,7 +23,7 @@ enum Kind {
     Int(i64),
     Unsigned(u32),
     Text(&'static str),
-    Choice(&'static [&'static str]),
+    Choice(fn() -> Vec<&'static str>),
     List,
 }
 
@@ -29,48 +35,78 @@ enum OptionValue {
     List(Vec<String>),
 }
 
-impl PassOption {
-    const fn new(name: &'static str, kind: Kind, help: &'static str) -> PassOption {
-        PassOption { name, help, kind, check: None }
-    }
+const fn typed<T>(name: &'static str, kind: Kind, help: &'static str, read: fn(&Options, usize) -> T) -> Typed<T> {
+    Typed(PassOption { name, help, kind, check: None }, read)
+}
 
-    pub const fn flag(name: &'static str, default: bool, help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::Flag(default), help)
-    }
+pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Typed<bool> {
+    typed(name, Kind::Flag(default), help, Options::flag)
+}
 
-    pub const fn int(name: &'static str, default: i64, help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::Int(default), help)
-    }
+/// A flag that has a meaning of its own when it is left out. `shown` is only what a printed pipeline then has.
+pub const fn optional_flag(name: &'static str, shown: bool, help: &'static str) -> Typed<Option<bool>> {
+    typed(name, Kind::Flag(shown), help, |options, index| options.given[index].then(|| options.flag(index)))
+}
 
-    pub const fn unsigned(name: &'static str, default: u32, help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::Unsigned(default), help)
-    }
+pub const fn int(name: &'static str, default: i64, help: &'static str) -> Typed<i64> {
+    typed(name, Kind::Int(default), help, Options::int)
+}
 
-    pub const fn text(name: &'static str, default: &'static str, help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::Text(default), help)
-    }
+pub const fn unsigned(name: &'static str, default: u32, help: &'static str) -> Typed<i64> {
+    typed(name, Kind::Unsigned(default), help, Options::int)
+}
 
-    /// One of some words, of which the first is the default.
-    pub const fn choice(name: &'static str, choices: &'static [&'static str], help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::Choice(choices), help)
-    }
+pub const fn text(name: &'static str, default: &'static str, help: &'static str) -> Typed<String> {
+    typed(name, Kind::Text(default), help, |options, index| options.text(index).to_owned())
+}
 
-    /// Texts separated by commas. Giving it again appends.
-    pub const fn list(name: &'static str, help: &'static str) -> PassOption {
-        PassOption::new(name, Kind::List, help)
-    }
+/// The first case is the default.
+pub const fn choice<E: Case>(name: &'static str, help: &'static str) -> Typed<E> {
+    let kind = Kind::Choice(|| E::CASES.iter().map(|case| case.1).collect());
+    typed(name, kind, help, |options, index| E::from_name(options.text(index)).unwrap_or(E::CASES[0].0))
+}
 
+/// Texts separated by commas. Giving it again appends.
+pub const fn list(name: &'static str, help: &'static str) -> Typed<Vec<String>> {
+    typed(name, Kind::List, help, |options, index| match &options.values[index] {
+        OptionValue::List(items) => items.clone(),
+        _ => Vec::new(),
+    })
+}
+
+impl<T> Typed<T> {
     /// Refuses a value, or an item of a list, while the pipeline is read, so that the error points at it.
-    pub const fn checked(self, check: Check) -> PassOption {
-        PassOption { check: Some(check), ..self }
+    pub const fn checked(self, check: Check) -> Typed<T> {
+        Typed(PassOption { check: Some(check), ..self.0 }, self.1)
     }
 
+    /// For [`with_options`] alone, which declares each option that it reads.
+    pub(super) fn read(self, options: &Options) -> T {
+        self.1(options, options.position(self.0.name).expect("the option is declared"))
+    }
+}
+
+/// Declares a pass's options and binds their values for its body: `with_options!(cx, [all = flag(...)], strip(cx, all))`.
+macro_rules! with_options {
+    ($cx:ident, [$($value:tt = $option:expr),* $(,)?], $body:expr) => {
+        $crate::passes::pass::Configured {
+            options: const { &[$($option.0),*] },
+            body: |$cx| {
+                $(let $value = $option.read($cx.options);)*
+                $body
+            },
+        }
+    };
+}
+pub(super) use with_options;
+
+impl PassOption {
     pub(super) fn is_list(&self) -> bool {
         matches!(self.kind, Kind::List)
     }
 
-    pub(super) fn choices(&self) -> &'static [&'static str] {
-        if let Kind::Choice(choices) = self.kind { choices } else { &[] }
+    pub(super) fn choices(&self) -> Vec<&'static str> {
+        if let Kind::Choice(choices) = self.kind { choices() } else { Vec::new() }
     }
 
     /// What a value looks like, for help.
@@ -80,7 +116,7 @@ impl PassOption {
             Kind::Int(_) => "int".into(),
             Kind::Unsigned(_) => "uint".into(),
             Kind::Text(_) => "string".into(),
-            Kind::Choice(choices) => choices.join("|"),
+            Kind::Choice(choices) => choices().join("|"),
             Kind::List => "list".into(),
         }
     }
@@ -95,7 +131,7 @@ impl PassOption {
             Kind::Int(value) => OptionValue::Int(value),
             Kind::Unsigned(value) => OptionValue::Int(value.into()),
             Kind::Text(text) => OptionValue::Text(text.into()),
-            Kind::Choice(choices) => OptionValue::Text(choices[0].into()),
+            Kind::Choice(choices) => OptionValue::Text(choices()[0].into()),
             Kind::List => OptionValue::List(Vec::new()),
         }
     }
@@ -109,8 +145,8 @@ impl PassOption {
                 let value = integer().filter(|&value| u32::try_from(value).is_ok());
                 OptionValue::Int(value.ok_or(format!("'{text}' value invalid for uint argument!"))?)
             }
-            Kind::Choice(choices) if !choices.contains(&text) => {
-                return Err(format!("Cannot find option named '{text}'! It must be one of {}", choices.join(", ")));
+            Kind::Choice(choices) if !choices().contains(&text) => {
+                return Err(format!("Cannot find option named '{text}'! It must be one of {}", choices().join(", ")));
             }
             Kind::Text(_) | Kind::Choice(_) => OptionValue::Text(text.into()),
             Kind::List => OptionValue::List(vec![text.into()]),
@@ -129,7 +165,7 @@ pub fn parse_flag(text: &str) -> Result<bool, String> {
     }
 }
 
-/// The value of each option of one pass. Reading an option that the pass does not declare so is a bug, and panics.
+/// The value of each option of one pass.
 #[derive(Clone)]
 pub struct Options {
     declared: &'static [PassOption],
@@ -162,35 +198,16 @@ impl Options {
         self.declared.iter().position(|option| option.name == name)
     }
 
-    fn value(&self, name: &str) -> Option<&OptionValue> {
-        self.position(name).map(|index| &self.values[index])
+    fn flag(&self, index: usize) -> bool {
+        matches!(self.values[index], OptionValue::Flag(true))
     }
 
-    pub fn flag(&self, name: &str) -> bool {
-        let Some(&OptionValue::Flag(value)) = self.value(name) else { panic!("no flag option '{name}'") };
-        value
+    fn int(&self, index: usize) -> i64 {
+        if let OptionValue::Int(value) = self.values[index] { value } else { 0 }
     }
 
-    /// A flag that has a meaning of its own when it is left out.
-    pub fn given_flag(&self, name: &str) -> Option<bool> {
-        self.position(name).filter(|&index| self.given[index]).map(|_| self.flag(name))
-    }
-
-    /// An `int` or `unsigned` option.
-    pub fn int(&self, name: &str) -> i64 {
-        let Some(&OptionValue::Int(value)) = self.value(name) else { panic!("no integer option '{name}'") };
-        value
-    }
-
-    /// A `text` or `choice` option.
-    pub fn text(&self, name: &str) -> &str {
-        let Some(OptionValue::Text(text)) = self.value(name) else { panic!("no text option '{name}'") };
-        text
-    }
-
-    pub fn list(&self, name: &str) -> &[String] {
-        let Some(OptionValue::List(items)) = self.value(name) else { panic!("no list option '{name}'") };
-        items
+    fn text(&self, index: usize) -> &str {
+        if let OptionValue::Text(text) = &self.values[index] { text } else { "" }
     }
 }
 

@@ -20,7 +20,19 @@ pub struct Pass {
 }
 
 pub(super) type Run = fn(&mut PassContext) -> Result;
-type Expand = fn(&Options, &mut Pipeline) -> Result<(), String>;
+pub(super) type Expand = fn(&mut Expansion) -> Result<(), String>;
+
+/// What `with_options!` makes.
+pub struct Configured<F> {
+    pub(super) options: &'static [PassOption],
+    pub(super) body: F,
+}
+
+/// A named pipeline, while it adds its passes.
+pub struct Expansion<'a> {
+    pub(super) options: &'a Options,
+    pub pipeline: &'a mut Pipeline,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Body {
@@ -38,8 +50,17 @@ impl Pass {
     }
 
     /// A name for the passes that `expand` adds.
-    pub const fn pipeline(name: &'static str, summary: &'static str, expand: Expand) -> Pass {
-        Pass::of(name, name, summary, Body::Expand(expand))
+    pub const fn pipeline(name: &'static str, summary: &'static str, expand: Configured<Expand>) -> Pass {
+        Pass { options: expand.options, ..Pass::of(name, name, summary, Body::Expand(expand.body)) }
+    }
+
+    pub const fn configured(
+        name: &'static str,
+        title: &'static str,
+        summary: &'static str,
+        run: Configured<Run>,
+    ) -> Pass {
+        Pass { options: run.options, ..Pass::new(name, title, summary, run.body) }
     }
 
     pub const fn on(self, anchor: &'static str) -> Pass {
@@ -54,10 +75,6 @@ impl Pass {
         Pass { keeps_bodies: true, ..self }
     }
 
-    pub const fn with(self, options: &'static [PassOption]) -> Pass {
-        Pass { options, ..self }
-    }
-
     pub fn is_pipeline(&self) -> bool {
         matches!(self.body, Body::Expand(_))
     }
@@ -67,7 +84,7 @@ impl Pass {
 pub struct PassContext<'a> {
     pub ir: &'a mut Ir,
     pub op: OpId,
-    pub options: &'a Options,
+    pub(super) options: &'a Options,
     /// Warnings and remarks, reported when the pass ends. An error is returned instead.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) manager: Manager,

@@ -55,9 +55,9 @@ impl Pipeline {
         self.push(pass, values)
     }
 
-    /// Takes out the passes of these names, apart from those in nested pipelines.
-    pub fn remove(&mut self, names: &[&str]) {
-        self.steps.retain(|step| !matches!(step, Step::Pass(pass, ..) if names.contains(&pass.name)));
+    /// Takes out passes by name, apart from those in nested pipelines.
+    pub fn remove(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        self.steps.retain(|step| !matches!(step, Step::Pass(pass, ..) if is_chosen(pass.name)));
     }
 
     /// Appends a pipeline for the ops of one name that stand directly inside, and returns it to be filled.
@@ -74,7 +74,7 @@ impl Pipeline {
         };
         match pass.body {
             Body::Run(run) => pipeline.steps.push(Step::Pass(pass, run, options)),
-            Body::Expand(expand) => expand(&options, pipeline)?,
+            Body::Expand(expand) => expand(&mut super::pass::Expansion { options: &options, pipeline })?,
         }
         Ok(())
     }

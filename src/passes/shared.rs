@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::ir::{Ir, OpId};
 use crate::parallel;
+use crate::spec::prelude::*;
 
 /// Bounds the memory of the forks.
 const MOST_COPIED_OPS: usize = 4 << 20;

@@ -7,6 +7,7 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 use super::pipeline::{ANY, unknown_pass};
 use super::{Options, Pass, Pipeline};
 use crate::ir::{Diagnostic, DialectSet, Result, Source, Span};
+use crate::spec::prelude::*;
 
 lalrpop_mod!(
     #[allow(clippy::all)]
@@ -206,9 +207,9 @@ impl Text<'_> {
                 false => vec![value],
             };
             for item in items {
-                options.set(name, self.at(item)).map_err(|why| {
-                    Diagnostic::error(item, why).suggesting(self.at(item), option.choices().iter().copied())
-                })?;
+                options
+                    .set(name, self.at(item))
+                    .map_err(|why| Diagnostic::error(item, why).suggesting(self.at(item), option.choices()))?;
             }
         }
         Ok(options)

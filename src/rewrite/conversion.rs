@@ -9,7 +9,9 @@ use super::deferred::{Change, Deferred};
 use super::pattern::{Index, Rewrite, Row};
 use super::{Fold, Matched, Patterns, Rewriter};
 use crate::ir::{Ir, Op, OpId, Region, Result, Type, ValueId};
-use crate::spec::{Field, OpDef};
+use crate::rewrite::ConstantOp;
+use crate::spec::prelude::*;
+use crate::spec::{Field, FieldName, OpDef};
 
 pub trait TypeConverter {
     fn convert(&self, ty: Type) -> Option<Type>;
@@ -49,18 +51,18 @@ pub struct Match<'a, C> {
 
 impl<C> Match<'_, C> {
     /// Panics if the op has no such operands.
-    pub fn group(&self, name: &str) -> &[ValueId] {
+    pub fn group(&self, name: FieldName) -> &[ValueId] {
         match self.def.field(name) {
             Some(Field::Operands(index)) => &self.operands[self.groups[index].clone()],
             _ => panic!("'{}' has no operands '{name}'", self.def.name),
         }
     }
 
-    pub fn operand(&self, name: &str) -> ValueId {
+    pub fn operand(&self, name: FieldName) -> ValueId {
         self.group(name)[0]
     }
 
-    pub fn optional(&self, name: &str) -> Option<ValueId> {
+    pub fn optional(&self, name: FieldName) -> Option<ValueId> {
         self.group(name).first().copied()
     }
 }

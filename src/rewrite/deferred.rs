@@ -10,6 +10,7 @@ use crate::ir::{
     BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, Region, RegionId, Result, Type, Value, ValueId,
 };
 use crate::spec::ops;
+use crate::spec::prelude::*;
 use crate::verify::Dominance;
 
 type ValueList = SmallVec<[ValueId; 2]>;

@@ -1,10 +1,12 @@
 //! Folding: an op's result as a constant or as a value that already exists, found without making any op.
 
+use easy_ext::ext;
 use smallvec::SmallVec;
 
 use super::Rewriter;
 use crate::ir::{Attr, Ir, Op, OpId, OpState, Type, Value, ValueId};
-use crate::spec::{DialectDef, Trait};
+use crate::spec::prelude::*;
+use crate::spec::{DialectDef, FieldName, Trait};
 
 /// `None` where nothing folds.
 pub type Folded = Option<Fold>;
@@ -60,14 +62,15 @@ impl Folder<'_> {
     }
 
     /// The same for a group of operands.
-    pub fn constants_of(&self, group: &str) -> &[Option<Attr>] {
+    pub fn constants_of(&self, group: FieldName) -> &[Option<Attr>] {
         &self.constants[self.op().group_range(group)]
     }
 }
 
-impl Op<'_> {
+#[ext(ConstantOp)]
+pub impl Op<'_> {
     #[inline]
-    pub(super) fn can_fold(self) -> bool {
+    fn can_fold(self) -> bool {
         let def = self.def();
         (def.fold.is_some() || def.has(Trait::Commutative) || def.has(Trait::Idempotent)) && !def.has(Trait::Constant)
     }
@@ -75,7 +78,7 @@ impl Op<'_> {
     /// The value of an op with the trait `constant`: its first inherent attribute, or the attribute that
     /// `data constant_value(#dialect.name)` names. With `data is_zero`, a builtin type has its own zero.
     #[inline]
-    pub fn constant(self) -> Option<Attr> {
+    fn constant(self) -> Option<Attr> {
         if self.has(Trait::Constant) { self.constant_value() } else { None }
     }
 
@@ -105,14 +108,15 @@ fn builtin_zero(ty: Type) -> Option<Attr> {
     }
 }
 
-impl Value<'_> {
+#[ext(ConstantValue)]
+pub impl Value<'_> {
     #[inline]
-    pub fn constant(self) -> Option<Attr> {
+    fn constant(self) -> Option<Attr> {
         self.defining_op()?.constant()
     }
 
     /// The value of a scalar integer or index constant, sign-extended.
-    pub fn constant_int(self) -> Option<i64> {
+    fn constant_int(self) -> Option<i64> {
         self.constant()?.as_i64()
     }
 }

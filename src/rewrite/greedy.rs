@@ -8,16 +8,14 @@ use super::fold::fold;
 use super::op_set::OpSet;
 use super::{Fold, Patterns, Rewriter, merge, simplify};
 use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, Region, RegionId, Result, Type};
+use crate::rewrite::ConstantOp;
 use crate::spec::Trait;
+use crate::spec::cases::choice;
+use crate::spec::prelude::*;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RegionSimplification {
-    Disabled,
-    /// Removes unreachable blocks, dead ops and dead block arguments.
-    Normal,
-    /// Also merges identical blocks and drops arguments that are always one value.
-    Aggressive,
-}
+// Normal removes unreachable blocks, dead ops and dead block arguments. Aggressive also merges identical blocks, and
+// drops arguments that are always one value.
+choice!(RegionSimplification Normal "normal", Disabled "disabled", Aggressive "aggressive");
 
 /// The default is what MLIR's passes other than `canonicalize` use.
 #[derive(Clone, Copy)]
@@ -173,7 +171,7 @@ impl Greedy {
         let mut changed = simplify::erase_unreachable_blocks(rewriter, branching);
         let before = rewriter.ir.revision();
         changed |= self.drain(rewriter, patterns);
-        if self.regions >= RegionSimplification::Normal {
+        if self.regions != RegionSimplification::Disabled {
             changed |= rewriter.ir.revision() != before && simplify::erase_unreachable_blocks(rewriter, branching);
             changed |= simplify::erase_dead_code(rewriter, branching);
         }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Rewriter;
 use super::simplify::{Branching, erase_arguments, has_known_branches};
 use crate::ir::{Block, BlockId, Ir, Op, OpId, RegionId, Value, ValueId};
+use crate::spec::prelude::*;
 
 /// An operand, by the position of its op in the block and its own in the op.
 type Slot = (usize, usize);

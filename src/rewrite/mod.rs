@@ -19,6 +19,7 @@ mod symbols;
 
 pub use casts::reconcile_casts;
 pub use conversion::{Conversion, ConversionPattern, Legality, Match, TypeConverter};
+pub use fold::{ConstantOp, ConstantValue};
 pub use fold::{Fold, Folded, Folder};
 pub use greedy::{Greedy, RegionSimplification};
 pub use pattern::{Matched, Pattern, Patterns};

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Rewriter;
 use crate::ir::{OpId, OpKind};
 use crate::spec::OpDef;
+use crate::spec::prelude::*;
 
 /// `Some` if the pattern changed the IR. In the greedy driver, one that declines must not have.
 pub type Matched = Option<()>;

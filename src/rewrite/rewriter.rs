@@ -6,6 +6,7 @@ use super::deferred::{Change, Deferred};
 use super::greedy::Worklist;
 use super::symbols::SymbolIndex;
 use crate::ir::{Diagnostic, Ir, Loc, Mapping, Op, OpId, OpKind, OpState, Place, Result, Type, Use, Value, ValueId};
+use crate::spec::prelude::*;
 
 pub struct Rewriter<'a> {
     /// Changes made directly are not seen by the driver; see [`Rewriter::modify`].

@@ -6,6 +6,8 @@ use smallvec::{SmallVec, smallvec};
 use super::Rewriter;
 use super::op_set::OpSet;
 use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Use, Value, ValueId};
+use crate::spec::prelude::*;
+use crate::verify::RegionKind;
 
 /// A region and all inside it that have several blocks.
 fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {

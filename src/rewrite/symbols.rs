@@ -4,8 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
 use crate::ir::{Attr, Name, Op, OpId};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
-const KEYS: [&str; 2] = ["sym_name", "value"];
+const KEYS: [FieldName; 2] = [field::sym_name, field::value];
 
 /// Knows the ops that stood in a module when it was first asked about, and those made in it since.
 #[derive(Default)]
@@ -23,7 +25,7 @@ impl SymbolIndex {
     fn add(&mut self, op: Op) {
         let module = op.parent().filter(|parent| self.modules.contains(&parent.id));
         let Some(module) = module.filter(|_| op.symbol_name().is_some()) else { return };
-        for attr in KEYS.iter().filter_map(|key| op.attr(key)) {
+        for attr in KEYS.iter().filter_map(|key| op.attr(*key)) {
             self.symbols.entry((module.id, attr)).or_default().push(op.id);
         }
     }
@@ -41,7 +43,7 @@ impl SymbolIndex {
 
 impl Rewriter<'_> {
     /// A symbol of the module that has this `sym_name` or `value`, and passes a test.
-    pub fn symbol_with(&mut self, module: OpId, key: &str, attr: Attr, test: impl Fn(Op) -> bool) -> Option<OpId> {
+    pub fn symbol_with(&mut self, module: OpId, key: FieldName, attr: Attr, test: impl Fn(Op) -> bool) -> Option<OpId> {
         self.symbols.update(self.ir.op(module));
         let candidates = self.symbols.symbols.get(&(module, attr))?.iter().rev().map(|&op| self.ir.op(op));
         let mut present = candidates.filter(|op| op.parent().is_some_and(|parent| parent.id == module));
@@ -49,7 +51,7 @@ impl Rewriter<'_> {
     }
 
     pub fn symbol_named(&mut self, module: OpId, name: Name) -> Option<OpId> {
-        self.symbol_with(module, "sym_name", Attr::string(name), |_| true)
+        self.symbol_with(module, field::sym_name, Attr::string(name), |_| true)
     }
 
     /// The first of `prefix0`, `prefix1`, ... that no op of the module has.

@@ -1,16 +1,18 @@
-//! Reading an op through its definition: fields by name, traits, and errors that name it.
+//! Reading an op through its definition: fields, traits, and errors that name it.
 //!
 //! Naming a field that the op does not have is a bug and panics, except for attributes.
 
 use std::fmt::Display;
 use std::ops::Range;
 
+use easy_ext::ext;
 use smallvec::SmallVec;
 
-use super::Readable;
+use super::cases::Case;
 use super::op::Extent;
-use super::{Field, Form, OpDef, Repeat, Trait, ValueField};
+use super::{Field, FieldName, Form, OpDef, Readable, Repeat, Trait, ValueField, field};
 use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Type, Value, Values};
+use crate::spec::prelude::*;
 
 fn segment(sizes: &[i64], index: usize) -> Range<usize> {
     let start = sizes.iter().take(index).map(|&size| size.max(0) as usize).sum();
@@ -42,48 +44,49 @@ fn equal_share(fields: &[ValueField], index: usize, total: usize) -> Range<usize
 }
 
 /// What the op is.
-impl<'a> Op<'a> {
+#[ext(Described)]
+pub impl<'a> Op<'a> {
     #[inline]
-    pub fn def(self) -> &'static OpDef {
+    fn def(self) -> &'static OpDef {
         OpDef::of(self.kind())
     }
 
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         self.def().name
     }
 
     #[inline]
-    pub fn dialect(self) -> &'static str {
+    fn dialect(self) -> &'static str {
         self.def().dialect
     }
 
     #[inline]
-    pub fn has(self, wanted: Trait) -> bool {
+    fn has(self, wanted: Trait) -> bool {
         self.def().has(wanted)
     }
 
     /// A field, for code that serves several kinds of op. Code about one kind uses its view.
-#[inline]
-pub fn get<T: Readable<'a>>(self, name: FieldName) -> T {
-    T::read(self, name)
-}
+    #[inline]
+    fn get<T: Readable<'a>>(self, name: FieldName) -> T {
+        T::read(self, name)
+    }
 
-/// The nearest op of a kind around this one.
-    pub fn enclosing(self, kind: OpKind) -> Option<Op<'a>> {
+    /// The nearest op of a kind around this one.
+    fn enclosing(self, kind: OpKind) -> Option<Op<'a>> {
         self.ancestors().find(|op| op.is(kind))
     }
 
-    pub fn is_stand_in(self) -> bool {
+    fn is_stand_in(self) -> bool {
         !self.def().is_registered() && self.is(OpDef::stand_in().kind)
     }
 
     /// "'name' op message", at the op.
-    pub fn error(self, message: impl Display) -> Diagnostic {
+    fn error(self, message: impl Display) -> Diagnostic {
         self.plain_error(format!("'{}' op {message}", self.name()))
     }
 
     /// The message alone, at the op.
-    pub fn plain_error(self, message: impl Into<String>) -> Diagnostic {
+    fn plain_error(self, message: impl Into<String>) -> Diagnostic {
         let mut error = Diagnostic::error(self.loc(), message);
         error.op = Some(self.id);
         error
@@ -91,71 +94,81 @@ pub fn get<T: Readable<'a>>(self, name: FieldName) -> T {
 }
 
 /// Attributes.
-impl Op<'_> {
+#[ext(Attributes)]
+pub impl Op<'_> {
     /// An inherent attribute, or else a discardable one.
     #[inline(always)]
-    pub fn attr(self, name: &str) -> Option<Attr> {
+    fn attr(self, name: FieldName) -> Option<Attr> {
         match self.def().slot(name) {
             Some(slot) => self.properties()[slot],
-            None => self.discardable_attr(name),
+            None => self.discardable_attr(name.text()),
         }
     }
 
     #[inline]
-    pub fn attr_or_default(self, name: &str) -> Option<Attr> {
+    fn attr_or_default(self, name: FieldName) -> Option<Attr> {
         match self.def().slot(name) {
             Some(slot) => self.properties()[slot].or(self.def().attrs[slot].default),
-            None => self.discardable_attr(name),
+            None => self.discardable_attr(name.text()),
         }
     }
 
     /// Whether a unit attribute is there, or a boolean one is true.
-    pub fn flag(self, name: &str) -> bool {
+    fn flag(self, name: FieldName) -> bool {
         self.attr_or_default(name).is_some_and(|attr| attr.as_bool() != Some(false))
     }
 
-    pub fn int(self, name: &str) -> Option<i64> {
+    fn int(self, name: FieldName) -> Option<i64> {
         self.attr_or_default(name)?.as_i64()
     }
 
     /// A dense integer array; empty when absent.
-    pub fn ints(self, name: &str) -> &'static [i64] {
+    fn ints(self, name: FieldName) -> &'static [i64] {
         self.attr(name).and_then(Attr::as_ints).unwrap_or_default()
     }
 
     /// An array attribute; empty when absent.
-    pub fn array(self, name: &str) -> &'static [Attr] {
+    fn array(self, name: FieldName) -> &'static [Attr] {
         self.attr(name).and_then(Attr::as_array).unwrap_or_default()
     }
 
-    pub fn string(self, name: &str) -> Option<Name> {
+    fn string(self, name: FieldName) -> Option<Name> {
         self.attr_or_default(name)?.as_string()
     }
 
     /// The type that a type attribute holds.
-    pub fn type_attr(self, name: &str) -> Option<Type> {
+    fn type_attr(self, name: FieldName) -> Option<Type> {
         self.attr(name)?.as_type()
     }
 
     /// The value of an enum attribute, bare or not.
-    pub fn enum_value(self, name: &str) -> Option<i64> {
+    fn enum_value(self, name: FieldName) -> Option<i64> {
         self.attr_or_default(name)?.enum_value()
     }
 
-    /// The case of an enum attribute, bare or not.
-    pub fn enum_case(self, name: &str) -> Option<&'static str> {
+    fn case<E: Case>(self, name: FieldName) -> Option<E> {
+        self.get(name)
+    }
+
+    /// The spelling of an enum attribute's case, for printing; empty where it is absent.
+    fn case_name(self, name: FieldName) -> &'static str {
+        self.enum_case(name).unwrap_or_default()
+    }
+
+    /// The spelling of an enum attribute's case, bare or not.
+    fn enum_case(self, name: FieldName) -> Option<&'static str> {
         match self.def().slot(name).map(|slot| self.def().attrs[slot].constraint.form()) {
             Some(Form::Enum(def)) => def.case(self.enum_value(name)?),
             _ => self.attr_or_default(name)?.enum_case(),
         }
     }
 
-    pub fn symbol_name(self) -> Option<Name> {
-        self.attr("sym_name")?.as_string()
+    fn symbol_name(self) -> Option<Name> {
+        self.attr(field::sym_name)?.as_string()
     }
 
     /// The inherent attributes that are set, sorted by name.
-    pub fn inherent_attrs(self) -> impl Iterator<Item = NamedAttr> + Clone {
+    fn inherent_attrs(self) -> impl Iterator<Item = NamedAttr> + Clone {
         let def = self.def();
         def.sorted_slots
             .iter()
@@ -163,7 +176,7 @@ impl Op<'_> {
     }
 
     /// What MLIR calls the op's attributes: the discardable and the inherent, but not the `properties`. Sorted by name.
-    pub fn all_attrs(self) -> SmallVec<[NamedAttr; 8]> {
+    fn all_attrs(self) -> SmallVec<[NamedAttr; 8]> {
         let (def, properties, discardable) = (self.def(), self.properties(), self.discardable_attrs());
         let mut all = SmallVec::<[NamedAttr; 8]>::new();
         for &slot in &def.sorted_slots {
@@ -180,10 +193,11 @@ impl Op<'_> {
 }
 
 /// Operands, results, regions and successors.
-impl<'a> Op<'a> {
+#[ext(Groups)]
+pub impl<'a> Op<'a> {
     /// Where a group lies among the operands or the results.
     #[inline]
-    pub fn range_of(self, field: Field) -> Range<usize> {
+    fn range_of(self, field: Field) -> Range<usize> {
         let def = self.def();
         let sizes = |slot: Option<usize>| self.properties()[slot?]?.as_ints();
         match field {
@@ -200,7 +214,7 @@ impl<'a> Op<'a> {
     }
 
     #[inline]
-    pub fn values_of(self, field: Field) -> Values<'a> {
+    fn values_of(self, field: Field) -> Values<'a> {
         let def = self.def();
         let (all, group) = match field {
             Field::Operands(index) => (self.operands(), &def.operands[index]),
@@ -212,32 +226,32 @@ impl<'a> Op<'a> {
         all.slice(if let Extent::At(position) = group.extent { position..position + 1 } else { self.range_of(field) })
     }
 
-    pub fn group_range(self, name: &str) -> Range<usize> {
+    fn group_range(self, name: FieldName) -> Range<usize> {
         self.range_of(self.def().known_field(name))
     }
 
     /// A group of operands or of results.
-    pub fn group(self, name: &str) -> Values<'a> {
+    fn group(self, name: FieldName) -> Values<'a> {
         self.values_of(self.def().known_field(name))
     }
 
     /// The one operand, or result, of a group.
-    pub fn operand_named(self, name: &str) -> Value<'a> {
+    fn operand_named(self, name: FieldName) -> Value<'a> {
         self.group(name).at(0)
     }
 
     /// An optional operand or result.
-    pub fn optional(self, name: &str) -> Option<Value<'a>> {
+    fn optional(self, name: FieldName) -> Option<Value<'a>> {
         self.group(name).first()
     }
 
     /// The type of the one operand or result of a group.
-    pub fn type_of(self, name: &str) -> Type {
+    fn type_of(self, name: FieldName) -> Type {
         self.operand_named(name).ty()
     }
 
     /// Where one part of a split group lies among the operands; for a group that is not split, all of it.
-    pub fn part_range(self, field: Field, part: usize) -> Range<usize> {
+    fn part_range(self, field: Field, part: usize) -> Range<usize> {
         let whole = self.range_of(field);
         let Some(slot) = self.def().value_field(field).and_then(|field| field.split_by) else { return whole };
         let part = segment(self.properties()[slot].and_then(Attr::as_ints).unwrap_or_default(), part);
@@ -245,32 +259,33 @@ impl<'a> Op<'a> {
     }
 
     /// One part of a split group.
-    pub fn subgroup(self, name: &str, part: usize) -> Values<'a> {
+    fn subgroup(self, name: FieldName, part: usize) -> Values<'a> {
         self.operands().slice(self.part_range(self.def().known_field(name), part))
     }
 
     /// The operands that become a successor's arguments; `None` where the definition does not say.
-    pub fn successor_range(self, successor: usize) -> Option<Range<usize>> {
+    fn successor_range(self, successor: usize) -> Option<Range<usize>> {
         let fields = &self.def().successors;
         let index = successor.min(fields.len().checked_sub(1)?);
         Some(self.part_range(Field::Operands(fields[index].operands?), successor - index))
     }
 
     /// Whether the branch may hand a value of this type to a successor.
-    pub fn can_pass(self, successor: usize, ty: Type) -> bool {
+    fn can_pass(self, successor: usize, ty: Type) -> bool {
         let def = self.def();
         let group = def.successors.get(successor).or(def.successors.last()).and_then(|field| field.operands);
         group.is_some_and(|group| def.operands[group].constraint.admits(ty))
     }
 
-    pub fn successor_operands(self, successor: usize) -> Values<'a> {
+    fn successor_operands(self, successor: usize) -> Values<'a> {
         self.operands().slice(self.successor_range(successor).unwrap_or_default())
     }
 }
 
-impl<'a> Block<'a> {
+#[ext(Terminated)]
+pub impl<'a> Block<'a> {
     /// The last op, if it is a terminator or may be one.
-    pub fn terminator(self) -> Option<Op<'a>> {
+    fn terminator(self) -> Option<Op<'a>> {
         self.last_op().filter(|op| op.def().might_have(Trait::Terminator))
     }
 }

@@ -2,44 +2,46 @@
 
 use std::ops::Range;
 
+use easy_ext::ext;
 use smallvec::{SmallVec, smallvec};
 
-use super::Writable;
 use super::op::AttrField;
-use super::{Field, Form, Inference, OpDef};
+use super::{Field, FieldName, Inference, OpDef, Writable};
 use crate::ir::{Attr, BlockId, Ir, Loc, Name, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
+use crate::spec::prelude::*;
 
-impl OpState {
-    pub fn new(kind: OpKind, loc: Loc) -> OpState {
+#[ext(FillState)]
+pub impl OpState {
+    fn new(kind: OpKind, loc: Loc) -> OpState {
         let (operands, group_sizes, result_types, attributes, successors, regions) = Default::default();
         let properties = smallvec![None; kind.def().attrs.len()];
         OpState { kind, loc, operands, group_sizes, result_types, properties, attributes, successors, regions }
     }
 
-    pub fn def(&self) -> &'static OpDef {
+    fn def(&self) -> &'static OpDef {
         self.kind.def()
     }
 
     /// Adds the next group of operands.
-    pub fn add_group(&mut self, values: &[ValueId]) {
+    fn add_group(&mut self, values: &[ValueId]) {
         values.iter().for_each(|&value| self.operands.push(value));
         self.group_sizes.push(values.len() as u32);
     }
 
     /// Sets an inherent attribute, or else a discardable one.
-    pub fn set_attr(&mut self, name: &str, value: Attr) {
+    fn set_attr(&mut self, name: FieldName, value: Attr) {
         match self.def().slot(name) {
             Some(slot) => self.properties[slot] = Some(value),
             None => set_entry(&mut self.attributes, name.into(), Some(value)),
         }
     }
 
-    pub fn get_attr(&self, name: &str) -> Option<Attr> {
+    fn get_attr(&self, name: FieldName) -> Option<Attr> {
         let discardable = || self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value);
         self.def().slot(name).and_then(|slot| self.properties[slot]).or_else(discardable)
     }
 
-    pub fn remove_attr(&mut self, name: &str) -> Option<Attr> {
+    fn remove_attr(&mut self, name: FieldName) -> Option<Attr> {
         let value = self.get_attr(name);
         self.def().slot(name).inspect(|&slot| self.properties[slot] = None);
         self.attributes.retain(|entry| entry.name != name);
@@ -47,7 +49,7 @@ impl OpState {
     }
 
     /// The attributes with inherent names whose values their slots cannot hold.
-    pub fn unstorable(&self) -> impl Iterator<Item = (&'static AttrField, Attr)> {
+    fn unstorable(&self) -> impl Iterator<Item = (&'static AttrField, Attr)> {
         let def = self.def();
         self.attributes.iter().filter_map(move |entry| {
             let slot = def.slot_for_entry(entry.name).filter(|&slot| !def.can_store(slot, entry.value))?;
@@ -56,7 +58,7 @@ impl OpState {
     }
 
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
-    pub fn complete(&mut self) {
+    fn complete(&mut self) {
         let def = self.def();
         for &(slot, default) in &def.filled_in {
             self.properties[slot].get_or_insert(default);
@@ -75,71 +77,72 @@ impl OpState {
 }
 
 /// Chained setters. Operands are given group by group, in the order of the definition.
-impl OpState {
+#[ext(ChainState)]
+pub impl OpState {
     #[inline]
-    pub fn operand(self, value: ValueId) -> OpState {
+    fn operand(self, value: ValueId) -> OpState {
         self.group(&[value])
     }
 
     /// One group for each value.
     #[inline]
-    pub fn operands(mut self, values: &[ValueId]) -> OpState {
+    fn operands(mut self, values: &[ValueId]) -> OpState {
         values.chunks(1).for_each(|group| self.add_group(group));
         self
     }
 
-    pub fn optional(self, value: Option<ValueId>) -> OpState {
+    fn optional(self, value: Option<ValueId>) -> OpState {
         self.group(value.as_slice())
     }
 
     #[inline]
-    pub fn group(mut self, values: &[ValueId]) -> OpState {
+    fn group(mut self, values: &[ValueId]) -> OpState {
         self.add_group(values);
         self
     }
 
     #[inline]
-    pub fn result(mut self, ty: Type) -> OpState {
+    fn result(mut self, ty: Type) -> OpState {
         self.result_types.push(ty);
         self
     }
 
-    pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> OpState {
+    fn results(mut self, types: impl IntoIterator<Item = Type>) -> OpState {
         self.result_types.extend(types);
         self
     }
 
     /// Does nothing for `None`.
     #[inline]
-    pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> OpState {
+    fn attr(mut self, name: FieldName, value: impl Into<Option<Attr>>) -> OpState {
         value.into().inspect(|&value| self.set_attr(name, value));
         self
     }
 
-    pub fn attrs(mut self, entries: impl IntoIterator<Item = NamedAttr>) -> OpState {
-        entries.into_iter().for_each(|entry| self.set_attr(entry.name.as_str(), entry.value));
+    fn attrs(mut self, entries: impl IntoIterator<Item = NamedAttr>) -> OpState {
+        entries.into_iter().for_each(|entry| self.set_attr(entry.name.into(), entry.value));
         self
     }
 
     /// Sets a unit attribute if `set`.
-    pub fn flag(self, name: &str, set: bool) -> OpState {
+    fn flag(self, name: FieldName, set: bool) -> OpState {
         self.attr(name, set.then_some(Attr::UNIT))
     }
 
     /// Sets an inherent attribute.
-pub fn with(mut self, name: FieldName, value: impl Writable) -> OpState {
-    let def = self.def();
-    let Field::Attr(slot) = def.known_field(name) else { panic!("'{name}' is no attribute of '{}'", def.name) };
-    self.properties[slot] = Some(value.to_attr(&def.attrs[slot].constraint));
-    self
-}
+    fn with(mut self, name: FieldName, value: impl Writable) -> OpState {
+        let def = self.def();
+        let Field::Attr(slot) = def.known_field(name) else { panic!("'{name}' is no attribute of '{}'", def.name) };
+        self.properties[slot] = Some(value.to_attr(&def.attrs[slot].constraint));
+        self
+    }
 
-    pub fn successor(mut self, block: BlockId) -> OpState {
+    fn successor(mut self, block: BlockId) -> OpState {
         self.successors.push(block);
         self
     }
 
-    pub fn region(mut self, region: RegionId) -> OpState {
+    fn region(mut self, region: RegionId) -> OpState {
         self.regions.push(region);
         self
     }
@@ -163,7 +166,7 @@ impl OpDef {
 
     /// The slot that an entry of an attribute dictionary fills.
     fn slot_for_entry(&self, name: Name) -> Option<usize> {
-        self.slot(name.as_str()).or_else(|| self.legacy_slot(name)).filter(|&slot| !self.attrs[slot].hidden)
+        self.slot(name.into()).or_else(|| self.legacy_slot(name)).filter(|&slot| !self.attrs[slot].hidden)
     }
 
     fn can_store(&self, slot: usize, value: Attr) -> bool {
@@ -177,10 +180,11 @@ fn set_entry(entries: &mut Vec<NamedAttr>, name: Name, value: Option<Attr>) {
     entries.extend(value.map(|value| NamedAttr { name, value }));
 }
 
-impl Ir {
+#[ext(CreateOps)]
+pub impl Ir {
     /// Makes an op that is in no block. What the state leaves out is filled in: defaults, segment sizes, empty
     /// regions, and result types where the definition implies them.
-    pub fn create(&mut self, mut state: OpState) -> OpId {
+    fn create(&mut self, mut state: OpState) -> OpId {
         state.complete();
         let def = state.def();
         while state.regions.len() < def.regions.iter().filter(|field| !field.variadic).count() {
@@ -193,7 +197,7 @@ impl Ir {
     }
 
     /// Sets, or with `None` removes, an inherent attribute or else a discardable one.
-    pub fn set_attr(&mut self, op: OpId, name: &str, value: impl Into<Option<Attr>>) {
+    fn set_attr(&mut self, op: OpId, name: FieldName, value: impl Into<Option<Attr>>) {
         if let Some(slot) = self.op(op).def().slot(name) {
             return self.set_property(op, slot, value.into());
         }
@@ -203,13 +207,13 @@ impl Ir {
     }
 
     /// Replaces a group of operands, and mends the segment sizes.
-    pub fn set_group(&mut self, op: OpId, name: &str, values: &[ValueId]) {
+    fn set_group(&mut self, op: OpId, name: FieldName, values: &[ValueId]) {
         let field = self.op(op).def().known_field(name);
         self.splice_group(op, field, self.op(op).range_of(field), values);
     }
 
     /// Replaces the operands that a branch passes to one successor.
-    pub fn set_successor_operands(&mut self, op: OpId, successor: usize, values: &[ValueId]) {
+    fn set_successor_operands(&mut self, op: OpId, successor: usize, values: &[ValueId]) {
         let def = self.op(op).def();
         let Some(range) = self.op(op).successor_range(successor) else { return };
         let index = successor.min(def.successors.len() - 1);
@@ -233,7 +237,7 @@ impl Ir {
         self.set_property(op, slot, Some(Attr::i32_array(&sizes)));
     }
 
-    pub fn make_stand_in(&mut self, op: OpId) {
+    fn make_stand_in(&mut self, op: OpId) {
         self.strip(op, OpDef::stand_in().kind);
     }
 }

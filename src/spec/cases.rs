@@ -1,7 +1,7 @@
 //! A Rust type for each enum of the built-in definitions.
 #![allow(non_camel_case_types, dead_code, clippy::enum_variant_names)]
 
-use std::{fmt, ops};
+use std::ops;
 
 pub trait Case: Copy + PartialEq + 'static {
     /// Each case with its spelling and its value.
@@ -18,18 +18,22 @@ pub trait Case: Copy + PartialEq + 'static {
     }
 }
 
+/// Declares an enum of cases that have spellings. Pass options use it too.
 macro_rules! choice {
+    ($name:ident $($variant:ident $text:literal),*) => {
+        $crate::spec::cases::choice!($name $($variant $text $name::$variant as i64,)*);
+    };
     ($name:ident $($variant:ident $text:literal $value:expr,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Debug)]
         pub enum $name { $($variant),* }
 
         impl $name {
             pub fn name(self) -> &'static str {
-                Self::CASES[self as usize].1
+                <Self as $crate::spec::cases::Case>::CASES[self as usize].1
             }
         }
 
-        impl Case for $name {
+        impl $crate::spec::cases::Case for $name {
             const CASES: &[(Self, &str, i64)] = &[$((Self::$variant, $text, $value)),*];
 
             fn value(self) -> i64 {
@@ -37,13 +41,14 @@ macro_rules! choice {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 f.write_str(self.name())
             }
         }
     };
 }
+pub(crate) use choice;
 
 macro_rules! bit_set {
     ($name:ident $($constant:ident $text:literal $value:expr,)*) => {

@@ -1,7 +1,9 @@
 //! What a `dialect` declaration says, and finding definitions by name in a set of dialects.
 
+use easy_ext::ext;
+
 use super::index::{DIALECTS, Declaration, Located, OPS, PARAMETRIC, Scope};
-use super::term::hook;
+use super::term::{hook, parse_terms};
 use super::{OpDef, ParamDef};
 use crate::hooks;
 use crate::ir::{DialectKind, DialectSet, OpKind};
@@ -10,6 +12,9 @@ use crate::ir::{DialectKind, DialectSet, OpKind};
 pub struct DialectDef {
     pub name: &'static str,
     pub allows_unknown_ops: bool,
+    /// Whether inlining may move one of its ops, and whether it may put an op in a region of one.
+    pub moves_if: Option<hooks::MovesIf>,
+    pub hosts_if: Option<hooks::HostsIf>,
     pub materialize: Option<hooks::Materialize>,
     pub verify_attribute: Option<hooks::VerifyAttribute>,
     pub verify_argument: Option<hooks::VerifyArgument>,
@@ -26,10 +31,21 @@ impl DialectDef {
         let mut def = DialectDef { name: declaration.name, ..DialectDef::default() };
         declaration.each_clause(|keyword, text| {
             match (keyword, text) {
-                ("traits", "unknown_ops") => def.allows_unknown_ops = true,
+                ("traits", _) => {
+                    for word in parse_terms(text)? {
+                        match word.expect_name()? {
+                            "unknown_ops" => def.allows_unknown_ops = true,
+                            "movable" => def.moves_if = Some(|_, _| true),
+                            "hosts_inlining" => def.hosts_if = Some(|_, _| true),
+                            other => return Err(format!("unknown trait '{other}'")),
+                        }
+                    }
+                }
+                ("moves_if", _) => def.moves_if = Some(hook(&hooks::MOVES_IF, text)?),
+                ("hosts_if", _) => def.hosts_if = Some(hook(&hooks::HOSTS_IF, text)?),
                 // The build makes constants of these.
-("discardable" | "unprefixed", _) => {}
-("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
+                ("discardable" | "unprefixed", _) => {}
+                ("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
                 ("verify_attribute", _) => def.verify_attribute = Some(hook(&hooks::VERIFY_ATTRIBUTE, text)?),
                 ("verify_argument", _) => def.verify_argument = Some(hook(&hooks::VERIFY_ARGUMENT, text)?),
                 ("verify_result", _) => def.verify_result = Some(hook(&hooks::VERIFY_RESULT, text)?),
@@ -41,34 +57,35 @@ impl DialectDef {
     }
 }
 
-impl DialectSet {
-    pub fn dialect(self, name: &str) -> Option<&'static DialectDef> {
+#[ext(FindDefinitions)]
+pub impl DialectSet {
+    fn dialect(self, name: &str) -> Option<&'static DialectDef> {
         DIALECTS.find(self, name).map(|index| DIALECTS.get(index, DialectDef::compile))
     }
 
-    pub fn op(self, name: &str) -> Option<&'static OpDef> {
+    fn op(self, name: &str) -> Option<&'static OpDef> {
         OPS.find(self, name).map(|index| OpDef::of(OpKind(index as u32)))
     }
 
     /// Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
-    pub fn attr_or_type(self, name: &str) -> Option<&'static ParamDef> {
+    fn attr_or_type(self, name: &str) -> Option<&'static ParamDef> {
         PARAMETRIC.find(self, name).map(|index| ParamDef::of(DialectKind(index as u32)))
     }
 
-    pub fn dialect_names(self) -> impl Iterator<Item = &'static str> + Clone {
+    fn dialect_names(self) -> impl Iterator<Item = &'static str> + Clone {
         DIALECTS.declarations(self).map(|declaration| declaration.name)
     }
 
-    pub fn op_names(self) -> impl Iterator<Item = &'static str> + Clone {
+    fn op_names(self) -> impl Iterator<Item = &'static str> + Clone {
         OPS.declarations(self).map(|declaration| declaration.name)
     }
 
-    pub fn op_summaries(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+    fn op_summaries(self) -> impl Iterator<Item = (&'static str, &'static str)> {
         OPS.declarations(self).map(|declaration| (declaration.name, declaration.summary()))
     }
 
     /// With their sigils.
-    pub fn attr_and_type_names(self) -> impl Iterator<Item = &'static str> + Clone {
+    fn attr_and_type_names(self) -> impl Iterator<Item = &'static str> + Clone {
         PARAMETRIC.declarations(self).map(|declaration| declaration.name)
     }
 }

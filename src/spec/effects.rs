@@ -1,7 +1,10 @@
 //! What an op does to memory, and what follows from that: whether it may be erased or moved.
 
+use easy_ext::ext;
+
 use super::Trait;
 use crate::ir::{Op, ValueId};
+use crate::spec::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum EffectKind {
@@ -26,9 +29,10 @@ pub struct Effect {
     pub value: Option<ValueId>,
 }
 
-impl Op<'_> {
+#[ext(Effects)]
+pub impl Op<'_> {
     /// The op's own effects, without those of the ops inside it. `None` where the definition does not list them.
-    pub fn effects(self) -> Option<Vec<Effect>> {
+    fn effects(self) -> Option<Vec<Effect>> {
         let def = self.def();
         let mut effects = Vec::new();
         for &(kind, field) in def.effects.iter().flatten() {
@@ -45,7 +49,7 @@ impl Op<'_> {
 
     /// Whether the effects of the op, and of those inside that count as its own, are all known and pass a test.
     #[inline]
-    pub fn all_effects(self, test: &mut dyn FnMut(Op, Effect) -> bool) -> bool {
+    fn all_effects(self, test: &mut dyn FnMut(Op, Effect) -> bool) -> bool {
         let def = self.def();
         let lists_any = def.has(Trait::RecursiveEffects) || def.effects.is_some() || def.effects_of.is_some();
         if lists_any { self.all_listed_effects(test) } else { def.has(Trait::NoEffects) }
@@ -57,25 +61,25 @@ impl Op<'_> {
         own && (!recursive || self.children().all(|child| child.all_effects(test)))
     }
 
-    pub fn is_effect_free(self) -> bool {
+    fn is_effect_free(self) -> bool {
         self.all_effects(&mut |_, _| false)
     }
 
     /// Whether it may run where it would not have: it cannot trap or loop forever.
-    pub fn is_speculatable(self) -> bool {
+    fn is_speculatable(self) -> bool {
         let def = self.def();
         let recursive = def.has(Trait::RecursivelySpeculatable);
         let own = def.speculatable_if.map_or(recursive || def.has(Trait::Speculatable), |test| test(self));
         own && (!recursive || self.children().all(Op::is_speculatable))
     }
 
-    pub fn is_pure(self) -> bool {
+    fn is_pure(self) -> bool {
         self.is_speculatable() && self.is_effect_free()
     }
 
     /// Whether nothing would notice its removal, were its results unused.
     #[inline]
-    pub fn would_be_dead(self) -> bool {
+    fn would_be_dead(self) -> bool {
         let def = self.def();
         let is_symbol = def.has(Trait::Symbol) || (def.has(Trait::OptionalSymbol) && self.symbol_name().is_some());
         let allocates = |op: Op, value| {
@@ -89,7 +93,7 @@ impl Op<'_> {
     }
 
     #[inline]
-    pub fn is_trivially_dead(self) -> bool {
+    fn is_trivially_dead(self) -> bool {
         self.is_unused() && self.would_be_dead()
     }
 }

@@ -3,6 +3,7 @@
 use super::term::Syntax;
 use super::{Fault, Field, Form, OpDef, TypeSource};
 use crate::hooks;
+use crate::spec::FieldName;
 
 pub struct Format {
     pub elements: Vec<Element>,
@@ -159,7 +160,7 @@ impl Compiler<'_> {
 
     fn unit_slot(&self, syntax: &Syntax) -> Option<usize> {
         let Syntax::Word(name) = syntax else { return None };
-        self.def.slot(name).filter(|&slot| matches!(self.def.attrs[slot].constraint.form(), Form::Unit))
+        self.def.slot(FieldName::new(name)).filter(|&slot| matches!(self.def.attrs[slot].constraint.form(), Form::Unit))
     }
 
     fn presence(&mut self, slot: usize) -> Element {

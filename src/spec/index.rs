@@ -30,7 +30,10 @@ impl From<Fault> for Located {
 
 /// What the generated modules use.
 mod generated {
-    pub use crate::ir::{Attr, Block, DialectKind, Loc, Name, Op, OpKind, OpState, Region, Type, Value, ValueId, Values};
+    pub use crate::ir::{
+        Attr, Block, DialectKind, Loc, Name, Op, OpKind, OpState, Region, Type, Value, ValueId, Values,
+    };
+
     pub use crate::spec::{cases, field};
 }
 

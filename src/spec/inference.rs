@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::access::group_range;
-use super::{Field, OpDef, Repeat, Rule, Trait};
+use super::{Field, FieldName, OpDef, Repeat, Rule, Trait};
 use crate::hooks;
 use crate::ir::{Attr, Ir, NamedAttr, Op, OpState, Type, Value, ValueId, Values};
+use crate::spec::prelude::*;
 
 #[derive(Clone, Copy)]
 pub enum Derivation {
@@ -93,16 +94,16 @@ impl<'a> Inference<'a> {
         self.operands().slice(group_range(&self.def.operands, index, self.operands.len(), sizes))
     }
 
-    pub fn group(&self, name: &str) -> Values<'a> {
+    pub fn group(&self, name: FieldName) -> Values<'a> {
         let Field::Operands(index) = self.def.known_field(name) else { return self.operands() };
         self.group_at(index)
     }
 
-    pub fn operand_named(&self, name: &str) -> Value<'a> {
+    pub fn operand_named(&self, name: FieldName) -> Value<'a> {
         self.group(name).at(0)
     }
 
-    pub fn attr(&self, name: &str) -> Option<Attr> {
+    pub fn attr(&self, name: FieldName) -> Option<Attr> {
         match self.def.slot(name) {
             Some(slot) => self.properties[slot].or(self.def.attrs[slot].default),
             None => self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value),

@@ -1,17 +1,18 @@
 //! Definitions of ops, attributes and types, compiled from `grammar/*.ops` on first use, and access by field name.
 
-mod values;
-pub mod field;
-pub mod cases;
 mod access;
 mod builder;
+pub mod cases;
 mod constraint;
 mod dialect;
 mod effects;
 mod enums;
+pub mod field;
+mod field_name;
 mod format;
 mod index;
 mod inference;
+mod interfaces;
 mod load;
 mod notation;
 mod op;
@@ -19,14 +20,14 @@ mod op_compiler;
 mod param;
 pub mod term;
 mod traits;
+mod values;
 pub mod versions;
 
 pub use constraint::{Class, Constraint, Form};
 pub use dialect::DialectDef;
 pub use effects::{Effect, EffectKind};
 pub use enums::EnumDef;
-pub use field::FieldName;
-pub use values::{Readable, Writable};
+pub use field_name::FieldName;
 pub use format::{Argument, Element, Format, Spacing};
 pub use index::{attrs, ops, types};
 pub use inference::{Derivation, Inference, TypeSource};
@@ -35,9 +36,18 @@ pub use op::{AttrField, Check, Field, Intrinsic, OpDef, RegionField, Requirement
 pub use param::{ParamDef, ParamElement, ParamField, ParamKind};
 pub use term::{Repeat, Term};
 pub use traits::Trait;
+pub use values::{Readable, Writable};
 
-pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
-pub const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+/// The methods that definitions add to the types of `ir`.
+pub mod prelude {
+    pub use super::access::{Attributes as _, Described as _, Groups as _, Terminated as _};
+    pub use super::builder::{ChainState as _, CreateOps as _, FillState as _};
+    pub use super::dialect::FindDefinitions as _;
+    pub use super::effects::Effects as _;
+    pub use super::interfaces::{Interfaces as _, Origins as _};
+    pub use super::op::KindDefinition as _;
+    pub use super::param::{Parametric as _, ParamsByName as _};
+}
 
 /// What is wrong with a definition.
 type Fault = String;

@@ -2,12 +2,14 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use easy_ext::ext;
 use rustc_hash::FxHashMap;
 
 use super::index::{Declaration, OPS};
-use super::{Constraint, Derivation, EffectKind, Format, Repeat, Term, Trait, TypeSource, op_compiler};
+use super::{Constraint, Derivation, EffectKind, FieldName, Format, Repeat, Term, Trait, TypeSource, op_compiler};
 use crate::hooks;
 use crate::ir::{Attr, DialectSet, Name, OpKind, Type};
+use crate::spec::prelude::*;
 
 #[derive(Default)]
 pub struct OpDef {
@@ -44,6 +46,9 @@ pub struct OpDef {
     pub hints: Vec<&'static str>,
     /// Each with the field that it affects, if it names one.
     pub(super) effects: Option<Vec<(EffectKind, Option<Field>)>>,
+    pub(super) interfaces: super::interfaces::Clauses,
+    /// Of an op that returns: the branch that it becomes when its function is inlined, if not `cf.br`.
+    pub inlined_as: Option<OpKind>,
     pub intrinsic: Option<Intrinsic>,
     pub(super) data: Vec<Term>,
     pub verify_regions: Vec<hooks::VerifyRegions>,
@@ -214,7 +219,8 @@ impl OpDef {
 
     /// The property slot of an inherent attribute.
     #[inline(always)]
-    pub fn slot(&self, name: &str) -> Option<usize> {
+    pub fn slot(&self, name: FieldName) -> Option<usize> {
+        let name = name.text();
         let key = name_key(name);
         let slot = self.slot_keys.iter().position(|&own| own == key)?;
         if name.len() <= SHORT_NAME { Some(slot) } else { self.long_slot(name, slot) }
@@ -224,14 +230,14 @@ impl OpDef {
         (first..self.attrs.len()).find(|&slot| self.attrs[slot].name == name)
     }
 
-    pub fn field(&self, name: &str) -> Option<Field> {
-        let among = |fields: &[ValueField]| fields.iter().position(|field| field.name == name);
+    pub fn field(&self, name: FieldName) -> Option<Field> {
+        let among = |fields: &[ValueField]| fields.iter().position(|field| field.name == name.text());
         (among(&self.operands).map(Field::Operands))
             .or_else(|| among(&self.results).map(Field::Results))
             .or_else(|| self.slot(name).map(Field::Attr))
-            .or_else(|| self.regions.iter().position(|field| field.name == name).map(Field::Region))
-            .or_else(|| self.successors.iter().position(|field| field.name == name).map(Field::Successor))
-            .or(match name {
+            .or_else(|| self.regions.iter().position(|field| field.name == name.text()).map(Field::Region))
+            .or_else(|| self.successors.iter().position(|field| field.name == name.text()).map(Field::Successor))
+            .or(match name.text() {
                 "operands" => Some(Field::AllOperands),
                 "results" => Some(Field::AllResults),
                 "regions" => Some(Field::AllRegions),
@@ -241,7 +247,7 @@ impl OpDef {
     }
 
     /// A field that the caller knows to exist.
-    pub(super) fn known_field(&self, name: &str) -> Field {
+    pub(super) fn known_field(&self, name: FieldName) -> Field {
         self.field(name).unwrap_or_else(|| panic!("'{}' has no field '{name}'", self.name))
     }
 
@@ -270,8 +276,9 @@ pub(super) fn name_key(name: &str) -> u128 {
     u128::from(head) << 64 | u128::from(tail << 8 | length)
 }
 
-impl OpKind {
-    pub fn def(self) -> &'static OpDef {
+#[ext(KindDefinition)]
+pub impl OpKind {
+    fn def(self) -> &'static OpDef {
         OpDef::of(self)
     }
 }

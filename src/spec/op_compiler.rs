@@ -4,11 +4,12 @@ use super::index::{Declaration, Located, OPS, Scope};
 use super::op::{Extent, SuccessorField, name_key};
 use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
 use super::{
-    AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OPERAND_SEGMENTS,
-    OpDef, RESULT_SEGMENTS, RegionField, Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
+    AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OpDef, RegionField,
+    Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
 };
 use crate::hooks;
 use crate::ir::{Attr, DialectSet, OpKind, Type};
+use crate::spec::{FieldName, field};
 
 /// Clauses may name fields that are declared after them, so they are compiled in rounds.
 fn round_of(keyword: &str) -> usize {
@@ -28,8 +29,8 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
         def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
     }
     def.check_fields()?;
-    def.operand_segments = def.add_segments(Trait::OperandSegments, OPERAND_SEGMENTS, |def| &def.operands)?;
-    def.result_segments = def.add_segments(Trait::ResultSegments, RESULT_SEGMENTS, |def| &def.results)?;
+    def.operand_segments = def.add_segments(Trait::OperandSegments, field::operandSegmentSizes, |def| &def.operands)?;
+    def.result_segments = def.add_segments(Trait::ResultSegments, field::resultSegmentSizes, |def| &def.results)?;
     if def.operand_segments.is_none() {
         set_extents(&mut def.operands);
     }
@@ -105,6 +106,12 @@ impl OpDef {
                 let targets = fields.iter().copied().map(Some).chain(fields.is_empty().then_some(None));
                 self.effects.get_or_insert_default().extend(targets.map(|target| (kind, target)));
             }
+            "loop" | "call" | "views" | "flow" => self.add_interface(keyword, &item)?,
+            "inlined_as" => {
+                let name = item.head.expect_name()?;
+                let index = OPS.find(scope.set, name).ok_or_else(|| format!("there is no op '{name}'"))?;
+                self.inlined_as = Some(OpKind(index as u32));
+            }
             "data" => self.data.push(item.head),
             _ => return Err(format!("unknown clause '{keyword}'")),
         }
@@ -148,7 +155,7 @@ impl OpDef {
     }
 
     pub(super) fn expect_field(&self, name: &str) -> Result<Field, Fault> {
-        self.field(name).ok_or_else(|| format!("there is no field '{name}'"))
+        self.field(FieldName::new(name)).ok_or_else(|| format!("there is no field '{name}'"))
     }
 
     fn fields(&self, terms: &[Term]) -> Result<Vec<Field>, Fault> {
@@ -192,7 +199,7 @@ impl OpDef {
     fn add_segments(
         &mut self,
         segments: Trait,
-        name: &str,
+        name: FieldName,
         groups: fn(&OpDef) -> &[ValueField],
     ) -> Result<Option<usize>, Fault> {
         if !self.has(segments) {

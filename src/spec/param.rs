@@ -1,10 +1,14 @@
 //! The definition of a dialect's attribute or type, and access to its parameters by name.
 
+use easy_ext::ext;
+
+use super::cases::Case;
 use super::index::{Declaration, Located, PARAMETRIC, Scope};
 use super::term::{Item, Repeat, Syntax, Term, hook, parse_items, parse_syntax, parse_term, parse_terms};
-use super::{Constraint, EnumDef, Fault, Spacing};
+use super::{Constraint, EnumDef, Fault, FieldName, Spacing, field};
 use crate::hooks;
 use crate::ir::{Attr, DialectKind, Param, Type};
+use crate::spec::prelude::*;
 
 pub struct ParamDef {
     pub kind: DialectKind,
@@ -130,8 +134,8 @@ impl ParamDef {
         lists.map(|(_, text)| parse_items(text).map_or(0, |items| items.len())).sum()
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.params.iter().position(|field| field.name == name)
+    pub fn position(&self, name: FieldName) -> Option<usize> {
+        self.params.iter().position(|field| field.name == name.text())
     }
 
     /// The enum of an attribute whose first parameter is one.
@@ -145,9 +149,10 @@ impl ParamDef {
     }
 
     /// Every parameter, from those given by name and the defaults.
-    pub fn with_defaults(&self, given: &[(&str, Param)]) -> Vec<Param> {
-        debug_assert!(given.iter().all(|(name, _)| self.position(name).is_some()), "unknown parameter in {given:?}");
-        let value = |field: &ParamField| given.iter().find(|(name, _)| *name == field.name).map(|&(_, value)| value);
+    pub fn with_defaults(&self, given: &[(FieldName, Param)]) -> Vec<Param> {
+        debug_assert!(given.iter().all(|(name, _)| self.position(*name).is_some()), "unknown parameter in {given:?}");
+        let value =
+            |field: &ParamField| given.iter().find(|(name, _)| name.text() == field.name).map(|&(_, value)| value);
         self.params.iter().map(|field| value(field).unwrap_or(field.default)).collect()
     }
 
@@ -200,10 +205,12 @@ impl ParamDef {
     /// The parameters that an element shows, and whether each is qualified.
     fn shown(&self, syntax: &Syntax) -> Result<Vec<(usize, bool)>, Fault> {
         Ok(match syntax {
-            Syntax::Word("params") if self.position("params").is_none() => {
+            Syntax::Word("params") if self.position(field::params).is_none() => {
                 (0..self.params.len()).map(|index| (index, false)).collect()
             }
-            Syntax::Word(name) => vec![(self.position(name).ok_or_else(|| format!("no parameter '{name}'"))?, false)],
+            Syntax::Word(name) => {
+                vec![(self.position(FieldName::new(name)).ok_or_else(|| format!("no parameter '{name}'"))?, false)]
+            }
             Syntax::Call(name @ ("struct" | "qualified"), arguments) => {
                 let inner: Result<Vec<_>, _> = arguments.iter().flatten().map(|inner| self.shown(inner)).collect();
                 inner?
@@ -253,46 +260,57 @@ impl ParamDef {
     }
 }
 
-macro_rules! parameter_access {
-    ($handle:ident) => {
-        impl $handle {
-            /// Absent too where there is no such parameter.
-            pub fn param(self, name: &str) -> Param {
-                let found = self.as_dialect().and_then(|(kind, params)| params.get(ParamDef::of(kind).position(name)?));
-                found.copied().unwrap_or(Param::Absent)
-            }
+/// An attribute or a type, which may be a dialect's.
+pub trait Parametric: Copy {
+    fn parts(self) -> Option<(DialectKind, &'static [Param])>;
 
-            pub fn has_trait(self, word: &str) -> bool {
-                self.as_dialect().is_some_and(|(kind, _)| ParamDef::of(kind).traits.contains(&word))
-            }
-        }
-    };
+    /// Absent too where there is no such parameter.
+    fn param(self, name: FieldName) -> Param {
+        let found = self.parts().and_then(|(kind, params)| params.get(ParamDef::of(kind).position(name)?));
+        found.copied().unwrap_or(Param::Absent)
+    }
+
+    fn has_trait(self, word: &str) -> bool {
+        self.parts().is_some_and(|(kind, _)| ParamDef::of(kind).traits.contains(&word))
+    }
 }
 
-parameter_access!(Attr);
-parameter_access!(Type);
+impl Parametric for Attr {
+    fn parts(self) -> Option<(DialectKind, &'static [Param])> {
+        self.as_dialect()
+    }
+}
 
-impl Attr {
+impl Parametric for Type {
+    fn parts(self) -> Option<(DialectKind, &'static [Param])> {
+        self.as_dialect()
+    }
+}
+
+#[ext(ParamsByName)]
+pub impl Attr {
     /// From the parameters given by name and the defaults; it is not verified.
-    pub fn with_params(kind: DialectKind, given: &[(&str, Param)]) -> Attr {
+    fn with_params(kind: DialectKind, given: &[(FieldName, Param)]) -> Attr {
         Attr::dialect(kind, &ParamDef::of(kind).with_defaults(given))
     }
 
     /// The case that an enum parameter holds.
-    pub fn param_case(self, name: &str) -> Option<&'static str> {
-        let def = ParamDef::of(self.as_dialect()?.0);
-        let ParamKind::Enum(cases) = def.params[def.position(name)?].kind else { return None };
-        cases.case(self.param(name).int()?)
+    fn param_case<E: Case>(self, name: FieldName) -> Option<E> {
+        E::from_value(self.param(name).int()?)
     }
 
     /// An attribute whose one parameter is an enum. The case must be one of that enum's.
-    pub fn of_case(kind: DialectKind, case: &str) -> Attr {
-        let value = ParamDef::of(kind).enum_def().and_then(|def| def.value(case));
-        Attr::dialect(kind, &[Param::Int(value.unwrap_or_else(|| panic!("'{case}' is no case of {kind:?}")))])
+    fn of_case(kind: DialectKind, case: impl Case) -> Attr {
+        Attr::dialect(kind, &[Param::Int(case.value())])
+    }
+
+    /// The case of an attribute of this kind, whose one parameter is an enum.
+    fn case_of<E: Case>(self, kind: DialectKind) -> Option<E> {
+        E::from_value(self.params_of(kind)?.first()?.int()?)
     }
 
     /// The value of an enum attribute, or of a bare enum.
-    pub fn enum_value(self) -> Option<i64> {
+    fn enum_value(self) -> Option<i64> {
         match self.as_dialect() {
             Some((_, params)) => params.first()?.int(),
             None => self.as_u64().map(|value| value as i64),
@@ -300,7 +318,7 @@ impl Attr {
     }
 
     /// The case of a dialect's enum attribute.
-    pub fn enum_case(self) -> Option<&'static str> {
+    fn enum_case(self) -> Option<&'static str> {
         ParamDef::of(self.as_dialect()?.0).enum_def()?.case(self.enum_value()?)
     }
 }

@@ -1,8 +1,9 @@
 //! The Rust types in which fields are read and written. Views and builders rest on these.
 
 use super::cases::Case;
-use super::{Constraint, Field, FieldName, Form};
+use super::{Constraint, EnumDef, ParamDef, Field, FieldName, Form};
 use crate::ir::{Attr, AttrKind, Block, Name, Op, Param, Region, Type, Value, Values};
+use crate::spec::prelude::*;
 
 /// A type in which a field can be read. A required attribute that is missing reads as a zero of its kind, since the
 /// editor looks at ops that do not verify.
@@ -28,17 +29,21 @@ readable! {
     Region<'a> = |op, name| op.region(position(op, name));
     Block<'a> = |op, name| op.successor(position(op, name));
     bool = |op, name| op.flag(name);
-    i64 = |op, name| op.int(name).unwrap_or(0);
+    i64 = |op, name| having(op, name).int(name).unwrap_or(0);
     Option<i64> = |op, name| op.int(name);
-    Name = |op, name| op.string(name).unwrap_or_else(|| Name::new(""));
+    Name = |op, name| having(op, name).string(name).unwrap_or_else(|| Name::new(""));
     Option<Name> = |op, name| op.string(name);
-    Type = |op, name| op.type_attr(name).unwrap_or(Type::NONE);
+    Type = |op, name| having(op, name).type_attr(name).unwrap_or(Type::NONE);
     Option<Type> = |op, name| op.type_attr(name);
-    Attr = |op, name| op.attr_or_default(name).unwrap_or(Attr::UNIT);
+    Attr = |op, name| having(op, name).attr_or_default(name).unwrap_or(Attr::UNIT);
     Option<Attr> = |op, name| op.attr(name);
     &'static [i64] = |op, name| op.ints(name);
     &'static [Attr] = |op, name| op.array(name);
 }
+
+fn having<'a>(op: Op<'a>, name: FieldName) -> Op<'a> { debug_assert!(op.def().slot(name).is_some(), "'{}' has no attribute '{name}'", op.name()); op }
+
+fn enum_of(op: Op, name: FieldName) -> Option<&'static EnumDef> { match op.def().attrs[op.def().slot(name)?].constraint.form() { Form::Enum(def) => Some(def), Form::Dialect(kind) => ParamDef::of(kind).enum_def(), _ => None, } }
 
 fn position(op: Op, name: FieldName) -> usize {
     match op.def().known_field(name) {
@@ -49,13 +54,14 @@ fn position(op: Op, name: FieldName) -> usize {
 
 impl<'a, E: Case> Readable<'a> for Option<E> {
     fn read(op: Op<'a>, name: FieldName) -> Self {
-        E::from_value(op.enum_value(name)?)
+        debug_assert!(enum_of(op, name).is_none_or(|own| own.names().eq(E::CASES.iter().map(|case| case.1))), "another enum in {}", op.name());
+E::from_value(op.enum_value(name)?)
     }
 }
 
 impl<'a, E: Case> Readable<'a> for E {
     fn read(op: Op<'a>, name: FieldName) -> Self {
-        Option::read(op, name).unwrap_or(E::CASES[0].0)
+        Option::read(having(op, name), name).unwrap_or(E::CASES[0].0)
     }
 }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::amd::KernelResources;
 use super::amd::block_limits::BlockLimits;
-use super::chips::{Family, Resolved};
-use super::serialize::{ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::{culprit, llvm_ir, needs};
-use crate::dialects::nvvm::target::NvvmTarget;
-use crate::dialects::rocdl::target::RocdlTarget;
+use super::serialize::{SerializeOptions, Serialized};
+use super::{backend, culprit, llvm_ir};
 use crate::ir::{Attr, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
 use crate::parallel;
-use crate::spec::{attrs, ops};
+use crate::spec::ops::gpu::Module;
+use crate::spec::ops::llvm::Func;
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field, ops};
 
 /// One module for one target.
 struct Task {
@@ -52,7 +52,7 @@ pub fn compile_modules(
 
     let mut objects = objects.into_iter();
     for module in modules {
-        let own: Vec<Attr> = objects.by_ref().take(ir.op(module).array("targets").len()).collect();
+        let own: Vec<Attr> = objects.by_ref().take(Module(ir.op(module)).targets().len()).collect();
         replace_module(ir, module, &own);
     }
     Ok(())
@@ -69,7 +69,8 @@ pub fn compile(
     let report = |severity, message: &str| {
         naming_chip(Diagnostic::new(severity, culprit::of(module, message).loc(), message), target)
     };
-    let serialized = serializer(module, target).and_then(|it| it.serialize(llvm_ir, options));
+    let serialized =
+        backend::for_target(target).and_then(|backend| backend.serialize(module, target, llvm_ir, options));
     let serialized = serialized.map_err(|message| report(Severity::Error, &message))?;
     warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
     Ok((object(module, target, &serialized, options), serialized))
@@ -82,16 +83,15 @@ pub fn naming_chip(mut diagnostic: Diagnostic, target: Attr) -> Diagnostic {
 }
 
 pub fn chip_of(target: Attr) -> &'static str {
-    let is_known = target.is(attrs::rocdl::TARGET) || target.is(attrs::nvvm::TARGET);
-    is_known.then(|| target.param("chip").text()).flatten().map_or("unknown", Name::as_str)
+    backend::of_target(target).and_then(|_| target.param(field::chip).text()).map_or("unknown", Name::as_str)
 }
 
 /// Puts a `gpu.binary` of the objects in the module's place.
 pub fn replace_module(ir: &mut Ir, module: OpId, objects: &[Attr]) {
     let op = ir.op(module);
-    let handler = op.attr("offloadingHandler").unwrap_or_else(|| Attr::with_params(attrs::gpu::SELECT_OBJECT, &[]));
-    let binary = OpState::new(ops::gpu::BINARY, op.loc()).attr("sym_name", op.attr("sym_name"));
-    let binary = ir.create(binary.attr("offloadingHandler", handler).attr("objects", Attr::array(objects)));
+    let handler = Module(op).offloading_handler().unwrap_or_else(|| Attr::with_params(attrs::gpu::SELECT_OBJECT, &[]));
+    let binary = OpState::new(ops::gpu::BINARY, op.loc()).attr(field::sym_name, op.attr(field::sym_name));
+    let binary = ir.create(binary.attr(field::offloadingHandler, handler).attr(field::objects, Attr::array(objects)));
     ir.insert(binary, Place::After(module));
     ir.erase(module);
 }
@@ -103,7 +103,7 @@ fn tasks_of(
     check: impl Fn(Op, Attr) -> Vec<Diagnostic>,
     found: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Task>> {
-    let mut targets = ir.op(module).array("targets").to_vec();
+    let mut targets = Module(ir.op(module)).targets().to_vec();
     if targets.is_empty() {
         let help = "add one with --rocdl-attach-target or --nvvm-attach-target";
         return Err(ir.op(module).plain_error("the module has no target attributes").with_help(help));
@@ -123,44 +123,18 @@ fn tasks_of(
     Ok(targets.into_iter().map(|target| Task { module, target, llvm_ir: llvm_ir.clone() }).collect())
 }
 
-/// Without a version in the features, LLVM takes the chip's first, which may lack some of the module's ops.
-fn with_ptx_version(target: NvvmTarget, module: Op) -> NvvmTarget {
-    let oldest = needs::oldest_ptx(module);
-    match Resolved::of_target(&target, Family::Nvptx) {
-        Ok(resolved) if resolved.ptx.is_none() && resolved.chip.oldest_ptx < oldest => {
-            let features = format!("{},+ptx{oldest}", target.features());
-            target.with_features(&features)
-        }
-        _ => target,
-    }
-}
-
-fn serializer(module: Op, target: Attr) -> Result<Box<dyn Serialize>, String> {
-    let compat = module.ir.settings.compat;
-    match target.as_dialect().map(|(kind, _)| kind) {
-        Some(attrs::rocdl::TARGET) => RocdlTarget::from_attr(target, compat).map(|target| Box::new(target) as _),
-        Some(attrs::nvvm::TARGET) => {
-            NvvmTarget::from_attr(target).map(|target| Box::new(with_ptx_version(target, module)) as _)
-        }
-        _ => return Err(format!("cannot compile for the target {target}")),
-    }
-    .map_err(|error| error.to_string())
-}
-
 fn object(module: Op, target: Attr, serialized: &Serialized, options: &SerializeOptions) -> Attr {
-    let mut properties = Vec::new();
-    if target.is(attrs::nvvm::TARGET) && serialized.format == ObjectFormat::Assembly {
-        // The driver compiles PTX at this level.
-        properties.extend(target.param("O").int().map(|level| NamedAttr::new("O", Attr::i32(level))));
-    }
+    let mut properties = serialized.properties.clone();
     properties.extend(options.section.as_deref().map(|section| NamedAttr::new("section", Attr::string(section))));
     let mut params = vec![
-        ("target", Param::Attr(target)),
-        ("format", Param::Int(serialized.format as i64)),
-        ("object", Param::Attr(Attr::string(Name::new(&serialized.object)))),
+        (field::target, Param::Attr(target)),
+        (field::format, Param::Int(serialized.format as i64)),
+        (field::object, Param::Attr(Attr::string(Name::new(&serialized.object)))),
     ];
-    params.extend((!properties.is_empty()).then(|| ("properties", Param::Attr(Attr::dictionary(&properties)))));
-    params.extend(serialized.kernels.as_deref().map(|kernels| ("kernels", Param::Attr(kernel_table(module, kernels)))));
+    params.extend((!properties.is_empty()).then(|| (field::properties, Param::Attr(Attr::dictionary(&properties)))));
+    params.extend(
+        serialized.kernels.as_deref().map(|kernels| (field::kernels, Param::Attr(kernel_table(module, kernels)))),
+    );
     Attr::with_params(attrs::gpu::OBJECT, &params)
 }
 
@@ -174,15 +148,15 @@ fn kernel_table(module: Op, kernels: &[KernelResources]) -> Attr {
             .sizes
             .map(|(key, sizes)| NamedAttr::new(key, Attr::i32_array(&sizes.map(|size| (size as i32).into()))));
         let params = [
-            ("name", Param::Attr(Attr::string(name))),
-            ("function_type", Param::Type(function.type_attr("function_type")?)),
-            ("arg_attrs", function.attr("arg_attrs").map_or(Param::Absent, Param::Attr)),
-            ("metadata", Param::Attr(Attr::dictionary(&[&counts[..], &sizes].concat()))),
+            (field::name, Param::Attr(Attr::string(name))),
+            (field::function_type, Param::Type(Func(function).function_type())),
+            (field::arg_attrs, function.attr(field::arg_attrs).map_or(Param::Absent, Param::Attr)),
+            (field::metadata, Param::Attr(Attr::dictionary(&[&counts[..], &sizes].concat()))),
         ];
         Some(Attr::with_params(attrs::gpu::KERNEL_METADATA, &params))
     });
     let mut entries: Vec<Attr> = entries.collect();
-    entries.sort_by_key(|entry| entry.param("name").text());
-    let table = (!entries.is_empty()).then(|| ("kernel_table", Param::from_attrs(&entries)));
+    entries.sort_by_key(|entry| entry.param(field::name).text());
+    let table = (!entries.is_empty()).then(|| (field::kernel_table, Param::from_attrs(&entries)));
     Attr::with_params(attrs::gpu::KERNEL_TABLE, table.as_slice())
 }

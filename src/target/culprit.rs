@@ -6,7 +6,10 @@ use regex::Regex;
 
 use super::needs::instruction_name;
 use crate::ir::{Attr, Name, Op};
+use crate::rewrite::ConstantValue;
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 /// The most exact op in `module` that the message gives away, or else the module.
 pub fn of<'a>(module: Op<'a>, message: &str) -> Op<'a> {
@@ -40,7 +43,7 @@ fn named_function<'a>(module: Op<'a>, message: &str) -> Option<Op<'a>> {
 }
 
 fn refers_to(op: Op, function: Op) -> bool {
-    let reference = op.attr("callee").or_else(|| op.attr("global_name"));
+    let reference = op.attr(field::callee).or_else(|| op.attr(field::global_name));
     reference.and_then(Attr::as_flat_symbol_ref).is_some_and(|name| Some(name) == function.symbol_name())
 }
 
@@ -52,7 +55,8 @@ fn calls(op: Op, intrinsic: &str) -> bool {
 
 /// Whether the message shows one of the op's constraints, or one of its lines with the operands filled in.
 fn is_quoted(assembly: Op, message: &str) -> bool {
-    let [text, constraints] = ["asm_string", "constraints"].map(|name| assembly.string(name).map_or("", Name::as_str));
+    let [text, constraints] =
+        [field::asm_string, field::constraints].map(|name| assembly.string(name).map_or("", Name::as_str));
     let shows_line = |line: &str| {
         let mut words = line.split([' ', '\t', ',', '{', '}']).filter(|word| !word.is_empty() && !word.contains('$'));
         words.next().is_some_and(|first| message.contains(first)) && words.all(|word| message.contains(word))

@@ -7,6 +7,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
+use super::backend::Backend;
 use super::scratch::{ScratchFile, run_tool};
 use super::worker::Pool;
 
@@ -14,18 +15,14 @@ const PRINTING: &str = include_str!("../../runtime/print.c");
 const DRIVER: &str = include_str!("../../runtime/driver.c");
 const GPU: &str = include_str!("../../runtime/gpu.c");
 
-/// Whose driver a program loads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
+/// The runtime as one C file. With no back end it has only what host code needs.
+pub fn runtime_source(backend: Option<&dyn Backend>) -> String {
+    backend.map_or(String::new(), |backend| backend.runtime() + "\n") + PRINTING
 }
 
-/// The runtime as one C file. With no vendor it has only what host code needs.
-pub fn runtime_source(vendor: Option<Vendor>) -> String {
-    let Some(vendor) = vendor else { return PRINTING.to_owned() };
-    let is_cuda = u8::from(vendor == Vendor::Nvidia);
-    format!("#define GPUIR_CUDA {is_cuda}\n\n{DRIVER}\n{GPU}\n{PRINTING}")
+/// The `mgpu` functions for CUDA or HIP, whose interfaces are alike.
+pub(super) fn cuda_like_runtime(is_cuda: bool) -> String {
+    format!("#define GPUIR_CUDA {}\n\n{DRIVER}\n{GPU}", u8::from(is_cuda))
 }
 
 /// Compiles LLVM IR to an object file for this machine.
@@ -34,8 +31,8 @@ pub fn object(llvm_ir: &str) -> Result<Vec<u8>, String> {
 }
 
 /// Links object files and the runtime with the compiler that `CC` names, or `cc`.
-pub fn link(objects: &[&[u8]], vendor: Option<Vendor>, output: &Path) -> Result<(), String> {
-    let runtime = ScratchFile::new(runtime_source(vendor).as_bytes())?;
+pub fn link(objects: &[&[u8]], backend: Option<&dyn Backend>, output: &Path) -> Result<(), String> {
+    let runtime = ScratchFile::new(runtime_source(backend).as_bytes())?;
     let objects = objects.iter().map(|object| ScratchFile::new(object)).collect::<Result<Vec<_>, _>>()?;
     let mut command = c_compiler()?;
     command.args(objects.iter().map(ScratchFile::path)).args(["-x", "c", &runtime.path(), "-x", "none"]);

@@ -1,6 +1,7 @@
 //! The way out of MLIR: translation to LLVM IR, and compiling that for a GPU.
 
 pub mod amd;
+pub mod backend;
 pub mod binary;
 pub mod chips;
 pub mod code_object;
@@ -10,7 +11,7 @@ pub mod libraries;
 pub mod llvm_ir;
 mod name_pattern;
 pub mod needs;
-mod nvidia;
+pub mod nvidia;
 pub mod scratch;
 mod search;
 pub mod serialize;

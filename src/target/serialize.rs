@@ -3,12 +3,17 @@
 use std::path::PathBuf;
 
 use super::amd::KernelResources;
-use super::chips::{Family, Resolved};
-use super::libraries::{self, Library};
+use super::backend::Backend;
+use super::chips::Resolved;
+use super::libraries::{self};
 use super::search::Search;
 use super::worker::Pool;
 use super::worker::protocol::{Compiled, Emit, Job, Machine};
 use crate::dialects::target::Target;
+use crate::ir::{Attr, NamedAttr};
+use crate::spec::cases::CompilationTarget;
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 /// The form of an object in a `gpu.binary`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +41,16 @@ impl ObjectFormat {
         }
     }
 
-    pub(super) fn is_executable(self) -> bool {
+    pub(crate) fn of_object(object: Attr) -> Self {
+        match object.param_case(field::format) {
+            Some(CompilationTarget::Offload) => ObjectFormat::Offload,
+            Some(CompilationTarget::Assembly) => ObjectFormat::Assembly,
+            Some(CompilationTarget::Bin) => ObjectFormat::Binary,
+            _ => ObjectFormat::Fatbin,
+        }
+    }
+
+    pub(crate) fn is_executable(self) -> bool {
         matches!(self, Self::Binary | Self::Fatbin)
     }
 }
@@ -60,6 +74,8 @@ pub struct SerializeOptions {
 pub struct Serialized {
     pub format: ObjectFormat,
     pub object: Vec<u8>,
+    /// For the `#gpu.object`.
+    pub properties: Vec<NamedAttr>,
     /// What each kernel uses, where the object says so.
     pub kernels: Option<Vec<KernelResources>>,
     /// The libraries and tools on which the object may depend.
@@ -69,13 +85,9 @@ pub struct Serialized {
     pub warnings: Vec<String>,
 }
 
-/// A target for which LLVM IR can be compiled.
-pub trait Serialize: Sync {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String>;
-}
-
 /// The job that compiles `llvm_ir` with the link files of the options and the target, and the libraries in `search`.
 pub(super) fn job<V>(
+    backend: &dyn Backend,
     target: &Target<V>,
     resolved: &Resolved,
     llvm_ir: &str,
@@ -91,7 +103,7 @@ pub(super) fn job<V>(
         opt_level: target.opt_level().into(),
     };
     let emit = if options.format == ObjectFormat::Offload { Emit::Bitcode } else { Emit::Assembly };
-    let device_libraries = Library::all(resolved.chip.family).iter().map(|library| library.locate(search)).collect();
+    let device_libraries = backend.libraries().iter().map(|library| library.locate(search)).collect();
     Ok(Job { machine, llvm_ir: llvm_ir.to_owned(), emit, link_files, device_libraries, ..Job::default() })
 }
 
@@ -109,7 +121,7 @@ pub(super) fn files_read(job: &Job) -> Vec<PathBuf> {
 pub(super) fn compile(
     mut job: Job,
     options: &SerializeOptions,
-    family: Family,
+    backend: &dyn Backend,
     tool_arguments: &[String],
 ) -> Result<Compiled, String> {
     // Bitcode and assembly can be linked later, so they do without a library that nobody asked for by its place.
@@ -121,13 +133,14 @@ pub(super) fn compile(
     let is_relocatable = |argument: &String| matches!(argument.as_str(), "-c" | "--compile-only");
     let is_final = options.format.is_executable() && !tool_arguments.iter().any(is_relocatable);
     let mut compiled = Pool::shared().compile(job)?;
-    let mut problems = compiled.undefined.iter().filter(|name| !libraries::is_bound_later(name, family)).map(|name| {
-        match located.iter().find(|library| library.provides(name)).map(|library| &library.path) {
-            Some(Ok(path)) => format!("undefined function '{name}', which {path} does not have"),
-            Some(Err(missing)) => format!("undefined function '{name}' needs {missing}"),
-            None => libraries::undefined_function(name, family),
-        }
-    });
+    let mut problems =
+        compiled.undefined.iter().filter(|name| !backend.bound_later().contains(&name.as_str())).map(|name| {
+            match located.iter().find(|library| library.provides(name)).map(|library| &library.path) {
+                Some(Ok(path)) => format!("undefined function '{name}', which {path} does not have"),
+                Some(Err(missing)) => format!("undefined function '{name}' needs {missing}"),
+                None => libraries::undefined_function(name),
+            }
+        });
     if is_final && let Some(problem) = problems.next() {
         return Err(problem);
     }

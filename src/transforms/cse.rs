@@ -6,8 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::ir::{Block, BlockId, Ir, Loc, Op, OpId, Region, RegionId, ValueId};
+use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait};
-use crate::verify::Dominance;
+use crate::verify::{Dominance, RegionKind};
 
 pub fn run(ir: &mut Ir, root: OpId) {
     let mut cse = Cse { ir, dominance: Dominance::default(), dead: Vec::new() };

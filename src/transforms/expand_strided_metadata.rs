@@ -2,11 +2,15 @@
 //! offset, sizes and strides computed by `affine.apply`.
 
 use crate::dialects::affine::folded_apply;
-use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed, MixedLists};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::memref::{Slice, view_types};
 use crate::ir::{AffineExpr, AffineMap, DYNAMIC, Ir, OpId, Result, Type, ValueId};
 use crate::rewrite::{Greedy, Matched, Pattern, Patterns, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[SUBVIEW, EXPAND_SHAPE, COLLAPSE_SHAPE], reinterpret_view),
@@ -83,7 +87,7 @@ fn split_as_given(rewriter: &mut Rewriter, stride: Mixed, sizes: &[Mixed]) -> (V
 fn of_expansion(rewriter: &mut Rewriter, id: OpId) -> Metadata {
     let op = rewriter.op(id);
     let (shape, groups, given) =
-        (op.result(0).ty().dims(), view_types::groups(op), op.mixed("output_shape", "static_output_shape"));
+        (op.result(0).ty().dims(), view_types::groups(op), op.mixed(field::output_shape, field::static_output_shape));
     let (buffer, source) = extract(rewriter, op.operand(0).id);
     let ones = vec![Mixed::Static(1); if groups.is_empty() { shape.len() } else { 0 }];
     let mut result = Slice { offsets: source.offsets, sizes: ones.clone(), strides: ones };

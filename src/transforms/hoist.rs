@@ -2,16 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::ir::{Ir, Op, OpId, OpKind, Place, Region, RegionId, Value};
-use crate::spec::{Trait, ops};
-
-const LOOPS: [OpKind; 6] =
-    [ops::scf::FOR, ops::scf::WHILE, ops::scf::PARALLEL, ops::scf::FORALL, ops::affine::FOR, ops::affine::PARALLEL];
+use crate::ir::{Ir, Op, OpId, Place, Region, RegionId, Value};
+use crate::spec::Trait;
+use crate::spec::prelude::*;
 
 /// Inner loops come first, so that an op can leave several.
 pub fn run(ir: &mut Ir, root: OpId) {
-    let loops = ir.op(root).postorder().filter(|op| LOOPS.contains(&op.kind()));
-    let bodies = loops.flat_map(|op| op.regions().map(move |region| (op.id, region.id)));
+    let bodies = ir.op(root).postorder().flat_map(|op| op.repeated_regions().map(move |region| (op.id, region.id)));
     for (op, body) in bodies.collect::<Vec<_>>() {
         hoist(ir, body, Place::Before(op));
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::symbol_uses::{is_discardable, is_hidden, is_symbol, ops_in_scope, references_of};
 use crate::ir::{Ir, Op, OpId, Result};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::verify::SymbolTables;
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {

@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Attr, AttrKind, Op, Param};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
+use crate::verify::Symbolic;
 
 /// The references in an op's own attributes, at any depth.
 pub fn references_of(op: Op, visit: &mut impl FnMut(Attr)) {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::{symbols, traits};
 use crate::ir::{Attr, BySignature, Op, Result, Signature, Type};
+use crate::spec::prelude::*;
 use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
 
 thread_local!(static VALID: RefCell<BySignature<()>> = const { RefCell::new(BySignature::new()) });

@@ -1,10 +1,12 @@
 //! Dominance between blocks, ops and values, and the check that each definition dominates its uses.
 
+use easy_ext::ext;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, OpId, Region, RegionId, Result, Value};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 
 /// A reachable block's place in its region's dominator tree.
 #[derive(Default)]
@@ -25,9 +27,10 @@ pub struct Dominance {
     boundary: Option<OpId>,
 }
 
-impl<'a> Region<'a> {
+#[ext(RegionKind)]
+pub impl<'a> Region<'a> {
     /// The blocks that the entry reaches, each after those that it first leads to.
-    pub fn postorder_blocks(self) -> Vec<Block<'a>> {
+    fn postorder_blocks(self) -> Vec<Block<'a>> {
         let count = self.blocks().count();
         let mut seen = FxHashSet::with_capacity_and_hasher(count, FxBuildHasher);
         let (mut order, mut path) = (Vec::with_capacity(count), Vec::with_capacity(count));
@@ -45,7 +48,7 @@ impl<'a> Region<'a> {
     }
 
     /// Whether a use must come after its definition. In a graph region it need not.
-    pub fn is_ordered(self) -> bool {
+    fn is_ordered(self) -> bool {
         !self.has_one_block() || self.parent_op().is_none_or(|op| !op.def().might_have(Trait::GraphRegion))
     }
 }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Dominance, FEWEST_SHARED, dominance, is_isolated, on_block_entry, on_block_exit, on_entry, on_exit};
 use crate::ir::{Block, BlockId, Diagnostic, Ir, Loc, Name, Op, OpId, Result, Value, ValueId};
+use crate::spec::prelude::*;
 use crate::spec::{Trait, ops};
+use crate::verify::Symbolic;
 
 /// One check may walk all inside its op, so that running it again for every error would take quadratic time.
 const MAX_ERRORS_OF_A_CHECK: usize = 64;

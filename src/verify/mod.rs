@@ -11,13 +11,16 @@ mod traits;
 
 pub use definition::quoted_types;
 pub use dominance::Dominance;
+pub use dominance::RegionKind;
 pub use lenient::LenientVerifier;
 pub use symbols::SymbolTables;
+pub use symbols::Symbolic;
 pub use traits::compatible_shape;
 
 use smallvec::SmallVec;
 
 use crate::ir::{Block, Diagnostic, Op, Result};
+use crate::spec::prelude::*;
 use crate::spec::{DialectDef, Trait, versions};
 use crate::syntax::quote_op;
 

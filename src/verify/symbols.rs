@@ -3,11 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::sync::PoisonError;
 
+use easy_ext::ext;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::ir::{Attr, Name, Op, OpId, Region, Result, Symbols};
-use crate::spec::Trait;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 /// So few are searched one by one.
 const FEW_CHILDREN: usize = 2;
@@ -55,21 +57,22 @@ impl SymbolTables {
     }
 }
 
-impl<'a> Op<'a> {
+#[ext(Symbolic)]
+pub impl<'a> Op<'a> {
     /// This op or one around it. `None` too where an unregistered op that could be a table comes first.
-    pub fn nearest_symbol_table(self) -> Option<Op<'a>> {
+    fn nearest_symbol_table(self) -> Option<Op<'a>> {
         let could_be_table =
             |op: &Op| op.has(Trait::SymbolTable) || (!op.def().is_registered() && op.regions().len() == 1);
         self.self_and_ancestors().find(could_be_table).filter(|op| op.def().is_registered())
     }
 
     /// "public", "private" or "nested".
-    pub fn visibility(self) -> &'static str {
-        self.string("sym_visibility").map_or("public", Name::as_str)
+    fn visibility(self) -> &'static str {
+        self.string(field::sym_visibility).map_or("public", Name::as_str)
     }
 
     /// A symbol whose definition says `data empty_is_declaration`, and that has no body.
-    pub fn is_declaration(self) -> bool {
+    fn is_declaration(self) -> bool {
         self.def().data("empty_is_declaration").is_some() && self.body().is_none()
     }
 }
@@ -78,7 +81,7 @@ pub fn verify_symbol(op: Op) -> Result {
     if op.symbol_name().is_none() {
         return Err(op.error("requires string attribute 'sym_name'"));
     }
-    if let Some(visibility) = op.attr("sym_visibility") {
+    if let Some(visibility) = op.attr(field::sym_visibility) {
         let demand = match visibility.as_str() {
             Some("public" | "private" | "nested") => "",
             Some(_) => r#"visibility expected to be one of ["public", "private", "nested"]"#,

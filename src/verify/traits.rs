@@ -6,7 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::symbols;
 use crate::ir::{DYNAMIC, Op, Region, Result, Type, TypeKind, Value};
-use crate::spec::Trait;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 fn require(op: Op, holds: bool, message: &str) -> Result {
     if holds { Ok(()) } else { Err(op.error(message)) }
@@ -59,7 +60,7 @@ pub fn verify(op: Op, checked: Trait) -> Result {
             }
             found => require(op, found.is_none(), "region should have no arguments"),
         },
-        Trait::OptionalSymbol if op.attr("sym_name").is_none() => Ok(()),
+        Trait::OptionalSymbol if op.attr(field::sym_name).is_none() => Ok(()),
         Trait::Symbol | Trait::OptionalSymbol => symbols::verify_symbol(op),
         _ => Ok(()),
     }

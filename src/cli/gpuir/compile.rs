@@ -6,13 +6,14 @@ use clap::builder::PossibleValue;
 use clap::{ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use serde_json::{Value, json};
 
-use super::compilation::{self, Compilation, HostObject};
+use super::compilation::{self, Compilation};
 use super::input::{Product, Shown};
 use super::listing::{Entry, FileNames};
 use super::{depfile, input};
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files};
 use crate::passes::build::Unit;
+use crate::passes::program::HostObject;
 use crate::syntax::{PrintOptions, print_op};
 use crate::target::serialize::ObjectFormat;
 
@@ -68,7 +69,7 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     let (mut names, mut products) = (FileNames::default(), Vec::new());
     match form {
         "mlir" => {
-            let (ir, root) = input.reporting(|warnings| compilation.lowered(&units, warnings))?;
+            let (ir, root) = compilation.lowered(&units)?;
             let text = print_op(ir.op(root), PrintOptions::default()) + "\n";
             let path = folder.join(names.claim(input.stem(), "", "binary.mlir"));
             products.push(Product::new(path, text.into_bytes()));
@@ -115,7 +116,7 @@ fn entry(unit: &Unit) -> Entry<'static> {
 
 fn executable(object: &HostObject) -> Outcome<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::io::copy(&mut object.link()?, &mut bytes)
+    std::io::copy(&mut object.link().map_err(Stop::Error)?, &mut bytes)
         .map_err(|why| Stop::Error(format!("cannot read the linked program: {}", files::explain(&why))))?;
     Ok(bytes)
 }

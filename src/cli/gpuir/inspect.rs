@@ -10,6 +10,8 @@ use super::listing::{Entry, FileNames};
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files, write_stderr};
 use crate::ir::{Name, Op};
+use crate::spec::ops::gpu::Binary;
+use crate::spec::prelude::*;
 use crate::spec::{attrs, ops};
 use crate::target::code_object::{CodeObject, CodeObjectKind, disassemble};
 
@@ -72,7 +74,7 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
 }
 
 fn entries_of<'a>(binary: Op) -> Vec<Entry<'a>> {
-    let objects = binary.array("objects").iter().filter(|object| object.is(attrs::gpu::OBJECT));
+    let objects = Binary(binary).objects().iter().filter(|object| object.is(attrs::gpu::OBJECT));
     objects.filter_map(|&object| Some(Entry::of_attr(binary.symbol_name()?, object))).collect()
 }
 

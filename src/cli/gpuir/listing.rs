@@ -8,9 +8,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
 use crate::ir::{Attr, Name};
-use crate::spec::attrs;
+use crate::spec::field;
+use crate::spec::prelude::*;
+use crate::target::backend;
 use crate::target::binary::chip_of;
 use crate::target::code_object::{CodeObject, CodeObjectKind, Kernel};
+use crate::target::serialize::ObjectFormat;
 
 /// A heading, a key in JSON, and the value.
 type Column = (&'static str, &'static str, fn(&Kernel) -> Option<u32>);
@@ -49,25 +52,22 @@ fn format_of(kind: CodeObjectKind) -> &'static str {
 impl<'a> Entry<'a> {
     /// For a `#gpu.object`.
     pub fn of_attr(module: Name, object: Attr) -> Entry<'a> {
-        let target = object.param("target").attr().unwrap_or(Attr::UNIT);
-        let bytes = object.param("object").text().map_or(&[][..], Name::bytes);
-        let (is_amd, is_nvidia) = (target.is(attrs::rocdl::TARGET), target.is(attrs::nvvm::TARGET));
-        let stated = object.param_case("format");
-        let contents = (!matches!(stated, Some("offload" | "assembly"))).then(|| CodeObject::read(bytes));
-        let format = match (&contents, stated) {
-            (Some(Ok(contents)), _) => format_of(contents.kind),
-            (_, Some("offload")) => "bc",
-            (_, Some("assembly")) if is_nvidia => "ptx",
-            (_, Some("assembly")) => "s",
-            _ if is_amd => "hsaco",
-            (_, Some("bin")) if is_nvidia => "cubin",
-            _ if is_nvidia => "fatbin",
-            _ => "bin",
+        let target = object.param(field::target).attr().unwrap_or(Attr::UNIT);
+        let bytes = object.param(field::object).text().map_or(&[][..], Name::bytes);
+        let stated = ObjectFormat::of_object(object);
+        let contents = stated.is_executable().then(|| CodeObject::read(bytes));
+        let format = match (&contents, backend::of_target(target), stated) {
+            (Some(Ok(contents)), ..) => format_of(contents.kind),
+            (_, Some(backend), _) => backend.extension(stated),
+            (_, None, ObjectFormat::Offload) => "bc",
+            (_, None, ObjectFormat::Assembly) => "s",
+            (_, None, _) => "bin",
         };
-        let table = object.param("kernels").attr().map_or(&[][..], |table| table.param("kernel_table").attrs());
+        let table =
+            object.param(field::kernels).attr().map_or(&[][..], |table| table.param(field::kernel_table).attrs());
         let declared = table.iter().map(|kernel| {
-            let count = |key: &str| kernel.param("metadata").attr()?.get(key)?.as_i64()?.try_into().ok();
-            Kernel::from_amd_counts(kernel.param("name").text().map_or(&[][..], Name::bytes), count)
+            let count = |key: &str| kernel.param(field::metadata).attr()?.get(key)?.as_i64()?.try_into().ok();
+            Kernel::from_amd_counts(kernel.param(field::name).text().map_or(&[][..], Name::bytes), count)
         });
         let (chip, declared) = (chip_of(target).to_owned(), declared.collect());
         Entry { module, chip, format, bytes, contents, declared, file: None, disassembly: None }

@@ -34,7 +34,7 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     let shown = Shown::default();
     let compilation = Compilation::open(flags, &shown)?;
     let objects = compilation.host_objects(&compilation.units(ObjectFormat::Fatbin)?, true)?;
-    let program = objects.first().ok_or(Stop::Failed)?.link()?;
+    let program = objects.first().ok_or(Stop::Failed)?.link().map_err(Stop::Error)?;
     // Taking this process's place gives the program the signals and the exit status, and leaves no file to remove.
     let why = process::Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()))
         .arg0(OsStr::from_bytes(compilation.input.stem()))

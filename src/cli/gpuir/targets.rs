@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cli::flags::{Flags, with_value};
 use crate::cli::{Outcome, Stop, files};
 use crate::ir::joined;
-use crate::target::chips::{Chip, Family, Resolved};
+use crate::target::chips::{Chip, Resolved};
 
 /// Takes any text, since a target ID is more than a name, and offers the chips' names to shells.
 #[derive(Clone)]
@@ -59,24 +59,16 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     super::write_json(&report)
 }
 
-fn family_name(family: Family) -> &'static str {
-    match family {
-        Family::Amdgcn => "amdgcn",
-        Family::R600 => "r600",
-        Family::Nvptx => "nvptx",
-    }
-}
-
 fn oldest_ptx(chip: &Chip) -> Option<String> {
-    (chip.family == Family::Nvptx).then(|| format!("{}.{}", chip.oldest_ptx / 10, chip.oldest_ptx % 10))
+    (chip.oldest_ptx > 0).then(|| format!("{}.{}", chip.oldest_ptx / 10, chip.oldest_ptx % 10))
 }
 
 fn chip_json(chip: &Chip) -> Value {
     json!({
         "chip": chip.name,
         "aliases": chip.aliases,
-        "vendor": chip.family.vendor(),
-        "family": family_name(chip.family),
+        "vendor": chip.family.vendor,
+        "family": chip.family.name,
         "generic": chip.is_generic(),
         "wave_sizes": chip.wave_sizes,
         "target_id_settings": chip.id_features,
@@ -88,7 +80,7 @@ fn chip_json(chip: &Chip) -> Value {
 fn list() -> String {
     let heading = ["chip", "family", "wave sizes", "target ID", "aliases"].map(String::from);
     let row = |chip: &Chip| {
-        let (name, family) = (chip.name.into(), family_name(chip.family).into());
+        let (name, family) = (chip.name.into(), chip.family.name.into());
         [name, family, joined(chip.wave_sizes, ", "), chip.id_features.join(", "), chip.aliases.join(", ")]
     };
     let mut text = String::new();
@@ -103,7 +95,7 @@ fn description(resolved: &Resolved) -> String {
     let fields = [
         ("chip", chip.name.to_owned()),
         ("aliases", chip.aliases.join(", ")),
-        ("family", format!("{} ({})", family_name(chip.family), chip.family.vendor())),
+        ("family", format!("{} ({})", chip.family.name, chip.family.vendor)),
         ("wave sizes", joined(chip.wave_sizes, ", ")),
         ("wave size", resolved.wave_size.to_string()),
         ("target ID", chip.id_features.join(", ")),

@@ -3,9 +3,13 @@
 use super::expr::{expand_expr, extremum};
 use crate::dialects::affine::control::reductions;
 use crate::dialects::affine::{Applied, Bound, loop_bounds, parallel_bounds};
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{AffineMap, Attr, OpId, OpKind, OpState, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::ops::affine::{For, If, Parallel};
 use crate::spec::ops::{arith, scf};
+use crate::spec::prelude::*;
 
 /// Replaces an op with one that has the same results and takes over its regions.
 fn replace_keeping_regions(rewriter: &mut Rewriter, op: OpId, state: OpState) -> Matched {
@@ -22,19 +26,19 @@ fn limits(rewriter: &mut Rewriter, [lower, upper]: &[Applied; 2]) -> Option<[Val
 
 pub fn for_loop(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let [lower, upper] = limits(rewriter, &loop_bounds(rewriter.op(op)).map(Applied::from))?;
-    let step = rewriter.index_constant(rewriter.op(op).int("step")?);
-    let state = rewriter.build(scf::FOR).operands(&[lower, upper, step]).group(rewriter.op(op).group("inits").ids());
+    let step = rewriter.index_constant(For(rewriter.op(op)).step());
+    let state = rewriter.build(scf::FOR).operands(&[lower, upper, step]).group(For(rewriter.op(op)).inits().ids());
     replace_keeping_regions(rewriter, op, state)
 }
 
 pub fn condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let set = rewriter.op(op).attr("condition")?.as_integer_set()?;
+    let set = If(rewriter.op(op)).condition().as_integer_set()?;
     let map = AffineMap { dims: set.dims, symbols: set.symbols, results: set.constraints };
     let inputs = Applied::from(Bound { map, operands: rewriter.op(op).operands() });
     let (zero, mut all) = (rewriter.index_constant(0), None);
     for (&constraint, &is_equality) in set.constraints.iter().zip(set.equalities) {
         let value = expand_expr(rewriter, constraint, &inputs)?;
-        let holds = rewriter.cmpi(if is_equality { "eq" } else { "sge" }, value, zero);
+        let holds = rewriter.cmpi(if is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge }, value, zero);
         all = Some(all.map_or(holds, |all| rewriter.apply(arith::ANDI, &[all, holds])));
     }
     replace_keeping_regions(rewriter, op, rewriter.build(scf::IF).operand(all?))
@@ -74,7 +78,7 @@ pub fn parallel(rewriter: &mut Rewriter, op: OpId) -> Matched {
     };
     let bounds: Vec<_> =
         lower.split(&lower_sizes).zip(upper.split(&upper_sizes)).map(|(l, u)| [l.into(), u.into()]).collect();
-    let (steps, terminator) = (view.array("steps"), view.body()?.last_op()?.id);
+    let (steps, terminator) = (Parallel(view).steps(), view.body()?.last_op()?.id);
 
     let limits: Vec<_> = bounds.iter().map(|bounds| limits(rewriter, bounds)).collect::<Option<_>>()?;
     let [lower, upper] = [0, 1].map(|side| limits.iter().map(|limits| limits[side]).collect::<Vec<_>>());

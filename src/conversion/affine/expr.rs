@@ -1,13 +1,17 @@
 //! Affine expressions as arith ops on indices.
 
 use crate::dialects::affine::Applied;
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Diagnostic, MlirFault, OpKind, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::cases::{CmpIPredicate, IntegerOverflowFlags};
+use crate::spec::field;
 use crate::spec::ops::arith::{ADDI, DIVSI, MULI, REMSI, SELECT, SUBI};
+use crate::spec::prelude::*;
 
 /// An addition or a multiplication with overflow flags.
-pub fn flagged(rewriter: &mut Rewriter, kind: OpKind, operands: [ValueId; 2], flags: &str) -> ValueId {
-    rewriter.emit(rewriter.build(kind).operands(&operands).case("overflowFlags", flags))
+pub fn flagged(rewriter: &mut Rewriter, kind: OpKind, operands: [ValueId; 2], flags: IntegerOverflowFlags) -> ValueId {
+    rewriter.emit(rewriter.build(kind).operands(&operands).with(field::overflowFlags, flags))
 }
 
 /// A signed remainder, moved into `0..modulus`. `zero` is asked for after the remainder is made.
@@ -15,11 +19,11 @@ pub fn modulo(
     rewriter: &mut Rewriter,
     [value, modulus]: [ValueId; 2],
     zero: impl FnOnce(&mut Rewriter) -> ValueId,
-    flags: &str,
+    flags: IntegerOverflowFlags,
 ) -> ValueId {
     let remainder = rewriter.apply(REMSI, &[value, modulus]);
     let zero = zero(rewriter);
-    let is_negative = rewriter.cmpi("slt", remainder, zero);
+    let is_negative = rewriter.cmpi(CmpIPredicate::Slt, remainder, zero);
     let corrected = flagged(rewriter, ADDI, [remainder, modulus], flags);
     rewriter.apply(SELECT, &[is_negative, corrected, remainder])
 }
@@ -27,7 +31,7 @@ pub fn modulo(
 /// For a negative dividend, `-1 - (-1 - dividend) / divisor`.
 fn floor_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> ValueId {
     let [zero, minus_one] = [0, -1].map(|value| rewriter.index_constant(value));
-    let is_negative = rewriter.cmpi("slt", dividend, zero);
+    let is_negative = rewriter.cmpi(CmpIPredicate::Slt, dividend, zero);
     let mirror = |rewriter: &mut Rewriter, value| {
         let mirrored = rewriter.apply(SUBI, &[minus_one, value]);
         rewriter.apply(SELECT, &[is_negative, mirrored, value])
@@ -42,7 +46,7 @@ fn floor_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> Va
 fn ceil_div(rewriter: &mut Rewriter, dividend: ValueId, divisor: ValueId) -> ValueId {
     let negates = rewriter.ir.settings.keeps(MlirFault::CeilingDivision);
     let [zero, one] = [0, 1].map(|value| rewriter.index_constant(value));
-    let is_not_positive = rewriter.cmpi("sle", dividend, zero);
+    let is_not_positive = rewriter.cmpi(CmpIPredicate::Sle, dividend, zero);
     let step_if_positive = |rewriter: &mut Rewriter, step, value| {
         let otherwise = if negates { rewriter.apply(SUBI, &[zero, value]) } else { value };
         let stepped = rewriter.apply(step, &[value, one]);
@@ -67,8 +71,8 @@ pub fn expand_expr(rewriter: &mut Rewriter, expr: AffineExpr, inputs: &Applied) 
     let operands @ [lhs, rhs] = [expand_expr(rewriter, lhs, inputs)?, expand_expr(rewriter, rhs, inputs)?];
     Some(match op {
         AffineOp::Add => rewriter.apply(ADDI, &operands),
-        AffineOp::Mul => flagged(rewriter, MULI, operands, "nsw"),
-        AffineOp::Mod => modulo(rewriter, operands, |rewriter| rewriter.index_constant(0), "none"),
+        AffineOp::Mul => flagged(rewriter, MULI, operands, IntegerOverflowFlags::NSW),
+        AffineOp::Mod => modulo(rewriter, operands, |rewriter| rewriter.index_constant(0), IntegerOverflowFlags::NONE),
         AffineOp::FloorDiv => floor_div(rewriter, lhs, rhs),
         AffineOp::CeilDiv => ceil_div(rewriter, lhs, rhs),
     })

@@ -2,14 +2,17 @@
 
 use super::expr::{flagged, modulo};
 use crate::dialects::affine::basis::Parts;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
 use crate::ir::{Op, OpId, OpKind, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::IntegerOverflowFlags;
 use crate::spec::ops::{affine, arith, scf};
 
 /// The stride of each index but the last.
 fn strides(rewriter: &mut Rewriter, parts: &Parts, is_positive: bool) -> Vec<ValueId> {
-    let flags = if is_positive { "nsw, nuw" } else { "nsw" };
+    let flags =
+        if is_positive { IntegerOverflowFlags::NSW | IntegerOverflowFlags::NUW } else { IntegerOverflowFlags::NSW };
     let (mut number, mut value, mut strides) = (1i64, None, Vec::new());
     for &size in parts.basis.iter().skip(1).rev().flatten() {
         match size {
@@ -34,7 +37,7 @@ pub fn delinearize(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let zero = rewriter.index_constant(0);
     let mut indices = vec![rewriter.apply(arith::FLOORDIVSI, &[whole, outermost])];
     for (position, &stride) in strides.iter().enumerate() {
-        let rest = modulo(rewriter, [whole, stride], |_| zero, "nsw");
+        let rest = modulo(rewriter, [whole, stride], |_| zero, IntegerOverflowFlags::NSW);
         indices.push(strides.get(position + 1).map_or(rest, |&next| rewriter.apply(arith::DIVSI, &[rest, next])));
     }
     rewriter.replace(op, &indices)
@@ -53,12 +56,16 @@ pub fn linearize(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let mut strides = strides(rewriter, &parts, parts.disjoint).into_iter();
     let mut terms = Vec::new();
     for &index in &parts.indices {
-        let term = strides.next().map_or(index, |stride| flagged(rewriter, arith::MULI, [index, stride], "nsw"));
+        let term = strides
+            .next()
+            .map_or(index, |stride| flagged(rewriter, arith::MULI, [index, stride], IntegerOverflowFlags::NSW));
         terms.push((term, invariant_loops(rewriter.op(op), rewriter.value(index))));
     }
     terms.sort_by_key(|&(_, loops)| std::cmp::Reverse(loops));
-    let sum =
-        terms.into_iter().map(|(term, _)| term).reduce(|sum, term| flagged(rewriter, arith::ADDI, [sum, term], "nsw"));
+    let sum = terms
+        .into_iter()
+        .map(|(term, _)| term)
+        .reduce(|sum, term| flagged(rewriter, arith::ADDI, [sum, term], IntegerOverflowFlags::NSW));
     let sum = sum.unwrap_or_else(|| rewriter.index_constant(0));
     rewriter.replace(op, &[sum])
 }

@@ -7,7 +7,9 @@ mod index;
 use crate::dialects::affine::{dma, mapped};
 use crate::ir::{Ir, OpId, Result};
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::{affine, arith, memref, vector};
+use crate::spec::prelude::*;
 use expr::{expand, extremum};
 
 static PATTERNS: &[Pattern] = &[
@@ -48,7 +50,7 @@ fn access(rewriter: &mut Rewriter, op: OpId) -> Matched {
         affine::VECTOR_STORE => vector::STORE,
         _ => memref::PREFETCH,
     });
-    let state = state.operands(&view.operands().ids()[..view.group_range("indices").start]).group(&indices);
+    let state = state.operands(&view.operands().ids()[..view.group_range(field::indices).start]).group(&indices);
     let hints = view.inherent_attrs().filter(|attr| attr.name != "map");
     rewriter.replace_with(op, state.attrs(hints).results(view.results().types()))
 }

@@ -1,13 +1,16 @@
 //! Buffer resources, and the accesses that go through one.
 
 use super::{demand, disjoint_or, intrinsic, word, words};
-use crate::conversion::llvm::{Descriptor, Match};
+use crate::conversion::llvm::{BuildLlvm, Descriptor, Match, SplitWords};
 use crate::dialects::amdgpu::{Chipset, length};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::dlti::layout::DataLayout;
 use crate::dialects::llvm::types;
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{amdgpu, llvm, rocdl};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 const FAT_POINTER_SPACE: u32 = 7;
 const RESOURCE_SPACE: u32 = 8;
@@ -24,9 +27,9 @@ struct Buffer {
 }
 
 impl Buffer {
-    fn of(rewriter: &Rewriter, m: &Match, name: &str) -> Option<Buffer> {
+    fn of(rewriter: &Rewriter, m: &Match, name: FieldName) -> Option<Buffer> {
         let (op, descriptor) = (rewriter.op(m.op), Descriptor(m.operand(name)));
-        let (ty, chip, checks_bounds) = (op.type_of(name), m.cx.options.chipset, op.flag("boundsCheck"));
+        let (ty, chip, checks_bounds) = (op.type_of(name), m.cx.options.chipset, op.flag(field::boundsCheck));
         let element_bytes = (DataLayout::at(op).size_in_bits(ty.element()?) / 8) as i64;
         Some(Buffer {
             ty,
@@ -110,16 +113,16 @@ impl Buffer {
 }
 
 pub fn cast(rewriter: &mut Rewriter, m: &Match) -> Matched {
-    let (buffer, result) = (Buffer::of(rewriter, m, "source")?, m.cx.result_type(rewriter.op(m.op))?);
+    let (buffer, result) = (Buffer::of(rewriter, m, field::source)?, m.cx.result_type(rewriter.op(m.op))?);
     let source = buffer.descriptor;
-    let extent = m.optional("validBytes").or_else(|| buffer.extent(rewriter))?;
-    let (base, offset) = match rewriter.op(m.op).flag("resetOffset") {
+    let extent = m.optional(field::validBytes).or_else(|| buffer.extent(rewriter))?;
+    let (base, offset) = match amdgpu::FatRawBufferCast(rewriter.op(m.op)).reset_offset() {
         true => (source.buffer(rewriter, m.cx, buffer.ty)?, rewriter.llvm_index(m.cx.index, 0)),
         false => (source.aligned(rewriter), source.offset(rewriter)),
     };
     let sizes_and_strides: Vec<_> =
         (3..types::members(result)?.len() as i64).map(|field| rewriter.llvm_extract(source.0, &[field])).collect();
-    let pointer = buffer.resource(rewriter, [base, extent], m.optional("cacheSwizzleStride"), FAT_POINTER_SPACE);
+    let pointer = buffer.resource(rewriter, [base, extent], m.optional(field::cacheSwizzleStride), FAT_POINTER_SPACE);
     let descriptor = rewriter.llvm_aggregate(result, &[&[pointer, pointer, offset], &sizes_and_strides[..]].concat());
     rewriter.replace(m.op, &[descriptor])
 }
@@ -151,24 +154,26 @@ fn moved_type(rewriter: &mut Rewriter, m: &Match, written: Type) -> Option<Type>
 
 pub fn access(rewriter: &mut Rewriter, m: &Match) -> Matched {
     demand(rewriter, m, m.cx.options.chipset.major >= 9, "raw buffer ops require GCN or higher")?;
-    let (op, buffer) = (rewriter.op(m.op), Buffer::of(rewriter, m, "memref")?);
+    let (op, buffer) = (rewriter.op(m.op), Buffer::of(rewriter, m, field::memref)?);
     let (data, extra) =
-        (&m.operands[..op.group_range("memref").start], op.int("indexOffset").filter(|&extra| extra > 0));
-    let (result, written) =
-        (m.cx.result_type(op), data.first().map_or_else(|| op.type_of("value"), |&data| rewriter.ty(data)));
+        (&m.operands[..op.group_range(field::memref).start], op.int(field::indexOffset).filter(|&extra| extra > 0));
+    let (result, written) = (
+        m.cx.result_type(op),
+        data.first().map_or_else(|| amdgpu::RawBufferLoad(op).value().ty(), |&data| rewriter.ty(data)),
+    );
     let element_bytes = word(rewriter, buffer.element_bytes);
     let moved = moved_type(rewriter, m, written)?;
     let mut arguments: Vec<_> = data.iter().map(|&value| rewriter.llvm_reinterpret(value, moved)).collect();
 
     let bounds = [buffer.descriptor.buffer(rewriter, m.cx, buffer.ty)?, buffer.extent(rewriter)?];
     arguments.push(buffer.resource(rewriter, bounds, None, RESOURCE_SPACE));
-    let mut position = buffer.position(rewriter, m.group("indices"));
+    let mut position = buffer.position(rewriter, m.group(field::indices));
     if let Some(extra) = extra {
         let extra = word(rewriter, extra);
         position = rewriter.apply(llvm::ADD, &[position, extra]);
     }
     arguments.push(rewriter.apply(llvm::MUL, &[position, element_bytes]));
-    let shared = m.optional("sgprOffset").unwrap_or_else(|| word(rewriter, 0));
+    let shared = m.optional(field::sgprOffset).unwrap_or_else(|| word(rewriter, 0));
     arguments.push(rewriter.apply(llvm::MUL, &[shared, element_bytes]));
     let default_cache_policy = word(rewriter, 0);
     arguments.push(default_cache_policy);

@@ -1,15 +1,16 @@
 //! Descriptors for the tensor data mover of gfx1250: four groups of words, filled in field by field.
 
 use super::{address, bitcast, demand, disjoint_or, word, words};
-use crate::conversion::llvm::Match;
+use crate::conversion::llvm::{BuildLlvm, Match, SplitWords};
 use crate::dialects::amdgpu::dma::LISTS;
 use crate::dialects::amdgpu::{Chipset, element_bits, length};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types as llvm_types;
 use crate::ir::{Attr, OpKind, Type, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
 use crate::spec::ops::{amdgpu, llvm, rocdl};
-use crate::spec::types;
+use crate::spec::prelude::*;
+use crate::spec::{field, types};
 
 fn group_types() -> [Type; 4] {
     [4, 8, 4, 4].map(words)
@@ -114,7 +115,7 @@ impl<'e, 'r> Encoder<'e, 'r> {
 /// Group 0: the mode, and where the copy starts in LDS and in global memory.
 pub fn base(rewriter: &mut Rewriter, m: &Match) -> Matched {
     demand(rewriter, m, m.cx.options.chipset >= Chipset::GFX1250, "make_dma_base is only supported on gfx1250")?;
-    let row_index = rewriter.op(m.op).type_of("base").param("indexType").ty();
+    let row_index = amdgpu::MakeDmaBase(rewriter.op(m.op)).base().ty().param(field::indexType).ty();
     let mut encoder = Encoder::new(rewriter, 4);
     encoder.start(4);
     for (bit, _) in
@@ -122,8 +123,8 @@ pub fn base(rewriter: &mut Rewriter, m: &Match) -> Matched {
     {
         encoder.set_flag(bit);
     }
-    let lds = address(encoder.rewriter, m, "lds", "lds_indices")?;
-    let global = address(encoder.rewriter, m, "global", "global_indices")?;
+    let lds = address(encoder.rewriter, m, field::lds, field::lds_indices)?;
+    let global = address(encoder.rewriter, m, field::global, field::global_indices)?;
     encoder.group[1] = encoder.rewriter.apply_as(llvm::PTRTOINT, &[lds], Type::I32);
     let global = encoder.rewriter.apply_as(llvm::PTRTOINT, &[global], Type::I64);
     encoder.put_low_word(64, global);
@@ -144,22 +145,27 @@ struct Tile {
 
 /// The first words of group 1.
 fn encode_options(encoder: &mut Encoder, m: &Match) -> Option<()> {
-    let element = encoder.rewriter.op(m.op).type_of("base").param("elementType").ty()?;
-    if let Some(mask) = m.optional("workgroup_mask") {
+    let element = amdgpu::MakeDmaDescriptor(encoder.rewriter.op(m.op)).base().ty().param(field::elementType).ty()?;
+    if let Some(mask) = m.optional(field::workgroup_mask) {
         let mask = bitcast(encoder.rewriter, mask, Type::I16);
         encoder.put_low_word(0, mask);
     }
     encoder.put(16, encoder.numbers[(element_bits(element) / 8).checked_ilog2()? as usize]);
-    let flags = [(18, "atomic_barrier_address"), (19, "global_increment"), (20, "pad_amount"), (21, "workgroup_mask")];
-    flags.into_iter().filter(|(_, operand)| m.optional(operand).is_some()).for_each(|(bit, _)| encoder.set_flag(bit));
-    if let Some(amount) = m.optional("pad_amount") {
-        let zeros = encoder.rewriter.build(llvm::INTR_CTTZ).operand(m.optional("pad_interval")?);
-        let exponent = encoder.rewriter.emit(zeros.attr("is_zero_poison", Attr::bool(false)));
+    let flags = [
+        (18, field::atomic_barrier_address),
+        (19, field::global_increment),
+        (20, field::pad_amount),
+        (21, field::workgroup_mask),
+    ];
+    flags.into_iter().filter(|&(_, operand)| m.optional(operand).is_some()).for_each(|(bit, _)| encoder.set_flag(bit));
+    if let Some(amount) = m.optional(field::pad_amount) {
+        let zeros = encoder.rewriter.build(llvm::INTR_CTTZ).operand(m.optional(field::pad_interval)?);
+        let exponent = encoder.rewriter.emit(zeros.attr(field::is_zero_poison, Attr::bool(false)));
         encoder.put_count(22, exponent);
         encoder.put_count(25, amount);
     }
-    if m.optional("atomic_barrier_address").is_some() {
-        let barrier = address(encoder.rewriter, m, "atomic_barrier_address", "atomic_barrier_indices")?;
+    if m.optional(field::atomic_barrier_address).is_some() {
+        let barrier = address(encoder.rewriter, m, field::atomic_barrier_address, field::atomic_barrier_indices)?;
         let bytes = encoder.rewriter.apply_as(llvm::PTRTOINT, &[barrier], Type::I32);
         let slot = encoder.rewriter.apply(llvm::LSHR, &[bytes, encoder.numbers[3]]);
         let slot = encoder.with_constant(llvm::AND, slot, 0xffff);
@@ -184,14 +190,14 @@ fn inner_group(encoder: &mut Encoder, m: &Match, tile: &Tile, rows: Option<i64>)
 
 /// Groups 2 and 3: the outer dimensions. Iteration takes the place of the fourth.
 fn outer_groups(encoder: &mut Encoder, m: &Match, tile: &Tile) -> Option<[ValueId; 2]> {
-    let lds_increment = m.optional("lds_increment");
+    let lds_increment = m.optional(field::lds_increment);
     if lds_increment.is_none() && tile.sizes.len() <= 2 {
         return Some([(); 2].map(|()| encoder.rewriter.llvm_zero(words(4))));
     }
     encoder.start(4);
     encoder.put_size(0, tile.sizes.get(2));
     encoder.put_size(32, lds_increment.map(Mixed::Dynamic).as_ref().or(tile.sizes.get(3)));
-    if let Some(increment) = m.optional("global_increment") {
+    if let Some(increment) = m.optional(field::global_increment) {
         let increment = encoder.rewriter.llvm_resize(increment, Type::I64);
         encoder.put_low_word(64, increment);
         let high = encoder.with_constant(llvm::LSHR, increment, 32);
@@ -200,7 +206,7 @@ fn outer_groups(encoder: &mut Encoder, m: &Match, tile: &Tile) -> Option<[ValueI
     } else {
         encoder.put_stride(64, tile.strides.get(2));
     }
-    match m.optional("iteration_count").map(|count| encoder.rewriter.llvm_resize(count, Type::I32)) {
+    match m.optional(field::iteration_count).map(|count| encoder.rewriter.llvm_resize(count, Type::I32)) {
         Some(count) => encoder.put_count(112, count),
         None => _ = encoder.put_size(112, tile.shared.get(3)),
     }
@@ -236,7 +242,7 @@ pub fn descriptor(rewriter: &mut Rewriter, m: &Match) -> Matched {
     };
     let [sizes, strides, shared] = LISTS.map(list);
     let tile = Tile { sizes: sizes.collect(), strides: strides.skip(1).collect(), shared: shared.collect() };
-    let rows = (m.def.kind == amdgpu::MAKE_GATHER_DMA_DESCRIPTOR).then(|| m.operand("indices"));
+    let rows = (m.def.kind == amdgpu::MAKE_GATHER_DMA_DESCRIPTOR).then(|| m.operand(field::indices));
     let row_count = rows.map(|rows| length(rewriter.ty(rows)));
 
     let mut encoder = Encoder::new(rewriter, 8);
@@ -245,7 +251,7 @@ pub fn descriptor(rewriter: &mut Rewriter, m: &Match) -> Matched {
         Some(rows) => [0, 1].map(|half| row_group(&mut encoder, rows, half)),
         None => outer_groups(&mut encoder, m, &tile)?,
     };
-    rewriter.replace_by_parts(m.op, &[m.operand("base"), inner, second, third])
+    rewriter.replace_by_parts(m.op, &[m.operand(field::base), inner, second, third])
 }
 
 /// The four groups of a descriptor, from whatever stands for it now.
@@ -263,5 +269,5 @@ pub fn copy(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let groups = groups_of(rewriter, rewriter.op(m.op).operand(0).id)?;
     let kind =
         if m.def.kind == amdgpu::TENSOR_LOAD_TO_LDS { rocdl::TENSOR_LOAD_TO_LDS } else { rocdl::TENSOR_STORE_FROM_LDS };
-    rewriter.replace_with(m.op, rewriter.build(kind).operands(&groups).attr("cachePolicy", Attr::i32(0)))
+    rewriter.replace_with(m.op, rewriter.build(kind).operands(&groups).attr(field::cachePolicy, Attr::i32(0)))
 }

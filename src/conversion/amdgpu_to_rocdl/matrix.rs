@@ -1,12 +1,14 @@
 //! Matrix products: choosing the instruction, and packing its operands.
 
 use super::{bitcast, demand, intrinsic, native_fp8_name, small_float_name, word, words};
-use crate::conversion::llvm::Match;
+use crate::conversion::llvm::{Match, SplitWords};
 use crate::dialects::amdgpu::matrix::{operand_types, sizes};
 use crate::dialects::amdgpu::{Chipset, element_bits, length, total_bits};
 use crate::ir::{Attr, FloatKind, Op, OpKind, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::amdgpu;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// By the element type and how many elements a lane holds: the end of the instruction's name, and the first chip that
 /// has it. Those with a leading dot compute a single block.
@@ -30,7 +32,7 @@ const SCALED_FORMATS: [&str; 5] = ["fp8", "bf8", "fp6", "bf6", "fp4"];
 /// `rocdl.FAMILY.f32.16x16x4SUFFIX`, for the op's sum and sizes.
 fn product(op: Op, family: &str, suffix: &str) -> Option<OpKind> {
     let [m, n, k] = sizes(op);
-    intrinsic(format_args!("{family}.{}.{m}x{n}x{k}{suffix}", op.type_of("destC").element_or_self()))
+    intrinsic(format_args!("{family}.{}.{m}x{n}x{k}{suffix}", op.type_of(field::destC).element_or_self()))
 }
 
 fn fp8_pair(op: Op, chip: Chipset, separator: &str) -> Option<String> {
@@ -40,19 +42,19 @@ fn fp8_pair(op: Op, chip: Chipset, separator: &str) -> Option<String> {
 
 fn scaled_formats(op: Op) -> Option<[i64; 2]> {
     let number = |name| SCALED_FORMATS.iter().position(|&format| Some(format) == small_float_name(op.type_of(name)));
-    Some([number("sourceA")? as i64, number("sourceB")? as i64])
+    Some([number(field::sourceA)? as i64, number(field::sourceB)? as i64])
 }
 
 fn is_single_block(op: Op) -> bool {
-    op.def().slot("blocks").is_none() || op.int("blocks") == Some(1)
+    op.def().slot(field::blocks).is_none() || op.int(field::blocks) == Some(1)
 }
 
 fn plain_mfma(op: Op, chip: Chipset) -> Option<OpKind> {
-    let a = op.type_of("sourceA");
+    let a = amdgpu::Mfma(op).source_a().ty();
     let suffix = fp8_pair(op, chip, ".").or_else(|| {
         let row =
             MFMA_FACTORS.iter().find(|row| (row.0, row.1) == (a.element_or_self(), length(a)) && chip >= row.3)?;
-        (row.2 != ".xf32" || op.flag("reducePrecision")).then(|| row.2.into())
+        (row.2 != ".xf32" || op.flag(field::reducePrecision)).then(|| row.2.into())
     })?;
     product(op, "mfma", &suffix).filter(|_| !suffix.starts_with('.') || is_single_block(op))
 }
@@ -81,15 +83,15 @@ fn packed(rewriter: &mut Rewriter, value: ValueId, scalar_bits: i64) -> ValueId 
 
 /// The two factors and the addend.
 fn mfma_operands(rewriter: &mut Rewriter, m: &Match, takes_bf16: bool, scalar_bits: i64) -> Vec<ValueId> {
-    let [a, b] = ["sourceA", "sourceB"].map(|name| {
+    let [a, b] = [field::sourceA, field::sourceB].map(|name| {
         let value = if takes_bf16 { m.operand(name) } else { without_bf16(rewriter, m.operand(name)) };
         packed(rewriter, value, scalar_bits)
     });
-    vec![a, b, m.operand("destC")]
+    vec![a, b, m.operand(field::destC)]
 }
 
 fn replace_mfma(rewriter: &mut Rewriter, m: &Match, kind: OpKind, operands: &[ValueId]) -> Matched {
-    rewriter.replace_with(m.op, rewriter.build(kind).group(operands).result(rewriter.ty(m.operand("destC"))))
+    rewriter.replace_with(m.op, rewriter.build(kind).group(operands).result(rewriter.ty(m.operand(field::destC))))
 }
 
 /// One scale, or a register of them, as an integer.
@@ -102,9 +104,10 @@ fn scale_register(rewriter: &mut Rewriter, scales: ValueId) -> ValueId {
 
 pub fn mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let negations =
-        ["negateA", "negateB", "negateC"].iter().rfold(0, |later, name| later << 1 | i64::from(op.flag(name)));
-    let modifiers = [op.int("cbsz")?, op.int("abid")?, op.enum_value("blgp")? | negations];
+    let negations = [field::negateA, field::negateB, field::negateC]
+        .iter()
+        .rfold(0, |later, &name| later << 1 | i64::from(op.flag(name)));
+    let modifiers = [amdgpu::Mfma(op).cbsz(), amdgpu::Mfma(op).abid(), op.enum_value(field::blgp)? | negations];
     let (plain, scalable) = (plain_mfma(op, chip), scalable_mfma(op, chip));
     demand(rewriter, m, chip.major == 9 && chip >= Chipset::GFX908, "MFMA only supported on gfx908+")?;
     demand(rewriter, m, negations == 0 || chip >= Chipset::GFX942, "negation unsupported on older than gfx942")?;
@@ -126,20 +129,20 @@ pub fn mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
 
 pub fn scaled_mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let (found, selectors) = (scalable_mfma(op, chip), [op.int("scalesIdxA")?, op.int("scalesIdxB")?]);
+    let (found, selectors) = (scalable_mfma(op, chip), [op.int(field::scalesIdxA)?, op.int(field::scalesIdxB)?]);
     demand(rewriter, m, chip.major == 9 && chip >= Chipset::GFX950, "scaled MFMA only supported on gfx908+")?;
     demand(rewriter, m, found.is_some(), "no intrinsic matching scaled MFMA size on given chipset")?;
     let ((kind, formats), mut operands) = (found?, mfma_operands(rewriter, m, true, 64));
     let selectors = selectors.map(|selector| word(rewriter, selector));
     operands.extend(formats.map(|format| word(rewriter, format)));
-    for (selector, scales) in selectors.into_iter().zip(["scalesA", "scalesB"]) {
+    for (selector, scales) in selectors.into_iter().zip([field::scalesA, field::scalesB]) {
         operands.extend([selector, scale_register(rewriter, m.operand(scales))]);
     }
     replace_mfma(rewriter, m, kind, &operands)
 }
 
 fn sparse_mfma_kind(op: Op, chip: Chipset) -> Option<OpKind> {
-    let sparse = op.type_of("sourceA");
+    let sparse = amdgpu::SparseMfma(op).source_a().ty();
     let suffix = fp8_pair(op, chip, ".").unwrap_or_else(|| format!(".{}", sparse.element_or_self()));
     product(op, "smfmac", &suffix).filter(|_| total_bits(sparse) <= 64 || chip >= Chipset::GFX950)
 }
@@ -155,17 +158,18 @@ pub fn matrix_instruction(op: Op, chip: Chipset) -> Option<OpKind> {
 
 pub fn sparse_mfma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
-    let (kind, modifiers) = (sparse_mfma_kind(op, chip), [op.int("cbsz")?, op.int("abid")?]);
+    let (kind, modifiers) =
+        (sparse_mfma_kind(op, chip), [amdgpu::SparseMfma(op).cbsz(), amdgpu::SparseMfma(op).abid()]);
     demand(rewriter, m, chip.major == 9 && chip >= Chipset::GFX942, "sparse MFMA (smfmac) only supported on gfx942+")?;
     demand(rewriter, m, kind.is_some(), "no intrinsic matching sparse MFMA on the given chipset")?;
     let mut operands = mfma_operands(rewriter, m, chip >= Chipset::GFX950, 0);
-    operands.push(bitcast(rewriter, m.operand("sparseIdx"), Type::I32));
+    operands.push(bitcast(rewriter, m.operand(field::sparseIdx), Type::I32));
     operands.extend(modifiers.map(|modifier| word(rewriter, modifier)));
     replace_mfma(rewriter, m, kind?, &operands)
 }
 
 fn wmma_kind(op: Op, chip: Chipset) -> Option<OpKind> {
-    let (element, [.., depth]) = (op.type_of("sourceA").element()?, sizes(op));
+    let (element, [.., depth]) = (amdgpu::Wmma(op).source_a().ty().element()?, sizes(op));
     let suffix = match element_bits(element) {
         bits if element.is_integer() => format!(".iu{bits}"),
         8 => fp8_pair(op, chip, "_")?,
@@ -182,13 +186,13 @@ fn wmma_kind(op: Op, chip: Chipset) -> Option<OpKind> {
 pub fn wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let (op, chip) = (rewriter.op(m.op), m.cx.options.chipset);
     let (kind, uses_high_half, [factor, _, sum]) =
-        (wmma_kind(op, chip), op.int("subwordOffset") == Some(1), operand_types(op));
+        (wmma_kind(op, chip), op.int(field::subwordOffset) == Some(1), operand_types(op));
     let (is_integer, is_half) = (factor.element()?.is_integer(), element_bits(sum) == 16);
     let flags = [
-        ("signA", is_integer.then(|| is_signed(op, "sourceA", "unsignedA"))),
-        ("signB", is_integer.then(|| is_signed(op, "sourceB", "unsignedB"))),
-        ("clamp", is_integer.then(|| op.flag("clamp"))),
-        ("opsel", is_half.then_some(uses_high_half)),
+        (field::signA, is_integer.then(|| is_signed(op, field::sourceA, field::unsignedA))),
+        (field::signB, is_integer.then(|| is_signed(op, field::sourceB, field::unsignedB))),
+        (field::clamp, is_integer.then(|| amdgpu::Wmma(op).clamp())),
+        (field::opsel, is_half.then_some(uses_high_half)),
     ];
     demand(rewriter, m, matches!(chip.major, 11 | 12), "WMMA only supported on gfx11 and gfx12")?;
     demand(rewriter, m, kind.is_some(), "no intrinsic matching WMMA on the given chipset")?;
@@ -214,29 +218,29 @@ pub fn wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
 pub fn scaled_wmma(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = rewriter.op(m.op);
     let ([rows, ..], [format_a, format_b], scales) =
-        (sizes(op), scaled_formats(op)?, ["scaleA", "scaleB"].map(|name| op.type_of(name)));
+        (sizes(op), scaled_formats(op)?, [field::scaleA, field::scaleB].map(|name| op.type_of(name)));
     let [scale_a, scale_b] =
         scales.map(|ty| if ty.element() == Some(Type::float(FloatKind::F8E8M0FNU)) { 0 } else { 2 });
     let family = if length(scales[0]) == 8 { "wmma.scale16" } else { "wmma.scale" };
     let kind = product(op, family, if rows == 16 { ".f8f6f4" } else { ".f4" })?;
     let numbers = [
-        ("fmtA", format_a),
-        ("fmtB", format_b),
-        ("fmtScaleA", scale_a),
-        ("fmtScaleB", scale_b),
-        ("scaleAType", op.int("a_first_scale_lane")? / 16),
-        ("scaleBType", op.int("b_first_scale_lane")? / 16),
+        (field::fmtA, format_a),
+        (field::fmtB, format_b),
+        (field::fmtScaleA, scale_a),
+        (field::fmtScaleB, scale_b),
+        (field::scaleAType, op.int(field::a_first_scale_lane)? / 16),
+        (field::scaleBType, op.int(field::b_first_scale_lane)? / 16),
     ];
     demand(rewriter, m, m.cx.options.chipset >= Chipset::GFX1250, "WMMA scale only supported on gfx1250+")?;
     demand(rewriter, m, length(scales[0]) == length(scales[1]), "scaleA and scaleB must have equal vector length")?;
     let mut operands = mfma_operands(rewriter, m, true, 0);
-    operands.extend(["scaleA", "scaleB"].map(|name| scale_register(rewriter, m.operand(name))));
+    operands.extend([field::scaleA, field::scaleB].map(|name| scale_register(rewriter, m.operand(name))));
     let state = rewriter.build(kind).operands(&operands).result(rewriter.ty(operands[2]));
-    let own = numbers.into_iter().filter(|(name, _)| kind.def().slot(name).is_some());
+    let own = numbers.into_iter().filter(|&(name, _)| kind.def().slot(name).is_some());
     rewriter.replace_with(m.op, own.fold(state, |state, (name, number)| state.attr(name, Attr::i32(number))))
 }
 
 /// The type of a factor can say that it is unsigned as well as the attribute can.
-fn is_signed(op: Op, factor: &str, attribute: &str) -> bool {
+fn is_signed(op: Op, factor: FieldName, attribute: FieldName) -> bool {
     !op.flag(attribute) && !op.type_of(factor).element_or_self().is_unsigned()
 }

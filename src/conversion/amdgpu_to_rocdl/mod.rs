@@ -8,16 +8,19 @@ mod matrix;
 mod small_floats;
 mod waits;
 
+pub use self::matrix::matrix_instruction;
+
 use std::fmt::Display;
 
-pub use self::matrix::matrix_instruction;
 use super::llvm::{Descriptor, LlvmPattern, Lowering, Match, llvm_legality};
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::amdgpu::{BUFFER_ACCESSES, Chipset};
 use crate::ir::{Attr, Diagnostic, FloatKind, Ir, Op, OpId, OpKind, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Rewriter};
 use crate::spec::ops::amdgpu::*;
 use crate::spec::ops::llvm;
-use crate::spec::{OpDef, attrs};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, OpDef, attrs, field};
 
 /// They read the chip from the options.
 pub static PATTERNS: &[LlvmPattern] = &[
@@ -128,11 +131,11 @@ fn bitcast(rewriter: &mut Rewriter, value: ValueId, ty: Type) -> ValueId {
 }
 
 fn disjoint_or(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId {
-    rewriter.emit(rewriter.build(llvm::OR).operands(&[lhs, rhs]).flag("isDisjoint", true))
+    rewriter.emit(rewriter.build(llvm::OR).operands(&[lhs, rhs]).flag(field::isDisjoint, true))
 }
 
 /// The address of an element of one of the op's memrefs.
-fn address(rewriter: &mut Rewriter, m: &Match, memref: &str, indices: &str) -> Option<ValueId> {
+fn address(rewriter: &mut Rewriter, m: &Match, memref: FieldName, indices: FieldName) -> Option<ValueId> {
     let ty = rewriter.op(m.op).type_of(memref);
     Descriptor(m.operand(memref)).element(rewriter, m.cx, ty, m.group(indices), false)
 }

@@ -1,17 +1,19 @@
 //! Conversions to and from floats of 4, 6 and 8 bits, which the instructions take packed in words.
 
 use super::{bitcast, demand, intrinsic, native_fp8_name, small_float_name, word, words};
-use crate::conversion::llvm::Match;
+use crate::conversion::llvm::{BuildLlvm, Match};
 use crate::dialects::amdgpu::{Chipset, element_bits, length, total_bits};
 use crate::ir::{Attr, OpKind, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{amdgpu, llvm};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// A conversion whose one attribute selects a part of a word: by number, or by a flag where there are two.
 fn convert(rewriter: &mut Rewriter, kind: OpKind, operands: &[ValueId], part: i64, ty: Type) -> Option<ValueId> {
     let selector = kind.def().attrs.first()?;
     let value = if selector.constraint.builds == Some(Type::I1) { Attr::bool(part != 0) } else { Attr::i32(part) };
-    Some(rewriter.emit(rewriter.build(kind).operands(operands).attr(selector.name.as_str(), value).result(ty)))
+    Some(rewriter.emit(rewriter.build(kind).operands(operands).attr(selector.name.into(), value).result(ty)))
 }
 
 /// The word whose first elements are the value's. `filler` makes the vector that gives the others.
@@ -28,7 +30,7 @@ fn pad_to_word(rewriter: &mut Rewriter, value: ValueId, filler: OpKind) -> Value
 }
 
 /// Declines on a chip with no 8-bit floats, and fails on one with the other kinds.
-fn chips_fp8(rewriter: &mut Rewriter, m: &Match, field: &str) -> Option<&'static str> {
+fn chips_fp8(rewriter: &mut Rewriter, m: &Match, field: FieldName) -> Option<&'static str> {
     let chip = Some(m.cx.options.chipset).filter(|&chip| chip == Chipset::GFX942 || chip.has_ocp_fp8())?;
     let element = rewriter.op(m.op).type_of(field).element_or_self();
     let (name, own) = (
@@ -40,17 +42,18 @@ fn chips_fp8(rewriter: &mut Rewriter, m: &Match, field: &str) -> Option<&'static
 }
 
 pub fn widen(rewriter: &mut Rewriter, m: &Match) -> Matched {
-    let name = chips_fp8(rewriter, m, "source")?;
-    let (ty, part) = (rewriter.op(m.op).type_of("res"), rewriter.op(m.op).int("index")?);
+    let name = chips_fp8(rewriter, m, field::source)?;
+    let (ty, part) =
+        (amdgpu::ExtPackedFp8(rewriter.op(m.op)).res().ty(), amdgpu::ExtPackedFp8(rewriter.op(m.op)).index());
     let kind = intrinsic(format_args!("cvt.{}f32.{name}", if ty.is_vector() { "pk." } else { "" }))?;
-    let source = pad_to_word(rewriter, m.operand("source"), llvm::MLIR_UNDEF);
+    let source = pad_to_word(rewriter, m.operand(field::source), llvm::MLIR_UNDEF);
     let result = convert(rewriter, kind, &[source], part, ty)?;
     rewriter.replace(m.op, &[result])
 }
 
 /// The word that the op updates, or else a new one from `filler`.
 fn existing(rewriter: &mut Rewriter, m: &Match, ty: Type, filler: OpKind) -> ValueId {
-    match m.optional("existing") {
+    match m.optional(field::existing) {
         Some(existing) => bitcast(rewriter, existing, ty),
         None => rewriter.apply_as(filler, &[], ty),
     }
@@ -62,10 +65,10 @@ fn replace_with_word(rewriter: &mut Rewriter, m: &Match, word: ValueId) -> Match
 }
 
 pub fn narrow(rewriter: &mut Rewriter, m: &Match) -> Matched {
-    let name = chips_fp8(rewriter, m, "res")?;
+    let name = chips_fp8(rewriter, m, field::res)?;
     let (mode, second, part) = match m.def.kind {
-        amdgpu::PACKED_STOCH_ROUND_FP8 => ("sr", m.operand("stochiasticParam"), "storeIndex"),
-        _ => ("pk", m.optional("sourceB").unwrap_or_else(|| rewriter.llvm_undef(Type::F32)), "wordIndex"),
+        amdgpu::PACKED_STOCH_ROUND_FP8 => ("sr", m.operand(field::stochiasticParam), field::storeIndex),
+        _ => ("pk", m.optional(field::sourceB).unwrap_or_else(|| rewriter.llvm_undef(Type::F32)), field::wordIndex),
     };
     let (kind, part) = (intrinsic(format_args!("cvt.{mode}.{name}.f32"))?, rewriter.op(m.op).int(part)?);
     let operands = [m.operands[0], second, existing(rewriter, m, Type::I32, llvm::MLIR_UNDEF)];
@@ -75,20 +78,21 @@ pub fn narrow(rewriter: &mut Rewriter, m: &Match) -> Matched {
 
 pub fn widen_scaled(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = Some(rewriter.op(m.op)).filter(|_| m.cx.options.chipset == Chipset::GFX950)?;
-    let (ty, part) = (op.type_of("res"), op.int("index")?);
+    let (ty, part) = (op.type_of(field::res), op.int(field::index)?);
     let kind =
-        intrinsic(format_args!("cvt.scalef32.pk.{}.{}", ty.element()?, small_float_name(op.type_of("source"))?))?;
-    let source = pad_to_word(rewriter, m.operand("source"), llvm::MLIR_ZERO);
-    let result = convert(rewriter, kind, &[source, m.operand("scale")], part, ty)?;
+        intrinsic(format_args!("cvt.scalef32.pk.{}.{}", ty.element()?, small_float_name(op.type_of(field::source))?))?;
+    let source = pad_to_word(rewriter, m.operand(field::source), llvm::MLIR_ZERO);
+    let result = convert(rewriter, kind, &[source, m.operand(field::scale)], part, ty)?;
     rewriter.replace(m.op, &[result])
 }
 
 pub fn narrow_scaled(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = Some(rewriter.op(m.op)).filter(|_| m.cx.options.chipset == Chipset::GFX950)?;
-    let (name, wide, part) = (small_float_name(op.type_of("res"))?, op.type_of("source").element()?, op.int("index")?);
+    let trunc = amdgpu::PackedScaledTrunc(op);
+    let (name, wide, part) = (small_float_name(trunc.res().ty())?, trunc.source().ty().element()?, trunc.index());
     let ty = if name == "fp4" { Type::I32 } else { Type::vector(&[2], Type::I16) };
     let mut operands = vec![existing(rewriter, m, ty, llvm::MLIR_ZERO)];
-    let mut pair = m.operand("source");
+    let mut pair = m.operand(field::source);
     if length(rewriter.ty(pair)) == 1 {
         let first = word(rewriter, 0);
         let only = rewriter.apply(llvm::EXTRACTELEMENT, &[pair, first]);
@@ -101,24 +105,24 @@ pub fn narrow_scaled(rewriter: &mut Rewriter, m: &Match) -> Matched {
     } else {
         operands.push(pair);
     }
-    operands.push(m.operand("scale"));
+    operands.push(m.operand(field::scale));
     let updated = convert(rewriter, intrinsic(format_args!("cvt.scalef32.pk.{name}.{wide}"))?, &operands, part, ty)?;
     replace_with_word(rewriter, m, updated)
 }
 
 pub fn widen_matrix(rewriter: &mut Rewriter, m: &Match) -> Matched {
     let op = Some(rewriter.op(m.op)).filter(|_| m.cx.options.chipset == Chipset::GFX1250)?;
-    let (narrow, ty) = (op.type_of("source"), op.type_of("res"));
+    let (narrow, ty) = (op.type_of(field::source), op.type_of(field::res));
     let kind = intrinsic(format_args!("cvt.scale.pk{}.{}.{}", length(ty), ty.element()?, small_float_name(narrow)?))?;
 
     // From the lowest bit: whether blocks are of 16, the first byte, and the half of the wave that holds the scales.
-    let (byte, half) = (op.int("firstScaleByte")?, op.int("firstScaleLane")? / 16);
+    let (byte, half) = (op.int(field::firstScaleByte)?, op.int(field::firstScaleLane)? / 16);
     let place = if element_bits(narrow) == 8 { half << 2 | byte } else { (half << 1) | (byte / 2) };
-    let selection = place << 1 | i64::from(op.int("blockSize") == Some(16));
+    let selection = place << 1 | i64::from(op.int(field::blockSize) == Some(16));
 
-    let scale = bitcast(rewriter, m.operand("scale"), Type::I32);
+    let scale = bitcast(rewriter, m.operand(field::scale), Type::I32);
     let packed = if total_bits(narrow) == 32 { Type::I32 } else { words(total_bits(narrow) / 32) };
-    let source = bitcast(rewriter, m.operand("source"), packed);
+    let source = bitcast(rewriter, m.operand(field::source), packed);
     let result = convert(rewriter, kind, &[source, scale], selection, ty)?;
     rewriter.replace(m.op, &[result])
 }

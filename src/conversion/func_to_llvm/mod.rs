@@ -3,12 +3,16 @@
 mod wrapper;
 
 use super::llvm::{Descriptor, LlvmPattern, Lowering, Match, Signature, Unranked};
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::common::function::{argument_attrs, attrs_of_each};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Ir, NamedAttr, Op, OpId, OpState, Param, Place, Result, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::attrs;
+use crate::spec::cases::Linkage;
 use crate::spec::ops::{func, llvm};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
+use crate::verify::Symbolic;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[func::FUNC], function),
@@ -20,21 +24,23 @@ pub static PATTERNS: &[LlvmPattern] = &[
 pub fn run(ir: &mut Ir, root: OpId, index_bits: i64, bare_pointers: bool) -> Result {
     let mut lowering = Lowering::new(ir.op(root), index_bits);
     lowering.options.bare_pointers = bare_pointers;
-    lowering.options.llvm_layout = ir.op(root).string("llvm.data_layout").map_or("", |layout| layout.as_str());
+    lowering.options.llvm_layout = ir.op(root).string(field::llvm::data_layout).map_or("", |layout| layout.as_str());
     lowering.conversion(&[PATTERNS]).run(ir, root)
 }
 
 fn takes_bare_pointers(cx: &Lowering, function: Option<Op>) -> bool {
-    cx.options.bare_pointers || function.is_some_and(|function| function.attr("llvm.bareptr").is_some())
+    cx.options.bare_pointers || function.is_some_and(|function| function.attr(field::llvm::bareptr).is_some())
 }
 
 /// An `llvm.func` with no body, and with the visibility and the free-form attributes of a `func.func`.
 fn declaration(original: Op, name: Attr, ty: Type) -> OpState {
     let is_kept = |attr: &&NamedAttr| !["llvm.linkage", "func.varargs", "llvm.readnone"].contains(&attr.name.as_str());
-    let mut state =
-        OpState::new(llvm::FUNC, original.loc()).attr("sym_name", name).attr("function_type", Attr::of_type(ty));
+    let mut state = OpState::new(llvm::FUNC, original.loc())
+        .attr(field::sym_name, name)
+        .attr(field::function_type, Attr::of_type(ty));
     state.attributes.extend(original.discardable_attrs().iter().filter(is_kept));
-    state.attr("sym_visibility", original.attr("sym_visibility").filter(|_| original.visibility() != "public"))
+    state
+        .attr(field::sym_visibility, original.attr(field::sym_visibility).filter(|_| original.visibility() != "public"))
 }
 
 /// Makes a pointer of each argument that `llvm.byval` or `llvm.byref` says is in memory. Gives those arguments, each
@@ -77,12 +83,12 @@ fn unless_empty(dictionaries: &[Attr]) -> Option<Attr> {
 
 fn function(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, cx) = (rewriter.op(matched.op), matched.cx);
-    let (ty, bare) = (op.type_attr("function_type")?, takes_bare_pointers(cx, Some(op)));
-    let variadic = op.attr("func.varargs").and_then(Attr::as_bool) == Some(true);
+    let (ty, bare) = (func::Func(op).function_type(), takes_bare_pointers(cx, Some(op)));
+    let variadic = op.attr(field::func::varargs).and_then(Attr::as_bool) == Some(true);
     let mut signature = cx.signature(ty, variadic, bare)?;
     let in_memory = pass_in_memory(cx, op, &mut signature)?;
-    let wants_wrapper = !bare && op.attr("llvm.emit_c_interface") == Some(Attr::UNIT);
-    let fault = match (op.attr("llvm.linkage"), op.attr("llvm.readnone")) {
+    let wants_wrapper = !bare && op.attr(field::llvm::emit_c_interface) == Some(Attr::UNIT);
+    let fault = match (op.attr(field::llvm::linkage), op.attr(field::llvm::readnone)) {
         (Some(linkage), _) if !linkage.is(attrs::llvm::LINKAGE) => {
             Some("Contains llvm.linkage attribute not of type LLVM::LinkageAttr")
         }
@@ -93,15 +99,19 @@ fn function(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         return rewriter.fail(op.plain_error(fault));
     }
 
-    let no_access = op.attr("llvm.readnone").map(|_| Attr::dialect(attrs::llvm::MEMORY_EFFECTS, &[Param::Int(0); 6]));
-    let mut state = declaration(op, op.attr("sym_name")?, signature.ty)
-        .attr("linkage", op.attr("llvm.linkage"))
-        .attr("memory_effects", no_access)
-        .attr("arg_attrs", parameter_attrs(cx, op, &signature))
-        .attr("res_attrs", unless_empty(op.array("res_attrs")).filter(|_| op.array("res_attrs").len() == 1));
+    let no_access =
+        op.attr(field::llvm::readnone).map(|_| Attr::dialect(attrs::llvm::MEMORY_EFFECTS, &[Param::Int(0); 6]));
+    let mut state = declaration(op, op.attr(field::sym_name)?, signature.ty)
+        .attr(field::linkage, op.attr(field::llvm::linkage))
+        .attr(field::memory_effects, no_access)
+        .attr(field::arg_attrs, parameter_attrs(cx, op, &signature))
+        .attr(
+            field::res_attrs,
+            unless_empty(func::Func(op).res_attrs()).filter(|_| op.array(field::res_attrs).len() == 1),
+        );
     let (region, entry) = (op.region(0).id, op.body().map(|entry| entry.id));
     if wants_wrapper && entry.is_none() {
-        state = state.case("linkage", "private");
+        state = state.with(field::linkage, Linkage::Private);
     }
     let new = rewriter.create(state);
     rewriter.inline_region(region, rewriter.op(new).region(0).id, None);
@@ -126,14 +136,14 @@ fn function(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn constant(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let state = rewriter.build(llvm::MLIR_ADDRESSOF).attr("global_name", op.attr("value"));
+    let state = rewriter.build(llvm::MLIR_ADDRESSOF).attr(field::global_name, op.attr(field::value));
     let state = state.attrs(op.discardable_attrs().iter().copied()).result(matched.cx.result_type(op)?);
     rewriter.replace_with(matched.op, state)
 }
 
 fn call(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, cx) = (rewriter.op(matched.op), matched.cx);
-    let callee = op.attr("callee").filter(|_| op.is(func::CALL));
+    let callee = op.attr(field::callee).filter(|_| op.is(func::CALL));
     let bare = callee.is_some_and(|callee| takes_bare_pointers(cx, cx.symbols.borrow_mut().lookup(op, callee)));
     let (originals, results, attributes) = (op.operands().id_list(), op.results().type_list(), op.all_attrs());
     let packed = cx.packed_results(&results, bare)?;
@@ -141,8 +151,11 @@ fn call(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         return None;
     }
     let arguments = cx.call_arguments(rewriter, &originals, &matched.operands, bare);
-    let state =
-        rewriter.build(llvm::CALL).group(&arguments).attrs(attributes).attr("op_bundle_sizes", Attr::i32_array(&[]));
+    let state = rewriter
+        .build(llvm::CALL)
+        .group(&arguments)
+        .attrs(attributes)
+        .attr(field::op_bundle_sizes, Attr::i32_array(&[]));
     let new = rewriter.create(state.results((!results.is_empty()).then_some(packed)));
 
     let mut values = rewriter.op(new).results().ids().to_vec();

@@ -2,16 +2,20 @@
 //! pointer to its descriptor, and a struct result through a pointer that comes first.
 
 use super::{declaration, unless_empty};
-use crate::conversion::llvm::{Descriptor, Lowering, is_any_memref};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, CallRuntime, Descriptor, Lowering, is_any_memref};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Name, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
+use crate::spec::ops::func::Func;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 /// The twin calls the lowered function if that has a body, and is called by it otherwise.
 pub fn add(rewriter: &mut Rewriter, cx: &Lowering, original: OpId, lowered: OpId) -> Matched {
     let op = rewriter.op(original);
-    let (inputs, results) = op.type_attr("function_type")?.as_function()?;
+    let func = Func(op);
+    let (inputs, results) = func.function_type().as_function()?;
     let result = cx.packed_results(results, false)?;
     let in_memory = types::as_struct(result).map(|_| result);
     let parameters = inputs.iter().map(|&ty| if is_any_memref(ty) { Some(types::ptr(0)) } else { cx.convert(ty) });
@@ -20,10 +24,10 @@ pub fn add(rewriter: &mut Rewriter, cx: &Lowering, original: OpId, lowered: OpId
     let ty = types::function(in_memory.map_or(result, |_| types::void()), &parameters, false);
 
     let name = Attr::string(Name::new([b"_mlir_ciface_", op.symbol_name()?.bytes()].concat()));
-    let argument_attrs = [in_memory.map(|_| Attr::dictionary(&[])).as_slice(), op.array("arg_attrs")].concat();
-    let state = declaration(op, name, ty).attr("arg_attrs", unless_empty(&argument_attrs));
+    let argument_attrs = [in_memory.map(|_| Attr::dictionary(&[])).as_slice(), func.arg_attrs()].concat();
+    let state = declaration(op, name, ty).attr(field::arg_attrs, unless_empty(&argument_attrs));
     let twin =
-        rewriter.create(state.attr("res_attrs", unless_empty(op.array("res_attrs")).filter(|_| in_memory.is_none())));
+        rewriter.create(state.attr(field::res_attrs, unless_empty(func.res_attrs()).filter(|_| in_memory.is_none())));
     rewriter.at(rewriter.place(), |rewriter| {
         let returned = match rewriter.op(lowered).body() {
             Some(_) => forward_from_c(rewriter, cx, [twin, lowered], inputs, in_memory)?,

@@ -1,10 +1,14 @@
 //! Expands `gpu.all_reduce`: each group of 32 threads reduces by shuffles and stores its result in workgroup memory,
 //! then the first group reduces those.
 
+use crate::conversion::gpu::rewrites::BuildGpu;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::gpu::{DIMENSIONS, address_space, attribution};
 use crate::ir::{Attr, BlockId, Mapping, MlirFault, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{AddressSpace, CmpIPredicate, ShuffleMode};
 use crate::spec::ops::{arith, cf, gpu, memref};
+use crate::spec::prelude::*;
 
 /// Every wave size is a multiple of this.
 const GROUP: i64 = 32;
@@ -12,8 +16,9 @@ const GROUP: i64 = 32;
 /// Barriers need all threads, so every reduction of the function must be uniform.
 pub fn expand_all(rewriter: &mut Rewriter, function: OpId) -> Matched {
     let reductions = rewriter.op(function).postorder().filter(|op| op.is(gpu::ALL_REDUCE));
-    let is_possible =
-        |op: crate::ir::Op| op.flag("uniform") && (op.result(0).ty().is_signless() || op.result(0).ty().is_float());
+    let is_possible = |op: crate::ir::Op| {
+        gpu::AllReduce(op).uniform() && (op.result(0).ty().is_signless() || op.result(0).ty().is_float())
+    };
     let reductions: Vec<OpId> = reductions.map(|op| is_possible(op).then_some(op.id)).collect::<Option<_>>()?;
     reductions.first()?;
     reductions.into_iter().try_for_each(|reduction| expand(rewriter, function, reduction))
@@ -26,7 +31,7 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
     let lane_mask = rewriter.integer(Type::I32, GROUP - 1);
     let lane = rewriter.apply(arith::ANDI, &[thread, lane_mask]);
     let zero = rewriter.integer(Type::I32, 0);
-    let is_first_lane = rewriter.cmpi("eq", lane, zero);
+    let is_first_lane = rewriter.cmpi(CmpIPredicate::Eq, lane, zero);
     let group_start = rewriter.apply(arith::SUBI, &[thread, lane]);
     let remaining = rewriter.apply(arith::SUBI, &[threads, group_start]);
     // The total has a slot of its own, after those of the groups. So in a loop, a barrier lies between each read of a slot
@@ -51,12 +56,12 @@ fn expand(rewriter: &mut Rewriter, function: OpId, op: OpId) -> Matched {
     let groups = in_groups(rewriter, rounded_up);
     // All of the first group takes part in its shuffles, also the lanes that have no slot to read.
     let readers = if follows_mlir { groups } else { rewriter.integer(Type::I32, GROUP) };
-    let reads = rewriter.cmpi("slt", thread, readers);
+    let reads = rewriter.cmpi(CmpIPredicate::Slt, thread, readers);
     let total_slot = rewriter.integer(Type::INDEX, total_slot);
     only_if(rewriter, reads, |rewriter| {
         let mut slot = thread;
         if !follows_mlir {
-            let has_slot = rewriter.cmpi("slt", thread, groups);
+            let has_slot = rewriter.cmpi(CmpIPredicate::Slt, thread, groups);
             slot = rewriter.apply(arith::SELECT, &[has_slot, thread, zero]);
         }
         let slot = rewriter.apply_as(arith::INDEX_CAST, &[slot], Type::INDEX);
@@ -96,7 +101,7 @@ fn in_groups(rewriter: &mut Rewriter, threads: ValueId) -> ValueId {
 fn add_buffer(rewriter: &mut Rewriter, function: OpId, element: Type, slots: i64) -> Option<ValueId> {
     let op = rewriter.op(function);
     let (entry, position, count) = (op.body()?.id, attribution::first_private(op), attribution::workgroup(op).len());
-    let (ty, loc) = (Type::memref(&[slots], element, None, Some(address_space("workgroup"))), rewriter.loc);
+    let (ty, loc) = (Type::memref(&[slots], element, None, Some(address_space(AddressSpace::Workgroup))), rewriter.loc);
     rewriter.ir.set_attr(function, attribution::COUNT, Attr::i64(count as i64 + 1));
     Some(rewriter.ir.insert_argument(entry, position, ty, loc))
 }
@@ -108,9 +113,9 @@ fn reduce_group(rewriter: &mut Rewriter, op: OpId, lane: ValueId, width: ValueId
     let size = rewriter.integer(Type::I32, GROUP);
     (0..GROUP.ilog2()).try_fold(start, |value, step| {
         let offset = rewriter.integer(Type::I32, 1 << step);
-        let [other, _] = rewriter.shuffle("xor", value, offset, size);
+        let [other, _] = rewriter.shuffle(ShuffleMode::Xor, value, offset, size);
         let partner = rewriter.apply(arith::XORI, &[lane, offset]);
-        let counts = rewriter.cmpi("slt", partner, width);
+        let counts = rewriter.cmpi(CmpIPredicate::Slt, partner, width);
         if rewriter.op(op).region(0).is_empty() {
             let sum = accumulate(rewriter, op, value, other)?;
             return Some(rewriter.apply(arith::SELECT, &[counts, sum, value]));
@@ -128,11 +133,12 @@ fn accumulate_if(rewriter: &mut Rewriter, op: OpId, condition: ValueId, lhs: Val
 
 fn reduce_group_as_mlir(rewriter: &mut Rewriter, op: OpId, width: ValueId, start: ValueId) -> Option<ValueId> {
     let size = rewriter.integer(Type::I32, GROUP);
-    let is_partial = rewriter.cmpi("slt", width, size);
+    let is_partial = rewriter.cmpi(CmpIPredicate::Slt, width, size);
     branch(rewriter, is_partial, |rewriter, is_partial| {
         let total = (0..GROUP.ilog2()).try_fold(start, |value, step| {
             let offset = rewriter.integer(Type::I32, 1 << step);
-            let [other, is_valid] = rewriter.shuffle("xor", value, offset, if is_partial { width } else { size });
+            let [other, is_valid] =
+                rewriter.shuffle(ShuffleMode::Xor, value, offset, if is_partial { width } else { size });
             if is_partial {
                 accumulate_if(rewriter, op, is_valid, value, other)
             } else {
@@ -145,7 +151,7 @@ fn reduce_group_as_mlir(rewriter: &mut Rewriter, op: OpId, width: ValueId, start
 
 fn accumulate(rewriter: &mut Rewriter, op: OpId, lhs: ValueId, rhs: ValueId) -> Option<ValueId> {
     let body = rewriter.op(op).region(0);
-    let Some(entry) = body.entry() else { return rewriter.combine(rewriter.op(op).enum_case("op")?, lhs, rhs) };
+    let Some(entry) = body.entry() else { return rewriter.combine(gpu::AllReduce(rewriter.op(op)).op()?, lhs, rhs) };
     let mut mapping = Mapping::default();
     mapping.values.extend(entry.arguments().ids().iter().copied().zip([lhs, rhs]));
     let (body, blocks): (_, Vec<BlockId>) = (body.id, body.blocks().map(|block| block.id).collect());

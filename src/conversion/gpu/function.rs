@@ -1,13 +1,16 @@
 //! `gpu.func` and `gpu.return`.
 
-use crate::conversion::llvm::{Descriptor, Index, LlvmPattern, Lowering, Match, Signature};
+use crate::conversion::gpu::BuildGlobals;
+use crate::conversion::llvm::{BuildLlvm, Descriptor, Index, LlvmPattern, Lowering, Match, Signature};
 use crate::dialects::common::function::{argument_attrs, attrs_of_each};
 use crate::dialects::gpu::function::BUFFER_ATTRS;
 use crate::dialects::gpu::{attribution, is_kernel};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpId, OpState, Place, Severity, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::{gpu, llvm};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] =
     &[LlvmPattern::on(&[gpu::FUNC], function), LlvmPattern::on(&[gpu::RETURN], returning)];
@@ -65,7 +68,7 @@ fn buffers(rewriter: &mut Rewriter, matched: &Match) -> Option<[Vec<Buffer>; 2]>
 fn function(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (cx, [workgroup, private]) = (matched.cx, buffers(rewriter, matched)?);
     let old = rewriter.op(matched.op);
-    let signature = cx.signature(old.type_attr("function_type")?, false, cx.options.bare_pointers)?;
+    let signature = cx.signature(gpu::Func(old).function_type(), false, cx.options.bare_pointers)?;
     let (name, body, entry) = (old.symbol_name()?, old.region(0).id, old.body()?.id);
     let state = declaration(old, cx, &signature);
 
@@ -87,8 +90,8 @@ fn function(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     }
     for buffer in &private {
         let count = rewriter.llvm_int(Type::I64, buffer.count);
-        let alloca = rewriter.build(llvm::ALLOCA).operand(count).attr("elem_type", Attr::of_type(buffer.element));
-        let alloca = alloca.attr("alignment", (buffer.alignment != 0).then(|| Attr::i64(buffer.alignment)));
+        let alloca = rewriter.build(llvm::ALLOCA).operand(count).attr(field::elem_type, Attr::of_type(buffer.element));
+        let alloca = alloca.attr(field::alignment, (buffer.alignment != 0).then(|| Attr::i64(buffer.alignment)));
         let memory = rewriter.emit(alloca.result(types::ptr(cx.options.device.private_space)));
         descriptors.push(Descriptor::of_static(rewriter, cx, buffer.memref, memory, memory)?);
     }
@@ -111,24 +114,25 @@ fn declaration(old: Op, cx: &Lowering, signature: &Signature) -> OpState {
     let device = cx.options.device;
     let mut state = OpState::new(llvm::FUNC, old.loc());
     for NamedAttr { name, value } in old.all_attrs() {
-        match name.as_str() {
-            "known_block_size" | "known_grid_size" | "known_cluster_size" => {
-                state.set_attr(&format!("gpu.{name}"), value)
-            }
-            "arg_attrs" | attribution::COUNT => {}
-            // The results become the members of one struct.
-            "res_attrs" if value.as_array().is_some_and(|results| results.len() > 1) => state
-                .set_attr("res_attrs", Attr::array(&[Attr::dictionary(&[NamedAttr::new("llvm.struct_attrs", value)])])),
+        match name.into() {
+            field::known_block_size => state.set_attr(field::gpu::known_block_size, value),
+            field::known_grid_size => state.set_attr(field::gpu::known_grid_size, value),
+            field::known_cluster_size => state.set_attr(field::gpu::known_cluster_size, value),
+            field::arg_attrs | attribution::COUNT => {}
+            field::res_attrs if value.as_array().is_some_and(|results| results.len() > 1) => state.set_attr(
+                field::res_attrs,
+                Attr::array(&[Attr::dictionary(&[NamedAttr::new("llvm.struct_attrs", value)])]),
+            ),
             name if BUFFER_ATTRS.contains(&name) => {}
             name => state.set_attr(name, value),
         }
     }
     if is_kernel(old) {
-        state = state.flag(device.kernel_attr, true).attr(device.block_size_attr, old.attr("known_block_size"));
+        state = state.flag(device.kernel_attr, true).attr(device.block_size_attr, old.attr(field::known_block_size));
         state = device
             .cluster_size_attr
             .into_iter()
-            .fold(state, |state, name| state.attr(name, old.attr("known_cluster_size")));
+            .fold(state, |state, name| state.attr(name, old.attr(field::known_cluster_size)));
     }
     let parameters = signature.arguments.iter().enumerate().flat_map(|(index, parts)| {
         parts.iter().map(move |&part| {
@@ -143,8 +147,8 @@ fn declaration(old: Op, cx: &Lowering, signature: &Signature) -> OpState {
     });
     let parameters: Vec<Vec<NamedAttr>> = parameters.collect();
     state
-        .attr("function_type", Attr::of_type(signature.ty))
-        .attr("arg_attrs", attrs_of_each(parameters.iter().map(Vec::as_slice)))
+        .attr(field::function_type, Attr::of_type(signature.ty))
+        .attr(field::arg_attrs, attrs_of_each(parameters.iter().map(Vec::as_slice)))
 }
 
 fn returning(rewriter: &mut Rewriter, matched: &Match) -> Matched {

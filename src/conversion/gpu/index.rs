@@ -6,7 +6,8 @@ use crate::conversion::llvm::{Lowering, Match};
 use crate::ir::{Attr, OpKind, Param, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::llvm;
-use crate::spec::{Trait, attrs};
+use crate::spec::prelude::*;
+use crate::spec::{Trait, attrs, field};
 
 /// Which of a function's known sizes bounds an op.
 #[derive(Clone, Copy)]
@@ -33,17 +34,19 @@ pub fn range(lower: i64, upper: i64) -> Attr {
 /// Replaces an op that has a `dimension` with the register of that dimension.
 pub fn lower(rewriter: &mut Rewriter, matched: &Match, registers: [OpKind; 3], level: Level, role: Role) -> Matched {
     let op = rewriter.op(matched.op);
-    let dimension = op.enum_value("dimension")? as usize;
+    let dimension = op.enum_value(field::dimension)? as usize;
     let known = || {
-        let name = ["gpu.known_block_size", "gpu.known_grid_size", "gpu.known_cluster_size"].get(level as usize)?;
+        let name = [field::gpu::known_block_size, field::gpu::known_grid_size, field::gpu::known_cluster_size]
+            .get(level as usize)?;
         let function = op.ancestors().find(|op| op.has(Trait::Function))?;
-        function.attr(name)?.as_ints()?.get(dimension).copied()
+        function.attr(*name)?.as_ints()?.get(dimension).copied()
     };
-    let bounds = op.int("upper_bound").or_else(known).map(|bound| match role {
+    let bounds = op.int(field::upper_bound).or_else(known).map(|bound| match role {
         Role::Id => range(0, bound),
         Role::Dim => range(1, (bound as i32).saturating_add(1).into()),
     });
-    let register = rewriter.emit(rewriter.build(*registers.get(dimension)?).attr("range", bounds).result(Type::I32));
+    let register =
+        rewriter.emit(rewriter.build(*registers.get(dimension)?).attr(field::range, bounds).result(Type::I32));
     let value = to_index(rewriter, matched.cx, register);
     rewriter.replace(matched.op, &[value])
 }

@@ -1,11 +1,14 @@
 //! Lowers math ops to calls into a vendor's device library, which has functions only for scalars.
 
-use crate::conversion::llvm::{Match, per_vector};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, Match, per_vector};
 use crate::dialects::llvm::types;
 use crate::ir::{Op, OpState, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::Trait;
+use crate::spec::cases::ICmpPredicate;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
+use crate::verify::Symbolic;
 
 /// The function for each type of operand; an empty name means that there is none.
 #[derive(Default, Clone, Copy)]
@@ -51,7 +54,7 @@ pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 /// Whether an op has the fast-math flag `afn`.
 pub fn may_approximate(op: Op) -> bool {
     const APPROXIMATE: i64 = 64;
-    op.enum_value("fastmath").is_some_and(|flags| flags & APPROXIMATE != 0)
+    op.enum_value(field::fastmath).is_some_and(|flags| flags & APPROXIMATE != 0)
 }
 
 /// Replaces an op on scalars with a call, and declares the function before the one that holds the op.
@@ -78,7 +81,7 @@ pub fn call(rewriter: &mut Rewriter, matched: &Match, functions: Functions) -> M
     let mut result = rewriter.llvm_call(function, &arguments)?;
     if is_test {
         let zero = rewriter.llvm_int(Type::I32, 0);
-        result = rewriter.llvm_icmp("ne", result, zero);
+        result = rewriter.llvm_icmp(ICmpPredicate::Ne, result, zero);
     } else if computed != original {
         result = rewriter.apply_as(llvm::FPTRUNC, &[result], original);
     }

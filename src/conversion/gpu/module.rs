@@ -5,8 +5,9 @@ use crate::conversion::llvm::{LlvmPattern, Lowering};
 use crate::conversion::to_llvm::TABLES;
 use crate::ir::{Attr, Ir, Op, OpId, Result};
 use crate::rewrite::{Conversion, Greedy, Legality, Patterns};
-use crate::spec::DialectDef;
 use crate::spec::ops::func;
+use crate::spec::prelude::*;
+use crate::spec::{DialectDef, field};
 
 /// Applies the vendor's tables, and those of `dialects`, or of all if it is empty. Math is left to the vendor's.
 pub fn lower_module(
@@ -27,7 +28,7 @@ pub fn lower_module(
     }
     let functions: Vec<_> = ir.op(module).children().filter(|op| op.is(func::FUNC)).map(|op| op.id).collect();
     for function in functions {
-        ir.set_attr(function, "llvm.emit_c_interface", Attr::UNIT);
+        ir.set_attr(function, field::llvm::emit_c_interface, Attr::UNIT);
     }
     Greedy::default().run(ir, module, &mut vendor_rewrites.with(rewrites::PATTERNS))?;
 

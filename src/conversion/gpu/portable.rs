@@ -3,22 +3,39 @@
 use super::all_reduce::linear_thread;
 use super::shuffle::{Route, constant_width, may_cross_halves};
 use super::{lowered_for, small_floats};
+use crate::conversion::gpu::rewrites::BuildGpu;
 use crate::dialects::amdgpu::Chipset;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::gpu::WAVE_SIZE;
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Ir, Name, OpId, OpState, Place, Result, Type, ValueId};
+use crate::ir::{Attr, Ir, Name, OpId, OpKind, OpState, Place, Result, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::{arith, cf, gpu, llvm, nvvm, rocdl, scf};
+use crate::spec::cases::{AllReduceOperation, CmpIPredicate, ShuffleMode};
+use crate::spec::field;
+use crate::spec::ops::{arith, cf, gpu, llvm, rocdl, scf};
+use crate::spec::prelude::*;
 
 /// What the expansions need to know of a chip.
 #[derive(Clone, Copy)]
 pub struct Subgroup {
-    pub is_amd: bool,
+    pub vendor: &'static Lanes,
     pub size: i64,
     /// Shuffles work within aligned runs of this many lanes.
     pub shuffle_width: i64,
     /// Of an AMD chip that converts 8-bit floats.
     pub fp8_chipset: Option<Chipset>,
+}
+
+/// What the expansions leave to a vendor's dialect.
+pub struct Lanes {
+    /// A bit for each lane that runs the op, which may be known to be all that have not exited.
+    pub active: fn(&mut Rewriter, Subgroup, bool) -> ValueId,
+    /// Reads a word from one lane, given the active ones, which must all name the same source.
+    pub read: fn(&mut Rewriter, Subgroup, [ValueId; 3]) -> ValueId,
+    /// The ops that the vendor's conversion does not take.
+    pub lacking: &'static [OpKind],
+    /// Whether its chips differ in wave size, so that expanded code must say which it is for.
+    pub has_several_sizes: bool,
 }
 
 pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
@@ -29,7 +46,7 @@ pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
         rewriter.go_to(op);
         let kind = rewriter.op(op).kind();
         if matches!(kind, gpu::SUBGROUP_SIZE | gpu::SUBGROUP_ID | gpu::NUM_SUBGROUPS | gpu::SUBGROUP_REDUCE)
-            && subgroup.is_amd
+            && subgroup.vendor.has_several_sizes
         {
             lowered_for::note(rewriter.ir, op, WAVE_SIZE, Attr::i64(subgroup.size));
         }
@@ -45,8 +62,8 @@ pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
             gpu::SUBGROUP_ID | gpu::NUM_SUBGROUPS => subgroup.count(&mut rewriter, op),
             gpu::SUBGROUP_REDUCE => subgroup.reduce(&mut rewriter, op),
             gpu::ROTATE => subgroup.rotate(&mut rewriter, op),
-            gpu::SUBGROUP_BROADCAST if !subgroup.is_amd => subgroup.broadcast(&mut rewriter, op),
-            cf::ASSERT if subgroup.is_amd => print_and_trap(&mut rewriter, op),
+            gpu::SUBGROUP_BROADCAST if subgroup.vendor.lacking.contains(&kind) => subgroup.broadcast(&mut rewriter, op),
+            cf::ASSERT if subgroup.vendor.lacking.contains(&kind) => print_and_trap(&mut rewriter, op),
             _ => None,
         };
     }
@@ -56,7 +73,7 @@ pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
 /// The lanes that a reduction combines: `size` of them, `stride` apart.
 #[derive(Clone, Copy)]
 struct Reduction {
-    operation: &'static str,
+    operation: AllReduceOperation,
     size: i64,
     stride: i64,
 }
@@ -78,9 +95,10 @@ impl Subgroup {
     /// Shuffles give nothing useful from a lane that is not running, so they serve only where all are.
     fn reduce(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
         let view = rewriter.op(op);
-        let (value, is_uniform) = (view.operand(0).id, view.flag("uniform"));
-        let (size, stride) = (view.int("cluster_size").unwrap_or(self.size), view.int("cluster_stride")?);
-        let reduction = Reduction { operation: view.enum_case("op")?, size, stride };
+        let reduce = gpu::SubgroupReduce(view);
+        let (value, is_uniform) = (view.operand(0).id, reduce.uniform());
+        let (size, stride) = (reduce.cluster_size().unwrap_or(self.size), reduce.cluster_stride());
+        let reduction = Reduction { operation: reduce.op(), size, stride };
         if size < 1 || stride < 1 || size * stride > self.size {
             let error = view.error(format!("has clusters that do not fit a subgroup of {} lanes", self.size));
             return rewriter.fail(error);
@@ -91,7 +109,7 @@ impl Subgroup {
             self.reduce_lane_by_lane(rewriter, reduction, value, active)?
         } else {
             let all = rewriter.integer(rewriter.ty(active), -1);
-            let is_full = rewriter.cmpi("eq", active, all);
+            let is_full = rewriter.cmpi(CmpIPredicate::Eq, active, all);
             let choice = rewriter.create(rewriter.build(scf::IF).operand(is_full).result(rewriter.ty(value)));
             fill(rewriter, choice, 0, &[], |rewriter, _| {
                 let result = self.reduce_by_shuffles(rewriter, reduction, value)?;
@@ -110,7 +128,9 @@ impl Subgroup {
         let width = rewriter.integer(Type::I32, self.shuffle_width);
         (0..reduction.size.ilog2()).try_fold(value, |value, step| {
             let offset = rewriter.integer(Type::I32, reduction.stride << step);
-            let other = map_words(rewriter, value, |rewriter, word| rewriter.shuffle("xor", word, offset, width)[0])?;
+            let other = map_words(rewriter, value, |rewriter, word| {
+                rewriter.shuffle(ShuffleMode::Xor, word, offset, width)[0]
+            })?;
             rewriter.combine(reduction.operation, value, other)
         })
     }
@@ -131,7 +151,7 @@ impl Subgroup {
         let types = starts.map(|start| rewriter.ty(start));
         let repeat = rewriter.create(rewriter.build(scf::WHILE).group(&starts).results(types));
         fill(rewriter, repeat, 0, &types, |rewriter, state| {
-            let goes_on = rewriter.cmpi("ne", state[0], none);
+            let goes_on = rewriter.cmpi(CmpIPredicate::Ne, state[0], none);
             Some(rewriter.build(scf::CONDITION).operand(goes_on).group(state))
         })?;
         fill(rewriter, repeat, 1, &types, |rewriter, state| {
@@ -139,7 +159,7 @@ impl Subgroup {
             let source = lowest_lane(rewriter, waiting);
             let shown = map_words(rewriter, value, |rewriter, word| self.read_lane(rewriter, word, source, active))?;
             let source_cluster = rewriter.apply(arith::ANDI, &[source, cluster_bits]);
-            let counts = rewriter.cmpi("eq", source_cluster, cluster);
+            let counts = rewriter.cmpi(CmpIPredicate::Eq, source_cluster, cluster);
             let combined = rewriter.combine(reduction.operation, total, shown)?;
             let taken = rewriter.apply(arith::SELECT, &[has_begun, combined, shown]);
             let total = rewriter.apply(arith::SELECT, &[counts, taken, total]);
@@ -162,7 +182,7 @@ impl Subgroup {
     fn shuffle(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
         self.check_width(rewriter, op, constant_width(rewriter.op(op)))?;
         let view = Some(rewriter.op(op)).filter(|&view| self.shuffle_width < self.size && may_cross_halves(view))?;
-        let (mode, &[value, offset, width]) = (view.enum_case("mode")?, view.operands().ids()) else { return None };
+        let (mode, &[value, offset, width]) = (gpu::Shuffle(view).mode(), view.operands().ids()) else { return None };
         bit_width(rewriter.ty(value))?;
         lowered_for::note(rewriter.ir, op, WAVE_SIZE, Attr::i64(self.size));
         let (lane, ty) = (own_lane(rewriter), rewriter.ty(value));
@@ -173,7 +193,7 @@ impl Subgroup {
             let shown = map_words(rewriter, value, |rewriter, word| {
                 rewriter.apply_as(rocdl::READLANE, &[word, state[0]], Type::I32)
             })?;
-            let is_source = rewriter.cmpi("eq", state[0], route.source);
+            let is_source = rewriter.cmpi(CmpIPredicate::Eq, state[0], route.source);
             let taken = rewriter.apply(arith::SELECT, &[is_source, shown, state[1]]);
             Some(rewriter.build(scf::YIELD).operand(taken))
         })?;
@@ -182,14 +202,14 @@ impl Subgroup {
 
     fn rotate(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
         let view = rewriter.op(op);
-        let (value, offset, width) = (view.operand(0).id, view.int("offset")?, view.int("width")?);
+        let (value, offset, width) = (view.operand(0).id, gpu::Rotate(view).offset(), gpu::Rotate(view).width());
         self.check_width(rewriter, op, Some(width))?;
         bit_width(rewriter.ty(value))?;
         let lane = own_lane(rewriter);
         let [offset, last, width] = [offset, width - 1, width].map(|number| rewriter.integer(Type::I32, number));
         let ahead = rewriter.apply(arith::ADDI, &[lane, offset]);
         let source = rewriter.apply(arith::ANDI, &[ahead, last]);
-        let results = rewriter.shuffle("idx", value, source, width);
+        let results = rewriter.shuffle(ShuffleMode::Idx, value, source, width);
         let shuffle = rewriter.value(results[0]).defining_op()?.id;
         rewriter.replace(op, &results);
         rewriter.go_to(shuffle);
@@ -197,7 +217,7 @@ impl Subgroup {
     }
 
     fn broadcast(self, rewriter: &mut Rewriter, op: OpId) -> Matched {
-        let (value, lane) = (rewriter.op(op).operand(0).id, rewriter.op(op).optional("lane").map(|lane| lane.id));
+        let (value, lane) = (rewriter.op(op).operand(0).id, rewriter.op(op).optional(field::lane).map(|lane| lane.id));
         bit_width(rewriter.ty(value))?;
         let active = self.active_lanes(rewriter, false);
         let source = lane.unwrap_or_else(|| lowest_lane(rewriter, active));
@@ -205,30 +225,12 @@ impl Subgroup {
         rewriter.replace(op, &[result])
     }
 
-    /// A bit for each lane that runs the op.
     fn active_lanes(self, rewriter: &mut Rewriter, is_uniform: bool) -> ValueId {
-        let mask = Type::int(self.size as u32);
-        if !self.is_amd && !is_uniform {
-            let call = rewriter.build(llvm::CALL_INTRINSIC).attr("intrin", Attr::string("llvm.nvvm.activemask"));
-            return rewriter.emit(call.attr("op_bundle_sizes", Attr::i32_array(&[])).result(mask));
-        }
-        let yes = rewriter.integer(Type::I1, 1);
-        if self.is_amd {
-            return rewriter.apply_as(rocdl::BALLOT, &[yes], mask);
-        }
-        // NVIDIA's lanes may have drifted apart; the vote waits for all that have not exited.
-        let all = rewriter.integer(mask, -1);
-        rewriter.emit(rewriter.build(nvvm::VOTE_SYNC).operands(&[all, yes]).case("kind", "ballot").result(mask))
+        (self.vendor.active)(rewriter, self, is_uniform)
     }
 
-    /// All active lanes must name the same source.
     fn read_lane(self, rewriter: &mut Rewriter, word: ValueId, source: ValueId, active: ValueId) -> ValueId {
-        if self.is_amd {
-            return rewriter.apply_as(rocdl::READLANE, &[word, source], Type::I32);
-        }
-        let last = rewriter.integer(Type::I32, self.size - 1);
-        let shuffle = rewriter.build(nvvm::SHFL_SYNC).operands(&[active, word, source, last]).case("kind", "idx");
-        rewriter.emit(shuffle.result(Type::I32))
+        (self.vendor.read)(rewriter, self, [word, source, active])
     }
 }
 
@@ -242,7 +244,7 @@ fn lowest_lane(rewriter: &mut Rewriter, mask: ValueId) -> ValueId {
         rewriter
             .build(llvm::INTR_CTTZ)
             .operand(mask)
-            .attr("is_zero_poison", Attr::bool(true))
+            .attr(field::is_zero_poison, Attr::bool(true))
             .result(rewriter.ty(mask)),
     );
     convert(rewriter, llvm::TRUNC, lane, Type::I32)
@@ -305,14 +307,14 @@ fn map_words(
 
 /// AMD's device libraries have neither `puts` nor `abort`.
 fn print_and_trap(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let (condition, message) = (rewriter.op(op).operand(0).id, rewriter.op(op).string("msg")?.bytes());
+    let (condition, message) = (rewriter.op(op).operand(0).id, cf::Assert(rewriter.op(op)).msg().bytes());
     let literal = message.split(|&byte| byte == b'%').collect::<Vec<_>>().join(&b"%%"[..]);
     let format = Attr::string(Name::new([b"assertion failed: ", &literal[..], b"\n"].concat()));
     let no = rewriter.integer(Type::I1, 0);
-    let has_failed = rewriter.cmpi("eq", condition, no);
+    let has_failed = rewriter.cmpi(CmpIPredicate::Eq, condition, no);
     let choice = rewriter.create(rewriter.build(scf::IF).operand(has_failed));
     fill(rewriter, choice, 0, &[], |rewriter, _| {
-        rewriter.create(rewriter.build(gpu::PRINTF).attr("format", format));
+        rewriter.create(rewriter.build(gpu::PRINTF).attr(field::format, format));
         rewriter.create(rewriter.build(llvm::INTR_TRAP));
         Some(rewriter.build(scf::YIELD))
     })?;

@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::module_start;
-use crate::conversion::llvm::{Index, Match};
+use crate::conversion::gpu::BuildGlobals;
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, Index, Match};
+use crate::dialects::common::control::Repetition;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, MlirFault, Name, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::Trait;
+use crate::spec::ops::gpu::Printf;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 /// The address of a C string in a constant of the module around `user`. A new constant is named `prefix` and a number.
 pub fn string_constant(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: &[u8], space: u32) -> Option<ValueId> {
@@ -22,15 +26,15 @@ pub fn string_constant(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: 
 pub fn string_global(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: &[u8], space: u32) -> Option<OpId> {
     let (module, start) = module_start(rewriter.op(user))?;
     let value = Attr::string(Name::new([text, b"\0"].concat()));
-    let existing = rewriter.symbol_with(module, "value", value, |global| {
+    let existing = rewriter.symbol_with(module, field::value, value, |global| {
         global.is(llvm::MLIR_GLOBAL)
-            && global.flag("constant")
-            && global.int("addr_space") == Some(space.into())
-            && global.int("alignment").unwrap_or(0) == 0
+            && global.flag(field::constant)
+            && global.int(field::addr_space) == Some(space.into())
+            && global.int(field::alignment).unwrap_or(0) == 0
     });
     Some(existing.unwrap_or_else(|| {
         let (name, ty) = (rewriter.numbered_name(module, prefix), types::array(Type::I8, text.len() as u64 + 1));
-        let state = rewriter.internal_global(name, ty, space, 0).flag("constant", true).attr("value", value);
+        let state = rewriter.internal_global(name, ty, space, 0).flag(field::constant, true).attr(field::value, value);
         rewriter.at(start, |rewriter| rewriter.create(state))
     }))
 }
@@ -38,11 +42,11 @@ pub fn string_global(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: &[
 /// The second half of [`string_constant`].
 pub fn string_address(rewriter: &mut Rewriter, global: OpId) -> Option<ValueId> {
     let address = rewriter.address_of_global(global)?;
-    Some(rewriter.llvm_gep(address, rewriter.op(global).type_attr("global_type")?, &[Index::Constant(0); 2]))
+    Some(rewriter.llvm_gep(address, llvm::MlirGlobal(rewriter.op(global)).global_type(), &[Index::Constant(0); 2]))
 }
 
 fn format_address(rewriter: &mut Rewriter, op: OpId, space: u32) -> Option<ValueId> {
-    string_constant(rewriter, op, "printfFormat_", rewriter.op(op).string("format")?.bytes(), space)
+    string_constant(rewriter, op, "printfFormat_", Printf(rewriter.op(op)).format().bytes(), space)
 }
 
 fn declare(rewriter: &mut Rewriter, user: OpId, name: &str, ty: Type) -> Option<OpId> {
@@ -68,7 +72,7 @@ fn signed_arguments(format: &[u8]) -> impl Iterator<Item = bool> {
 /// Each argument, and whether it is signed. Most integer types do not say, so the format does.
 fn arguments_of(rewriter: &Rewriter, matched: &Match) -> Vec<(ValueId, bool)> {
     let op = rewriter.op(matched.op);
-    let by_format = signed_arguments(op.string("format").map_or(&[], Name::bytes));
+    let by_format = signed_arguments(op.string(field::format).map_or(&[], Name::bytes));
     let is_signed =
         op.operands().types().zip(by_format).map(|(ty, is_signed)| is_signed && ty != Type::I1 && !ty.is_unsigned());
     matched.operands.iter().copied().zip(is_signed).collect()
@@ -100,7 +104,7 @@ pub fn hip(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let zero = rewriter.llvm_int(word, 0);
     let message = rewriter.llvm_call(begin, &[zero])?;
     let format = format_address(rewriter, op, 0)?;
-    let length = rewriter.llvm_int(word, rewriter.op(op).string("format")?.bytes().len() as i64 + 1);
+    let length = rewriter.llvm_int(word, Printf(rewriter.op(op)).format().bytes().len() as i64 + 1);
     let [last, not_last] = [1, 0].map(|flag| rewriter.llvm_int(int, flag));
     let values = arguments_of(rewriter, matched);
     let mut groups = values.chunks(WORDS);

@@ -1,9 +1,15 @@
 //! Rewrites of gpu ops into simpler ones, which run before a vendor's conversion.
 
+use easy_ext::ext;
+
 use super::all_reduce;
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{Attr, OpId, OpKind, Type, ValueId};
 use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::spec::cases::{AllReduceOperation, Dimension, ShuffleMode};
+use crate::spec::field;
 use crate::spec::ops::{arith, gpu, index};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[gpu::FUNC], all_reduce::expand_all),
@@ -11,32 +17,33 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[gpu::SHUFFLE], wide_shuffle),
 ];
 
-impl Rewriter<'_> {
-    pub(super) fn grid_index(&mut self, kind: OpKind, dimension: &str) -> ValueId {
-        self.emit(self.build(kind).case("dimension", dimension))
+#[ext(BuildGpu)]
+pub impl Rewriter<'_> {
+    fn grid_index(&mut self, kind: OpKind, dimension: Dimension) -> ValueId {
+        self.emit(self.build(kind).with(field::dimension, dimension))
     }
 
     /// The value and whether it is valid.
-    pub(super) fn shuffle(&mut self, mode: &str, value: ValueId, offset: ValueId, width: ValueId) -> [ValueId; 2] {
-        let state = self.build(gpu::SHUFFLE).operands(&[value, offset, width]).case("mode", mode);
+    fn shuffle(&mut self, mode: ShuffleMode, value: ValueId, offset: ValueId, width: ValueId) -> [ValueId; 2] {
+        let state = gpu::Shuffle::build(self.loc, value, offset, width, mode);
         let shuffle = self.create(state.results([self.ty(value), Type::I1]));
         [0, 1].map(|index| self.op(shuffle).result(index).id)
     }
 
-    pub(super) fn integer(&mut self, ty: Type, value: i64) -> ValueId {
+    fn integer(&mut self, ty: Type, value: i64) -> ValueId {
         self.arith_constant(Attr::int(ty, value))
     }
 
     /// Applies one of `#gpu.all_reduce_op`.
-    pub(super) fn combine(&mut self, operation: &str, lhs: ValueId, rhs: ValueId) -> Option<ValueId> {
+    fn combine(&mut self, operation: AllReduceOperation, lhs: ValueId, rhs: ValueId) -> Option<ValueId> {
         let kind = match (operation, self.ty(lhs).element_or_self().is_float()) {
-            ("add", true) => arith::ADDF,
-            ("mul", true) => arith::MULF,
-            ("add", _) => arith::ADDI,
-            ("mul", _) => arith::MULI,
-            ("and", _) => arith::ANDI,
-            ("or", _) => arith::ORI,
-            ("xor", _) => arith::XORI,
+            (AllReduceOperation::Add, true) => arith::ADDF,
+            (AllReduceOperation::Mul, true) => arith::MULF,
+            (AllReduceOperation::Add, _) => arith::ADDI,
+            (AllReduceOperation::Mul, _) => arith::MULI,
+            (AllReduceOperation::And, _) => arith::ANDI,
+            (AllReduceOperation::Or, _) => arith::ORI,
+            (AllReduceOperation::Xor, _) => arith::XORI,
             (extremum, _) => crate::spec::OpDef::named(&format!("arith.{extremum}"))?.kind,
         };
         Some(self.emit_folded(self.build(kind).operands(&[lhs, rhs])))
@@ -44,7 +51,7 @@ impl Rewriter<'_> {
 }
 
 fn global_id(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let dimension = rewriter.op(op).enum_case("dimension")?;
+    let dimension = gpu::GlobalId(rewriter.op(op)).dimension();
     let factors = [gpu::BLOCK_ID, gpu::BLOCK_DIM].map(|kind| rewriter.grid_index(kind, dimension));
     let first_in_block = rewriter.apply(index::MUL, &factors);
     let thread = rewriter.grid_index(gpu::THREAD_ID, dimension);
@@ -55,7 +62,7 @@ fn global_id(rewriter: &mut Rewriter, op: OpId) -> Matched {
 /// Hardware moves 32 bits at a time.
 fn wide_shuffle(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let shuffle = rewriter.op(op);
-    let (mode, &[mut value, offset, width]) = (shuffle.enum_case("mode")?, shuffle.operands().ids()) else {
+    let (mode, &[mut value, offset, width]) = (gpu::Shuffle(shuffle).mode(), shuffle.operands().ids()) else {
         return None;
     };
     let ty = Some(rewriter.ty(value)).filter(|&ty| ty == Type::I64 || ty == Type::F64)?;

@@ -2,10 +2,13 @@
 
 use crate::conversion::amdgpu_to_rocdl::native_fp8_name;
 use crate::dialects::amdgpu::Chipset;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::MAX_SPELLED_OUT;
 use crate::ir::{Attr, OpId, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::{amdgpu, arith, vector};
+use crate::spec::prelude::*;
 use crate::transforms::arith_expand::small_floats::rounding_mode;
 
 /// Takes an `arith.extf` or `arith.truncf` that the chip's instruction does exactly.
@@ -30,14 +33,14 @@ pub fn cast(rewriter: &mut Rewriter, id: OpId, chip: Chipset) -> Matched {
 
 fn widen(rewriter: &mut Rewriter, value: ValueId, to: Type) -> ValueId {
     let single = rewriter
-        .emit(rewriter.build(amdgpu::EXT_PACKED_FP8).operand(value).attr("index", Attr::i32(0)).result(Type::F32));
+        .emit(rewriter.build(amdgpu::EXT_PACKED_FP8).operand(value).attr(field::index, Attr::i32(0)).result(Type::F32));
     if to == Type::F32 { single } else { rewriter.apply_as(arith::TRUNCF, &[single], to) }
 }
 
 fn narrow_to(rewriter: &mut Rewriter, value: ValueId, to: Type) -> ValueId {
     let single =
         if rewriter.ty(value) == Type::F32 { value } else { rewriter.apply_as(arith::EXTF, &[value], Type::F32) };
-    let state = rewriter.build(amdgpu::PACKED_TRUNC_2XFP8).operand(single).attr("wordIndex", Attr::i32(0));
+    let state = rewriter.build(amdgpu::PACKED_TRUNC_2XFP8).operand(single).attr(field::wordIndex, Attr::i32(0));
     let word = rewriter.emit(state.result(Type::vector(&[4], to)));
     rewriter.vector_extract(word, &[0])
 }

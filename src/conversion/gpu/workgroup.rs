@@ -1,11 +1,16 @@
 //! Workgroup memory that a kernel asks for in its body. The chip has no stack or heap there, so each buffer is a global.
 
 use super::module_start;
-use crate::conversion::llvm::{Descriptor, Extents, Index, LlvmPattern, Match};
+use crate::conversion::gpu::BuildGlobals;
+use crate::conversion::llvm::{BuildLlvm, Descriptor, Extents, Index, LlvmPattern, Match};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types;
 use crate::ir::{MlirFault, Type};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::Linkage;
+use crate::spec::field;
 use crate::spec::ops::{gpu, llvm, memref};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[gpu::DYNAMIC_SHARED_MEMORY], dynamic),
@@ -32,7 +37,7 @@ fn allocate(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         return rewriter.fail(error.with_help("for a size that the launch decides, view gpu.dynamic_shared_memory"));
     };
     let (ty, alignment, (module, start)) =
-        (types::array(cx.element_type(memref)?, count as u64), op.int("alignment"), module_start(op)?);
+        (types::array(cx.element_type(memref)?, count as u64), op.int(field::alignment), module_start(op)?);
     let name = rewriter.numbered_name(module, "__wg_alloc_");
     let state = rewriter.internal_global(name, ty, cx.options.device.workgroup_space, alignment.unwrap_or(0));
     let global = rewriter.at(start, |rewriter| rewriter.create(state));
@@ -51,20 +56,21 @@ fn dynamic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         return rewriter.fail(error.with_help("pass the size to the kernel as an argument"));
     }
     let (linkage, alignment) = match op.ir.settings.keeps(MlirFault::WorkgroupMemory) {
-        true => ("internal", cx.options.device.dynamic_shared_alignment),
-        false => ("external", DYNAMIC_ALIGNMENT),
+        true => (Linkage::Internal, cx.options.device.dynamic_shared_alignment),
+        false => (Linkage::External, DYNAMIC_ALIGNMENT),
     };
     let memref = op.result(0).ty();
     let (element, space, (module, start)) = (cx.element_type(memref)?, cx.address_space(memref)?, module_start(op)?);
     let existing = rewriter.op(module).children().filter(|op| op.is(llvm::MLIR_GLOBAL)).find(|global| {
-        global.type_attr("global_type").and_then(types::as_array).is_some_and(|(_, length)| length == 0)
-            && global.int("addr_space") == Some(space.into())
-            && global.int("alignment").unwrap_or(0) == alignment
-            && (linkage == "internal" || global.enum_case("linkage") == Some(linkage))
+        global.type_attr(field::global_type).and_then(types::as_array).is_some_and(|(_, length)| length == 0)
+            && global.int(field::addr_space) == Some(space.into())
+            && global.int(field::alignment).unwrap_or(0) == alignment
+            && (linkage == Linkage::Internal || llvm::MlirGlobal(*global).linkage() == linkage)
     });
     let global = existing.map(|global| global.id).unwrap_or_else(|| {
         let name = rewriter.numbered_name(module, "__dynamic_shmem__");
-        let state = rewriter.internal_global(name, types::array(element, 0), space, alignment).case("linkage", linkage);
+        let state =
+            rewriter.internal_global(name, types::array(element, 0), space, alignment).with(field::linkage, linkage);
         rewriter.at(start, |rewriter| rewriter.create(state))
     });
     let address = rewriter.address_of_global(global)?;

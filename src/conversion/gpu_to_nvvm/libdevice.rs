@@ -2,12 +2,14 @@
 
 use super::PREFERRED;
 use crate::conversion::gpu::library::{self, Functions};
-use crate::conversion::llvm::{LlvmPattern, Match};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, LlvmPattern, Match};
 use crate::dialects::llvm::types::{function, ptr, void};
 use crate::ir::{Place, Type};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{llvm, math};
+use crate::spec::prelude::*;
 use crate::spec::{OpDef, Trait};
+use crate::verify::Symbolic;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::when(|def| stem(def).is_some(), library::scalarize).benefit(PREFERRED),

@@ -2,25 +2,27 @@
 
 mod assert;
 mod libdevice;
+pub mod portable;
 mod warp;
 mod wmma;
 
 use super::gpu::index::{self, Level, Role};
 use super::gpu::{Device, function, lower_module, printf};
 use super::llvm::{LlvmPattern, Lowering, llvm_legality};
-use crate::dialects::nvvm::attributes::KERNEL;
 use crate::dialects::nvvm::space;
 use crate::ir::{Attr, Ir, Op, OpId, Result};
 use crate::rewrite::{Legality, Patterns};
-use crate::spec::attrs;
+use crate::spec::cases::AddressSpace;
 use crate::spec::ops::{cf, func, gpu, llvm, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 
 const DEVICE: Device = Device {
     private_space: space::GENERIC,
     workgroup_space: space::SHARED,
-    kernel_attr: KERNEL,
-    block_size_attr: "nvvm.maxntid",
-    cluster_size_attr: Some("nvvm.cluster_dim"),
+    kernel_attr: field::nvvm::kernel,
+    block_size_attr: field::nvvm::maxntid,
+    cluster_size_attr: Some(field::nvvm::cluster_dim),
     dynamic_shared_alignment: 16,
 };
 
@@ -57,9 +59,9 @@ static REDUX_PATTERNS: &[LlvmPattern] = &[LlvmPattern::on(&[gpu::SUBGROUP_REDUCE
 
 /// The number of a `#gpu.address_space`.
 pub fn address_space(attr: Attr) -> Option<u32> {
-    attr.is(attrs::gpu::ADDRESS_SPACE).then(|| match attr.enum_case() {
-        Some("global") => space::GLOBAL,
-        Some("workgroup") => space::SHARED,
+    attr.is(attrs::gpu::ADDRESS_SPACE).then(|| match attr.case_of::<AddressSpace>(attrs::gpu::ADDRESS_SPACE) {
+        Some(AddressSpace::Global) => space::GLOBAL,
+        Some(AddressSpace::Workgroup) => space::SHARED,
         _ => space::GENERIC,
     })
 }

@@ -1,13 +1,16 @@
 //! The `gpu.subgroup_mma` ops. A matrix becomes the registers that one lane holds of it.
 
-use crate::conversion::llvm::{Descriptor, LlvmPattern, Match};
+use crate::conversion::llvm::{BuildLlvm, Descriptor, LlvmPattern, Match};
 use crate::dialects::gpu::mma::{element_type, role};
 use crate::dialects::llvm::types::members;
 use crate::dialects::nvvm::mma::implied_element;
 use crate::dialects::nvvm::wmma::{self, Shape};
 use crate::ir::{Attr, Op, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{Case, FCmpPredicate, MMAElementwiseOp, MMAFrag, MMALayout, MMATypes};
 use crate::spec::ops::{gpu, llvm, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[gpu::SUBGROUP_MMA_LOAD_MATRIX], load),
@@ -30,7 +33,7 @@ struct Fragment {
 impl Fragment {
     fn of(matrix: Type) -> Option<Fragment> {
         let scalar = element_type(matrix)?;
-        let &[rows, columns] = matrix.param("shape").ints() else { return None };
+        let &[rows, columns] = matrix.param(field::shape).ints() else { return None };
         let (_, name) = [("AOp", "a"), ("BOp", "b"), ("COp", "c")].into_iter().find(|row| row.0 == role(matrix))?;
         let element = match scalar.width()? {
             8 if scalar.is_unsigned() => "u8",
@@ -60,12 +63,12 @@ pub fn convert_type(matrix: Type) -> Option<Type> {
     (1..=8).contains(&registers.count).then(|| if is_scalar { registers.ty } else { registers.packed() })
 }
 
-fn layout(op: Op, transposes: &str) -> &'static str {
-    if op.flag(transposes) { "col" } else { "row" }
+fn layout(op: Op, transposes: FieldName) -> MMALayout {
+    if op.flag(transposes) { MMALayout::Col } else { MMALayout::Row }
 }
 
 fn sized(rewriter: &Rewriter, kind: OpKind, shape: Shape) -> OpState {
-    ["m", "n", "k"]
+    [field::m, field::n, field::k]
         .into_iter()
         .zip(shape)
         .fold(rewriter.build(kind), |state, (name, size)| state.attr(name, Attr::i32(size)))
@@ -81,27 +84,33 @@ fn access(
     matched: &Match,
     kind: OpKind,
     fragment: Fragment,
-    memory: &str,
+    memory: FieldName,
 ) -> Option<(OpState, [ValueId; 2])> {
     let op = rewriter.op(matched.op);
-    let state = sized(rewriter, kind, fragment.product()?).case("layout", layout(op, "transpose"));
-    let (ty, stride) = (op.type_of(memory), op.attr("leadDimension")?);
+    let state = sized(rewriter, kind, fragment.product()?).with(field::layout, layout(op, field::transpose));
+    let (ty, stride) = (op.type_of(memory), op.attr(field::leadDimension)?);
     let address =
-        Descriptor(matched.operand(memory)).element(rewriter, matched.cx, ty, matched.group("indices"), false)?;
-    Some((state.case("eltype", fragment.element), [address, rewriter.llvm_constant(Type::I32, stride)]))
+        Descriptor(matched.operand(memory)).element(rewriter, matched.cx, ty, matched.group(field::indices), false)?;
+    Some((
+        state.with(field::eltype, MMATypes::from_name(fragment.element)?),
+        [address, rewriter.llvm_constant(Type::I32, stride)],
+    ))
 }
 
 fn load(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let ty = rewriter.op(matched.op).result(0).ty();
     let fragment = Fragment::of(ty)?;
-    let (state, operands) = access(rewriter, matched, nvvm::WMMA_LOAD, fragment, "srcMemref")?;
-    rewriter.replace_with(matched.op, state.operands(&operands).case("frag", fragment.name).result(convert_type(ty)?))
+    let (state, operands) = access(rewriter, matched, nvvm::WMMA_LOAD, fragment, field::srcMemref)?;
+    rewriter.replace_with(
+        matched.op,
+        state.operands(&operands).with(field::frag, MMAFrag::from_name(fragment.name)?).result(convert_type(ty)?),
+    )
 }
 
 fn store(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let fragment = Fragment::of(rewriter.op(matched.op).type_of("src"))?;
-    let data = registers(rewriter, matched.operand("src"));
-    let (state, [address, stride]) = access(rewriter, matched, nvvm::WMMA_STORE, fragment, "dstMemref")?;
+    let fragment = Fragment::of(gpu::SubgroupMmaStoreMatrix(rewriter.op(matched.op)).src().ty())?;
+    let data = registers(rewriter, matched.operand(field::src));
+    let (state, [address, stride]) = access(rewriter, matched, nvvm::WMMA_STORE, fragment, field::dstMemref)?;
     rewriter.replace_with(matched.op, state.operand(address).group(&data).operand(stride))
 }
 
@@ -112,14 +121,17 @@ fn multiply(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     if a.element != b.element || !wmma::has_product(shape, a.element, c.element) {
         return None;
     }
-    let state = sized(rewriter, nvvm::WMMA_MMA, shape).case("eltypeA", a.element).case("eltypeB", c.element);
-    let state = state.case("layoutA", layout(op, "a_transpose")).case("layoutB", layout(op, "b_transpose"));
+    let state = sized(rewriter, nvvm::WMMA_MMA, shape)
+        .with(field::eltypeA, MMATypes::from_name(a.element)?)
+        .with(field::eltypeB, MMATypes::from_name(c.element)?);
+    let state =
+        state.with(field::layoutA, layout(op, field::a_transpose)).with(field::layoutB, layout(op, field::b_transpose));
     let arguments: Vec<_> = matched.operands.iter().flat_map(|&matrix| registers(rewriter, matrix)).collect();
-    rewriter.replace_with(matched.op, state.group(&arguments).result(rewriter.ty(matched.operand("opC"))))
+    rewriter.replace_with(matched.op, state.group(&arguments).result(rewriter.ty(matched.operand(field::opC))))
 }
 
 fn splat(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (ty, mut register) = (matched.cx.result_type(rewriter.op(matched.op))?, matched.operand("value"));
+    let (ty, mut register) = (matched.cx.result_type(rewriter.op(matched.op))?, matched.operand(field::value));
     let fields = members(ty)?;
     if let Some(lanes) = fields[0].element_count() {
         let (element, empty) = (register, rewriter.llvm_poison(fields[0]));
@@ -133,25 +145,25 @@ fn splat(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 /// The minimum or maximum, which is NaN where either operand is.
-fn extreme(rewriter: &mut Rewriter, predicate: &str, [left, right]: [ValueId; 2]) -> ValueId {
+fn extreme(rewriter: &mut Rewriter, predicate: FCmpPredicate, [left, right]: [ValueId; 2]) -> ValueId {
     let ty = rewriter.ty(left);
     let left_wins = rewriter.llvm_fcmp(predicate, left, right);
     let winner = rewriter.apply(llvm::SELECT, &[left_wins, left, right]);
-    let unordered = rewriter.llvm_fcmp("uno", left, right);
+    let unordered = rewriter.llvm_fcmp(FCmpPredicate::Uno, left, right);
     let nan = rewriter.llvm_constant(ty, Attr::float(ty.element_or_self(), f64::NAN));
     rewriter.apply(llvm::SELECT, &[unordered, nan, winner])
 }
 
-fn combine(rewriter: &mut Rewriter, operation: &str, operands: &[ValueId]) -> Option<ValueId> {
+fn combine(rewriter: &mut Rewriter, operation: MMAElementwiseOp, operands: &[ValueId]) -> Option<ValueId> {
     let pair: [ValueId; 2] = operands.try_into().ok()?;
     let kind = match operation {
         _ if !rewriter.ty(pair[0]).element_or_self().is_float() => return None,
-        "addf" => llvm::FADD,
-        "subf" => llvm::FSUB,
-        "mulf" => llvm::FMUL,
-        "divf" => llvm::FDIV,
-        "maxf" => return Some(extreme(rewriter, "ogt", pair)),
-        "minf" => return Some(extreme(rewriter, "olt", pair)),
+        MMAElementwiseOp::Addf => llvm::FADD,
+        MMAElementwiseOp::Subf => llvm::FSUB,
+        MMAElementwiseOp::Mulf => llvm::FMUL,
+        MMAElementwiseOp::Divf => llvm::FDIV,
+        MMAElementwiseOp::Maxf => return Some(extreme(rewriter, FCmpPredicate::Ogt, pair)),
+        MMAElementwiseOp::Minf => return Some(extreme(rewriter, FCmpPredicate::Olt, pair)),
         _ => return None,
     };
     Some(rewriter.apply(kind, &pair))
@@ -159,7 +171,7 @@ fn combine(rewriter: &mut Rewriter, operation: &str, operands: &[ValueId]) -> Op
 
 fn elementwise(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (ty, operation) = (matched.cx.result_type(op)?, op.enum_case("opType")?);
+    let (ty, operation) = (matched.cx.result_type(op)?, gpu::SubgroupMmaElementwise(op).op_type());
     let Some(fields) = members(ty) else {
         let result = combine(rewriter, operation, &matched.operands)?;
         return rewriter.replace(matched.op, &[result]);

@@ -2,12 +2,16 @@
 
 use crate::conversion::gpu::index::{range, to_index};
 use crate::conversion::gpu::shuffle::Route;
-use crate::conversion::llvm::{LlvmPattern, Match};
+use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match, SplitWords};
 use crate::dialects::amdgpu::Chipset;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, MlirFault, NamedAttr, OpId, Type, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::cases::{ICmpPredicate, ShuffleMode};
+use crate::spec::field;
 use crate::spec::ops::{amdgpu, gpu, llvm, rocdl};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[gpu::LANE_ID], lane_id),
@@ -19,11 +23,12 @@ pub static PATTERNS: &[LlvmPattern] = &[
 /// A butterfly over a whole wave of 64 has instructions that are cheaper than a general permutation.
 pub fn promote_shuffle(rewriter: &mut Rewriter, op: OpId, chipset: Chipset) -> Matched {
     let shuffle = rewriter.op(op);
-    (shuffle.enum_case("mode")? == "xor" && shuffle.operand_named("width").constant_int()? == 64).then_some(())?;
-    let (value, offset) = (shuffle.operand_named("value"), shuffle.operand_named("offset").constant_int()?);
+    (gpu::Shuffle(shuffle).mode() == ShuffleMode::Xor && gpu::Shuffle(shuffle).width().constant_int()? == 64)
+        .then_some(())?;
+    let (value, offset) = (gpu::Shuffle(shuffle).value(), gpu::Shuffle(shuffle).offset().constant_int()?);
     let state = match offset {
         16 | 32 if chipset >= Chipset::GFX950 => {
-            rewriter.build(amdgpu::PERMLANE_SWAP).attr("row_length", Attr::i32(offset))
+            rewriter.build(amdgpu::PERMLANE_SWAP).attr(field::row_length, Attr::i32(offset))
         }
         0..32 => {
             let masks = [("and_mask", 31), ("or_mask", 0), ("xor_mask", offset)];
@@ -47,7 +52,11 @@ fn own_lane(rewriter: &mut Rewriter) -> ValueId {
             NamedAttr::new("llvm.range", range(0, bound)),
         ]);
         rewriter.emit(
-            rewriter.build(kind).operands(&[all, below]).attr("res_attrs", Attr::array(&[facts])).result(Type::I32),
+            rewriter
+                .build(kind)
+                .operands(&[all, below])
+                .attr(field::res_attrs, Attr::array(&[facts]))
+                .result(Type::I32),
         )
     })
 }
@@ -60,45 +69,51 @@ fn lane_id(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn subgroup_size(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let least = if matched.cx.options.chipset.major < 10 { 64 } else { 32 };
-    let bounds = rewriter.op(matched.op).int("upper_bound").map(|most| range(least, most.wrapping_add(1)));
-    let size = rewriter.emit(rewriter.build(rocdl::WAVEFRONTSIZE).attr("range", bounds).result(Type::I32));
+    let bounds = rewriter.op(matched.op).int(field::upper_bound).map(|most| range(least, most.wrapping_add(1)));
+    let size = rewriter.emit(rewriter.build(rocdl::WAVEFRONTSIZE).attr(field::range, bounds).result(Type::I32));
     let index = to_index(rewriter, matched.cx, size);
     rewriter.replace(matched.op, &[index])
 }
 
 fn broadcast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let ty = rewriter.ty(matched.operand("src"));
+    let ty = rewriter.ty(matched.operand(field::src));
     let is_readable = match (ty.is_vector(), ty.element_or_self().width()) {
         (false, Some(16 | 32 | 64)) => true,
         (true, Some(32)) => ty.element_or_self().is_integer(),
         (true, Some(16)) => ty.element_count() == Some(2),
         _ => types::is_ptr(ty),
     };
-    let kind = if matched.optional("lane").is_some() { rocdl::READLANE } else { rocdl::READFIRSTLANE };
+    let kind = if matched.optional(field::lane).is_some() { rocdl::READLANE } else { rocdl::READFIRSTLANE };
     is_readable
         .then(|| rewriter.replace_with(matched.op, rewriter.build(kind).operands(&matched.operands).result(ty)))?
 }
 
 /// The source of a lane and whether it is valid, which is right only if `width` is a power of two and the source is not
 /// below the lane's run.
-fn route_as_mlir(rewriter: &mut Rewriter, mode: &str, lane: ValueId, offset: ValueId, width: ValueId) -> [ValueId; 2] {
+fn route_as_mlir(
+    rewriter: &mut Rewriter,
+    mode: ShuffleMode,
+    lane: ValueId,
+    offset: ValueId,
+    width: ValueId,
+) -> [ValueId; 2] {
     let zero = rewriter.llvm_int(Type::I32, 0);
     let run_bits = rewriter.apply(llvm::SUB, &[zero, width]);
     let in_next_run = rewriter.apply(llvm::ADD, &[lane, width]);
     let end = rewriter.apply(llvm::AND, &[in_next_run, run_bits]);
     let source = match mode {
-        "up" => rewriter.apply(llvm::SUB, &[lane, offset]),
-        "down" => rewriter.apply(llvm::ADD, &[lane, offset]),
-        "xor" => rewriter.apply(llvm::XOR, &[lane, offset]),
-        _ => offset,
+        ShuffleMode::Up => rewriter.apply(llvm::SUB, &[lane, offset]),
+        ShuffleMode::Down => rewriter.apply(llvm::ADD, &[lane, offset]),
+        ShuffleMode::Xor => rewriter.apply(llvm::XOR, &[lane, offset]),
+        ShuffleMode::Idx => offset,
     };
-    let is_valid = rewriter.llvm_icmp("slt", source, end);
+    let is_valid = rewriter.llvm_icmp(ICmpPredicate::Slt, source, end);
     [rewriter.apply(llvm::SELECT, &[is_valid, source, lane]), is_valid]
 }
 
 fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let &[value, offset, width] = &matched.operands[..] else { return None };
-    let (mode, lane) = (rewriter.op(matched.op).enum_case("mode")?, own_lane(rewriter));
+    let (mode, lane) = (gpu::Shuffle(rewriter.op(matched.op)).mode(), own_lane(rewriter));
     let [source, is_valid] = if rewriter.ir.settings.keeps(MlirFault::Lanes) {
         route_as_mlir(rewriter, mode, lane, offset, width)
     } else {

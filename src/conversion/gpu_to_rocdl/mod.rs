@@ -1,6 +1,7 @@
 //! `convert-gpu-to-rocdl`: a `gpu.module`'s ops, of every dialect that has a lowering, become llvm and rocdl ops.
 
 mod lanes;
+pub mod portable;
 
 use super::gpu::index::{self, Level, Role};
 use super::gpu::shuffle::{HALF_WAVE, constant_width, may_cross_halves};
@@ -10,8 +11,11 @@ use super::{amdgpu_to_rocdl, math_to_llvm, math_to_rocdl};
 use crate::dialects::gpu::WAVE_SIZE;
 use crate::ir::{Attr, Ir, Op, OpId, Result, Type};
 use crate::rewrite::{Legality, Patterns};
+use crate::spec::cases::choice;
+use crate::spec::field;
 use crate::spec::ops::rocdl::*;
 use crate::spec::ops::{func, gpu, llvm};
+use crate::spec::prelude::*;
 
 const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-\
     p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-\
@@ -20,8 +24,8 @@ const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:3
 const DEVICE: Device = Device {
     private_space: 5,
     workgroup_space: 3,
-    kernel_attr: "rocdl.kernel",
-    block_size_attr: "rocdl.reqd_work_group_size",
+    kernel_attr: field::rocdl::kernel,
+    block_size_attr: field::rocdl::reqd_work_group_size,
     cluster_size_attr: None,
     dynamic_shared_alignment: 0,
 };
@@ -42,21 +46,23 @@ static PATTERNS: &[LlvmPattern] = &[
     }),
 ];
 
+choice!(Runtime Unknown "unknown", Hip "HIP", OpenCl "OpenCL");
+
 /// `gpu.printf` has a lowering only where `runtime` is `HIP` or `OpenCL`.
-pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], chip: &str, runtime: &str) -> Result {
+pub fn run(ir: &mut Ir, module: OpId, cx: &mut Lowering, dialects: &[String], chip: &str, runtime: Runtime) -> Result {
     let chipset = amdgpu_to_rocdl::chipset(chip, ir.op(module))?;
-    let layout = ir.op(module).string("llvm.data_layout").unwrap_or(DATA_LAYOUT.into());
+    let layout = ir.op(module).string(field::llvm::data_layout).unwrap_or(DATA_LAYOUT.into());
     amdgpu_to_rocdl::configure(cx);
     (cx.options.chipset, cx.options.device, cx.options.llvm_layout) = (chipset, DEVICE, layout.as_str());
     check_bare_pointers(ir.op(module), cx)?;
-    ir.set_attr(module, "llvm.data_layout", Attr::string(layout));
+    ir.set_attr(module, field::llvm::data_layout, Attr::string(layout));
     note_shuffles(ir, module, chip);
 
     let rewrites = Patterns::default()
         .with_closure(&[gpu::SHUFFLE], 1, move |rewriter, op| lanes::promote_shuffle(rewriter, op, chipset));
     let printing: &[LlvmPattern] = match runtime {
-        "HIP" => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::hip)] },
-        "OpenCL" => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::opencl)] },
+        Runtime::Hip => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::hip)] },
+        Runtime::OpenCl => const { &[LlvmPattern::on(&[gpu::PRINTF], printf::opencl)] },
         _ => &[],
     };
     // These serve for what the library lacks.
@@ -116,6 +122,10 @@ fn state_flat_sizes(ir: &mut Ir, module: OpId) {
     let sized = functions.filter_map(|function| Some((function.id, function.attr(DEVICE.block_size_attr)?.as_ints()?)));
     for (function, sizes) in sized.collect::<Vec<_>>() {
         let threads = sizes.iter().fold(1u32, |product, &size| product.wrapping_mul(size as u32));
-        ir.set_attr(function, "rocdl.flat_work_group_size", Attr::string(format!("{threads},{threads}").as_str()));
+        ir.set_attr(
+            function,
+            field::rocdl::flat_work_group_size,
+            Attr::string(format!("{threads},{threads}").as_str()),
+        );
     }
 }

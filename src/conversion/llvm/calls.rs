@@ -1,10 +1,14 @@
 //! The calling convention: how arguments and results cross a call, and calls to functions that a lowering declares.
 
+use easy_ext::ext;
+
 use super::{Descriptor, Lowering};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, BlockId, OpId, OpState, Place, Type, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 pub struct Signature {
     /// An `!llvm.func`.
@@ -70,32 +74,36 @@ impl Lowering {
     }
 }
 
-impl Rewriter<'_> {
+#[ext(BuildCalls)]
+pub impl Rewriter<'_> {
     /// The state of a direct call to a function of an `!llvm.func` type.
-    pub fn llvm_call_state(&self, callee: Attr, ty: Type, arguments: &[ValueId]) -> OpState {
+    fn llvm_call_state(&self, callee: Attr, ty: Type, arguments: &[ValueId]) -> OpState {
         let function = types::as_function(ty);
         let variadic = function.filter(|function| function.variadic).map(|_| Attr::of_type(ty));
-        let state = self.build(llvm::CALL).group(arguments).attr("callee", callee).attr("var_callee_type", variadic);
-        state.attr("op_bundle_sizes", Attr::i32_array(&[])).results(function.and_then(types::Function::value))
+        let state =
+            self.build(llvm::CALL).group(arguments).attr(field::callee, callee).attr(field::var_callee_type, variadic);
+        state.attr(field::op_bundle_sizes, Attr::i32_array(&[])).results(function.and_then(types::Function::value))
     }
 
     /// Calls an `llvm.func`, and gives the result if there is one.
-    pub fn llvm_call(&mut self, function: OpId, arguments: &[ValueId]) -> Option<ValueId> {
+    fn llvm_call(&mut self, function: OpId, arguments: &[ValueId]) -> Option<ValueId> {
         let function = self.op(function);
-        let (callee, ty) = (Attr::symbol_ref(function.symbol_name()?), function.type_attr("function_type")?);
+        let (callee, ty) = (Attr::symbol_ref(function.symbol_name()?), llvm::Func(function).function_type());
         let call = self.create(self.llvm_call_state(callee, ty, arguments));
         Some(self.op(call).results().first()?.id)
     }
 
     /// The `llvm.func` of this name in a module, declared at the place if it is not there. Fails the pass if the name
     /// belongs to something else.
-    pub fn llvm_function(&mut self, module: OpId, place: Place, name: &str, ty: Type) -> Option<OpId> {
+    fn llvm_function(&mut self, module: OpId, place: Place, name: &str, ty: Type) -> Option<OpId> {
         let Some(found) = self.symbol_named(module, name.into()).map(|op| self.op(op)) else {
-            let state =
-                self.build(llvm::FUNC).attr("sym_name", Attr::string(name)).attr("function_type", Attr::of_type(ty));
+            let state = self
+                .build(llvm::FUNC)
+                .attr(field::sym_name, Attr::string(name))
+                .attr(field::function_type, Attr::of_type(ty));
             return Some(self.at(place, |rewriter| rewriter.create(state)));
         };
-        match found.type_attr("function_type") {
+        match found.type_attr(field::function_type) {
             Some(own) if own == ty && found.is(llvm::FUNC) => Some(found.id),
             Some(own) if found.is(llvm::FUNC) => self.fail(found.plain_error(format!(
                 "redefinition of function '{name}' of different type '{ty}' is prohibited: it is '{own}'"

@@ -2,10 +2,15 @@
 //! An unranked one becomes its rank and a pointer to such a struct.
 
 use super::{Index, Lowering};
+use crate::conversion::llvm::BuildLlvm;
+use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types;
 use crate::ir::{DYNAMIC, MlirFault, OpKind, Type, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::cases::{GEPNoWrapFlags, LLVMOverflowFlags};
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Descriptor(pub ValueId);
@@ -90,12 +95,14 @@ impl Descriptor {
         let trusts_dynamic = memref.layout().is_none() || rewriter.ir.settings.keeps(MlirFault::Strides);
         let is_forward = strides.iter().all(|&stride| stride >= 0 || (stride == DYNAMIC && trusts_dynamic));
         let (flags, address_flags) = match (in_bounds, is_forward) {
-            (false, _) => ("none", "none"),
-            (true, false) => ("nsw", "inbounds"),
-            (true, true) => ("nsw, nuw", "inbounds|nuw"),
+            (false, _) => (LLVMOverflowFlags::NONE, GEPNoWrapFlags::NONE),
+            (true, false) => (LLVMOverflowFlags::NSW, GEPNoWrapFlags::INBOUNDS),
+            (true, true) => {
+                (LLVMOverflowFlags::NSW | LLVMOverflowFlags::NUW, GEPNoWrapFlags::INBOUNDS | GEPNoWrapFlags::NUW)
+            }
         };
         let combine = |rewriter: &mut Rewriter, kind: OpKind, operands: [ValueId; 2]| {
-            rewriter.emit(rewriter.build(kind).operands(&operands).case("overflowFlags", flags))
+            rewriter.emit(rewriter.build(kind).operands(&operands).with(field::overflowFlags, flags))
         };
         let mut sum = None;
         for (dim, (&index, stride)) in indices.iter().zip(strides).enumerate() {
@@ -109,7 +116,7 @@ impl Descriptor {
         }
         let Some(sum) = sum else { return Some(base) };
         let state = rewriter.llvm_gep_state(base, element, &[Index::Value(sum)]);
-        Some(rewriter.emit(state.case("noWrapFlags", address_flags)))
+        Some(rewriter.emit(state.with(field::noWrapFlags, address_flags)))
     }
 }
 

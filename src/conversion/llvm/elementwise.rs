@@ -1,9 +1,11 @@
 //! Lowering an op to one llvm op, applied to each row where its vectors have several dimensions.
 
 use super::Match;
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::llvm::types;
 use crate::ir::{OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::prelude::*;
 
 /// Every position in a shape, in row-major order.
 pub fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {

@@ -1,7 +1,8 @@
 //! Carrying the attributes of arith and math ops over to llvm ops.
 
 use crate::ir::{Attr, Op, OpKind, OpState, Param};
-use crate::spec::{EnumDef, attrs};
+use crate::spec::prelude::*;
+use crate::spec::{EnumDef, attrs, field};
 
 /// `#arith.fastmath` as `#llvm.fastmath`, whose flags have the same names and other bits.
 pub fn llvm_fastmath(flags: Attr) -> Option<Attr> {
@@ -13,13 +14,13 @@ pub fn llvm_fastmath(flags: Attr) -> Option<Attr> {
 
 /// An llvm op with the attributes of `op`. Fast-math and overflow flags are translated where it has such flags.
 pub fn with_attrs_of(op: Op, kind: OpKind) -> OpState {
-    let has_fastmath = kind.def().slot("fastmathFlags").is_some();
-    op.all_attrs().into_iter().fold(OpState::new(kind, op.loc()), |state, entry| match entry.name.as_str() {
-        "fastmath" if has_fastmath && entry.value.is(attrs::arith::FASTMATH) => {
-            state.attr("fastmathFlags", llvm_fastmath(entry.value))
+    let has_fastmath = kind.def().slot(field::fastmathFlags).is_some();
+    op.all_attrs().into_iter().fold(OpState::new(kind, op.loc()), |state, entry| match entry.name.into() {
+        field::fastmath if has_fastmath && entry.value.is(attrs::arith::FASTMATH) => {
+            state.attr(field::fastmathFlags, llvm_fastmath(entry.value))
         }
-        "overflowFlags" if entry.value.is(attrs::arith::OVERFLOW) => {
-            state.attr("overflowFlags", entry.value.enum_value().map(Attr::i32))
+        field::overflowFlags if entry.value.is(attrs::arith::OVERFLOW) => {
+            state.attr(field::overflowFlags, entry.value.enum_value().map(Attr::i32))
         }
         name => state.attr(name, entry.value),
     })

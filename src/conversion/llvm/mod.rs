@@ -11,18 +11,23 @@ mod types;
 mod unranked;
 mod words;
 
+pub use build::BuildLlvm;
 pub use build::Index;
+pub use calls::BuildCalls;
 pub use calls::{Signature, is_any_memref};
 pub use descriptor::{Descriptor, Extents};
 pub use elementwise::{one_to_one, per_vector};
 pub use flags::{has_unsupported_float, llvm_fastmath, with_attrs_of};
 pub use options::PatternOptions;
+pub use runtime::CallRuntime;
 pub use types::Lowering;
 pub use unranked::{Stored, Unranked};
+pub use words::SplitWords;
 
 use crate::ir::Op;
 use crate::rewrite::{self, Conversion, Legality};
 use crate::spec::ops;
+use crate::spec::prelude::*;
 
 pub type Match<'a> = rewrite::Match<'a, Lowering>;
 pub type LlvmPattern = rewrite::ConversionPattern<Lowering>;

@@ -5,11 +5,14 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::{Descriptor, PatternOptions};
+use crate::conversion::llvm::BuildLlvm;
 use crate::conversion::runtime::Program;
+use crate::dialects::common::strided::Strided;
 use crate::dialects::dlti::layout::DataLayout;
 use crate::dialects::llvm::types as llvm;
 use crate::ir::{Attr, DYNAMIC, Op, Type, TypeKind, ValueId};
 use crate::rewrite::{Rewriter, TypeConverter};
+use crate::spec::prelude::*;
 use crate::spec::types;
 use crate::verify::SymbolTables;
 

@@ -1,6 +1,7 @@
 //! The struct that an unranked memref becomes: its rank, and a pointer to a ranked descriptor in memory.
 
 use super::{Index, Lowering};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, CallRuntime};
 use crate::dialects::llvm::types;
 use crate::ir::{OpId, Type, ValueId};
 use crate::rewrite::Rewriter;

@@ -1,5 +1,8 @@
 //! Changing the width or the type of a value's bits, and moving them as 32-bit words.
 
+use easy_ext::ext;
+
+use crate::conversion::llvm::BuildLlvm;
 use crate::ir::{Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::llvm;
@@ -13,14 +16,15 @@ fn bits_of(ty: Type) -> Option<u32> {
     ty.element_or_self().width()?.checked_mul(count).filter(|bits| (1..=MOST_BITS).contains(bits))
 }
 
-impl Rewriter<'_> {
+#[ext(SplitWords)]
+pub impl Rewriter<'_> {
     /// A bitcast, unless the value has the type already.
-    pub fn llvm_reinterpret(&mut self, value: ValueId, ty: Type) -> ValueId {
+    fn llvm_reinterpret(&mut self, value: ValueId, ty: Type) -> ValueId {
         if self.ty(value) == ty { value } else { self.apply_as(llvm::BITCAST, &[value], ty) }
     }
 
     /// An integer, truncated or extended with zeros if it has another width.
-    pub fn llvm_resize(&mut self, value: ValueId, ty: Type) -> ValueId {
+    fn llvm_resize(&mut self, value: ValueId, ty: Type) -> ValueId {
         match self.ty(value).width().cmp(&ty.width()) {
             std::cmp::Ordering::Less => self.apply_as(llvm::ZEXT, &[value], ty),
             std::cmp::Ordering::Equal => value,
@@ -29,7 +33,7 @@ impl Rewriter<'_> {
     }
 
     /// The `i32`s that hold a scalar or vector, lowest first. The last is filled up with zeros.
-    pub fn llvm_split_words(&mut self, mut value: ValueId) -> Option<Vec<ValueId>> {
+    fn llvm_split_words(&mut self, mut value: ValueId) -> Option<Vec<ValueId>> {
         let bits = bits_of(self.ty(value))?;
         if !bits.is_multiple_of(32) {
             value = self.llvm_reinterpret(value, Type::int(bits));
@@ -48,7 +52,7 @@ impl Rewriter<'_> {
     }
 
     /// The inverse of [`Rewriter::llvm_split_words`].
-    pub fn llvm_join_words(&mut self, words: &[ValueId], ty: Type) -> Option<ValueId> {
+    fn llvm_join_words(&mut self, words: &[ValueId], ty: Type) -> Option<ValueId> {
         let bits = bits_of(ty)?;
         let mut value = match *words {
             [only] => only,

@@ -1,15 +1,25 @@
 //! Reading, writing and copying elements, and promises about their addresses.
 
 use super::original_type;
-use crate::conversion::llvm::{Descriptor, Index, Match};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, CallRuntime, Descriptor, Index, Match, SplitWords};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Mapping, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{AtomicBinOp, AtomicOrdering, AtomicRMWKind};
+use crate::spec::field;
 use crate::spec::ops::{llvm, memref};
+use crate::spec::prelude::*;
 
 fn element_address(rewriter: &mut Rewriter, matched: &Match, in_bounds: bool) -> Option<ValueId> {
-    let memref = original_type(rewriter, matched, "memref");
-    Descriptor(matched.operand("memref")).element(rewriter, matched.cx, memref, matched.group("indices"), in_bounds)
+    let memref = original_type(rewriter, matched, field::memref);
+    Descriptor(matched.operand(field::memref)).element(
+        rewriter,
+        matched.cx,
+        memref,
+        matched.group(field::indices),
+        in_bounds,
+    )
 }
 
 pub fn load_or_store(rewriter: &mut Rewriter, matched: &Match) -> Matched {
@@ -17,11 +27,11 @@ pub fn load_or_store(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
     let state = match op.is(memref::LOAD) {
         true => rewriter.build(llvm::LOAD).operand(address).result(matched.cx.result_type(op)?),
-        false => rewriter.build(llvm::STORE).operands(&[matched.operand("value"), address]),
+        false => rewriter.build(llvm::STORE).operands(&[matched.operand(field::value), address]),
     };
     rewriter.replace_with(
         matched.op,
-        state.attr("alignment", op.attr("alignment")).flag("nontemporal", op.flag("nontemporal")),
+        state.attr(field::alignment, op.attr(field::alignment)).flag(field::nontemporal, op.flag(field::nontemporal)),
     )
 }
 
@@ -29,36 +39,41 @@ pub fn prefetch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let address = element_address(rewriter, matched, false)?;
     let op = rewriter.op(matched.op);
     let number = |name| Attr::i32(op.flag(name).into());
-    let state = rewriter.build(llvm::INTR_PREFETCH).operand(address).attr("hint", op.attr("localityHint"));
-    rewriter.replace_with(matched.op, state.attr("rw", number("isWrite")).attr("cache", number("isDataCache")))
+    let state = rewriter.build(llvm::INTR_PREFETCH).operand(address).attr(field::hint, op.attr(field::localityHint));
+    rewriter.replace_with(
+        matched.op,
+        state.attr(field::rw, number(field::isWrite)).attr(field::cache, number(field::isDataCache)),
+    )
 }
 
 pub fn atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let operation = match rewriter.op(matched.op).enum_case("kind")? {
-        "assign" => "xchg",
-        "addi" => "add",
-        "andi" => "_and",
-        "ori" => "_or",
-        "xori" => "_xor",
-        "maxs" => "max",
-        "mins" => "min",
-        "maxu" => "umax",
-        "minu" => "umin",
-        "addf" => "fadd",
-        "maxnumf" => "fmax",
-        "minnumf" => "fmin",
-        "maximumf" => "fmaximum",
-        "minimumf" => "fminimum",
+    let operation = match memref::AtomicRmw(rewriter.op(matched.op)).kind() {
+        AtomicRMWKind::Assign => AtomicBinOp::Xchg,
+        AtomicRMWKind::Addi => AtomicBinOp::Add,
+        AtomicRMWKind::Andi => AtomicBinOp::And,
+        AtomicRMWKind::Ori => AtomicBinOp::Or,
+        AtomicRMWKind::Xori => AtomicBinOp::Xor,
+        AtomicRMWKind::Maxs => AtomicBinOp::Max,
+        AtomicRMWKind::Mins => AtomicBinOp::Min,
+        AtomicRMWKind::Maxu => AtomicBinOp::Umax,
+        AtomicRMWKind::Minu => AtomicBinOp::Umin,
+        AtomicRMWKind::Addf => AtomicBinOp::Fadd,
+        AtomicRMWKind::Maxnumf => AtomicBinOp::Fmax,
+        AtomicRMWKind::Minnumf => AtomicBinOp::Fmin,
+        AtomicRMWKind::Maximumf => AtomicBinOp::Fmaximum,
+        AtomicRMWKind::Minimumf => AtomicBinOp::Fminimum,
         product => {
-            let (multiply, factor) = (if product == "mulf" { llvm::FMUL } else { llvm::MUL }, matched.operand("value"));
+            let (multiply, factor) =
+                (if product == AtomicRMWKind::Mulf { llvm::FMUL } else { llvm::MUL }, matched.operand(field::value));
             return compare_and_swap(rewriter, matched, |rewriter, current| {
                 rewriter.apply(multiply, &[current, factor])
             });
         }
     };
-    let (address, value) = (element_address(rewriter, matched, false)?, matched.operand("value"));
+    let (address, value) = (element_address(rewriter, matched, false)?, matched.operand(field::value));
     let state = rewriter.build(llvm::ATOMICRMW).operands(&[address, value]).result(rewriter.ty(value));
-    rewriter.replace_with(matched.op, state.case("bin_op", operation).case("ordering", "acq_rel"))
+    rewriter
+        .replace_with(matched.op, state.with(field::bin_op, operation).with(field::ordering, AtomicOrdering::AcqRel))
 }
 
 pub fn generic_atomic(rewriter: &mut Rewriter, matched: &Match) -> Matched {
@@ -94,7 +109,11 @@ fn compare_and_swap(
     let (expected, bits) = (rewriter.ir.block(retry).argument(0).id, Type::int(ty.width()?));
     let operands = [expected, update(rewriter, expected)].map(|value| rewriter.llvm_reinterpret(value, bits));
     let exchange = rewriter.build(llvm::CMPXCHG).operand(address).operands(&operands).result(types::with_flag(bits)?);
-    let outcome = rewriter.emit(exchange.case("success_ordering", "acq_rel").case("failure_ordering", "monotonic"));
+    let outcome = rewriter.emit(
+        exchange
+            .with(field::success_ordering, AtomicOrdering::AcqRel)
+            .with(field::failure_ordering, AtomicOrdering::Monotonic),
+    );
     let [found, is_done] = [0, 1].map(|position| rewriter.llvm_extract(outcome, &[position]));
     let found = rewriter.llvm_reinterpret(found, ty);
     rewriter.create(
@@ -121,7 +140,7 @@ fn is_contiguous(memref: Type) -> bool {
 }
 
 pub fn copy(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, memrefs) = (matched.cx, ["source", "target"].map(|name| original_type(rewriter, matched, name)));
+    let (cx, memrefs) = (matched.cx, [field::source, field::target].map(|name| original_type(rewriter, matched, name)));
     let element = cx.element_type(memrefs[0])?;
     if !memrefs.into_iter().all(is_contiguous) {
         return copy_in_runtime(rewriter, matched, memrefs, element);
@@ -169,12 +188,15 @@ fn copy_in_runtime(rewriter: &mut Rewriter, matched: &Match, memrefs: [Type; 2],
 fn assume(rewriter: &mut Rewriter, always: ValueId, tag: &str, operands: [ValueId; 2]) {
     let state = rewriter.build(llvm::INTR_ASSUME).operand(always).group(&operands);
     rewriter.create(
-        state.attr("op_bundle_sizes", Attr::i32_array(&[2])).attr("op_bundle_tags", Attr::array(&[Attr::string(tag)])),
+        state
+            .attr(field::op_bundle_sizes, Attr::i32_array(&[2]))
+            .attr(field::op_bundle_tags, Attr::array(&[Attr::string(tag)])),
     );
 }
 
 pub fn assume_alignment(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (memref, alignment) = (original_type(rewriter, matched, "memref"), rewriter.op(matched.op).int("alignment")?);
+    let (memref, alignment) =
+        (original_type(rewriter, matched, field::memref), memref::AssumeAlignment(rewriter.op(matched.op)).alignment());
     let buffer = Descriptor(matched.operands[0]).buffer(rewriter, matched.cx, memref)?;
     let (always, alignment) = (rewriter.llvm_int(Type::I1, 1), rewriter.llvm_index(matched.cx.index, alignment));
     assume(rewriter, always, "align", [buffer, alignment]);

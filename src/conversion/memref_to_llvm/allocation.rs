@@ -1,11 +1,19 @@
 //! Memory on the heap, on the stack and in globals.
 
 use super::original_type;
-use crate::conversion::llvm::{Descriptor, Extents, Index, Lowering, Match, Stored, Unranked};
+use crate::conversion::llvm::{
+    BuildCalls, BuildLlvm, CallRuntime, Descriptor, Extents, Index, Lowering, Match, Stored, Unranked,
+};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::Linkage;
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::ops::memref::{Alloc, Global};
+use crate::spec::prelude::*;
+use crate::verify::Symbolic;
 
 /// The converted element type, for a memref with the identity layout.
 fn contiguous_element(cx: &Lowering, memref: Type) -> Option<Type> {
@@ -51,9 +59,9 @@ fn element_bytes(cx: &Lowering, element: Type) -> u64 {
 }
 
 pub fn on_heap(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, memref) = (matched.cx, original_type(rewriter, matched, "memref"));
+    let (cx, memref) = (matched.cx, original_type(rewriter, matched, field::memref));
     let (element, pointer) = (contiguous_element(cx, memref)?, cx.pointer_type(memref)?);
-    let (scalar, stated) = (memref.element()?, rewriter.op(matched.op).int("alignment"));
+    let (scalar, stated) = (memref.element()?, Alloc(rewriter.op(matched.op)).alignment());
     let allocate = match cx.options.aligned_alloc {
         true => heap_function(rewriter, matched, "aligned_alloc", types::ptr(0), &[cx.index; 2])?,
         false => heap_function(rewriter, matched, "malloc", types::ptr(0), &[cx.index])?,
@@ -92,7 +100,7 @@ pub fn on_heap(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn free(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, memref) = (matched.cx, original_type(rewriter, matched, "memref"));
+    let (cx, memref) = (matched.cx, original_type(rewriter, matched, field::memref));
     let free = heap_function(rewriter, matched, "free", types::void(), &[types::ptr(0)])?;
     let allocated = match memref.is_memref() {
         true => Descriptor(matched.operands[0]).allocated(rewriter),
@@ -104,11 +112,12 @@ pub fn free(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn on_stack(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, memref) = (matched.cx, original_type(rewriter, matched, "memref"));
+    let (cx, memref) = (matched.cx, original_type(rewriter, matched, field::memref));
     let (element, pointer) = (contiguous_element(cx, memref)?, cx.pointer_type(memref)?);
     let extents = Extents::new(rewriter, cx, memref.dims(), &matched.operands)?;
-    let slot = rewriter.build(llvm::ALLOCA).operand(extents.count).attr("elem_type", Attr::of_type(element));
-    let slot = rewriter.emit(slot.attr("alignment", rewriter.op(matched.op).attr("alignment")).result(pointer));
+    let slot = rewriter.build(llvm::ALLOCA).operand(extents.count).attr(field::elem_type, Attr::of_type(element));
+    let slot =
+        rewriter.emit(slot.attr(field::alignment, rewriter.op(matched.op).attr(field::alignment)).result(pointer));
     finish(rewriter, matched, [slot; 2], &extents)
 }
 
@@ -141,7 +150,7 @@ fn nested_arrays(cx: &Lowering, memref: Type) -> Option<Type> {
 
 pub fn global(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (memref, initial) = (op.type_attr("type")?, op.attr("initial_value"));
+    let (memref, initial) = (Global(op).r#type(), Global(op).initial_value());
     let ty = nested_arrays(matched.cx, memref)?;
     let Some(space) = matched.cx.address_space(memref) else {
         return rewriter.fail(op.error("memory space cannot be converted to an integer address space"));
@@ -149,13 +158,13 @@ pub fn global(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let value = initial.filter(|&value| value != Attr::UNIT);
     let state = rewriter
         .build(llvm::MLIR_GLOBAL)
-        .attr("sym_name", op.attr("sym_name"))
-        .attr("global_type", Attr::of_type(ty))
-        .case("linkage", if op.visibility() == "public" { "external" } else { "private" })
-        .flag("constant", op.flag("constant"))
-        .attr("value", value.filter(|_| memref.rank() == 0).and_then(Attr::scalar_or_splat).or(value))
-        .attr("alignment", op.attr("alignment"))
-        .attr("addr_space", Attr::i32(space.into()));
+        .attr(field::sym_name, op.attr(field::sym_name))
+        .attr(field::global_type, Attr::of_type(ty))
+        .with(field::linkage, if op.visibility() == "public" { Linkage::External } else { Linkage::Private })
+        .flag(field::constant, Global(op).constant())
+        .attr(field::value, value.filter(|_| memref.rank() == 0).and_then(Attr::scalar_or_splat).or(value))
+        .attr(field::alignment, op.attr(field::alignment))
+        .attr(field::addr_space, Attr::i32(space.into()));
     let global = rewriter.create(state);
     if initial == Some(Attr::UNIT) {
         rewriter.create_block(rewriter.op(global).region(0).id, None, &[]);
@@ -168,12 +177,13 @@ pub fn global(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 pub fn get_global(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     /// Stands for the allocated pointer, so that freeing a global fails in a way that can be recognized.
     const NOT_ALLOCATED: i64 = 0xdead_beef;
-    let (cx, memref) = (matched.cx, original_type(rewriter, matched, "result"));
+    let (cx, memref) = (matched.cx, original_type(rewriter, matched, field::result));
     let (arrays, pointer) = (nested_arrays(cx, memref)?, cx.pointer_type(memref)?);
     let extents = Extents::new(rewriter, cx, memref.dims(), &[])?;
     // Unused, but part of MLIR's output.
     cx.size_in_bytes(rewriter, cx.element_type(memref)?, Index::Value(extents.count));
-    let address = rewriter.build(llvm::MLIR_ADDRESSOF).attr("global_name", rewriter.op(matched.op).attr("name"));
+    let address =
+        rewriter.build(llvm::MLIR_ADDRESSOF).attr(field::global_name, rewriter.op(matched.op).attr(field::name));
     let address = rewriter.emit(address.result(pointer));
     let first = rewriter.llvm_gep(address, arrays, &vec![Index::Constant(0); memref.rank() + 1]);
     let pointer_bits = 8 * cx.pointer_bytes(cx.address_space(memref)?) as u32;

@@ -1,14 +1,16 @@
 //! Casts between memref types, and questions to a descriptor.
 
 use super::original_type;
-use crate::conversion::llvm::{Descriptor, Index, Match, Stored, Unranked};
+use crate::conversion::llvm::{BuildLlvm, CallRuntime, Descriptor, Index, Match, Stored, Unranked};
 use crate::ir::{DYNAMIC, Type};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 pub fn cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (cx, source) = (matched.cx, matched.operands[0]);
-    let [from, to] = ["source", "dest"].map(|name| original_type(rewriter, matched, name));
+    let [from, to] = [field::source, field::dest].map(|name| original_type(rewriter, matched, name));
     let ty = cx.convert(to)?;
     let result = match (from.is_memref(), to.is_memref()) {
         (true, false) => {
@@ -27,7 +29,7 @@ pub fn cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 pub fn memory_space_cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (cx, source) = (matched.cx, matched.operands[0]);
-    let [from, to] = ["source", "dest"].map(|name| original_type(rewriter, matched, name));
+    let [from, to] = [field::source, field::dest].map(|name| original_type(rewriter, matched, name));
     let pointer = cx.pointer_type(to)?;
     if to.is_memref() {
         let mut fields = Descriptor(source).unpack(rewriter, to);
@@ -70,7 +72,7 @@ pub fn dim(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn rank(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let rank = match original_type(rewriter, matched, "memref").shape() {
+    let rank = match original_type(rewriter, matched, field::memref).shape() {
         Some(shape) => rewriter.llvm_index(matched.cx.index, shape.len() as i64),
         None => Unranked(matched.operands[0]).rank(rewriter),
     };
@@ -78,7 +80,7 @@ pub fn rank(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn aligned_pointer(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, memref) = (matched.cx, original_type(rewriter, matched, "source"));
+    let (cx, memref) = (matched.cx, original_type(rewriter, matched, field::source));
     let aligned = match memref.is_memref() {
         true => Descriptor(matched.operands[0]).aligned(rewriter),
         false => Unranked(matched.operands[0]).stored(rewriter, cx, memref)?.load(rewriter, cx, Stored::ALIGNED),
@@ -87,7 +89,7 @@ pub fn aligned_pointer(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn metadata(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let [memref, base] = ["source", "base_buffer"].map(|name| original_type(rewriter, matched, name));
+    let [memref, base] = [field::source, field::base_buffer].map(|name| original_type(rewriter, matched, name));
     let source = Descriptor(matched.operands[0]);
     let (allocated, aligned) = (source.allocated(rewriter), source.aligned(rewriter));
     let mut results =

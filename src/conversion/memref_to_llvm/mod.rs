@@ -8,7 +8,9 @@ mod views;
 use super::llvm::{LlvmPattern, Lowering, Match};
 use crate::ir::{Ir, OpId, Result, Type};
 use crate::rewrite::Rewriter;
+use crate::spec::FieldName;
 use crate::spec::ops::memref;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[memref::ALLOC], allocation::on_heap),
@@ -43,6 +45,6 @@ pub fn run(ir: &mut Ir, root: OpId, index_bits: i64, aligned_alloc: bool, generi
 }
 
 /// The type that an operand or result had before the conversion.
-fn original_type(rewriter: &Rewriter, matched: &Match, name: &str) -> Type {
+fn original_type(rewriter: &Rewriter, matched: &Match, name: FieldName) -> Type {
     rewriter.op(matched.op).type_of(name)
 }

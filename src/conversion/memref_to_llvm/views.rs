@@ -1,11 +1,15 @@
 //! Ops that describe the same memory in another way.
 
 use super::original_type;
-use crate::conversion::llvm::{Descriptor, Index, Lowering, Match, Stored, Unranked};
+use crate::conversion::llvm::{BuildLlvm, Descriptor, Index, Lowering, Match, SplitWords, Stored, Unranked};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types;
 use crate::ir::{DYNAMIC, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::ICmpPredicate;
+use crate::spec::field;
 use crate::spec::ops::{llvm, memref};
+use crate::spec::prelude::*;
 
 /// The allocated pointer, the aligned pointer and the offset of the op's first operand, or the first `N` of them.
 fn leading_fields<const N: usize>(rewriter: &mut Rewriter, matched: &Match) -> Option<[ValueId; N]> {
@@ -33,10 +37,11 @@ fn next_value(rewriter: &mut Rewriter, cx: &Lowering, number: i64, dynamic: &mut
 
 pub fn reinterpret_cast(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (cx, op) = (matched.cx, rewriter.op(matched.op));
-    let [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map(|name| op.ints(name));
-    let (mut dynamic_sizes, mut dynamic_strides) = (matched.group("sizes"), matched.group("strides"));
+    let [offsets, sizes, strides] =
+        [field::static_offsets, field::static_sizes, field::static_strides].map(|name| op.ints(name));
+    let (mut dynamic_sizes, mut dynamic_strides) = (matched.group(field::sizes), matched.group(field::strides));
     let mut descriptor = same_buffer(rewriter, matched, op.result(0).ty())?;
-    let offset = next_value(rewriter, cx, *offsets.first()?, &mut matched.group("offsets"))?;
+    let offset = next_value(rewriter, cx, *offsets.first()?, &mut matched.group(field::offsets))?;
     descriptor.set_offset(rewriter, offset);
     for (dim, (&size, &stride)) in sizes.iter().zip(strides).enumerate() {
         let size = next_value(rewriter, cx, size, &mut dynamic_sizes)?;
@@ -82,7 +87,7 @@ pub fn reshape(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 /// The rank is known only at run time, so a loop fills in the sizes and strides, from the last dimension.
 fn reshape_to_unranked(rewriter: &mut Rewriter, matched: &Match, result: Type) -> Matched {
     let (cx, shape) = (matched.cx, Descriptor(matched.operands[1]));
-    let entry_type = cx.element_type(original_type(rewriter, matched, "shape"))?;
+    let entry_type = cx.element_type(original_type(rewriter, matched, field::shape))?;
     let rank = shape.size(rewriter, 0);
     let (unranked, stored, _) = Unranked::on_stack(rewriter, cx, result, rank)?;
     let fields = leading_fields::<3>(rewriter, matched)?;
@@ -104,7 +109,7 @@ fn reshape_to_unranked(rewriter: &mut Rewriter, matched: &Match, result: Type) -
 
     rewriter.set_place(Place::End(test));
     let zero = rewriter.llvm_index(cx.index, 0);
-    let goes_on = rewriter.llvm_icmp("sge", dim, zero);
+    let goes_on = rewriter.llvm_icmp(ICmpPredicate::Sge, dim, zero);
     rewriter.create(rewriter.build(llvm::COND_BR).operand(goes_on).successor(body).successor(rest));
 
     rewriter.set_place(Place::End(body));
@@ -122,7 +127,7 @@ fn reshape_to_unranked(rewriter: &mut Rewriter, matched: &Match, result: Type) -
 
 pub fn transpose(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, source) = (rewriter.op(matched.op), Descriptor(matched.operands[0]));
-    let permutation = op.attr("permutation")?.as_affine_map()?;
+    let permutation = memref::Transpose(op).permutation().as_affine_map()?;
     if permutation.is_identity() {
         return rewriter.replace(matched.op, &[source.0]);
     }
@@ -140,17 +145,17 @@ pub fn transpose(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 }
 
 pub fn view(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (cx, result) = (matched.cx, original_type(rewriter, matched, "result"));
+    let (cx, result) = (matched.cx, original_type(rewriter, matched, field::result));
     let (source, (strides, offset)) = (Descriptor(matched.operands[0]), result.strides_and_offset()?);
     let mut descriptor = Descriptor::poison(rewriter, cx, result)?;
     let allocated = source.allocated(rewriter);
     descriptor.set_allocated(rewriter, allocated);
     let aligned = source.aligned(rewriter);
-    let aligned = rewriter.llvm_gep(aligned, Type::I8, &[Index::Value(matched.operand("byte_shift"))]);
+    let aligned = rewriter.llvm_gep(aligned, Type::I8, &[Index::Value(matched.operand(field::byte_shift))]);
     descriptor.set_aligned(rewriter, aligned);
     let offset = rewriter.llvm_index(cx.index, offset);
     descriptor.set_offset(rewriter, offset);
-    let (mut dynamic, mut inner) = (matched.group("sizes").iter(), None);
+    let (mut dynamic, mut inner) = (matched.group(field::sizes).iter(), None);
     for (dim, (&size, &stride)) in result.dims().iter().zip(&strides).enumerate().rev() {
         let size = if size == DYNAMIC { *dynamic.next_back()? } else { rewriter.llvm_index(cx.index, size) };
         descriptor.set_size(rewriter, dim, size);

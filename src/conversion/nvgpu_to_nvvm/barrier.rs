@@ -7,32 +7,36 @@ use crate::dialects::nvvm::space;
 use crate::ir::{Attr, OpKind, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{builtin, gpu, llvm, memref, nvgpu, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[nvgpu::MBARRIER_CREATE], create),
     LlvmPattern::on(&[nvgpu::MBARRIER_GET], |r, m| lower(r, m, llvm::PTRTOINT, &[])),
-    LlvmPattern::on(&[nvgpu::MBARRIER_INIT], |r, m| lower(r, m, nvvm::MBARRIER_INIT, &["count", "predicate"])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_INIT], |r, m| {
+        lower(r, m, nvvm::MBARRIER_INIT, &[field::count, field::predicate])
+    }),
     LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE], |r, m| lower(r, m, nvvm::MBARRIER_ARRIVE, &[])),
     LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE_NOCOMPLETE], |r, m| {
-        lower(r, m, nvvm::MBARRIER_ARRIVE_NOCOMPLETE, &["count"])
+        lower(r, m, nvvm::MBARRIER_ARRIVE_NOCOMPLETE, &[field::count])
     }),
     LlvmPattern::on(&[nvgpu::MBARRIER_ARRIVE_EXPECT_TX], |r, m| {
-        lower(r, m, nvvm::MBARRIER_ARRIVE_EXPECT_TX, &["txcount", "predicate"])
+        lower(r, m, nvvm::MBARRIER_ARRIVE_EXPECT_TX, &[field::txcount, field::predicate])
     }),
-    LlvmPattern::on(&[nvgpu::MBARRIER_TEST_WAIT], |r, m| lower(r, m, nvvm::MBARRIER_TEST_WAIT, &["token"])),
+    LlvmPattern::on(&[nvgpu::MBARRIER_TEST_WAIT], |r, m| lower(r, m, nvvm::MBARRIER_TEST_WAIT, &[field::token])),
     LlvmPattern::on(&[nvgpu::MBARRIER_TRY_WAIT_PARITY], wait_for_parity),
 ];
 
 /// The memref that holds a group.
 pub fn storage(group: Type) -> Type {
-    let space = is_shared(group.param("memorySpace").attr()).then(|| Attr::i64(space::SHARED.into()));
-    Type::memref(&[group.param("num_barriers").int().unwrap_or(1)], Type::I64, None, space)
+    let space = is_shared(group.param(field::memorySpace).attr()).then(|| Attr::i64(space::SHARED.into()));
+    Type::memref(&[group.param(field::num_barriers).int().unwrap_or(1)], Type::I64, None, space)
 }
 
 /// The address of the barrier that an op selects.
 pub fn address(rewriter: &mut Rewriter, matched: &Match) -> Option<ValueId> {
-    let ty = storage(rewriter.op(matched.op).type_of("barriers"));
-    Descriptor(matched.operand("barriers")).element(rewriter, matched.cx, ty, matched.group("mbarId"), false)
+    let ty = storage(rewriter.op(matched.op).type_of(field::barriers));
+    Descriptor(matched.operand(field::barriers)).element(rewriter, matched.cx, ty, matched.group(field::mbarId), false)
 }
 
 fn create(rewriter: &mut Rewriter, matched: &Match) -> Matched {
@@ -42,16 +46,18 @@ fn create(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (module, start) = (module.id, Place::Start(module.body()?.id));
     let name = rewriter.unused_name(module, "__mbarrier");
     let mut global =
-        rewriter.build(memref::GLOBAL).attr("sym_name", Attr::string(name)).attr("type", Attr::of_type(ty));
-    global = global.attr("sym_visibility", Attr::string("private")).attr("alignment", Attr::i64(8));
+        rewriter.build(memref::GLOBAL).attr(field::sym_name, Attr::string(name)).attr(field::r#type, Attr::of_type(ty));
+    global = global.attr(field::sym_visibility, Attr::string("private")).attr(field::alignment, Attr::i64(8));
     global.loc = loc;
     rewriter.at(start, |rewriter| rewriter.create(global));
-    rewriter
-        .replace_with(matched.op, rewriter.build(memref::GET_GLOBAL).attr("name", Attr::symbol_ref(name)).result(ty))
+    rewriter.replace_with(
+        matched.op,
+        rewriter.build(memref::GET_GLOBAL).attr(field::name, Attr::symbol_ref(name)).result(ty),
+    )
 }
 
 /// Makes an op that takes the barrier's address and then these operands.
-fn lower(rewriter: &mut Rewriter, matched: &Match, kind: OpKind, operands: &[&str]) -> Matched {
+fn lower(rewriter: &mut Rewriter, matched: &Match, kind: OpKind, operands: &[FieldName]) -> Matched {
     let barrier = address(rewriter, matched)?;
     let mut state = rewriter.build(kind).operand(barrier);
     for &name in operands {
@@ -65,7 +71,7 @@ fn lower(rewriter: &mut Rewriter, matched: &Match, kind: OpKind, operands: &[&st
 
 fn wait_for_parity(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let barrier = address(rewriter, matched)?;
-    let ticks = to_i32(rewriter, matched.operand("ticks"));
-    let phase = rewriter.apply_as(llvm::ZEXT, matched.group("phaseParity"), Type::I32);
+    let ticks = to_i32(rewriter, matched.operand(field::ticks));
+    let phase = rewriter.apply_as(llvm::ZEXT, matched.group(field::phaseParity), Type::I32);
     rewriter.replace_with(matched.op, rewriter.build(nvvm::MBARRIER_TRY_WAIT_PARITY).operands(&[barrier, phase, ticks]))
 }

@@ -8,10 +8,13 @@ mod warpgroup;
 
 use super::gpu_to_nvvm::address_space;
 use super::llvm::{Descriptor, Lowering, Match, llvm_legality};
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::llvm::types::ptr;
 use crate::ir::{Attr, Ir, Op, OpId, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Rewriter};
+use crate::spec::FieldName;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 use crate::spec::types::{gpu, nvgpu};
 
 pub fn run(ir: &mut Ir, op: OpId) -> Result {
@@ -41,7 +44,7 @@ fn convert_type(cx: &Lowering, ty: Type) -> Option<Type> {
 }
 
 /// The address of an element of a memref operand.
-fn address(rewriter: &mut Rewriter, matched: &Match, memref: &str, indices: &[ValueId]) -> Option<ValueId> {
+fn address(rewriter: &mut Rewriter, matched: &Match, memref: FieldName, indices: &[ValueId]) -> Option<ValueId> {
     let ty = rewriter.op(matched.op).type_of(memref);
     Descriptor(matched.operand(memref)).element(rewriter, matched.cx, ty, indices, false)
 }

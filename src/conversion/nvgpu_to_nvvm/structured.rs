@@ -4,6 +4,7 @@ use crate::conversion::llvm::{LlvmPattern, Lowering, Match};
 use crate::ir::{Op, Values};
 use crate::rewrite::{Legality, Matched, Rewriter};
 use crate::spec::ops::scf;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[scf::FOR, scf::IF, scf::WHILE, scf::INDEX_SWITCH], rebuild),

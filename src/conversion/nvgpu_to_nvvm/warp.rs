@@ -1,16 +1,18 @@
 //! Matrices in a warp's registers. An nvgpu op has them as rows of a vector, an nvvm op as separate registers.
 
 use super::address;
-use crate::conversion::llvm::{LlvmPattern, Match, per_vector};
-use crate::conversion::nvvm_to_llvm::text;
+use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match, per_vector};
+use crate::conversion::nvvm_to_llvm::{BuildPtx, text};
 use crate::dialects::llvm::types::{as_array, structure};
 use crate::dialects::nvgpu::warp::mma_shape;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::mma::{MULTIPLICAND_TYPES, Registers, implied_element};
 use crate::ir::{Attr, OpState, Param, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::attrs;
+use crate::spec::cases::{Case, LdStMatrixEltType, MMAIntOverflow, MMALayout, MMATypes};
 use crate::spec::ops::{llvm, nvgpu, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[nvgpu::LDMATRIX], load_matrix),
@@ -20,17 +22,22 @@ pub static PATTERNS: &[LlvmPattern] = &[
 
 fn load_matrix(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (ty, layout) = (matched.cx.result_type(op)?, if op.flag("transpose") { "col" } else { "row" });
+    let (ty, layout) =
+        (matched.cx.result_type(op)?, if nvgpu::Ldmatrix(op).transpose() { MMALayout::Col } else { MMALayout::Row });
     let (row_type, count) = as_array(ty)?;
     if !matches!(count, 1 | 2 | 4) {
         return rewriter.fail(op.error("can load only 1, 2 or 4 tiles"));
     }
-    let source = address(rewriter, matched, "srcMemref", matched.group("indices"))?;
+    let source = address(rewriter, matched, field::srcMemref, matched.group(field::indices))?;
     let shape = Attr::dialect(attrs::nvvm::LD_ST_MATRIX_SHAPE, &[Param::Int(8); 2]);
-    let state =
-        rewriter.build(nvvm::LDMATRIX).operand(source).attr("num", Attr::i32(count as i64)).attr("shape", shape);
+    let state = rewriter
+        .build(nvvm::LDMATRIX)
+        .operand(source)
+        .attr(field::num, Attr::i32(count as i64))
+        .attr(field::shape, shape);
     let words = if count == 1 { Type::I32 } else { structure(&[Type::I32; 4][..count as usize]) };
-    let words = rewriter.emit(state.case("layout", layout).case("eltType", "b16").result(words));
+    let words =
+        rewriter.emit(state.with(field::layout, layout).with(field::eltType, LdStMatrixEltType::B16).result(words));
     let mut rows = rewriter.llvm_poison(ty);
     for position in 0..count as i64 {
         let word = if count == 1 { words } else { rewriter.llvm_extract(words, &[position]) };
@@ -102,12 +109,17 @@ impl Product {
     }
 
     fn dense(&self, rewriter: &Rewriter) -> OpState {
+        let input = MMATypes::from_name(self.input);
         let state =
             self.registers.iter().fold(rewriter.build(nvvm::MMA_SYNC), |state, registers| state.group(registers));
-        let state = MULTIPLICAND_TYPES.into_iter().fold(state, |state, name| state.case(name, self.input));
-        let state = if self.saturates() { state.case("intOverflowBehavior", "satfinite") } else { state };
+        let state = MULTIPLICAND_TYPES
+            .into_iter()
+            .zip(input.into_iter().cycle())
+            .fold(state, |state, (name, input)| state.with(name, input));
+        let state =
+            if self.saturates() { state.with(field::intOverflowBehavior, MMAIntOverflow::Satfinite) } else { state };
         let shape = Attr::dialect(attrs::nvvm::SHAPE, &self.shape.map(Param::Int));
-        state.attr("shape", shape).case("layoutA", "row").case("layoutB", "col")
+        state.attr(field::shape, shape).with(field::layoutA, MMALayout::Row).with(field::layoutB, MMALayout::Col)
     }
 
     fn sparse(&self, rewriter: &mut Rewriter, metadata: ValueId, selector: i64) -> OpState {
@@ -131,16 +143,16 @@ fn mma(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     /// No instruction has a larger side.
     const LARGEST_SIDE: i64 = 256;
     let op = rewriter.op(matched.op);
-    let (ty, selector) = (matched.cx.result_type(op)?, op.number("sparsitySelector"));
+    let (ty, selector) = (matched.cx.result_type(op)?, op.number(field::sparsitySelector));
     let shape = mma_shape(op).filter(|shape| shape.iter().all(|&side| side <= LARGEST_SIDE))?;
-    let input = multiplicand_element(op.type_of("matrixA").element_or_self())?;
-    if input == "tf32" && !op.flag("tf32Enabled") {
+    let input = multiplicand_element(op.type_of(field::matrixA).element_or_self())?;
+    if input == "tf32" && !op.flag(field::tf32Enabled) {
         return None;
     }
-    let Some(sum) = implied_element(op.type_of("matrixC").element_or_self(), true) else {
+    let Some(sum) = implied_element(op.type_of(field::matrixC).element_or_self(), true) else {
         return rewriter.fail(op.plain_error("could not infer the PTX type for the accumulator/result"));
     };
-    if op.type_of("res") != op.type_of("matrixC") {
+    if op.type_of(field::res) != op.type_of(field::matrixC) {
         return rewriter.fail(op.error("must have the type of matrixC as its result"));
     }
     let [a, b, c] =

@@ -1,7 +1,7 @@
 //! Products by four warps. An accumulator becomes a struct with a struct of registers for each band of 64 rows.
 
 use super::{address, small_i64};
-use crate::conversion::llvm::{LlvmPattern, Match};
+use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match};
 use crate::dialects::llvm::types::{members, structure};
 use crate::dialects::nvgpu::copy::swizzled_bytes;
 use crate::dialects::nvgpu::warpgroup::ptx_element;
@@ -10,8 +10,10 @@ use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::{WARP_SIZE, wgmma};
 use crate::ir::{Attr, OpKind, Param, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::attrs;
+use crate::spec::cases::{Case, MMAIntOverflow, MMALayout, WGMMAScaleIn, WGMMAScaleOut, WGMMATypes};
 use crate::spec::ops::{arith, llvm, memref, nvgpu, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[nvgpu::WARPGROUP_GENERATE_DESCRIPTOR], describe),
@@ -42,10 +44,10 @@ fn with_constant(rewriter: &mut Rewriter, kind: OpKind, value: ValueId, constant
 fn describe(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     /// The descriptor's code for rows swizzled over 128 bytes, the only kind that the op allows.
     const SWIZZLE_128B: i64 = 1;
-    let map = rewriter.op(matched.op).type_of("tensorMap");
+    let map = nvgpu::WarpgroupGenerateDescriptor(rewriter.op(matched.op)).tensor_map().ty();
     let (rows, row_bytes) = (*described(map).dims().first()?, swizzled_bytes(map)?);
     let [stride, leading] = [8, rows].map(|rows| rewriter.llvm_int(Type::I64, rows * row_bytes / GRANULE));
-    let start = address(rewriter, matched, "tensor", &[])?;
+    let start = address(rewriter, matched, field::tensor, &[])?;
     // Bits 4 to 17 of the address.
     let start = rewriter.apply_as(llvm::PTRTOINT, &[start], Type::I64);
     let start = with_constant(rewriter, llvm::SHL, start, 46);
@@ -98,43 +100,43 @@ fn multiply(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let matrices = [0, 1, 2].map(|index| described(op.operand(index).ty()));
     let [a, b, d] = matrices.map(|matrix| ptx_element(matrix.element_or_self()));
     let (&[m, k @ 0..=LARGEST_SIDE], &[_, n]) = (matrices[0].dims(), matrices[1].dims()) else { return None };
-    let (depth, element_bytes, pending) = (wgmma::depth(a?)?, element_bits(matrices[0]) / 8, op.number("waitGroup"));
-    let layout = |column_major| if column_major { "col" } else { "row" };
-    let cases = [
-        ("typeA", a?),
-        ("typeB", b?),
-        ("typeD", d?),
-        ("scaleA", "one"),
-        ("scaleB", "one"),
-        ("scaleD", "one"),
-        ("layoutA", layout(op.flag("transposeA"))),
-        ("layoutB", layout(!op.flag("transposeB"))),
-        ("satfinite", "wrapped"),
-    ];
-    let step =
-        cases.into_iter().fold(rewriter.build(nvvm::WGMMA_MMA_ASYNC), |state, (name, case)| state.case(name, case));
-    let step = step.attr("shape", Attr::dialect(attrs::nvvm::SHAPE, &[wgmma::ROWS, n, depth].map(Param::Int)));
+    let (depth, element_bytes, pending) =
+        (wgmma::depth(a?)?, element_bits(matrices[0]) / 8, op.number(field::waitGroup));
+    let layout = |column_major| if column_major { MMALayout::Col } else { MMALayout::Row };
+    let step = (rewriter.build(nvvm::WGMMA_MMA_ASYNC))
+        .with(field::typeA, WGMMATypes::from_name(a?)?)
+        .with(field::typeB, WGMMATypes::from_name(b?)?)
+        .with(field::typeD, WGMMATypes::from_name(d?)?)
+        .with(field::scaleA, WGMMAScaleIn::One)
+        .with(field::scaleB, WGMMAScaleIn::One)
+        .with(field::scaleD, WGMMAScaleOut::One)
+        .with(field::layoutA, layout(nvgpu::WarpgroupMma(op).transpose_a()))
+        .with(field::layoutB, layout(!nvgpu::WarpgroupMma(op).transpose_b()))
+        .with(field::satfinite, MMAIntOverflow::Wrapped);
+    let step = step.attr(field::shape, Attr::dialect(attrs::nvvm::SHAPE, &[wgmma::ROWS, n, depth].map(Param::Int)));
 
-    let sums = matched.operand("matrixC");
+    let sums = matched.operand(field::matrixC);
     rewriter.create(rewriter.build(nvvm::WGMMA_FENCE_ALIGNED));
     let empty = rewriter.llvm_poison(rewriter.ty(sums));
     let band = |band: i64| {
         let start = rewriter.llvm_extract(sums, &[band]);
         (0..k / depth).fold(start, |sum, slice| {
-            let a = advance(rewriter, matched.operand("descriptorA"), (slice * depth + band * k * k) * element_bytes);
-            let b = advance(rewriter, matched.operand("descriptorB"), slice * depth * k * element_bytes);
+            let a =
+                advance(rewriter, matched.operand(field::descriptorA), (slice * depth + band * k * k) * element_bytes);
+            let b = advance(rewriter, matched.operand(field::descriptorB), slice * depth * k * element_bytes);
             rewriter.emit(step.clone().operands(&[sum, a, b]).result(rewriter.ty(sum)))
         })
     };
     let bands = (0..m / wgmma::ROWS).map(band).collect();
     replace_with_bands(rewriter, matched, empty, bands)?;
     rewriter.create(rewriter.build(nvvm::WGMMA_COMMIT_GROUP_SYNC_ALIGNED));
-    rewriter.create(rewriter.build(nvvm::WGMMA_WAIT_GROUP_SYNC_ALIGNED).attr("group", Attr::i64(pending)));
+    rewriter.create(rewriter.build(nvvm::WGMMA_WAIT_GROUP_SYNC_ALIGNED).attr(field::group, Attr::i64(pending)));
     Some(())
 }
 
 fn store(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let (sums, target) = (matched.operand("matrixD"), rewriter.op(matched.op).operand_named("dstMemref").id);
+    let (sums, target) =
+        (matched.operand(field::matrixD), nvgpu::WarpgroupMmaStore(rewriter.op(matched.op)).dst_memref().id);
     for index in 0..members(rewriter.ty(sums))?.len() as i64 {
         let band = rewriter.llvm_extract(sums, &[index]);
         store_band(rewriter, band, target, index * wgmma::ROWS)?;

@@ -2,13 +2,19 @@
 
 pub mod text;
 
+use easy_ext::ext;
+
 use super::llvm::{LlvmPattern, Lowering};
+use crate::conversion::llvm::BuildLlvm;
 use crate::dialects::llvm::types;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::{space, wgmma};
 use crate::ir::{Attr, Ir, Name, Op, OpId, OpState, Result, Type, ValueId, joined};
 use crate::rewrite::{Conversion, Legality, Matched, Rewriter};
+use crate::spec::cases::{AsmDialect, MMALayout, WGMMAScaleIn, WGMMAScaleOut, WGMMATypes};
+use crate::spec::field;
 use crate::spec::ops::{llvm, nvvm};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::when(|def| def.data("has_ptx").is_some(), |rewriter, matched| lower(rewriter, matched.op)),
@@ -20,12 +26,13 @@ pub fn run(ir: &mut Ir, op: OpId) -> Result {
     Conversion::new(&Lowering::new(ir.op(op), 64), legality).with(PATTERNS).run(ir, op)
 }
 
-impl Rewriter<'_> {
+#[ext(BuildPtx)]
+pub impl Rewriter<'_> {
     /// The state of a piece of PTX that has side effects.
-    pub fn ptx_state(&self, code: impl Into<Name>, constraints: &[String], operands: &[ValueId]) -> OpState {
-        let state = self.build(llvm::INLINE_ASM).group(operands).attr("asm_string", Attr::string(code));
-        let state = state.attr("constraints", Attr::string(joined(constraints, ",").as_str()));
-        state.flag("has_side_effects", true).case("asm_dialect", "att")
+    fn ptx_state(&self, code: impl Into<Name>, constraints: &[String], operands: &[ValueId]) -> OpState {
+        let state = self.build(llvm::INLINE_ASM).group(operands).attr(field::asm_string, Attr::string(code));
+        let state = state.attr(field::constraints, Attr::string(joined(constraints, ",").as_str()));
+        state.flag(field::has_side_effects, true).with(field::asm_dialect, AsmDialect::Att)
     }
 }
 
@@ -103,16 +110,17 @@ impl Bindings {
 
 fn lower(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let predicated = op.def().field("predicate").is_some() && op.takes("predicate");
+    let predicated = op.def().field(field::predicate).is_some() && op.takes(field::predicate);
     let code = text::instruction(op, predicated)?;
-    let updated = if op.is(nvvm::INLINE_PTX) { op.group("readWriteArgs").id_list() } else { Default::default() };
+    let updated =
+        if op.is(nvvm::INLINE_PTX) { nvvm::InlinePtx(op).read_write_args().id_list() } else { Default::default() };
     let read = if op.is(nvvm::INLINE_PTX) {
-        op.group("readOnlyArgs").ids()
+        nvvm::InlinePtx(op).read_only_args().ids()
     } else {
         &op.operands().ids()[..op.operands().len() - usize::from(predicated)]
     }
     .to_vec();
-    let predicate = predicated.then(|| op.operand_named("predicate").id);
+    let predicate = predicated.then(|| op.operand_named(field::predicate).id);
     let outputs: Vec<_> = rewriter.ir.values(&updated).types().chain(op.results().types()).collect();
     let mut bindings = Bindings::new(id);
     outputs.iter().try_for_each(|&ty| bindings.output(rewriter, ty))?;
@@ -144,12 +152,21 @@ fn lower(rewriter: &mut Rewriter, id: OpId) -> Matched {
 fn lower_wgmma(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (code, ty, operands) = (text::wgmma(op), op.result(0).ty(), op.operands().id_list());
-    let mut settings = vec![i64::from(op.case("scaleD") == "one")];
-    if op.case("typeD") != "s32" {
-        settings.extend(["scaleA", "scaleB"].map(|scale| if op.case(scale) == "neg" { -1 } else { 1 }));
+    let mut settings = vec![i64::from(nvvm::WgmmaMmaAsync(op).scale_d() == WGMMAScaleOut::One)];
+    if nvvm::WgmmaMmaAsync(op).type_d() != WGMMATypes::S32 {
+        settings.extend(
+            [field::scaleA, field::scaleB]
+                .map(|scale| if op.get::<WGMMAScaleIn>(scale) == WGMMAScaleIn::Neg { -1 } else { 1 }),
+        );
     }
-    if wgmma::can_transpose(op.case("typeA")) {
-        settings.extend([op.case("layoutA") == "col", op.case("layoutB") == "row"].map(i64::from));
+    if wgmma::can_transpose(op.case_name(field::typeA)) {
+        settings.extend(
+            [
+                op.get::<MMALayout>(field::layoutA) == MMALayout::Col,
+                op.get::<MMALayout>(field::layoutB) == MMALayout::Row,
+            ]
+            .map(i64::from),
+        );
     }
     let settings: Vec<_> = settings.into_iter().map(|setting| rewriter.llvm_int(Type::I32, setting)).collect();
     let mut bindings = Bindings::new(id);

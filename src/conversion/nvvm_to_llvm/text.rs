@@ -8,7 +8,10 @@ use regex::bytes::{Captures, Regex};
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::{space, wgmma};
 use crate::ir::{Name, Op, joined};
+use crate::spec::cases::MMAIntOverflow;
+use crate::spec::field;
 use crate::spec::ops::nvvm;
+use crate::spec::prelude::*;
 
 pub fn registers(range: Range<usize>, separator: &str) -> String {
     joined(range.map(|index| format!("${index}")), separator)
@@ -16,10 +19,10 @@ pub fn registers(range: Range<usize>, separator: &str) -> String {
 
 /// `None` where an intrinsic does the job.
 pub fn instruction(op: Op, predicated: bool) -> Option<Vec<u8>> {
-    let shared = || if op.space("addr") == Some(space::SHARED) { ".shared" } else { "" };
+    let shared = || if op.space(field::addr) == Some(space::SHARED) { ".shared" } else { "" };
     let text = match op.kind() {
-        nvvm::INLINE_PTX => return Some(op.string("ptxCode")?.bytes().to_vec()),
-        nvvm::BARRIER_ARRIVE if op.takes("barrierId") => "bar.arrive $0, $1;".into(),
+        nvvm::INLINE_PTX => return Some(nvvm::InlinePtx(op).ptx_code().bytes().to_vec()),
+        nvvm::BARRIER_ARRIVE if op.takes(field::barrierId) => "bar.arrive $0, $1;".into(),
         nvvm::BARRIER_ARRIVE => "bar.arrive 0, $0;".into(),
         nvvm::MBARRIER_TRY_WAIT_PARITY => format!(
             "{{\n\t.reg .pred       P1; \n\tLAB_WAIT: \n\tmbarrier.try_wait.parity{}.b64 P1, [$0], $1, $2; \n\t\
@@ -32,7 +35,7 @@ pub fn instruction(op: Op, predicated: bool) -> Option<Vec<u8>> {
         nvvm::PREFETCH => "prefetch.tensormap [$0];".into(),
         nvvm::CP_ASYNC_BULK_TENSOR_SHARED_CLUSTER_GLOBAL => tensor_load(op),
         _ => {
-            let coordinates = op.group_range("coordinates");
+            let coordinates = op.group_range(field::coordinates);
             let (rank, coordinates) = (coordinates.len(), registers(coordinates, ", "));
             format!("cp.async.bulk.tensor.{rank}d.global.shared::cta.bulk_group [$0, {{{coordinates}}} ], [$1];")
         }
@@ -42,13 +45,13 @@ pub fn instruction(op: Op, predicated: bool) -> Option<Vec<u8>> {
 
 fn tensor_load(op: Op) -> String {
     let list = |group| registers(op.group_range(group), ",");
-    let rank = op.group("coordinates").len();
+    let rank = nvvm::CpAsyncBulkTensorSharedClusterGlobal(op).coordinates().len();
     let mut name = format!("cp.async.bulk.tensor.{rank}d.shared::cluster.global.mbarrier::complete_tx::bytes");
-    let mut operands = format!("[$0], [$1, {{{}}} ], [{}]", list("coordinates"), list("mbar"));
+    let mut operands = format!("[$0], [$1, {{{}}} ], [{}]", list(field::coordinates), list(field::mbar));
     for (group, modifier, open, close) in [
-        ("im2colOffsets", ".im2col", ",{", "}"),
-        ("multicastMask", ".multicast::cluster", ", ", ""),
-        ("l2CacheHint", ".L2::cache_hint", ", ", ""),
+        (field::im2colOffsets, ".im2col", ",{", "}"),
+        (field::multicastMask, ".multicast::cluster", ", ", ""),
+        (field::l2CacheHint, ".L2::cache_hint", ", ", ""),
     ] {
         if op.takes(group) {
             name += modifier;
@@ -60,7 +63,8 @@ fn tensor_load(op: Op) -> String {
 
 /// The accumulators come first, as outputs and again as inputs; then the descriptors, the scales and the layouts.
 pub fn wgmma(op: Op) -> String {
-    let ([m, n, k], [a, b, d]) = (op.matrix_shape(), ["typeA", "typeB", "typeD"].map(|name| op.case(name)));
+    let ([m, n, k], [a, b, d]) =
+        (op.matrix_shape(), [field::typeA, field::typeB, field::typeD].map(|name| op.case_name(name)));
     let length = wgmma::accumulator_length(n, d) as usize;
     let pair = |present: bool, first: usize| match present {
         true => format!(", {}", registers(2 * length + first..2 * length + first + 2, ",  ")),
@@ -69,7 +73,7 @@ pub fn wgmma(op: Op) -> String {
     format!(
         "{{\n.reg .pred p;\nsetp.ne.b32 p, ${}, 0;\nwgmma.mma_async.sync.aligned.m{m}n{n}k{k}.{d}.{a}.{b}{} {{{}}}, {}, p{}{};\n}}\n",
         2 * length + 2,
-        if op.case("satfinite") == "satfinite" { ".satfinite" } else { "" },
+        if nvvm::WgmmaMmaAsync(op).satfinite() == Some(MMAIntOverflow::Satfinite) { ".satfinite" } else { "" },
         registers(0..length, ", "),
         registers(2 * length..2 * length + 2, ", "),
         pair(d != "s32", 3),

@@ -1,13 +1,15 @@
 //! `gpu.launch_func` stays, with its stream in place of tokens and its arguments as the kernel takes them.
 
 use super::{call_for_pointer, streams};
-use crate::conversion::llvm::{Descriptor, Index, LlvmPattern, Lowering, Match};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, Descriptor, Index, LlvmPattern, Lowering, Match};
 use crate::dialects::gpu::{kernel_type, targets_of};
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, MlirFault, Op, OpId, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::attrs;
+use crate::spec::cases::Linkage;
 use crate::spec::ops::{builtin, gpu, llvm};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, attrs, field};
 
 pub static PATTERNS: &[LlvmPattern] = &[LlvmPattern::on(&[gpu::LAUNCH_FUNC], launch)];
 
@@ -16,8 +18,9 @@ const DEVICE_ADDRESS: &str = "gpuirDeviceAddress";
 
 fn launch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let view = rewriter.op(matched.op);
-    let (kernel, is_async, named) = (view.attr("kernel"), !view.results().is_empty(), matched.optional("asyncObject"));
-    let stream = match (matched.group("asyncDependencies"), is_async) {
+    let (kernel, is_async, named) =
+        (view.attr(field::kernel), !view.results().is_empty(), matched.optional(field::asyncObject));
+    let stream = match (matched.group(field::asyncDependencies), is_async) {
         _ if named.is_some() => Some(streams::join(rewriter, matched, named)?),
         ([], false) => None,
         ([], true) => Some(call_for_pointer(rewriter, streams::CREATE, &[])?),
@@ -25,10 +28,11 @@ fn launch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         _ => return None,
     };
     let arguments = arguments(rewriter, matched)?;
-    let sizes = matched.def.operands[1..].iter().take_while(|group| group.name != "kernelOperands");
-    let state =
-        sizes.fold(rewriter.build(gpu::LAUNCH_FUNC).group(&[]), |state, group| state.group(matched.group(group.name)));
-    rewriter.create(state.group(&arguments).optional(stream).attr("kernel", kernel));
+    let sizes = matched.def.operands[1..].iter().take_while(|group| group.name != field::kernelOperands.text());
+    let state = sizes.fold(rewriter.build(gpu::LAUNCH_FUNC).group(&[]), |state, group| {
+        state.group(matched.group(FieldName::new(group.name)))
+    });
+    rewriter.create(state.group(&arguments).optional(stream).attr(field::kernel, kernel));
     let token = match named.filter(|_| is_async) {
         // A token's stream is destroyed in the end, and the named one must not be.
         Some(named) => {
@@ -42,17 +46,19 @@ fn launch(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 /// The module or binary that holds the kernel.
 fn holder<'a>(cx: &Lowering, launch: Op<'a>) -> Option<Op<'a>> {
-    let &name = launch.attr("kernel")?.as_symbol_ref()?.first()?;
+    let &name = gpu::LaunchFunc(launch).kernel().as_symbol_ref()?.first()?;
     cx.symbols.borrow_mut().lookup_name(launch.enclosing(builtin::MODULE)?, name)
 }
 
 fn arguments(rewriter: &mut Rewriter, matched: &Match) -> Option<Vec<ValueId>> {
     let (cx, op) = (matched.cx, rewriter.op(matched.op));
-    let (originals, mut values) = (op.group("kernelOperands").id_list(), matched.group("kernelOperands").to_vec());
+    let launch_func = gpu::LaunchFunc(op);
+    let (originals, mut values) =
+        (launch_func.kernel_operands().id_list(), matched.group(field::kernelOperands).to_vec());
     let (types, bare) =
-        (op.group("kernelOperands").type_list(), cx.options.bare_pointers || cx.options.bare_kernel_pointers);
+        (launch_func.kernel_operands().type_list(), cx.options.bare_pointers || cx.options.bare_kernel_pointers);
     let holder = holder(cx, op).filter(|_| !op.ir.settings.keeps(MlirFault::HostCalls));
-    let name = *op.attr("kernel")?.as_symbol_ref()?.last()?;
+    let name = *launch_func.kernel().as_symbol_ref()?.last()?;
     let ty = holder.and_then(|holder| kernel_type(holder, name, &mut cx.symbols.borrow_mut()));
     let parameters = ty.and_then(types::as_function).map_or(&[][..], |function| function.params);
     let is_nvidia =
@@ -114,7 +120,7 @@ fn define_device_address(rewriter: &mut Rewriter, user: OpId) -> Option<()> {
     let function =
         rewriter.llvm_function(module, end, DEVICE_ADDRESS, types::function(types::ptr(0), &[types::ptr(0)], false))?;
     if rewriter.op(function).body().is_none() {
-        rewriter.ir.set_attr(function, "linkage", Attr::of_case(attrs::llvm::LINKAGE, "weak"));
+        rewriter.ir.set_attr(function, field::linkage, Attr::of_case(attrs::llvm::LINKAGE, Linkage::Weak));
         let block = rewriter.ir.append_block(rewriter.op(function).region(0).id);
         let address = rewriter.ir.add_argument(block, types::ptr(0), rewriter.loc);
         rewriter.at(Place::End(block), |rewriter| rewriter.create(rewriter.build(llvm::RETURN).operand(address)));

@@ -11,10 +11,13 @@ use rustc_hash::FxHashMap;
 use super::llvm::{Lowering, Match, PatternOptions};
 use super::to_llvm;
 use super::vector::lower::{FROM_ELEMENTS_BY_ROW, TRANSFERS};
+use crate::conversion::llvm::BuildCalls;
 use crate::dialects::llvm::types;
 use crate::ir::{Ir, Op, OpId, Place, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Greedy, Legality, Matched, Patterns, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::{builtin, gpu};
+use crate::spec::prelude::*;
 use crate::spec::types::gpu as gpu_types;
 
 #[derive(Default)]
@@ -79,7 +82,7 @@ fn on_stream(
     matched: &Match,
     lower: impl FnOnce(&mut Rewriter, ValueId) -> Option<Vec<ValueId>>,
 ) -> Matched {
-    match (matched.group("asyncDependencies"), rewriter.op(matched.op).optional("asyncToken")) {
+    match (matched.group(field::asyncDependencies), rewriter.op(matched.op).optional(field::asyncToken)) {
         (&[stream], Some(_)) => {
             let results = [lower(rewriter, stream)?, vec![stream]].concat();
             (results.len() == rewriter.op(matched.op).results().len())

@@ -5,6 +5,7 @@ use super::{call, call_for_pointer};
 use crate::conversion::llvm::{LlvmPattern, Match};
 use crate::ir::{MlirFault, Place, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::gpu;
 
 pub const CREATE: &str = "mgpuStreamCreate";
@@ -29,7 +30,7 @@ pub fn finish(rewriter: &mut Rewriter, stream: ValueId) -> Option<()> {
 /// The op's dependencies, which are its first operands.
 fn dependencies(matched: &Match) -> Vec<(ValueId, Handle)> {
     let handle = |index| matched.cx.program.tokens.get(&(matched.op, index)).copied().unwrap_or(Handle::Stream);
-    matched.group("asyncDependencies").iter().enumerate().map(|(index, &token)| (token, handle(index))).collect()
+    matched.group(field::asyncDependencies).iter().enumerate().map(|(index, &token)| (token, handle(index))).collect()
 }
 
 fn wait(rewriter: &mut Rewriter, matched: &Match) -> Matched {

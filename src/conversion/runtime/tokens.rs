@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ir::{BlockId, Op, OpId, RegionId, Value, ValueId};
 use crate::spec::Trait;
 use crate::spec::ops::{builtin, gpu};
+use crate::spec::prelude::*;
 use crate::spec::types::gpu::ASYNC_TOKEN;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +26,7 @@ fn is_token(value: &Value) -> bool {
 
 /// Whether the op's own token is a new stream.
 fn waits(op: Op) -> bool {
-    op.is(gpu::WAIT) || op.is(gpu::LAUNCH_FUNC) && op.optional("asyncObject").is_some()
+    op.is(gpu::WAIT) || op.is(gpu::LAUNCH_FUNC) && gpu::LaunchFunc(op).async_object().is_some()
 }
 
 fn is_foreign(token: Value) -> bool {

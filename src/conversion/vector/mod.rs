@@ -9,6 +9,7 @@ use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Ir, Op, OpId, Result};
 use crate::rewrite::{Conversion, Greedy, Legality};
 use crate::spec::ops::vector::CONTRACT;
+use crate::spec::prelude::*;
 
 /// `arith` and `memref` ops are left for their own passes.
 fn legality(op: Op) -> Legality {

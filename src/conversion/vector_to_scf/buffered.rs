@@ -6,13 +6,16 @@
 use super::Options;
 use super::control::{for_loop, if_else};
 use super::transfer::{Access, Data, add_mask, load, store};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{dims_of, vector_of};
 use crate::ir::{Attr, Mapping, Op, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::Trait;
 use crate::spec::ops::{memref, vector};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Trait, field};
 
-const LABEL: &str = "__vector_to_scf_lowering__";
+const LABEL: FieldName = FieldName::new("__vector_to_scf_lowering__");
 
 /// Puts the transfer into the labelled form.
 pub fn prepare(rewriter: &mut Rewriter, access: &Access, options: Options) -> Matched {
@@ -37,7 +40,7 @@ pub fn prepare(rewriter: &mut Rewriter, access: &Access, options: Options) -> Ma
     rewriter.modify(labelled, |ir| {
         written.into_iter().for_each(|value| ir.set_operand(labelled, 0, value));
         ir.set_attr(labelled, LABEL, Attr::UNIT);
-        ir.set_group(labelled, "mask", mask.as_slice());
+        ir.set_group(labelled, field::mask, mask.as_slice());
     });
     if written.is_none() {
         let read = reload(rewriter, rewriter.op(labelled).result(0).id, buffer);
@@ -70,7 +73,7 @@ pub fn peel(rewriter: &mut Rewriter, access: &Access, options: Options) -> Match
     let op =
         Some(rewriter.op(access.op)).filter(|op| op.attr(LABEL).is_some() && access.has_rows(rewriter, options))?;
     let tie = buffer_access(op)?;
-    let (tie, buffer, outer) = (tie.id, tie.operand_named("memref").id, tie.group("indices").id_list());
+    let (tie, buffer, outer) = (tie.id, tie.operand_named(field::memref).id, tie.group(field::indices).id_list());
     let mask_buffer = match access.mask_of_rows(rewriter) {
         Some(mask) => Some(rewriter.value(mask).defined_by(memref::LOAD)?.operand(0).id),
         None => None,
@@ -93,7 +96,7 @@ pub fn peel(rewriter: &mut Rewriter, access: &Access, options: Options) -> Match
                 store(rewriter, rewriter.op(op).result(0).id, rows, &slot);
             }
             if let Some((mask, mask_rows)) = access.mask.zip(mask_rows) {
-                let loaded = rewriter.value(mask).defining_op().map(|load| load.group("indices").id_list());
+                let loaded = rewriter.value(mask).defining_op().map(|load| memref::Load(load).indices().id_list());
                 let slot = [&loaded.unwrap_or_default()[..], has_mask_rows.then_some(row).as_slice()].concat();
                 add_mask(rewriter, op, |rewriter| load(rewriter, mask_rows, &slot));
             }

@@ -6,6 +6,7 @@
 use crate::ir::{Place, RegionId, Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::{arith, scf, vector};
+use crate::spec::prelude::*;
 
 /// What a region yields.
 pub type Carried = Option<ValueId>;

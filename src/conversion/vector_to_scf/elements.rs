@@ -3,11 +3,16 @@
 use super::Options;
 use super::control::{for_loop, if_else, times_vscale};
 use super::transfer::{Access, Data, extract, insert, load, store};
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
+use crate::dialects::common::strided::Strided;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, inner_type};
 use crate::ir::{Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::{arith, vector};
+use crate::spec::prelude::*;
 
 /// A transfer of rank 1 whose elements are not adjacent in memory.
 pub fn one_by_one(rewriter: &mut Rewriter, access: &Access, _: Options) -> Matched {
@@ -54,7 +59,7 @@ fn mask_sizes(rewriter: &mut Rewriter, mask: ValueId) -> Option<(ValueId, Mixed)
     match op.kind() {
         vector::CREATE_MASK => Some((op.operand(0).id, op.operand(1).id.into())),
         vector::CONSTANT_MASK => {
-            let sizes = op.ints("mask_dim_sizes");
+            let sizes = op.ints(field::mask_dim_sizes);
             Some((vscale_multiple(rewriter, sizes[0]), sizes[1].into()))
         }
         _ => None,
@@ -64,7 +69,8 @@ fn mask_sizes(rewriter: &mut Rewriter, mask: ValueId) -> Option<(ValueId, Mixed)
 /// A write of a `vector<[N]xM>` that is the transpose of another, which no target could hold, row by row.
 pub fn write_transposed(rewriter: &mut Rewriter, access: &Access, _: Options) -> Matched {
     let Data::Written(value) = access.data else { return None };
-    let transpose = rewriter.value(value).defined_by(vector::TRANSPOSE).filter(|op| op.ints("permutation") == [1, 0]);
+    let transpose =
+        rewriter.value(value).defined_by(vector::TRANSPOSE).filter(|&op| vector::Transpose(op).permutation() == [1, 0]);
     let (source, &[rows, columns]) = (transpose?.operand(0).id, access.ty.dims()) else { return None };
     let fits = access.ty.scalable_dims() == [true, false] && access.map.is_identity() && columns <= MAX_SPELLED_OUT;
     let sizes = match access.mask {

@@ -1,6 +1,7 @@
 //! Turning a transfer's permutation map into transposes and broadcasts of the vector.
 
 use super::transfer::{Access, Data};
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{Dim, Ints, dims_of, inverse, permuted, transposed, vector_of};
 use crate::ir::{AffineExpr, AffineMap, OpId, ValueId};
 use crate::rewrite::{Matched, Pattern, Rewriter};

@@ -2,13 +2,18 @@
 
 use super::control::{body, times_vscale};
 use super::transfer::extract;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::count;
 use crate::ir::{OpId, Place, Type, TypeKind, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{CmpIPredicate, PrintPunctuation};
+use crate::spec::field;
 use crate::spec::ops::{arith, scf, vector};
+use crate::spec::prelude::*;
 
-fn print(rewriter: &mut Rewriter, value: Option<ValueId>, punctuation: &str) {
-    rewriter.create(rewriter.build(vector::PRINT).optional(value).case("punctuation", punctuation));
+fn print(rewriter: &mut Rewriter, value: Option<ValueId>, punctuation: PrintPunctuation) {
+    rewriter.create(rewriter.build(vector::PRINT).optional(value).with(field::punctuation, punctuation));
 }
 
 /// Back ends mishandle integers of odd widths, so those are widened to a power of two.
@@ -35,17 +40,17 @@ fn bracketed_loop(rewriter: &mut Rewriter, size: i64, scalable: bool) -> Option<
     let [start, size, step] = [0, size, 1].map(|limit| rewriter.index_constant(limit));
     let end = if scalable { times_vscale(rewriter, size) } else { size };
     let last = rewriter.apply(arith::SUBI, &[end, step]);
-    print(rewriter, None, "open");
+    print(rewriter, None, PrintPunctuation::Open);
     let region = body(rewriter, &[Type::INDEX], |_, _| None);
     let op = rewriter.create(rewriter.build(scf::FOR).operands(&[start, end, step]).region(region));
-    print(rewriter, None, "close");
+    print(rewriter, None, PrintPunctuation::Close);
 
     let block = rewriter.op(op).body()?;
     let (block, counter) = (block.id, block.argument(0).id);
     rewriter.set_place(Place::Start(block));
-    let has_more = rewriter.cmpi("ult", counter, last);
+    let has_more = rewriter.cmpi(CmpIPredicate::Ult, counter, last);
     let comma = body(rewriter, &[], |rewriter, _| {
-        print(rewriter, None, "comma");
+        print(rewriter, None, PrintPunctuation::Comma);
         None
     });
     rewriter.create(rewriter.build(scf::IF).operand(has_more).region(comma));
@@ -54,7 +59,7 @@ fn bracketed_loop(rewriter: &mut Rewriter, size: i64, scalable: bool) -> Option<
 }
 
 pub fn decompose(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let (source, punctuation) = (rewriter.op(op).operands().first()?, rewriter.op(op).enum_case("punctuation")?);
+    let (source, punctuation) = (rewriter.op(op).operands().first()?, vector::Print(rewriter.op(op)).punctuation());
     let ty = Some(source.ty()).filter(|ty| ty.is_vector() && (ty.rank() == 1 || !ty.is_scalable()))?;
     let mut value = with_regular_width(rewriter, source.id)?;
     if ty.rank() != 1 {
@@ -71,7 +76,7 @@ pub fn decompose(rewriter: &mut Rewriter, op: OpId) -> Matched {
         stride = stride.saturating_mul(size);
     }
     let element = extract(rewriter, value, &[index?.into()]);
-    print(rewriter, Some(element), "no_punctuation");
+    print(rewriter, Some(element), PrintPunctuation::NoPunctuation);
     rewriter.set_place(Place::Before(op));
     print(rewriter, None, punctuation);
     rewriter.erase(op)

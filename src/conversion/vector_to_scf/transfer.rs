@@ -2,13 +2,17 @@
 
 use super::Options;
 use crate::dialects::affine::composed_apply;
-use crate::dialects::common::mixed::Mixed;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{Mixed, WithMixedLists};
 use crate::dialects::vector::mask::masking_op;
 use crate::dialects::vector::shape::{dims_of, inner_type, vector_of};
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{AffineExpr, AffineMap, DYNAMIC, Op, OpId, Place, Type, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::field;
 use crate::spec::ops::{arith, memref, vector};
+use crate::spec::prelude::*;
 
 #[derive(Clone)]
 pub struct Access {
@@ -42,7 +46,7 @@ impl Access {
             in_bounds: transfer.in_bounds().collect(),
             ty: transfer.vector.ty(),
             data: match op.kind() {
-                vector::TRANSFER_READ => Data::Read { padding: op.operand_named("padding").id },
+                vector::TRANSFER_READ => Data::Read { padding: vector::TransferRead(op).padding().id },
                 _ => Data::Written(transfer.vector.id),
             },
         })
@@ -61,8 +65,8 @@ impl Access {
                 state.results(self.written_tensor(rewriter).map(|tensor| rewriter.ty(tensor)))
             }
         };
-        let state = state.optional(self.mask).attr("permutation_map", self.map.to_attr());
-        rewriter.create(state.attr("in_bounds", in_bounds_attr(self.in_bounds.iter().copied())))
+        let state = state.optional(self.mask).attr(field::permutation_map, self.map.to_attr());
+        rewriter.create(state.attr(field::in_bounds, in_bounds_attr(self.in_bounds.iter().copied())))
     }
 
     /// The vector that is read, or the tensor after the write.
@@ -132,7 +136,7 @@ impl Access {
                 }
             };
             let index = self.offset(rewriter, dim, row);
-            rewriter.cmpi("sgt", size, index)
+            rewriter.cmpi(CmpIPredicate::Sgt, size, index)
         });
         let mask = self.mask.filter(|&mask| rewriter.ty(mask).rank() == 1);
         let is_selected = mask.map(|mask| extract(rewriter, mask, &[row.into()]));
@@ -143,16 +147,16 @@ impl Access {
 /// Gives a transfer that has been made a mask, which `make` builds before it.
 pub fn add_mask(rewriter: &mut Rewriter, op: OpId, make: impl FnOnce(&mut Rewriter) -> ValueId) {
     let mask = rewriter.at(Place::Before(op), make);
-    rewriter.modify(op, |ir| ir.set_group(op, "mask", &[mask]));
+    rewriter.modify(op, |ir| ir.set_group(op, field::mask, &[mask]));
 }
 
 pub fn extract(rewriter: &mut Rewriter, source: ValueId, position: &[Mixed]) -> ValueId {
-    let state = rewriter.build(vector::EXTRACT).operand(source).mixed("static_position", position);
+    let state = rewriter.build(vector::EXTRACT).operand(source).mixed(field::static_position, position);
     rewriter.emit(state.result(inner_type(rewriter.ty(source), position.len())))
 }
 
 pub fn insert(rewriter: &mut Rewriter, value: ValueId, dest: ValueId, position: &[Mixed]) -> ValueId {
-    let state = rewriter.build(vector::INSERT).operands(&[value, dest]).mixed("static_position", position);
+    let state = rewriter.build(vector::INSERT).operands(&[value, dest]).mixed(field::static_position, position);
     rewriter.emit(state.result(rewriter.ty(dest)))
 }
 

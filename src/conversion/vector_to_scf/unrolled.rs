@@ -3,11 +3,15 @@
 use super::Options;
 use super::control::if_else;
 use super::transfer::{Access, Data, add_mask, extract, insert};
-use crate::dialects::common::mixed::Mixed;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{Mixed, MixedLists};
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Op, OpId, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::vector;
+use crate::spec::prelude::*;
 
 pub fn unroll(rewriter: &mut Rewriter, access: &Access, options: Options) -> Matched {
     if !access.has_rows(rewriter, options) {
@@ -22,7 +26,7 @@ pub fn unroll(rewriter: &mut Rewriter, access: &Access, options: Options) -> Mat
 }
 
 fn position(op: Op) -> Vec<Mixed> {
-    op.mixed("dynamic_position", "static_position")
+    op.mixed(field::dynamic_position, field::static_position)
 }
 
 /// Passes a value through the transfer of each row that is inside the base. `transfer` is given that row's parts, its

@@ -3,10 +3,13 @@
 //! Here a basis has an entry for every index; the first is `None` where the op leaves the outer bound out.
 
 use super::compose::{Applied, emit_apply};
-use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
 use crate::ir::{AffineExpr, Attr, Op, OpId, Place, Type, ValueId};
-use crate::rewrite::{Fold, Folded, Folder, Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::affine::{DELINEARIZE_INDEX, LINEARIZE_INDEX};
+use crate::spec::prelude::*;
 
 type Basis = [Option<Mixed>];
 
@@ -19,12 +22,13 @@ pub struct Parts {
 
 impl Parts {
     pub fn of(op: Op) -> Parts {
-        let (indices, written) = (op.group("multi_index").ids().to_vec(), op.mixed("dynamic_basis", "static_basis"));
+        let (indices, written) =
+            (op.group(field::multi_index).ids().to_vec(), op.mixed(field::dynamic_basis, field::static_basis));
         let unbounded = std::iter::repeat_n(None, indices.len() - written.len());
         Parts {
             basis: unbounded.chain(written.into_iter().map(Some)).collect(),
             indices,
-            disjoint: op.flag("disjoint"),
+            disjoint: op.flag(field::disjoint),
         }
     }
 
@@ -44,23 +48,23 @@ fn written(basis: &Basis) -> Vec<Mixed> {
 }
 
 fn delinearize(rewriter: &mut Rewriter, index: ValueId, basis: &Basis) -> Vec<ValueId> {
-    let state = rewriter.build(DELINEARIZE_INDEX).operand(index).mixed("static_basis", &written(basis));
+    let state = rewriter.build(DELINEARIZE_INDEX).operand(index).mixed(field::static_basis, &written(basis));
     let op = rewriter.create(state.results(basis.iter().map(|_| Type::INDEX)));
     rewriter.op(op).results().ids().to_vec()
 }
 
 fn linearize(rewriter: &mut Rewriter, indices: &[ValueId], basis: &Basis, disjoint: bool) -> ValueId {
-    let state = rewriter.build(LINEARIZE_INDEX).group(indices).mixed("static_basis", &written(basis));
-    rewriter.emit(state.flag("disjoint", disjoint).result(Type::INDEX))
+    let state = rewriter.build(LINEARIZE_INDEX).group(indices).mixed(field::static_basis, &written(basis));
+    rewriter.emit(state.flag(field::disjoint, disjoint).result(Type::INDEX))
 }
 
 /// Puts constant operands of the basis in line. A size that is not positive would make the op invalid.
 fn fold_sizes(folder: &mut Folder) -> Folded {
-    let old = folder.op().mixed("dynamic_basis", "static_basis");
+    let old = folder.op().mixed(field::dynamic_basis, field::static_basis);
     let folded = |&size: &Mixed| Some(size.folded(folder.ir)).filter(|size| size.stored() > 0).unwrap_or(size);
     let new = Some(old.iter().map(folded).collect::<Vec<_>>()).filter(|new| *new != old)?;
-    folder.ir.set_attr(folder.id, "static_basis", Attr::i64_array(&mixed::stored(&new)));
-    folder.ir.set_group(folder.id, "dynamic_basis", &mixed::values(&new));
+    folder.ir.set_attr(folder.id, field::static_basis, Attr::i64_array(&mixed::stored(&new)));
+    folder.ir.set_group(folder.id, field::dynamic_basis, &mixed::values(&new));
     Some(Fold::InPlace)
 }
 
@@ -87,8 +91,8 @@ pub fn fold_linearize(folder: &mut Folder) -> Folded {
         if let [only] = parts.indices[..] {
             return Some(only.into());
         }
-        let sizes = parts.inner_sizes().filter(|_| folder.constants_of("dynamic_basis").is_empty())?;
-        let mut terms = folder.constants_of("multi_index").iter().zip([0].into_iter().chain(sizes));
+        let sizes = parts.inner_sizes().filter(|_| folder.constants_of(field::dynamic_basis).is_empty())?;
+        let mut terms = folder.constants_of(field::multi_index).iter().zip([0].into_iter().chain(sizes));
         let sum =
             terms.try_fold(0i64, |sum, (&index, size)| Some(sum.wrapping_mul(size).wrapping_add(index?.as_i64()?)));
         Some(Attr::index(sum?).into())

@@ -4,7 +4,9 @@ use super::compose::{Applied, emit_apply};
 use super::{basis, mapped};
 use crate::ir::{AffineExpr, OpId, Place};
 use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::affine::*;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[MIN, MAX], extremum_of_one),
@@ -32,7 +34,7 @@ fn remap(rewriter: &mut Rewriter, op: OpId, change: impl FnOnce(&Rewriter, &mut 
         return None;
     }
     let fixed = &view.operands().ids()[..view.operands().len() - old.operands().len()];
-    let state = rewriter.build(view.kind()).attrs(view.inherent_attrs()).attr("map", new.map().to_attr());
+    let state = rewriter.build(view.kind()).attrs(view.inherent_attrs()).attr(field::map, new.map().to_attr());
     rewriter.replace_with(op, state.operands(fixed).group(&new.operands()).results(view.results().types()))
 }
 
@@ -84,7 +86,7 @@ fn drop_empty_else(rewriter: &mut Rewriter, op: OpId) -> Matched {
 /// Only for the sets `0 == 0` and `1 == 0`, as in MLIR.
 fn decide_condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let view = rewriter.op(op);
-    let set = view.attr("condition")?.as_integer_set().filter(|set| set.equalities == [true])?;
+    let set = If(view).condition().as_integer_set().filter(|set| set.equalities == [true])?;
     let region = set.constraints[0].as_constant().filter(|difference| matches!(difference, 0 | 1))?;
     let Some(block) = view.region(region as usize).entry() else { return rewriter.erase(op) };
     let (block, terminator) = (block.id, block.last_op()?.id);

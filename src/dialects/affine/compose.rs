@@ -6,8 +6,10 @@ use super::control::position_in;
 use super::scope::Scope;
 use crate::dialects::common::mixed::Mixed;
 use crate::ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, Ir, Op, Type, ValueId};
-use crate::rewrite::Rewriter;
+use crate::rewrite::{ConstantValue, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::affine as ops;
+use crate::spec::prelude::*;
 
 #[derive(Clone, PartialEq, Default)]
 pub struct Applied {
@@ -126,7 +128,7 @@ impl Applied {
 
     /// Where a sum linearizes all results of an `affine.delinearize_index` again, uses that op's operand.
     fn rejoin(&mut self, split: Op) -> Option<Vec<AffineExpr>> {
-        let basis = Some(split.ints("static_basis")).filter(|basis| !basis.contains(&DYNAMIC))?;
+        let basis = Some(split.ints(field::static_basis)).filter(|basis| !basis.contains(&DYNAMIC))?;
         let input_of = |result| self.inputs().filter(|&(_, value)| value == result).last().map(|(input, _)| input);
         let parts: Vec<_> = split.results().ids().iter().map(|&result| input_of(result)).collect::<Option<_>>()?;
         let strides = basis.iter().rev().scan(1i64, |stride, &size| {
@@ -178,7 +180,7 @@ fn composed(ir: &Ir, map: AffineMap, operands: &[Mixed]) -> Applied {
 }
 
 pub fn emit_apply(rewriter: &mut Rewriter, applied: &Applied) -> ValueId {
-    let state = rewriter.build(ops::APPLY).attr("map", applied.map().to_attr()).group(&applied.operands());
+    let state = rewriter.build(ops::APPLY).attr(field::map, applied.map().to_attr()).group(&applied.operands());
     rewriter.emit(state.result(Type::INDEX))
 }
 

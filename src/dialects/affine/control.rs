@@ -3,7 +3,9 @@
 use super::syntax::{named_operands, parse_exprs, parse_inputs, print_exprs, print_inputs, resolve_indices};
 use super::{Bound, loop_bounds, parallel_bounds};
 use crate::ir::{AffineExpr, AffineMap, Attr, Op, OpState, Result, Type, ValueId};
-use crate::spec::EnumDef;
+use crate::spec::ops::affine::{For, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{EnumDef, field};
 use crate::syntax::{AffineOperands, Argument, Delimiter, Lists, OpParser, OpPrinter, RegionStyle, Token};
 
 fn parse_body(parser: &mut OpParser, state: &mut OpState, arguments: &[Argument]) -> Result {
@@ -83,9 +85,9 @@ pub fn parse_for(parser: &mut OpParser, state: &mut OpState) -> Result {
             return Err(parser.error_at(start, "expected step to be representable as a positive signed integer"));
         }
     }
-    state.set_attr("lowerBoundMap", lower.to_attr());
-    state.set_attr("upperBoundMap", upper.to_attr());
-    state.set_attr("step", step);
+    state.set_attr(field::lowerBoundMap, lower.to_attr());
+    state.set_attr(field::upperBoundMap, upper.to_attr());
+    state.set_attr(field::step, step);
 
     let mut inits = Vec::new();
     if parser.eat_keyword("iter_args") {
@@ -114,12 +116,12 @@ pub fn print_for(printer: &mut OpPrinter, op: Op) {
     print_bound(printer, lower, "max ");
     printer.text(" to ");
     print_bound(printer, upper, "min ");
-    if let Some(step) = op.int("step").filter(|&step| step != 1) {
+    if let Some(step) = op.int(field::step).filter(|&step| step != 1) {
         printer.display(format_args!(" step {step}"));
     }
-    if !op.group("inits").is_empty() {
+    if !For(op).inits().is_empty() {
         printer.text(" iter_args(");
-        printer.commas(arguments.skip(1).zip(op.group("inits")), |printer, (argument, init)| {
+        printer.commas(arguments.skip(1).zip(For(op).inits()), |printer, (argument, init)| {
             printer.operand(argument);
             printer.text(" = ");
             printer.operand(init);
@@ -129,13 +131,13 @@ pub fn print_for(printer: &mut OpPrinter, op: Op) {
         printer.text(")");
     }
     print_body(printer, op, 0);
-    printer.attr_dict(op, &["lowerBoundMap", "upperBoundMap", "step", "operandSegmentSizes"]);
+    printer.attr_dict(op, &[field::lowerBoundMap, field::upperBoundMap, field::step, field::operandSegmentSizes]);
 }
 
 pub fn parse_if(parser: &mut OpParser, state: &mut OpState) -> Result {
     let condition = parser.attr_where(None, |attr| attr.as_integer_set().is_some())?;
     let (dims, symbols) = condition.as_integer_set().map_or((0, 0), |set| (set.dims, set.symbols));
-    state.set_attr("condition", condition);
+    state.set_attr(field::condition, condition);
     state.add_group(&parse_counted_inputs(parser, "integer set", dims, symbols)?);
     state.result_types.extend(parser.optional_arrow_types()?);
     parse_body(parser, state, &[])?;
@@ -148,7 +150,7 @@ pub fn parse_if(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_if(printer: &mut OpPrinter, op: Op) {
-    let Some(condition) = op.attr("condition") else { return };
+    let Some(condition) = op.attr(field::condition) else { return };
     printer.text(" ");
     print_inputs(printer, condition, condition.as_integer_set().map_or(0, |set| set.dims), op.operands());
     printer.optional_arrow_types(op.results().types());
@@ -157,7 +159,7 @@ pub fn print_if(printer: &mut OpPrinter, op: Op) {
         printer.text(" else");
         print_body(printer, op, 1);
     }
-    printer.attr_dict(op, &["condition"]);
+    printer.attr_dict(op, &[field::condition]);
 }
 
 /// `(bound, keyword(bound, bound))`, with its operands. `side` starts the names of the attributes that it sets.
@@ -184,8 +186,13 @@ fn parse_parallel_bounds(
         sizes.push(Attr::i32(group.len() as i64));
         Ok(())
     })?;
-    state.set_attr(&format!("{side}BoundsMap"), AffineMap::new(dims.len(), symbols.len(), results).to_attr());
-    state.set_attr(&format!("{side}BoundsGroups"), Attr::dense(Type::tensor(&[sizes.len() as i64], Type::I32), sizes));
+    let [map, groups] = if side == "lower" {
+        [field::lowerBoundsMap, field::lowerBoundsGroups]
+    } else {
+        [field::upperBoundsMap, field::upperBoundsGroups]
+    };
+    state.set_attr(map, AffineMap::new(dims.len(), symbols.len(), results).to_attr());
+    state.set_attr(groups, Attr::dense(Type::tensor(&[sizes.len() as i64], Type::I32), sizes));
     Ok([dims, symbols].concat())
 }
 
@@ -199,7 +206,7 @@ pub fn position_in(list: &mut Vec<ValueId>, value: ValueId) -> usize {
 
 /// The reduction that each result of an `affine.parallel` is made by.
 pub fn reductions(op: Op) -> impl Iterator<Item = &'static str> + use<> {
-    op.array("reductions").iter().filter_map(|kind| reduction_kinds()?.case(kind.as_i64()?))
+    Parallel(op).reductions().iter().filter_map(|kind| reduction_kinds()?.case(kind.as_i64()?))
 }
 
 fn reduction_kinds() -> Option<&'static EnumDef> {
@@ -227,15 +234,17 @@ pub fn parse_parallel(parser: &mut OpParser, state: &mut OpState) -> Result {
         let written = parse_exprs(parser, Delimiter::Paren, &mut AffineOperands::default())?;
         steps = written.iter().map(|step| step.as_constant().map(Attr::i64)).collect();
     }
-    state
-        .set_attr("steps", Attr::array(&steps.ok_or_else(|| parser.error_at_name("steps must be constant integers"))?));
+    state.set_attr(
+        field::steps,
+        Attr::array(&steps.ok_or_else(|| parser.error_at_name("steps must be constant integers"))?),
+    );
     let mut reductions = Vec::new();
     if parser.eat_keyword("reduce") {
         parser.expect(Token::LParen)?;
         reductions = parser.list_of(Delimiter::None, parse_reduction)?;
         parser.expect(Token::RParen)?;
     }
-    state.set_attr("reductions", Attr::array(&reductions));
+    state.set_attr(field::reductions, Attr::array(&reductions));
     state.result_types.extend(parser.optional_arrow_types()?);
     parse_body(parser, state, &counters)?;
     parser.attr_dict(state)
@@ -255,9 +264,9 @@ pub fn print_parallel(printer: &mut OpPrinter, op: Op) {
         });
     }
     printer.text(")");
-    if op.array("steps").iter().any(|step| step.as_i64() != Some(1)) {
+    if Parallel(op).steps().iter().any(|step| step.as_i64() != Some(1)) {
         printer.text(" step (");
-        printer.commas(op.array("steps"), |printer, &step| printer.attr_without_type(step));
+        printer.commas(Parallel(op).steps(), |printer, &step| printer.attr_without_type(step));
         printer.text(")");
     }
     if !op.results().is_empty() {
@@ -268,6 +277,13 @@ pub fn print_parallel(printer: &mut OpPrinter, op: Op) {
         printer.text(")");
     }
     print_body(printer, op, 0);
-    let elided = ["reductions", "lowerBoundsMap", "lowerBoundsGroups", "upperBoundsMap", "upperBoundsGroups", "steps"];
+    let elided = [
+        field::reductions,
+        field::lowerBoundsMap,
+        field::lowerBoundsGroups,
+        field::upperBoundsMap,
+        field::upperBoundsGroups,
+        field::steps,
+    ];
     printer.attr_dict(op, &elided);
 }

@@ -4,17 +4,18 @@ use super::scope::Scope;
 use super::syntax::{Subscripted, print_subscripted};
 use super::{Bound, map_of};
 use crate::ir::{Op, OpKind, OpState, Result, Type, Value, Values};
-use crate::spec::{Effect, EffectKind, ops};
+use crate::spec::prelude::*;
+use crate::spec::{Effect, EffectKind, FieldName, field, ops};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// A memref's role: its map's name, its name in errors, and what is done to it.
-type Role = (&'static str, &'static str, EffectKind);
+type Role = (FieldName<'static>, &'static str, EffectKind);
 
 fn roles(kind: OpKind) -> &'static [Role] {
     const ROLES: [Role; 3] = [
-        ("src_map", "source", EffectKind::Read),
-        ("dst_map", "destination", EffectKind::Write),
-        ("tag_map", "tag", EffectKind::Read),
+        (field::src_map, "source", EffectKind::Read),
+        (field::dst_map, "destination", EffectKind::Write),
+        (field::tag_map, "tag", EffectKind::Read),
     ];
     if kind == ops::affine::DMA_START { &ROLES } else { &ROLES[2..] }
 }
@@ -76,7 +77,7 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
 pub fn verify(op: Op) -> Result {
     let (starts, roles) = (op.is(ops::affine::DMA_START), roles(op.kind()));
     if let Some((name, ..)) =
-        roles.iter().find(|(name, ..)| op.attr(name).and_then(|map| map.as_affine_map()).is_none())
+        roles.iter().find(|&&(name, ..)| op.attr(name).and_then(|map| map.as_affine_map()).is_none())
     {
         return Err(op.error(format!("requires an affine map attribute named '{name}'")));
     }
@@ -88,7 +89,7 @@ pub fn verify(op: Op) -> Result {
     }
     let scope = Scope::around(op);
     for ((_, subscripts), (name, ..)) in accesses.iter().zip(roles) {
-        let index = || if starts { name.replace("_map", " index") } else { "index".into() };
+        let index = || if starts { name.text().replace("_map", " index") } else { "index".into() };
         for operand in subscripts.operands {
             if !operand.ty().is_index() {
                 let name = if starts { "dma_start" } else { "dma_wait" };

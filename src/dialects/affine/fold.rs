@@ -6,8 +6,11 @@ use super::{Bound, loop_bounds, mapped, parallel_bounds};
 use crate::dialects::memref;
 use crate::dialects::vector::shape::linearize;
 use crate::ir::{AffineExpr, AffineMap, Attr, AttrKind, IntegerSet, Op, Value};
-use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::{attrs, ops};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::spec::ops::affine::{For, If};
+use crate::spec::ops::memref::{GetGlobal, Global};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field, ops};
 use crate::verify::SymbolTables;
 
 /// The value of each result whose operands are constants; see [`AffineExpr::evaluate`].
@@ -42,16 +45,17 @@ pub fn extremum(folder: &mut Folder) -> Folded {
     let results =
         map.results.iter().zip(evaluate(bound)).map(|(&result, value)| value.map_or(result, AffineExpr::constant));
     let folded = Some(map.with_results(results)).filter(|&folded| folded != map)?;
-    folder.ir.set_attr(folder.id, "map", folded.to_attr());
+    folder.ir.set_attr(folder.id, field::map, folded.to_attr());
     Some(Fold::InPlace)
 }
 
 pub fn load(folder: &mut Folder) -> Folded {
     memref::fold::skip_casts(folder).or_else(|| {
         let address = folder.op().operand(0).defined_by(ops::memref::GET_GLOBAL)?;
-        let global =
-            SymbolTables::default().lookup(address, address.attr("name")?).filter(|global| global.flag("constant"))?;
-        let elements = global.attr("initial_value")?.as_dense()?;
+        let global = SymbolTables::default()
+            .lookup(address, GetGlobal(address).name())
+            .filter(|global| global.flag(field::constant))?;
+        let elements = Global(global).initial_value()?.as_dense()?;
         let element = elements.splat().or_else(|| {
             let (position, shape) = (mapped(folder.op()).map.constants()?, elements.ty().dims());
             let is_inside = position.iter().zip(shape).all(|(index, &size)| (0..size).contains(index));
@@ -63,7 +67,7 @@ pub fn load(folder: &mut Folder) -> Folded {
 
 pub fn condition(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    let set = op.attr("condition")?.as_integer_set()?;
+    let set = If(op).condition().as_integer_set()?;
     let map = AffineMap { dims: set.dims, symbols: set.symbols, results: set.constraints };
     let old = Applied::from(Bound { map, operands: op.operands() });
     let mut new = old.clone();
@@ -73,7 +77,7 @@ pub fn condition(folder: &mut Folder) -> Folded {
     new.canonicalize(folder.ir);
     (new != old).then(|| {
         let set = IntegerSet { dims: new.dims.len(), symbols: new.symbols.len(), constraints: &new.results, ..set };
-        folder.ir.set_attr(folder.id, "condition", Attr::new(AttrKind::IntegerSet(set)));
+        folder.ir.set_attr(folder.id, field::condition, Attr::new(AttrKind::IntegerSet(set)));
         folder.ir.set_operands(folder.id, &new.operands());
         Fold::InPlace
     })
@@ -86,8 +90,8 @@ pub fn parallel(folder: &mut Folder) -> Folded {
     let mut new = old.clone();
     new.iter_mut().for_each(|bound| bound.compose(folder.ir));
     (new != old).then(|| {
-        folder.ir.set_attr(folder.id, "lowerBoundsMap", new[0].map().to_attr());
-        folder.ir.set_attr(folder.id, "upperBoundsMap", new[1].map().to_attr());
+        folder.ir.set_attr(folder.id, field::lowerBoundsMap, new[0].map().to_attr());
+        folder.ir.set_attr(folder.id, field::upperBoundsMap, new[1].map().to_attr());
         folder.ir.set_operands(folder.id, &[new[0].operands(), new[1].operands()].concat());
         Fold::InPlace
     })
@@ -111,17 +115,17 @@ fn simplify_loop_bound(folder: &mut Folder, is_lower: bool) -> bool {
     new.drop_repeated_results();
     let changed = new.map() != bound.map;
     if changed {
-        let side = if is_lower { "lower" } else { "upper" };
-        folder.ir.set_attr(folder.id, &format!("{side}BoundMap"), new.map().to_attr());
-        folder.ir.set_group(folder.id, &format!("{side}BoundOperands"), &new.operands());
+        let (map, operands) = super::LOOP_BOUNDS[usize::from(!is_lower)];
+        folder.ir.set_attr(folder.id, map, new.map().to_attr());
+        folder.ir.set_group(folder.id, operands, &new.operands());
     }
     changed
 }
 
 /// The results of a loop that never runs, or that does nothing but yield.
 fn idle_loop_results(op: Op) -> Option<Vec<Fold>> {
-    let (body, inits) = (op.body()?, Some(op.group("inits")).filter(|&inits| !inits.is_empty())?);
-    let trips = match (constant_bounds(op), op.int("step")?) {
+    let (body, inits) = (op.body()?, Some(For(op).inits()).filter(|&inits| !inits.is_empty())?);
+    let trips = match (constant_bounds(op), For(op).step()) {
         ([Some(first), Some(end)], step @ 1..) => {
             Some(if end <= first { 0 } else { end.abs_diff(first).div_ceil(step as u64) })
         }

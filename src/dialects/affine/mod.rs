@@ -6,12 +6,15 @@ mod compose;
 pub mod control;
 pub mod dma;
 pub mod fold;
+pub mod inlining;
 mod ranges;
 pub mod scope;
 pub mod syntax;
 pub mod verify;
 
 use crate::ir::{AffineExpr, AffineExprKind, AffineMap, AffineOp, Attr, Op, Values};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 pub use compose::{Applied, composed_apply, folded_apply};
 
 /// A map with the operands that it is applied to.
@@ -22,32 +25,31 @@ pub struct Bound<'a> {
 }
 
 /// Empty where the attribute is no map.
-pub fn map_of(op: Op, name: &str) -> AffineMap<'static> {
+pub fn map_of(op: Op, name: FieldName) -> AffineMap<'static> {
     op.attr(name).and_then(Attr::as_affine_map).unwrap_or(AffineMap { dims: 0, symbols: 0, results: &[] })
 }
 
 /// The map of an op that has just one, whose inputs are its last operands.
 pub fn mapped(op: Op) -> Bound {
-    let map = map_of(op, "map");
+    let map = map_of(op, field::map);
     Bound { map, operands: op.operands().slice(op.operands().len().saturating_sub(map.inputs())..) }
 }
 
 /// The lower and the upper bound of an `affine.for`.
 pub fn loop_bounds(op: Op<'_>) -> [Bound<'_>; 2] {
-    [("lowerBoundMap", "lowerBoundOperands"), ("upperBoundMap", "upperBoundOperands")]
-        .map(|(map, operands)| Bound { map: map_of(op, map), operands: op.group(operands) })
+    LOOP_BOUNDS.map(|(map, operands)| Bound { map: map_of(op, map), operands: op.group(operands) })
 }
 
 /// The lower and the upper bounds of an `affine.parallel`, and for each loop how many of the results are its own.
 pub fn parallel_bounds(op: Op<'_>) -> [(Bound<'_>, Vec<usize>); 2] {
-    let (lower, upper) = (map_of(op, "lowerBoundsMap"), map_of(op, "upperBoundsMap"));
+    let (lower, upper) = (map_of(op, field::lowerBoundsMap), map_of(op, field::upperBoundsMap));
     let groups = |name| {
         let sizes = op.attr(name).and_then(Attr::as_dense).into_iter().flat_map(|sizes| sizes.values());
         sizes.map(|size| size.as_u64().unwrap_or(0) as usize).collect()
     };
     [
-        (Bound { map: lower, operands: op.operands().slice(..lower.inputs()) }, groups("lowerBoundsGroups")),
-        (Bound { map: upper, operands: op.operands().slice(lower.inputs()..) }, groups("upperBoundsGroups")),
+        (Bound { map: lower, operands: op.operands().slice(..lower.inputs()) }, groups(field::lowerBoundsGroups)),
+        (Bound { map: upper, operands: op.operands().slice(lower.inputs()..) }, groups(field::upperBoundsGroups)),
     ]
 }
 
@@ -77,5 +79,9 @@ pub fn divides_safely(op: Op) -> bool {
 
 /// With any step but 1, the counter could jump over the end by overflowing.
 pub fn surely_ends(op: Op) -> bool {
-    op.int("step") == Some(1) && divides_safely(op)
+    op.int(field::step) == Some(1) && divides_safely(op)
 }
+
+/// The map and the operands of each bound of an `affine.for`.
+const LOOP_BOUNDS: [(FieldName, FieldName); 2] =
+    [(field::lowerBoundMap, field::lowerBoundOperands), (field::upperBoundMap, field::upperBoundOperands)];

@@ -5,6 +5,7 @@ use super::loop_bounds;
 use super::scope::counting_loop;
 use crate::ir::affine::{Bounds, gcd};
 use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Ir, Op, ValueId};
+use crate::spec::ops::affine::For;
 
 /// The bounds of an `affine.for` that are constants.
 pub fn constant_bounds(op: Op) -> [Option<i64>; 2] {
@@ -17,7 +18,7 @@ fn counter_bounds(ir: &Ir, value: ValueId) -> Bounds {
     let [first, end] = constant_bounds(op);
     let last = || {
         let last = end?.checked_sub(1)?;
-        first.map_or(Some(last), |first| last.checked_sub(last.checked_sub(first)?.checked_rem(op.int("step")?)?))
+        first.map_or(Some(last), |first| last.checked_sub(last.checked_sub(first)?.checked_rem(For(op).step())?))
     };
     [first, last()]
 }
@@ -45,7 +46,7 @@ impl<'a> Ranges<'a> {
     fn divisor(&self, expr: AffineExpr) -> i64 {
         let Some(op) = self.loop_of(expr) else { return expr.largest_known_divisor() };
         let starts = loop_bounds(op)[0].map.results.iter().map(|start| start.largest_known_divisor());
-        starts.fold(op.int("step").unwrap_or(1), gcd)
+        starts.fold(For(op).step(), gcd)
     }
 
     /// Whether a constant or a counter lies in `0..limit`.

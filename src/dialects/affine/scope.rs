@@ -6,7 +6,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::{DYNAMIC, Op, Region, Value, Values};
-use crate::spec::{Trait, ops};
+use crate::rewrite::ConstantValue;
+use crate::spec::ops::memref::Subview;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field, ops};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a>(Option<Region<'a>>);
@@ -58,8 +61,8 @@ fn judge_dim(dim: Op) -> Option<Verdict> {
             operand.defining_op().filter(|&earlier| earlier.block() != source.block() || earlier.is_before(source))?;
     }
     let sizes = match source.kind() {
-        ops::memref::ALLOC => source.group("dynamicSizes"),
-        ops::memref::VIEW | ops::memref::SUBVIEW => source.group("sizes"),
+        ops::memref::ALLOC => source.group(field::dynamicSizes),
+        ops::memref::VIEW | ops::memref::SUBVIEW => Subview(source).sizes(),
         _ => return None,
     };
     let shape = source.results().first()?.ty().dims();

@@ -3,7 +3,10 @@
 use super::{Bound, mapped};
 use crate::dialects::common::mixed;
 use crate::ir::{AffineExpr, AffineMap, Attr, Op, OpState, Result, Type, Value, ValueId, Values};
+use crate::spec::field;
 use crate::spec::ops::affine as ops;
+use crate::spec::ops::affine::{LinearizeIndex, Prefetch};
+use crate::spec::prelude::*;
 use crate::syntax::{
     AffineOperands, AffinePiece, Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, Token, spell_affine_expr,
 };
@@ -106,7 +109,7 @@ pub fn print_subscripted(printer: &mut OpPrinter, memref: Value, subscripts: Bou
 fn parse_map(parser: &mut OpParser, state: &mut OpState) -> Result<(AffineMap<'static>, usize)> {
     let map = parser.attr_where(None, |attr| attr.as_affine_map().is_some())?;
     let (operands, dims) = parse_inputs(parser)?;
-    state.set_attr("map", map);
+    state.set_attr(field::map, map);
     state.add_group(&operands);
     parser.attr_dict(state)?;
     Ok((map.as_affine_map().unwrap_or(AffineMap::identity(0)), dims))
@@ -130,7 +133,7 @@ pub fn print_applied(printer: &mut OpPrinter, op: Op) {
     let Bound { map, operands } = mapped(op);
     printer.text(" ");
     print_inputs(printer, map.to_attr(), map.dims, operands);
-    printer.attr_dict(op, &["map"]);
+    printer.attr_dict(op, &[field::map]);
 }
 
 /// The attribute dictionary and the memref's type.
@@ -147,7 +150,7 @@ pub fn parse_access(parser: &mut OpParser, state: &mut OpState) -> Result {
         parser.expect(Token::Comma)?;
     }
     let access = Subscripted::parse(parser)?;
-    state.set_attr("map", access.map.to_attr());
+    state.set_attr(field::map, access.map.to_attr());
     let memref = parse_memref_type(parser, state)?;
     let mut accessed = memref.element_or_self();
     if matches!(state.kind, ops::VECTOR_LOAD | ops::VECTOR_STORE) {
@@ -162,14 +165,14 @@ pub fn parse_access(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_access(printer: &mut OpPrinter, op: Op) {
-    let (memref, loaded) = (op.operand_named("memref"), op.results().first());
+    let (memref, loaded) = (op.operand_named(field::memref), op.results().first());
     if loaded.is_none() {
         printer.text(" ");
         printer.operand(op.operand(0));
         printer.text(",");
     }
     print_subscripted(printer, memref, mapped(op));
-    printer.attr_dict(op, &["map"]);
+    printer.attr_dict(op, &[field::map]);
     printer.text(" : ");
     printer.ty(memref.ty());
     if matches!(op.kind(), ops::VECTOR_LOAD | ops::VECTOR_STORE) {
@@ -180,13 +183,13 @@ pub fn print_access(printer: &mut OpPrinter, op: Op) {
 
 pub fn parse_prefetch(parser: &mut OpParser, state: &mut OpState) -> Result {
     let access = Subscripted::parse(parser)?;
-    state.set_attr("map", access.map.to_attr());
+    state.set_attr(field::map, access.map.to_attr());
     parser.expect(Token::Comma)?;
     let direction = parser.keyword()?;
     parser.expect(Token::Comma)?;
     parser.expect_keyword("locality")?;
     parser.expect(Token::Less)?;
-    state.set_attr("localityHint", parser.attr_where(Some(Type::I32), |hint| hint.as_big_int().is_some())?);
+    state.set_attr(field::localityHint, parser.attr_where(Some(Type::I32), |hint| hint.as_big_int().is_some())?);
     parser.expect(Token::Greater)?;
     parser.expect(Token::Comma)?;
     let cache = parser.keyword()?;
@@ -197,17 +200,18 @@ pub fn parse_prefetch(parser: &mut OpParser, state: &mut OpState) -> Result {
     } else if !matches!(cache, "data" | "instr") {
         return Err(parser.error_at_name("cache type has to be 'data' or 'instr'"));
     }
-    state.set_attr("isWrite", Attr::bool(direction == "write"));
-    state.set_attr("isDataCache", Attr::bool(cache == "data"));
+    state.set_attr(field::isWrite, Attr::bool(direction == "write"));
+    state.set_attr(field::isDataCache, Attr::bool(cache == "data"));
     Ok(())
 }
 
 pub fn print_prefetch(printer: &mut OpPrinter, op: Op) {
+    let prefetch = Prefetch(op);
     print_subscripted(printer, op.operand(0), mapped(op));
-    printer.text(if op.flag("isWrite") { ", write, locality<" } else { ", read, locality<" });
-    printer.int(op.int("localityHint").unwrap_or(0));
-    printer.text(if op.flag("isDataCache") { ">, data" } else { ">, instr" });
-    printer.attr_dict(op, &["map", "localityHint", "isDataCache", "isWrite"]);
+    printer.text(if prefetch.is_write() { ", write, locality<" } else { ", read, locality<" });
+    printer.int(prefetch.locality_hint());
+    printer.text(if prefetch.is_data_cache() { ">, data" } else { ">, instr" });
+    printer.attr_dict(op, &[field::map, field::localityHint, field::isDataCache, field::isWrite]);
     printer.text(" : ");
     printer.ty(op.operand(0).ty());
 }
@@ -232,5 +236,5 @@ pub const DISJOINT: Directive = Directive {
         bindings.set_attr(0, if parser.eat_keyword("disjoint") { Attr::UNIT } else { Attr::bool(false) });
         Ok(())
     },
-    print: |printer, shown| printer.text(if shown.op.flag("disjoint") { "disjoint " } else { "" }),
+    print: |printer, shown| printer.text(if LinearizeIndex(shown.op).disjoint() { "disjoint " } else { "" }),
 };

@@ -4,7 +4,10 @@ use super::control::reductions;
 use super::scope::Scope;
 use super::{Bound, loop_bounds, map_of, mapped, parallel_bounds};
 use crate::ir::{Attr, DYNAMIC, Op, Result, Type, Values};
+use crate::spec::field;
 use crate::spec::ops::affine as ops;
+use crate::spec::ops::affine::{DelinearizeIndex, For, LinearizeIndex, Parallel, Prefetch};
+use crate::spec::prelude::*;
 
 fn require(op: Op, holds: bool, message: &str) -> Result {
     if holds { Ok(()) } else { Err(op.error(message)) }
@@ -36,7 +39,7 @@ pub fn apply(op: Op) -> Result {
 }
 
 pub fn extremum(op: Op) -> Result {
-    let map = map_of(op, "map");
+    let map = map_of(op, field::map);
     require(op, op.operands().len() == map.inputs(), UNEQUAL_COUNTS)?;
     require(op, !map.results.is_empty(), "affine map expect at least one result")
 }
@@ -53,12 +56,12 @@ pub fn for_loop(op: Op) -> Result {
         require(op, bound.operands.len() == bound.map.inputs(), UNEQUAL_COUNTS)?;
     }
     let results = op.results().len();
-    require(op, op.group("inits").len() == results, "mismatch between the number of loop-carried values and results")?;
+    require(op, For(op).inits().len() == results, "mismatch between the number of loop-carried values and results")?;
     require(op, arguments.len() == results + 1, "mismatch between the number of basic block args and results")
 }
 
 pub fn condition(op: Op) -> Result {
-    let Some(set) = op.attr("condition").and_then(Attr::as_integer_set) else { return Ok(()) };
+    let Some(set) = op.attr(field::condition).and_then(Attr::as_integer_set) else { return Ok(()) };
     let message = "operand count and condition integer set dimension and symbol count must match";
     require(op, op.operands().len() == set.dims + set.symbols, message)?;
     inputs(op, op.operands(), set.dims)
@@ -77,8 +80,8 @@ fn can_reduce(kind: &str, ty: Type) -> bool {
 
 pub fn parallel(op: Op) -> Result {
     let count = |name| op.attr(name).and_then(Attr::as_dense).map_or(0, |sizes| sizes.count());
-    let (counters, steps) = (op.region(0).arguments().len(), op.array("steps").len());
-    let (lower, upper) = (count("lowerBoundsGroups"), count("upperBoundsGroups"));
+    let (counters, steps) = (op.region(0).arguments().len(), Parallel(op).steps().len());
+    let (lower, upper) = (count(field::lowerBoundsGroups), count(field::upperBoundsGroups));
     if [counters, lower, upper] != [steps; 3] {
         return Err(op.error(format!(
             "the number of region arguments ({counters}) and the number of map groups for lower ({lower}) and upper \
@@ -94,7 +97,11 @@ pub fn parallel(op: Op) -> Result {
             return Err(op.error(format!("expected {side} bounds map to have {total} results")));
         }
     }
-    require(op, op.array("reductions").len() == op.results().len(), "a reduction must be specified for each output")?;
+    require(
+        op,
+        Parallel(op).reductions().len() == op.results().len(),
+        "a reduction must be specified for each output",
+    )?;
     let all_match = reductions(op).zip(op.results().types()).all(|(kind, ty)| can_reduce(kind, ty));
     require(op, all_match, "result type cannot match reduction attribute")?;
     bounds.iter().try_for_each(|(bound, _)| inputs(op, bound.operands, bound.map.dims))
@@ -109,7 +116,7 @@ pub fn yielded(op: Op) -> Result {
 }
 
 pub fn access(op: Op) -> Result {
-    let (memref, map, indices) = (op.type_of("memref"), map_of(op, "map"), op.group("indices"));
+    let (memref, map, indices) = (op.type_of(field::memref), map_of(op, field::map), op.group(field::indices));
     let (accessed, element) = (op.results().first().unwrap_or(op.operand(0)).ty(), memref.element_or_self());
     match op.kind() {
         ops::LOAD => require(op, accessed == element, "result type must match element type of memref")?,
@@ -126,19 +133,19 @@ pub fn access(op: Op) -> Result {
 }
 
 pub fn prefetch(op: Op) -> Result {
-    let (map, mut indices, scope) = (map_of(op, "map"), op.group("indices"), Scope::around(op));
+    let (map, mut indices, scope) = (map_of(op, field::map), Prefetch(op).indices(), Scope::around(op));
     let message = "affine.prefetch affine map num results must equal memref rank";
-    require(op, map.results.len() == op.type_of("memref").rank(), message)?;
+    require(op, map.results.len() == Prefetch(op).memref().ty().rank(), message)?;
     require(op, map.inputs() == indices.len(), "too few operands")?;
     require(op, indices.all(|index| scope.admits_dim(index)), "index must be a valid dimension or symbol identifier")
 }
 
 fn basis(op: Op, indices: usize, message: &str) -> Result {
-    let basis = op.ints("static_basis");
+    let basis = op.ints(field::static_basis);
     require(op, indices == basis.len() || indices == basis.len() + 1, message)?;
     require(
         op,
-        basis.iter().filter(|&&size| size == DYNAMIC).count() == op.group("dynamic_basis").len(),
+        basis.iter().filter(|&&size| size == DYNAMIC).count() == op.group(field::dynamic_basis).len(),
         "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- this \
          can only happen due to an incorrect fold/rewrite",
     )
@@ -146,11 +153,11 @@ fn basis(op: Op, indices: usize, message: &str) -> Result {
 
 pub fn delinearize(op: Op) -> Result {
     basis(op, op.results().len(), "should return an index for each basis element and up to one extra index")?;
-    let positive = op.ints("static_basis").iter().all(|&size| size > 0 || size == DYNAMIC);
+    let positive = DelinearizeIndex(op).static_basis().iter().all(|&size| size > 0 || size == DYNAMIC);
     require(op, positive, "no basis element may be statically non-positive")
 }
 
 pub fn linearize(op: Op) -> Result {
     let message = "should be passed a basis element for each index except possibly the first";
-    basis(op, op.group("multi_index").len(), message)
+    basis(op, LinearizeIndex(op).multi_index().len(), message)
 }

@@ -1,13 +1,17 @@
 //! The amdgpu dialect's folds and canonicalization patterns.
 
-use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed, MixedLists};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::gpu::canonicalize::erase_if_repeated;
 use crate::dialects::gpu::unsigned;
 use crate::dialects::memref::fold::more_static_source;
 use crate::ir::{Attr, DYNAMIC, Op, OpId, Type, Value, ValueId};
-use crate::rewrite::{Fold, Folded, Folder, Matched, Pattern, Rewriter};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Pattern, Rewriter};
 use crate::spec::ops::amdgpu::*;
 use crate::spec::ops::vector;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(super::BUFFER_ACCESSES, erase_access_out_of_bounds),
@@ -36,19 +40,19 @@ pub fn fold_descriptor(folder: &mut Folder) -> Folded {
 /// The element that a buffer access names, if all that it depends on is constant.
 fn constant_position(op: Op) -> Option<i64> {
     let word = |value: Value| Some(i64::from(value.constant_int()? as u32));
-    let (strides, offset) = op.type_of("memref").strides_and_offset()?;
-    let fixed =
-        i64::from(unsigned(op, "indexOffset").unwrap_or(0)) + op.optional("sgprOffset").map_or(Some(0), word)?;
+    let (strides, offset) = op.type_of(field::memref).strides_and_offset()?;
+    let fixed = i64::from(unsigned(op, field::indexOffset).unwrap_or(0))
+        + op.optional(field::sgprOffset).map_or(Some(0), word)?;
     let start = Some(offset).filter(|&offset| offset != DYNAMIC && !strides.contains(&DYNAMIC))?.checked_add(fixed)?;
-    op.group("indices")
+    op.group(field::indices)
         .zip(strides)
         .try_fold(start, |sum, (index, stride)| sum.checked_add(stride.checked_mul(word(index)?)?))
 }
 
 /// Out of bounds, a checked load gives zero and a checked store does nothing. A position past 32 bits wraps around.
 fn erase_access_out_of_bounds(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let access = Some(rewriter.op(op)).filter(|access| access.flag("boundsCheck"))?;
-    let outside = access.type_of("memref").element_count()?..=i64::from(u32::MAX);
+    let access = Some(rewriter.op(op)).filter(|access| access.flag(field::boundsCheck))?;
+    let outside = access.type_of(field::memref).element_count()?..=i64::from(u32::MAX);
     constant_position(access).filter(|position| outside.contains(position))?;
     let Some(ty) = access.results().types().next() else { return rewriter.erase(op) };
     let zero = rewriter.arith_number(ty, 0)?;
@@ -62,14 +66,14 @@ fn skip_casts(rewriter: &mut Rewriter, op: OpId) -> Matched {
         rewriter.modify(op, |ir| ir.set_operand(op, index, source));
         Some(())
     };
-    skip(rewriter, "src").or(skip(rewriter, "dst"))
+    skip(rewriter, field::src).or(skip(rewriter, field::dst))
 }
 
 /// Two waits in a row are one with the lower limit for each counter.
 fn merge_waits(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let next = rewriter.op(op).next().filter(|next| next.is(MEMORY_COUNTER_WAIT))?.id;
     rewriter.modify(op, |ir| {
-        for counter in ["load", "store", "ds", "exp", "tensor"] {
+        for counter in [field::load, field::store, field::ds, field::exp, field::tensor] {
             let limit = [op, next].into_iter().filter_map(|wait| unsigned(ir.op(wait), counter)).min();
             ir.set_attr(op, counter, limit.map(|limit| Attr::i32(limit.into())));
         }
@@ -81,7 +85,7 @@ fn merge_waits(rewriter: &mut Rewriter, op: OpId) -> Matched {
 fn origin_of_scale(scales: Value) -> Option<(ValueId, i64)> {
     let scale = scales.defined_by(vector::INSERT)?.operand(0);
     let extract = scale.defined_by(vector::EXTRACT).filter(|_| !scale.ty().is_vector())?;
-    let (source, position) = (extract.operand(0), extract.ints("static_position"));
+    let (source, position) = (extract.operand(0), vector::Extract(extract).static_position());
     let append = |outer: i64, (&index, &size): (&i64, &i64)| {
         outer.checked_mul(size)?.checked_add(Some(index).filter(|&index| index >= 0)?)
     };
@@ -90,12 +94,12 @@ fn origin_of_scale(scales: Value) -> Option<(ValueId, i64)> {
 }
 
 /// Passes the four scales around the wanted one, which share a register, and selects it by index.
-fn pack_scale(rewriter: &mut Rewriter, op: OpId, operand: &str, selector: &str) -> Matched {
+fn pack_scale(rewriter: &mut Rewriter, op: OpId, operand: FieldName, selector: FieldName) -> Matched {
     let (source, index) = origin_of_scale(rewriter.op(op).operand_named(operand))?;
     let (count, element) = (rewriter.ty(source).element_count()?, rewriter.ty(source).element()?);
     let start = (index - index % 4).min(count - 4);
     let flat = rewriter.apply_as(vector::SHAPE_CAST, &[source], Type::vector(&[count], element));
-    let bounds = [("offsets", start), ("sizes", 4), ("strides", 1)];
+    let bounds = [(field::offsets, start), (field::sizes, 4), (field::strides, 1)];
     let slice = rewriter.build(vector::EXTRACT_STRIDED_SLICE).operand(flat).result(Type::vector(&[4], element));
     let slice =
         bounds.into_iter().fold(slice, |state, (name, value)| state.attr(name, Attr::array(&[Attr::i64(value)])));
@@ -108,6 +112,6 @@ fn pack_scale(rewriter: &mut Rewriter, op: OpId, operand: &str, selector: &str) 
 }
 
 fn pack_scales(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    pack_scale(rewriter, op, "scalesA", "scalesIdxA")?;
-    pack_scale(rewriter, op, "scalesB", "scalesIdxB").or(Some(()))
+    pack_scale(rewriter, op, field::scalesA, field::scalesIdxA)?;
+    pack_scale(rewriter, op, field::scalesB, field::scalesIdxB).or(Some(()))
 }

@@ -3,13 +3,15 @@
 use super::memory::{is_global, is_lds};
 use super::require;
 use crate::ir::{Op, Param, Result, Settings, Type};
-use crate::spec::ops;
+use crate::spec::ops::amdgpu::{MakeDmaDescriptor, MakeGatherDmaDescriptor};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field, ops};
 
 /// A descriptor's global sizes, global strides and shared sizes: the operands and the attribute of each.
-pub const LISTS: [(&str, &str); 3] = [
-    ("global_dynamic_sizes", "global_static_sizes"),
-    ("global_dynamic_strides", "global_static_strides"),
-    ("shared_dynamic_sizes", "shared_static_sizes"),
+pub const LISTS: [(FieldName, FieldName); 3] = [
+    (field::global_dynamic_sizes, field::global_static_sizes),
+    (field::global_dynamic_strides, field::global_static_strides),
+    (field::shared_dynamic_sizes, field::shared_static_sizes),
 ];
 
 /// The bits of an element that the data mover cannot copy.
@@ -32,9 +34,9 @@ pub fn verify_gather_base_type(params: &mut [Param], _: Settings) -> Result<(), 
 }
 
 pub fn verify_base(op: Op) -> Result {
-    require(op, is_lds(op.type_of("lds")), "lds memref must have workgroup address space attribute.")?;
-    require(op, is_global(op.type_of("global")), "global memref must have global address space attribute.")?;
-    match unsupported_bits(op.type_of("lds").element()) {
+    require(op, is_lds(op.type_of(field::lds)), "lds memref must have workgroup address space attribute.")?;
+    require(op, is_global(op.type_of(field::global)), "global memref must have global address space attribute.")?;
+    match unsupported_bits(op.type_of(field::lds).element()) {
         Some(bits) => {
             Err(op.error(format_args!("element type must be 1, 2, 4, or 8 bytes long but type was {bits} bits long.")))
         }
@@ -44,22 +46,22 @@ pub fn verify_base(op: Op) -> Result {
 
 pub fn verify_descriptor(op: Op) -> Result {
     let (base, rank, strides) =
-        (op.type_of("base"), op.ints("global_static_sizes").len(), op.ints("global_static_strides"));
+        (op.type_of(field::base), op.ints(field::global_static_sizes).len(), op.ints(field::global_static_strides));
     if op.is(ops::amdgpu::MAKE_GATHER_DMA_DESCRIPTOR) {
         require(op, rank <= 2, "tensor and tile must be at most of rank two in gather mode.")?;
-        let matches = op.type_of("indices").element() == base.param("indexType").ty();
+        let matches = MakeGatherDmaDescriptor(op).indices().ty().element() == base.param(field::indexType).ty();
         require(op, matches, "indices' element type must match base's element type.")?;
     }
     require(op, !strides.is_empty(), "strides must not be empty.")?;
     require(op, strides.ends_with(&[1]), "strides for the innermost dimension must be 1.")?;
     require(op, rank <= 5, "tensor and tile must be at most of rank 5.")?;
     require(op, rank == strides.len(), "strides and sizes must have same rank.")?;
-    require(op, rank == op.ints("shared_static_sizes").len(), "tensor must have same rank as tile.")?;
-    if let Some(bits) = unsupported_bits(base.param("elementType").ty()) {
+    require(op, rank == op.ints(field::shared_static_sizes).len(), "tensor must have same rank as tile.")?;
+    if let Some(bits) = unsupported_bits(base.param(field::elementType).ty()) {
         return Err(op.error(format_args!("element type width must be 1, 2, 4 or 8 bytes, but was {bits} bits long")));
     }
-    let barrier = op.optional("atomic_barrier_address");
+    let barrier = op.optional(field::atomic_barrier_address);
     require(op, barrier.is_none_or(|barrier| is_lds(barrier.ty())), "atomic barrier address must be in LDS.")?;
-    let has_mask = op.optional("early_timeout").is_none() || op.optional("workgroup_mask").is_some();
+    let has_mask = op.optional(field::early_timeout).is_none() || MakeDmaDescriptor(op).workgroup_mask().is_some();
     require(op, has_mask, "early timeout does not apply when workgroup_mask is not set.")
 }

@@ -7,12 +7,13 @@ pub mod matrix;
 pub mod memory;
 pub mod verify;
 
-use std::fmt::Display;
-
 pub use chipset::Chipset;
+
+use std::fmt::Display;
 
 use crate::ir::{Op, OpKind, Result, Type};
 use crate::spec::ops::amdgpu::*;
+use crate::spec::prelude::*;
 
 pub const BUFFER_ACCESSES: &[OpKind] = &[
     RAW_BUFFER_LOAD,

@@ -4,8 +4,9 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use crate::dialects::common::lanes::Int;
 use crate::ir::{Attr, Op};
-
-const NAMES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+use crate::spec::FieldName;
+use crate::spec::cases::{Case, CmpIPredicate};
+use crate::spec::prelude::*;
 
 /// Each relation, and whether it holds where the left side is less, equal and greater.
 const RELATIONS: [(&str, [bool; 3]); 6] = [
@@ -24,7 +25,7 @@ pub struct Predicate {
 }
 
 impl Predicate {
-    pub fn of(op: Op, attr: &str) -> Predicate {
+    pub fn of(op: Op, attr: FieldName) -> Predicate {
         let name = op.enum_case(attr).unwrap_or("eq");
         Predicate::with_relation(&name[name.len() - 2..], !name.starts_with('u'))
     }
@@ -40,8 +41,8 @@ impl Predicate {
         if self.signed || self.is_equality() { relation } else { relation + 4 }
     }
 
-    pub fn name(self) -> &'static str {
-        NAMES[self.number()]
+    pub fn case(self) -> CmpIPredicate {
+        CmpIPredicate::CASES[self.number()].0
     }
 
     /// As `arith.cmpi` stores it.

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 use crate::ir::{Attr, Op};
+use crate::rewrite::ConstantValue;
 
 /// The lanes of a constant divisor, or one of them for all.
 fn divisors(op: Op) -> Option<Vec<&'static BigInt>> {

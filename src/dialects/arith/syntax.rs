@@ -1,6 +1,8 @@
 //! The syntax of `arith.select`, and the printed names of results.
 
 use crate::ir::{Op, OpState, Result, Type, Value};
+use crate::rewrite::{ConstantOp, ConstantValue};
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 pub fn name_constant(op: Op, name: &mut dyn FnMut(Value, &str)) {

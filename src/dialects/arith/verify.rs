@@ -2,6 +2,8 @@
 
 use crate::dialects::common::cast::expect_compatible;
 use crate::ir::{Attr, AttrKind, Op, Result, Type, TypeKind};
+use crate::rewrite::ConstantOp;
+use crate::spec::prelude::*;
 use crate::verify::compatible_shape;
 
 pub fn constant(op: Op) -> Result {

@@ -3,6 +3,7 @@
 use crate::ir::{Op, Result};
 use crate::rewrite::{Fold, Folded, Folder};
 use crate::spec::ops;
+use crate::spec::prelude::*;
 
 pub fn verify_module(op: Op) -> Result {
     if let Some(entry) = op.discardable_attrs().iter().find(|entry| !entry.name.bytes().contains(&b'.')) {

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Jump, br, cond_br, switch};
 use crate::ir::{Attr, Block, Ir, Op, OpId, Place, Type, Value, ValueId};
-use crate::rewrite::{Matched, Pattern, Rewriter};
-use crate::spec::ops;
+use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter};
 use crate::spec::ops::cf::{ASSERT, BR, COND_BR, SWITCH};
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ASSERT], erase_true_assertion),
@@ -91,8 +92,8 @@ fn follow_constant_condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
 fn skip_forwarding_arms(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let branch = cond_br(rewriter.loc, op.operand(0).id, &forwarded_jumps(op)?.try_into().ok()?);
-    let weights = op.attr("branch_weights").filter(|_| !op.ints("branch_weights").is_empty());
-    rewriter.replace_with(id, branch.attr("branch_weights", weights))
+    let weights = op.attr(field::branch_weights).filter(|_| !op.ints(field::branch_weights).is_empty());
+    rewriter.replace_with(id, branch.attr(field::branch_weights, weights))
 }
 
 /// Both arms go to one block. Operands that differ are selected, if nothing else leads there.

@@ -4,7 +4,8 @@ pub mod canonicalize;
 pub mod switch;
 
 use crate::ir::{Attr, BlockId, Loc, Op, OpState, Type, ValueId};
-use crate::spec::ops;
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 /// Where a branch goes, and what it passes there.
 #[derive(Clone, PartialEq)]
@@ -38,7 +39,7 @@ pub fn switch(loc: Loc, flag: ValueId, ty: Type, default: &Jump, cases: &[(Attr,
     let sizes: Vec<i64> = cases.iter().map(|(_, jump)| jump.operands.len() as i64).collect();
     let operands: Vec<ValueId> = cases.iter().flat_map(|(_, jump)| jump.operands.iter().copied()).collect();
     let state = OpState::new(ops::cf::SWITCH, loc).operand(flag).group(&default.operands).group(&operands);
-    let state = state.attr("case_values", switch::values_attr(ty, &values));
-    let state = state.attr("case_operand_segments", Attr::i32_array(&sizes)).successor(default.block);
+    let state = state.attr(field::case_values, switch::values_attr(ty, &values));
+    let state = state.attr(field::case_operand_segments, Attr::i32_array(&sizes)).successor(default.block);
     cases.iter().fold(state, |state, (_, jump)| state.successor(jump.block))
 }

@@ -1,6 +1,8 @@
 //! The cases of `cf.switch`.
 
 use crate::ir::{Attr, DenseElements, Op, Result, Type};
+use crate::spec::ops::cf::Switch;
+use crate::spec::prelude::*;
 use crate::syntax::{Bindings, Delimiter, Directive, OpParser, OpPrinter, OperandRef, Shown, Token};
 
 /// `default: ^a(%x : i32), 1: ^b`.
@@ -52,14 +54,14 @@ fn print_cases(printer: &mut OpPrinter, Shown { op, .. }: Shown) {
         printer.text(&format!("  {}: ", value.as_u64().unwrap_or(u64::MAX)));
         printer.successor_with_operands(op.successor(successor), op.successor_operands(successor));
     }
-    if op.attr("case_values").is_some() {
+    if Switch(op).case_values().is_some() {
         printer.newline();
     }
 }
 
 /// The value of each case, in the order of the successors after the default.
 pub fn values(switch: Op) -> impl Iterator<Item = Attr> + Clone + use<> {
-    switch.attr("case_values").and_then(Attr::as_dense).into_iter().flat_map(DenseElements::values)
+    Switch(switch).case_values().and_then(Attr::as_dense).into_iter().flat_map(DenseElements::values)
 }
 
 pub fn values_attr(flag: Type, values: &[Attr]) -> Option<Attr> {
@@ -67,7 +69,7 @@ pub fn values_attr(flag: Type, values: &[Attr]) -> Option<Attr> {
 }
 
 pub fn verify(op: Op) -> Result {
-    let (flag, values) = (op.operand(0).ty(), op.attr("case_values").and_then(Attr::as_dense));
+    let (flag, values) = (op.operand(0).ty(), Switch(op).case_values().and_then(Attr::as_dense));
     if let Some(element) = values.map(|values| values.ty().element_or_self()).filter(|&element| element != flag) {
         return Err(op.error(format_args!("'flag' type ('{flag}') should match case value type ('{element}')")));
     }
@@ -77,7 +79,7 @@ pub fn verify(op: Op) -> Result {
             "number of case values ({cases}) should match number of case destinations ({destinations})"
         )));
     }
-    match op.ints("case_operand_segments").len() {
+    match Switch(op).case_operand_segments().len() {
         segments if segments < cases => {
             Err(op.error(format_args!("has {cases} cases, but 'case_operand_segments' has sizes for {segments}")))
         }

@@ -2,6 +2,7 @@
 
 use crate::ir::{Op, Result};
 use crate::rewrite::Folded;
+use crate::spec::prelude::*;
 use crate::verify::quoted_types;
 
 pub fn expect_compatible(op: Op, compatible: bool) -> Result {

@@ -1,13 +1,15 @@
 //! What the branches and loops of several dialects share.
 
+use easy_ext::ext;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Block, Op, Result};
-use crate::spec::{Trait, ops};
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field, ops};
 
 /// `branch_weights`, if given, has a weight for each successor.
 pub fn verify_branch_weights(op: Op) -> Result {
-    match (op.ints("branch_weights"), op.successor_ids().len()) {
+    match (op.ints(field::branch_weights), op.successor_ids().len()) {
         ([], _) => Ok(()),
         (weights, successors) if weights.len() != successors => Err(op.plain_error(format!(
             "expects number of branch weights to match number of successors: {} vs {successors}",
@@ -20,13 +22,11 @@ pub fn verify_branch_weights(op: Op) -> Result {
     }
 }
 
-impl Op<'_> {
+#[ext(Repetition)]
+pub impl Op<'_> {
     /// Whether one call of its function may run the op more than once.
-    pub fn may_repeat(self) -> bool {
-        let runs_regions_once = |op: Op| {
-            use ops::{affine, memref, scf};
-            matches!(op.kind(), scf::IF | scf::INDEX_SWITCH | scf::EXECUTE_REGION | affine::IF | memref::ALLOCA_SCOPE)
-        };
+    fn may_repeat(self) -> bool {
+        let runs_regions_once = |op: Op| op.branches_to_regions() && !op.is_loop();
         let mut inside =
             self.self_and_ancestors().take_while(|op| !op.has(Trait::Function) && !op.is(ops::gpu::LAUNCH));
         inside.any(|op| (op != self && !runs_regions_once(op)) || op.block().is_some_and(is_on_cycle))

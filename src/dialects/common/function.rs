@@ -1,7 +1,8 @@
 //! What `func.func`, `gpu.func` and `llvm.func` share: the signature, and attributes on arguments and results.
 
 use crate::ir::{Attr, NamedAttr, Op, OpState, Result, Type};
-use crate::spec::DialectDef;
+use crate::spec::prelude::*;
+use crate::spec::{DialectDef, FieldName, field};
 use crate::syntax::{Argument, Delimiter, Lists, OpParser, OpPrinter, Token};
 
 /// `(%a: i32 {attributes}, ...) -> (f32 {attributes})`. Either all arguments have names or none has.
@@ -38,8 +39,8 @@ impl Signature {
     pub fn add_attrs(&self, state: &mut OpState) {
         let of_arguments = attrs_of_each(self.arguments.iter().map(|argument| &argument.attrs[..]));
         let of_results = attrs_of_each(self.result_attrs.iter().map(Vec::as_slice));
-        of_arguments.inspect(|&attrs| state.set_attr("arg_attrs", attrs));
-        of_results.inspect(|&attrs| state.set_attr("res_attrs", attrs));
+        of_arguments.inspect(|&attrs| state.set_attr(field::arg_attrs, attrs));
+        of_results.inspect(|&attrs| state.set_attr(field::res_attrs, attrs));
     }
 }
 
@@ -86,11 +87,11 @@ fn entry(dictionaries: &[Attr], index: usize) -> &'static [NamedAttr] {
 }
 
 pub fn argument_attrs(function: Op, index: usize) -> &'static [NamedAttr] {
-    entry(function.array("arg_attrs"), index)
+    entry(function.array(field::arg_attrs), index)
 }
 
 pub fn result_attrs(function: Op, index: usize) -> &'static [NamedAttr] {
-    entry(function.array("res_attrs"), index)
+    entry(function.array(field::res_attrs), index)
 }
 
 /// From `(` to the last result. The arguments have names if the op has a body.
@@ -134,15 +135,15 @@ pub fn print_results(printer: &mut OpPrinter, op: Op, results: &[Type]) {
 
 /// Checks `arg_attrs` and `res_attrs` against the signature, and lets each attribute's dialect check it.
 pub fn verify_attrs(op: Op, inputs: &[Type], results: &[Type]) -> Result {
-    verify_attrs_of(op, "arg_attrs", "argument", inputs.len(), |dialect| dialect.verify_argument)?;
-    verify_attrs_of(op, "res_attrs", "result", results.len(), |dialect| dialect.verify_result)
+    verify_attrs_of(op, field::arg_attrs, "argument", inputs.len(), |dialect| dialect.verify_argument)?;
+    verify_attrs_of(op, field::res_attrs, "result", results.len(), |dialect| dialect.verify_result)
 }
 
 type VerifyAttr = fn(Op, usize, NamedAttr) -> Result;
 
 fn verify_attrs_of(
     op: Op,
-    field: &str,
+    field: FieldName,
     noun: &str,
     count: usize,
     hook: fn(&DialectDef) -> Option<VerifyAttr>,

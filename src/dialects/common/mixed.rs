@@ -2,7 +2,12 @@
 //!
 //! An op stores one as a dense array, with [`DYNAMIC`] in the place of each value of an operand group.
 
+use easy_ext::ext;
+
 use crate::ir::{Attr, DYNAMIC, Ir, Op, OpState, Result, ValueId, Values};
+use crate::rewrite::ConstantValue;
+use crate::spec::FieldName;
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -65,16 +70,18 @@ pub fn dynamic_count(numbers: &[i64]) -> usize {
     numbers.iter().filter(|&&number| number == DYNAMIC).count()
 }
 
-impl Op<'_> {
+#[ext(MixedLists)]
+pub impl Op<'_> {
     /// The list that an operand group and a dense array hold together.
-    pub fn mixed(self, group: &str, attr: &str) -> Vec<Mixed> {
+    fn mixed(self, group: FieldName, attr: FieldName) -> Vec<Mixed> {
         merge(self.ints(attr), self.group(group))
     }
 }
 
-impl OpState {
+#[ext(WithMixedLists)]
+pub impl OpState {
     /// Adds a list's values as the next operand group, and its numbers as `attr`.
-    pub fn mixed(self, attr: &str, list: &[Mixed]) -> OpState {
+    fn mixed(self, attr: FieldName, list: &[Mixed]) -> OpState {
         self.group(&values(list)).attr(attr, Attr::i64_array(&stored(list)))
     }
 }

@@ -1,5 +1,6 @@
 //! A memref's layout as an offset and one stride for each dimension, any of which may be [`DYNAMIC`].
 
+use easy_ext::ext;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{AffineExpr, AffineExprKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Type};
@@ -81,9 +82,10 @@ pub fn is_strided(ty: Type) -> bool {
     ty.is_memref() && (ty.layout().is_none() || ty.strides_and_offset().is_some())
 }
 
-impl Type {
+#[ext(Strided)]
+pub impl Type {
     /// `None` unless this is a ranked memref whose layout is linear in the indices.
-    pub fn strides_and_offset(self) -> Option<(Strides, i64)> {
+    fn strides_and_offset(self) -> Option<(Strides, i64)> {
         match self.layout().map(Attr::kind) {
             None => self.is_memref().then(|| (row_major_strides(self.dims()), 0)),
             Some(AttrKind::Strided { offset, strides }) => Some((strides.into(), offset)),
@@ -93,12 +95,12 @@ impl Type {
     }
 
     /// Whether this is a strided memref whose innermost stride, if it has one, is 1.
-    pub fn has_unit_inner_stride(self) -> bool {
+    fn has_unit_inner_stride(self) -> bool {
         self.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1))
     }
 
     /// A memref's layout as an affine map.
-    pub fn layout_map(self) -> AffineMap<'static> {
+    fn layout_map(self) -> AffineMap<'static> {
         match self.layout().map(Attr::kind) {
             Some(AttrKind::Strided { offset, strides }) => linear_map(offset, strides),
             Some(AttrKind::AffineMap(map)) => map,
@@ -107,17 +109,17 @@ impl Type {
     }
 
     /// Whether a memref's layout is absent, or is a strided one that spells the identity map: `strided<[1]>`.
-    pub fn has_identity_layout(self) -> bool {
+    fn has_identity_layout(self) -> bool {
         matches!(self.layout().map(Attr::kind), None | Some(AttrKind::Strided { offset: 0, strides: [1] }))
     }
 
     /// A memref of the same elements and memory space.
-    pub fn with_shape_and_layout(self, shape: &[i64], layout: Option<Attr>) -> Type {
+    fn with_shape_and_layout(self, shape: &[i64], layout: Option<Attr>) -> Type {
         Type::memref(shape, self.element_or_self(), layout, self.memory_space())
     }
 
     /// The same memref with its layout as a simplified map, or with none where it is the identity in effect.
-    pub fn with_canonical_layout(self) -> Type {
+    fn with_canonical_layout(self) -> Type {
         let (map, shape) = (self.layout_map(), self.dims());
         let &[address] = map.results else { return self };
         if map.is_identity() || (shape.is_empty() && map.symbols > 0) {

@@ -3,6 +3,7 @@
 use super::layout::{entries, key_and_value, numbers, spec_of};
 use crate::dialects::llvm::{is_module, types};
 use crate::ir::{Attr, Diagnostic, NamedAttr, Op, Param, Result, Settings, Type, TypeKind};
+use crate::spec::prelude::*;
 use crate::spec::{attrs, ops};
 
 type Check = Result<(), String>;

@@ -3,10 +3,14 @@
 use super::signature;
 use crate::dialects::common::function::{Signature, print_signature};
 use crate::ir::{Attr, Op, OpState, Result, Type};
+use crate::spec::ops::func::{CallIndirect, Func};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, RegionStyle, Token};
 
 /// The attributes that the header shows. The last two may be written in the dictionary as well.
-const IN_HEADER: [&str; 5] = ["sym_visibility", "sym_name", "function_type", "arg_attrs", "res_attrs"];
+const IN_HEADER: [FieldName; 5] =
+    [field::sym_visibility, field::sym_name, field::function_type, field::arg_attrs, field::res_attrs];
 
 pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
     let visibility = ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word));
@@ -14,15 +18,15 @@ pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
     let signature = Signature::parse(parser, false)?;
     let dictionary = parser.span();
     parser.attr_dict_with_keyword(state)?;
-    if let Some(name) = IN_HEADER[..3].iter().find(|name| state.get_attr(name).is_some()) {
+    if let Some(name) = IN_HEADER[..3].iter().find(|&&name| state.get_attr(name).is_some()) {
         let message = format!(
             "'{name}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
         );
         return Err(parser.error_at(dictionary, message));
     }
-    visibility.inspect(|&word| state.set_attr("sym_visibility", Attr::string(word)));
-    state.set_attr("sym_name", Attr::string(name));
-    state.set_attr("function_type", Attr::of_type(Type::function(&signature.inputs(), &signature.results)));
+    visibility.inspect(|&word| state.set_attr(field::sym_visibility, Attr::string(word)));
+    state.set_attr(field::sym_name, Attr::string(name));
+    state.set_attr(field::function_type, Attr::of_type(Type::function(&signature.inputs(), &signature.results)));
     signature.add_attrs(state);
     let start = parser.span();
     let body = parser.optional_region(&signature.arguments)?;
@@ -35,7 +39,7 @@ pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
 
 pub fn print_function(printer: &mut OpPrinter, op: Op) {
     printer.text(" ");
-    if let Some(visibility) = op.string("sym_visibility") {
+    if let Some(visibility) = Func(op).sym_visibility() {
         printer.text(visibility.as_str());
         printer.text(" ");
     }
@@ -66,7 +70,7 @@ pub fn print_indirect_call(printer: &mut OpPrinter, op: Op) {
     printer.text(" ");
     printer.operand(op.operand(0));
     printer.text("(");
-    printer.operands(op.group("callee_operands"));
+    printer.operands(CallIndirect(op).callee_operands());
     printer.text(")");
     printer.attr_dict(op, &[]);
     printer.text(" : ");

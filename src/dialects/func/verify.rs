@@ -3,7 +3,9 @@
 use super::signature;
 use crate::dialects::common::function::{first_mismatch, verify_attrs, verify_body};
 use crate::ir::{Attr, Name, Op, Result, Type};
-use crate::spec::ops;
+use crate::spec::ops::func::CallIndirect;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field, ops};
 use crate::verify::{SymbolTables, quoted_types};
 
 pub fn function(op: Op) -> Result {
@@ -32,14 +34,14 @@ pub fn returned_values(op: Op) -> Result {
 }
 
 /// The `func.func` that an attribute names, or else the name.
-fn referenced<'a>(op: Op<'a>, field: &str, tables: &mut SymbolTables) -> Result<Op<'a>, &'static str> {
+fn referenced<'a>(op: Op<'a>, field: FieldName, tables: &mut SymbolTables) -> Result<Op<'a>, &'static str> {
     let reference = op.attr(field);
     let found = reference.and_then(|reference| tables.lookup(op, reference)).filter(|found| found.is(ops::func::FUNC));
     found.ok_or_else(|| reference.and_then(Attr::as_flat_symbol_ref).map_or("", Name::as_str))
 }
 
 pub fn call(op: Op, tables: &mut SymbolTables) -> Result {
-    let callee = referenced(op, "callee", tables)
+    let callee = referenced(op, field::callee, tables)
         .map_err(|name| op.error(format_args!("'{name}' does not reference a valid function")))?;
     let (inputs, results) = signature(callee);
     if inputs.len() != op.operands().len() {
@@ -63,9 +65,9 @@ pub fn call(op: Op, tables: &mut SymbolTables) -> Result {
 }
 
 pub fn constant(op: Op, tables: &mut SymbolTables) -> Result {
-    let function = referenced(op, "value", tables)
+    let function = referenced(op, field::value, tables)
         .map_err(|name| op.error(format_args!("reference to undefined function '{name}'")))?;
-    match function.type_attr("function_type") == Some(op.result(0).ty()) {
+    match function.type_attr(field::function_type) == Some(op.result(0).ty()) {
         true => Ok(()),
         false => Err(op.error("reference to function with mismatched type")),
     }
@@ -76,7 +78,7 @@ fn callee_signature(call: Op) -> (&'static [Type], &'static [Type]) {
 }
 
 pub fn passes_inputs(call: Op) -> bool {
-    call.group("callee_operands").types().eq(callee_signature(call).0.iter().copied())
+    CallIndirect(call).callee_operands().types().eq(callee_signature(call).0.iter().copied())
 }
 
 pub fn takes_results(call: Op) -> bool {

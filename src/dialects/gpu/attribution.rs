@@ -2,15 +2,17 @@
 
 use super::{address_space_of, launch, unsigned};
 use crate::ir::{Attr, Op, Result, Values};
-use crate::spec::ops;
+use crate::spec::cases::AddressSpace;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field, ops};
 use crate::syntax::{Argument, Delimiter, OpParser, OpPrinter};
 
 /// The attribute that says how many of the buffers are the workgroup's.
-pub const COUNT: &str = "workgroup_attributions";
+pub const COUNT: FieldName = field::workgroup_attributions;
 
 /// How many of the body's arguments come before the buffers.
 fn first_workgroup(op: Op) -> usize {
-    match op.type_attr("function_type").filter(|_| op.is(ops::gpu::FUNC)) {
+    match op.type_attr(field::function_type).filter(|_| op.is(ops::gpu::FUNC)) {
         Some(signature) => signature.as_function().map_or(0, |(inputs, _)| inputs.len()),
         None => launch::index_argument_count(op),
     }
@@ -50,7 +52,7 @@ pub(super) fn print(p: &mut OpPrinter, op: Op, attributes: [&[Attr]; 2]) {
 }
 
 pub(super) fn verify(op: Op) -> Result {
-    for (space, buffers) in [("workgroup", workgroup(op)), ("private", private(op))] {
+    for (space, buffers) in [(AddressSpace::Workgroup, workgroup(op)), (AddressSpace::Private, private(op))] {
         for ty in buffers.types() {
             if !ty.is_memref() {
                 return Err(op.error("expected memref type in attribution"));

@@ -1,10 +1,12 @@
 //! The gpu dialect's folds and canonicalization patterns.
 
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed;
 use crate::ir::{Attr, Block, DYNAMIC, Op, OpId, Place, Value, ValueId};
-use crate::rewrite::{Fold, Folded, Folder, Matched, Pattern, Rewriter};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Pattern, Rewriter};
 use crate::spec::ops::{gpu, memref};
-use crate::spec::{Effect, EffectKind};
+use crate::spec::prelude::*;
+use crate::spec::{Effect, EffectKind, field};
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[memref::DIM], dim_of_alloc),
@@ -18,13 +20,13 @@ pub static PATTERNS: &[Pattern] = &[
 /// Every thread runs the entry block of a launch.
 pub fn fold_reduction(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    if op.is(gpu::SUBGROUP_REDUCE) && op.int("cluster_size") == Some(1) {
+    if op.is(gpu::SUBGROUP_REDUCE) && gpu::SubgroupReduce(op).cluster_size() == Some(1) {
         return Some(op.operand(0).into());
     }
-    if op.flag("uniform") || !op.parent()?.is(gpu::LAUNCH) || !op.block().is_some_and(Block::is_entry) {
+    if op.flag(field::uniform) || !op.parent()?.is(gpu::LAUNCH) || !op.block().is_some_and(Block::is_entry) {
         return None;
     }
-    folder.ir.set_attr(folder.id, "uniform", Attr::UNIT);
+    folder.ir.set_attr(folder.id, field::uniform, Attr::UNIT);
     Some(Fold::InPlace)
 }
 
@@ -37,7 +39,7 @@ pub fn fold_broadcast(folder: &mut Folder) -> Folded {
 fn dim_of_alloc(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let (buffer, index) = (rewriter.op(op).operand(0), rewriter.op(op).operand(1).constant_int()?);
     let (&size, outer) = buffer.ty().dims().get(..=usize::try_from(index).ok()?)?.split_last()?;
-    let sizes = buffer.defined_by(gpu::ALLOC).filter(|_| size == DYNAMIC)?.group("dynamicSizes");
+    let sizes = buffer.defined_by(gpu::ALLOC).filter(|_| size == DYNAMIC)?.group(field::dynamicSizes);
     rewriter.replace(op, &[sizes.get(mixed::dynamic_count(outer))?.id])
 }
 
@@ -68,7 +70,7 @@ fn only_does(op: Op, kind: EffectKind, buffer: Value) -> bool {
 
 fn erase_unread_copy(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let copy = rewriter.op(op);
-    let (buffer, dependencies) = (copy.operand_named("dst"), copy.group("asyncDependencies").id_list());
+    let (buffer, dependencies) = (gpu::Memcpy(copy).dst(), gpu::Memcpy(copy).async_dependencies().id_list());
     let is_unread = only_does(buffer.defining_op()?, EffectKind::Allocate, buffer)
         && buffer.users().all(|user| user == copy || only_does(user, EffectKind::Free, buffer));
     (is_unread && dependencies.len() == copy.results().len()).then(|| rewriter.replace(op, &dependencies))?

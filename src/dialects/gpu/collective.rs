@@ -2,13 +2,19 @@
 
 use super::unsigned;
 use crate::ir::{Op, Result};
-use crate::spec::ops;
+use crate::spec::cases::{AllReduceOperation, BroadcastType};
+use crate::spec::ops::gpu::SubgroupBroadcast;
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 fn verify_reduction_kind(op: Op) -> Result {
-    let (kind, ty) = (op.enum_case("op").unwrap_or_default(), op.result(0).ty());
+    let (kind, ty) = (op.get::<AllReduceOperation>(field::op), op.result(0).ty());
     let suits = match kind {
-        "add" | "mul" => true,
-        "minnumf" | "maxnumf" | "minimumf" | "maximumf" => ty.element_or_self().is_float(),
+        AllReduceOperation::Add | AllReduceOperation::Mul => true,
+        AllReduceOperation::Minnumf
+        | AllReduceOperation::Maxnumf
+        | AllReduceOperation::Minimumf
+        | AllReduceOperation::Maximumf => ty.element_or_self().is_float(),
         _ => ty.element_or_self().is_integer(),
     };
     if suits {
@@ -21,7 +27,7 @@ fn verify_reduction_kind(op: Op) -> Result {
 pub fn verify_all_reduce(op: Op) -> Result {
     let (body, ty) = (op.region(0), op.result(0).ty());
     let require = |holds: bool, message: &str| if holds { Ok(()) } else { Err(op.plain_error(message)) };
-    require(body.is_empty() == op.attr("op").is_some(), "expected either an op attribute or a non-empty body")?;
+    require(body.is_empty() == op.attr(field::op).is_some(), "expected either an op attribute or a non-empty body")?;
     if body.is_empty() {
         return verify_reduction_kind(op);
     }
@@ -37,7 +43,7 @@ pub fn verify_all_reduce(op: Op) -> Result {
 
 pub fn verify_subgroup_reduce(op: Op) -> Result {
     verify_reduction_kind(op)?;
-    match (unsigned(op, "cluster_size"), unsigned(op, "cluster_stride").unwrap_or(1)) {
+    match (unsigned(op, field::cluster_size), unsigned(op, field::cluster_stride).unwrap_or(1)) {
         (Some(size), _) if !size.is_power_of_two() => {
             Err(op.error(format_args!("cluster size {size} is not a power of two")))
         }
@@ -52,8 +58,8 @@ pub fn verify_subgroup_reduce(op: Op) -> Result {
 }
 
 pub fn verify_rotate(op: Op) -> Result {
-    let width = unsigned(op, "width").unwrap_or(0);
-    if unsigned(op, "offset") >= Some(width) {
+    let width = unsigned(op, field::width).unwrap_or(0);
+    if unsigned(op, field::offset) >= Some(width) {
         return Err(op.error(format_args!("offset must be in the range [0, {width})")));
     }
     Ok(())
@@ -61,11 +67,11 @@ pub fn verify_rotate(op: Op) -> Result {
 
 /// Which lane is the first active one depends on where the op runs.
 pub fn names_its_lane(op: Op) -> bool {
-    op.enum_case("broadcast_type") == Some("specific_lane")
+    SubgroupBroadcast(op).broadcast_type() == BroadcastType::SpecificLane
 }
 
 pub fn verify_broadcast(op: Op) -> Result {
-    match (names_its_lane(op), op.optional("lane")) {
+    match (names_its_lane(op), SubgroupBroadcast(op).lane()) {
         (true, None) => Err(op.error("lane must be specified for `specific_lane` broadcast")),
         (false, Some(_)) => Err(op.error("lane can only be specified for `specific_lane` broadcast")),
         _ => Ok(()),

@@ -3,23 +3,25 @@
 use super::{attribution, is_kernel};
 use crate::dialects::common::function::{Signature, attrs_of_each, first_mismatch, print_signature, verify_attrs};
 use crate::ir::{Attr, Op, OpState, Result, Type};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{OpParser, OpPrinter, RegionStyle};
 
 /// The attributes of the workgroup's buffers, and of the private ones.
-pub const BUFFER_ATTRS: [&str; 2] = ["workgroup_attrib_attrs", "private_attrib_attrs"];
+pub const BUFFER_ATTRS: [FieldName; 2] = [field::workgroup_attrib_attrs, field::private_attrib_attrs];
 
 /// Inputs and results.
 pub fn signature(function: Op) -> (&'static [Type], &'static [Type]) {
-    function.type_attr("function_type").and_then(Type::as_function).unwrap_or_default()
+    function.type_attr(field::function_type).and_then(Type::as_function).unwrap_or_default()
 }
 
 pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
-    state.set_attr("sym_name", Attr::string(p.symbol_name()?));
+    state.set_attr(field::sym_name, Attr::string(p.symbol_name()?));
     let (start, signature) = (p.span(), Signature::parse(p, false)?);
     if signature.arguments.iter().any(|argument| argument.name.is_none()) {
         return Err(p.error_at(start, "gpu.func requires named arguments"));
     }
-    state.set_attr("function_type", Attr::of_type(Type::function(&signature.inputs(), &signature.results)));
+    state.set_attr(field::function_type, Attr::of_type(Type::function(&signature.inputs(), &signature.results)));
     signature.add_attrs(state);
 
     let buffers = [attribution::parse(p, "workgroup", true)?, attribution::parse(p, "private", true)?];
@@ -28,7 +30,7 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
         attrs_of_each(buffers.iter().map(|buffer| &buffer.attrs[..])).inspect(|&attrs| state.set_attr(name, attrs));
     }
     if p.eat_keyword("kernel") {
-        state.set_attr("gpu.kernel", Attr::UNIT);
+        state.set_attr(field::gpu::kernel, Attr::UNIT);
     }
     p.attr_dict_with_keyword(state)?;
     state.regions.push(p.region(&[signature.arguments, buffers.concat()].concat())?);
@@ -44,8 +46,16 @@ pub fn print(p: &mut OpPrinter, op: Op) {
         p.text(" kernel");
     }
     let [workgroup, private] = BUFFER_ATTRS;
-    let shown =
-        ["sym_name", "function_type", "arg_attrs", "res_attrs", "gpu.kernel", attribution::COUNT, workgroup, private];
+    let shown = [
+        field::sym_name,
+        field::function_type,
+        field::arg_attrs,
+        field::res_attrs,
+        field::gpu::kernel,
+        attribution::COUNT,
+        workgroup,
+        private,
+    ];
     p.attr_dict_with_keyword(op, &shown);
     p.text(" ");
     p.region(op.region(0), RegionStyle::BODY);

@@ -5,32 +5,34 @@
 
 use super::{attribution, is_kernel, syntax, token_type};
 use crate::ir::{Attr, Op, OpState, Result, Type, Values};
-use crate::spec::{Trait, ops};
+use crate::spec::ops::gpu::{Launch, LaunchFunc};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Trait, field, ops};
 use crate::syntax::{Argument, Delimiter, Lists, OpParser, OpPrinter, OperandRef, RegionStyle, Token};
 use crate::verify::SymbolTables;
 
-pub const CONTAINER: &str = "gpu.container_module";
+pub const CONTAINER: FieldName = field::gpu::container_module;
 
 /// The three operands from `first` on: `gridSizeX`, `blockSizeX` or `clusterSizeX`.
-fn sizes<'a>(op: Op<'a>, first: &str) -> Values<'a> {
+fn sizes<'a>(op: Op<'a>, first: FieldName) -> Values<'a> {
     let start = op.group_range(first).start;
     op.operands().slice(start..start + 3)
 }
 
 pub fn grid_size(op: Op<'_>) -> Values<'_> {
-    sizes(op, "gridSizeX")
+    sizes(op, field::gridSizeX)
 }
 
 pub fn block_size(op: Op<'_>) -> Values<'_> {
-    sizes(op, "blockSizeX")
+    sizes(op, field::blockSizeX)
 }
 
 fn given_cluster_sizes(op: Op) -> usize {
-    op.group_range("clusterSizeZ").end - op.group_range("clusterSizeX").start
+    op.group_range(field::clusterSizeZ).end - op.group_range(field::clusterSizeX).start
 }
 
 pub fn cluster_size(op: Op<'_>) -> Option<Values<'_>> {
-    (given_cluster_sizes(op) == 3).then(|| sizes(op, "clusterSizeX"))
+    (given_cluster_sizes(op) == 3).then(|| sizes(op, field::clusterSizeX))
 }
 
 pub fn index_argument_count(launch: Op) -> usize {
@@ -84,8 +86,8 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
     }
     let shared_size = p.eat_keyword("dynamic_shared_memory_size").then(|| p.operand()).transpose()?;
     p.add_operands(state, shared_size.as_slice(), Type::I32)?;
-    for name in ["module", "function"] {
-        if p.eat_keyword(name) {
+    for name in [field::module, field::function] {
+        if p.eat_keyword(name.text()) {
             p.expect(Token::LParen)?;
             p.field_attr(state, name)?;
             p.expect(Token::RParen)?;
@@ -101,9 +103,10 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print(p: &mut OpPrinter, op: Op) {
-    if op.optional("asyncToken").is_some() {
+    let launch = Launch(op);
+    if launch.async_token().is_some() {
         p.text(" async");
-        p.bracketed(" [", op.group("asyncDependencies"), "]", OpPrinter::operand);
+        p.bracketed(" [", launch.async_dependencies(), "]", OpPrinter::operand);
     }
     let arguments = op.region(0).arguments();
     let levels = [
@@ -120,13 +123,13 @@ pub fn print(p: &mut OpPrinter, op: Op) {
             p.operand(operand);
         });
     }
-    p.bracketed(" dynamic_shared_memory_size ", op.optional("dynamicSharedMemorySize"), "", OpPrinter::operand);
-    p.bracketed(" module(", op.attr("module"), ")", |p, name| p.attr(name));
-    p.bracketed(" function(", op.attr("function"), ")", |p, name| p.attr(name));
+    p.bracketed(" dynamic_shared_memory_size ", launch.dynamic_shared_memory_size(), "", OpPrinter::operand);
+    p.bracketed(" module(", launch.module(), ")", |p, name| p.attr(name));
+    p.bracketed(" function(", launch.function(), ")", |p, name| p.attr(name));
     attribution::print(p, op, [&[], &[]]);
     p.text(" ");
     p.region(op.region(0), RegionStyle::BODY);
-    p.attr_dict(op, &["operandSegmentSizes", attribution::COUNT, "module", "function"]);
+    p.attr_dict(op, &[field::operandSegmentSizes, attribution::COUNT, field::module, field::function]);
 }
 
 pub fn verify(op: Op) -> Result {
@@ -150,7 +153,7 @@ pub fn verify_body(op: Op) -> Result {
 
 pub fn verify_launch_func(op: Op) -> Result {
     let module = op.enclosing(ops::builtin::MODULE).ok_or_else(|| op.error("expected to belong to a module"))?;
-    if module.discardable_attr(CONTAINER) != Some(Attr::UNIT) {
+    if module.attr(CONTAINER) != Some(Attr::UNIT) {
         return Err(
             op.error(format_args!("expected the closest surrounding module to have the '{CONTAINER}' attribute"))
         );
@@ -173,7 +176,7 @@ pub(super) fn verify_container(module: Op) -> Result {
 
 /// Neither the launch nor its kernel has been verified yet.
 fn verify_kernel(launch: Op, module: Op, tables: &mut SymbolTables) -> Result {
-    let Some(reference) = launch.attr("kernel") else { return Ok(()) };
+    let Some(reference) = launch.attr(field::kernel) else { return Ok(()) };
     let Some(&[root, ..]) = reference.as_symbol_ref() else { return Ok(()) };
     match tables.lookup_name(module, root).map(Op::kind) {
         None => return Err(launch.error(format_args!("kernel container '{root}' is undefined"))),
@@ -191,9 +194,9 @@ fn verify_kernel(launch: Op, module: Op, tables: &mut SymbolTables) -> Result {
         return Err(launch.error("kernel function is missing the 'gpu.kernel' attribute"));
     }
     // A kernel that is already lowered has other parameters than its launch.
-    let signature = kernel.type_attr("function_type").filter(|_| kernel.is(ops::gpu::FUNC));
+    let signature = kernel.type_attr(field::function_type).filter(|_| kernel.is(ops::gpu::FUNC));
     let Some((expected, _)) = signature.and_then(Type::as_function) else { return Ok(()) };
-    let given = launch.group("kernelOperands");
+    let given = LaunchFunc(launch).kernel_operands();
     if given.len() != expected.len() {
         return Err(launch.error(format_args!("got {} kernel operands but expected {}", given.len(), expected.len())));
     }

@@ -1,6 +1,10 @@
 //! `!gpu.mma_matrix` and the verifiers of its ops.
 
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Op, Param, Result, Settings, Type};
+use crate::spec::ops::gpu::SubgroupMmaStoreMatrix;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{Parser, Printer, Token};
 
 pub fn parse_matrix(p: &mut Parser) -> Result<Vec<Param>> {
@@ -50,12 +54,12 @@ pub fn verify_matrix(params: &mut [Param], _: Settings) -> Result<(), String> {
 }
 
 pub fn element_type(matrix: Type) -> Option<Type> {
-    matrix.param("elementType").ty()
+    matrix.param(field::elementType).ty()
 }
 
 /// "AOp", "BOp" or "COp".
 pub fn role(matrix: Type) -> &'static str {
-    matrix.param("operand").text().map_or("", |role| role.as_str())
+    matrix.param(field::operand).text().map_or("", |role| role.as_str())
 }
 
 pub fn is_factor(matrix: Type) -> bool {
@@ -70,7 +74,7 @@ pub fn is_storable(matrix: Type) -> bool {
     is_factor(matrix) || is_accumulator(matrix)
 }
 
-fn verify_unit_stride(op: Op, memref: &str, side: &str) -> Result {
+fn verify_unit_stride(op: Op, memref: FieldName, side: &str) -> Result {
     if op.type_of(memref).has_unit_inner_stride() {
         return Ok(());
     }
@@ -78,23 +82,23 @@ fn verify_unit_stride(op: Op, memref: &str, side: &str) -> Result {
 }
 
 pub fn verify_load(op: Op) -> Result {
-    verify_unit_stride(op, "srcMemref", "source")
+    verify_unit_stride(op, field::srcMemref, "source")
 }
 
 pub fn verify_store(op: Op) -> Result {
-    verify_unit_stride(op, "dstMemref", "destination")?;
-    if role(op.type_of("src")) != "COp" {
+    verify_unit_stride(op, field::dstMemref, "destination")?;
+    if role(SubgroupMmaStoreMatrix(op).src().ty()) != "COp" {
         return Err(op.plain_error("expected the operand matrix being stored to have 'COp' operand type"));
     }
     Ok(())
 }
 
 pub fn verify_compute(op: Op) -> Result {
-    let matrices = ["opA", "opB", "opC"].map(|name| op.type_of(name));
+    let matrices = [field::opA, field::opB, field::opC].map(|name| op.type_of(name));
     if matrices.map(role) != ["AOp", "BOp", "COp"] {
         return Err(op.plain_error("operands must be in the order AOp, BOp, COp"));
     }
-    match matrices.map(|matrix| matrix.param("shape").ints()) {
+    match matrices.map(|matrix| matrix.param(field::shape).ints()) {
         [&[m, k], &[depth, n], sum] if k == depth && sum == [m, n] => Ok(()),
         _ => Err(op.plain_error("operand shapes do not satisfy matmul constraints")),
     }

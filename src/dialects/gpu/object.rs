@@ -3,7 +3,8 @@
 use num_traits::Signed;
 
 use crate::ir::{Attr, Op, Param, Result, Settings};
-use crate::spec::{EnumDef, attrs};
+use crate::spec::prelude::*;
+use crate::spec::{EnumDef, attrs, field};
 use crate::syntax::{Parser, Printer, Token};
 
 const DEFAULT_FORMAT: &str = "fatbin";
@@ -113,7 +114,7 @@ pub fn verify_kernel_metadata(params: &mut [Param], _: Settings) -> Result<(), S
 
 /// Also sorts the kernels by name.
 pub fn verify_kernel_table(params: &mut [Param], _: Settings) -> Result<(), String> {
-    let name = |kernel: &Attr| kernel.param("name").text();
+    let name = |kernel: &Attr| kernel.param(field::name).text();
     let mut kernels = params[0].attrs().to_vec();
     kernels.sort_by_key(name);
     if kernels.windows(2).any(|pair| name(&pair[0]) == name(&pair[1])) {
@@ -125,8 +126,9 @@ pub fn verify_kernel_table(params: &mut [Param], _: Settings) -> Result<(), Stri
 
 /// Which of a binary's objects, or of a module's targets, its handler selects.
 pub fn selected(op: Op, entries: &[Attr]) -> Option<Attr> {
-    let target_of = |entry: Attr| if entry.is(attrs::gpu::OBJECT) { entry.param("target").attr() } else { Some(entry) };
-    match op.attr("offloadingHandler").and_then(|handler| handler.param("target").attr()) {
+    let target_of =
+        |entry: Attr| if entry.is(attrs::gpu::OBJECT) { entry.param(field::target).attr() } else { Some(entry) };
+    match op.attr(field::offloadingHandler).and_then(|handler| handler.param(field::target).attr()) {
         None => entries.first().copied(),
         Some(index) if index.as_big_int().is_some() => entries.get(usize::try_from(index.as_i64()?).ok()?).copied(),
         Some(target) => entries.iter().copied().rfind(|&entry| target_of(entry) == Some(target)),

@@ -2,7 +2,9 @@
 
 use super::token_type;
 use crate::ir::{Attr, Op, Param, Result, Type, Value};
-use crate::spec::{ParamDef, attrs};
+use crate::spec::cases::Dimension;
+use crate::spec::prelude::*;
+use crate::spec::{ParamDef, attrs, field};
 use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, ParamSyntax, Token};
 
 /// `async [%a, %b]`, each part optional: the type of the op's token, and its dependencies.
@@ -82,6 +84,6 @@ pub const BARE_MAP: ParamSyntax = ParamSyntax {
 
 /// `%thread_id_x` and the like.
 pub fn name_index(op: Op, name: &mut dyn FnMut(Value, &str)) {
-    let (what, axis) = (op.name().trim_start_matches("gpu."), op.enum_case("dimension").unwrap_or_default());
-    name(op.result(0), &[what, axis].join("_"));
+    let (what, axis) = (op.name().trim_start_matches("gpu."), op.get::<Dimension>(field::dimension));
+    name(op.result(0), &[what, axis.name()].join("_"));
 }

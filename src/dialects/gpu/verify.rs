@@ -1,8 +1,12 @@
 //! Verifiers of the gpu dialect's own attributes on any op, and of its memory ops.
 
 use super::{address_space_of, launch};
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Attr, DYNAMIC, NamedAttr, Op, Result, Type};
 use crate::spec::Trait;
+use crate::spec::cases::AddressSpace;
+use crate::spec::ops::gpu::{Alloc, Memcpy};
+use crate::spec::prelude::*;
 use crate::verify::compatible_shape;
 
 pub fn dialect_attribute(op: Op, NamedAttr { name, value }: NamedAttr) -> Result {
@@ -14,7 +18,7 @@ pub fn dialect_attribute(op: Op, NamedAttr { name, value }: NamedAttr) -> Result
                 None => Err(op.error(format_args!("{name} must be a dense i32 array"))),
             }
         }
-        launch::CONTAINER if value == Attr::UNIT => launch::verify_container(op),
+        "gpu.container_module" if value == Attr::UNIT => launch::verify_container(op),
         _ => Ok(()),
     }
 }
@@ -23,7 +27,7 @@ pub fn dynamic_shared_memory(op: Op) -> Result {
     let ty = op.result(0).ty();
     if !op.ancestors().any(|outer| outer.has(Trait::SymbolTable)) {
         Err(op.error("must be inside an op with symbol table"))
-    } else if address_space_of(ty) != Some("workgroup") {
+    } else if address_space_of(ty) != Some(AddressSpace::Workgroup) {
         Err(op.error("address space must be address_space<workgroup>"))
     } else if ty.has_static_shape() {
         Err(op.error("result memref type must be memref<?xi8, #gpu.address_space<workgroup>>"))
@@ -33,19 +37,20 @@ pub fn dynamic_shared_memory(op: Op) -> Result {
 }
 
 pub fn alloc(op: Op) -> Result {
-    let ty = op.type_of("memref");
-    let (given, expected) = (op.group("dynamicSizes").len(), ty.dims().iter().filter(|&&size| size == DYNAMIC).count());
+    let alloc = Alloc(op);
+    let ty = alloc.memref().ty();
+    let (given, expected) = (alloc.dynamic_sizes().len(), ty.dims().iter().filter(|&&size| size == DYNAMIC).count());
     if given != expected {
         return Err(op.error(format_args!("incorrect number of dynamic sizes, has {given}, expected {expected}")));
     }
-    if op.group("symbolOperands").len() != ty.layout_map().symbols {
+    if alloc.symbol_operands().len() != ty.layout_map().symbols {
         return Err(op.error("symbol operand count does not equal memref symbol count"));
     }
     Ok(())
 }
 
 pub fn memcpy(op: Op) -> Result {
-    let (destination, source) = (op.type_of("dst"), op.type_of("src"));
+    let (destination, source) = (Memcpy(op).dst().ty(), Memcpy(op).src().ty());
     if destination.element() != source.element() {
         Err(op.error("arguments have incompatible element type"))
     } else if !compatible_shape(destination, source) {

@@ -1,6 +1,9 @@
 //! `gpu.warp_execute_on_lane_0`.
 
 use crate::ir::{Attr, Op, OpState, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::gpu::WarpExecuteOnLane0;
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, OpParser, OpPrinter, RegionStyle, Token};
 
 pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
@@ -8,7 +11,7 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
     let lane = p.argument(false, false)?.name;
     p.expect(Token::RParen)?;
     p.expect(Token::LSquare)?;
-    state.set_attr("warp_size", Attr::i64(p.integer()?));
+    state.set_attr(field::warp_size, Attr::i64(p.integer()?));
     p.expect(Token::RSquare)?;
     p.add_operands(state, lane.as_slice(), Type::INDEX)?;
     if p.eat_keyword("args") {
@@ -25,18 +28,18 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print(p: &mut OpPrinter, op: Op) {
-    p.bracketed("(", op.group("laneid"), ")", OpPrinter::operand);
-    p.bracketed("[", op.int("warp_size"), "]", |p, size| p.int(size));
-    p.bracketed(" args(", op.group("args"), " : ", OpPrinter::operand);
-    p.bracketed("", op.group("args").types(), ")", |p, ty| p.ty(ty));
+    p.bracketed("(", op.group(field::laneid), ")", OpPrinter::operand);
+    p.bracketed("[", op.int(field::warp_size), "]", |p, size| p.int(size));
+    p.bracketed(" args(", WarpExecuteOnLane0(op).args(), " : ", OpPrinter::operand);
+    p.bracketed("", WarpExecuteOnLane0(op).args().types(), ")", |p, ty| p.ty(ty));
     p.bracketed(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
     p.text(" ");
     p.region(op.region(0), RegionStyle::FULL.with_terminator(!op.results().is_empty()));
-    p.attr_dict(op, &["warp_size"]);
+    p.attr_dict(op, &[field::warp_size]);
 }
 
 pub fn verify(op: Op) -> Result {
-    let (arguments, operands) = (op.region(0).arguments(), op.group("args"));
+    let (arguments, operands) = (op.region(0).arguments(), WarpExecuteOnLane0(op).args());
     if arguments.len() != operands.len() {
         return Err(op.error("expected same number op arguments and block arguments."));
     }
@@ -65,7 +68,7 @@ fn verify_share(op: Op, whole: Type, share: Type) -> Result {
         }
         lanes = lanes.saturating_mul(size / part);
     }
-    match op.int("warp_size").filter(|&size| size != lanes) {
+    match op.int(field::warp_size).filter(|&size| size != lanes) {
         Some(size) => Err(op.error(format_args!(
             "incompatible distribution dimensions from '{whole}' to '{share}' with warp size = {size}"
         ))),

@@ -4,8 +4,10 @@ use super::fold::on_constants;
 use crate::dialects::arith::fold::{sides, sides_of};
 use crate::dialects::arith::predicate::Predicate;
 use crate::ir::{OpId, Type};
-use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::index::*;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ADD, MUL, MAXS, MAXU, MINS, MINU, AND, OR, XOR], merge_constants),
@@ -23,12 +25,12 @@ fn merge_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 /// Testing `x - y` for 0 is testing `x` and `y` for equality. An order does not survive the wrapping of the difference.
 fn compare_operands_of_difference(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let op = Some(rewriter.op(id)).filter(|&op| Predicate::of(op, "pred").is_equality())?;
+    let op = Some(rewriter.op(id)).filter(|&op| Predicate::of(op, field::pred).is_equality())?;
     let (lhs, rhs) = sides(op);
     let operands = match (lhs.constant_int(), rhs.constant_int()) {
         (_, Some(0)) => sides_of(lhs, SUB).map(|(x, y)| [x.id, y.id]),
         (Some(0), _) => sides_of(rhs, SUB).map(|(x, y)| [y.id, x.id]),
         _ => None,
     };
-    rewriter.replace_with(id, rewriter.build(CMP).operands(&operands?).attr("pred", op.attr("pred")))
+    rewriter.replace_with(id, rewriter.build(CMP).operands(&operands?).attr(field::pred, op.attr(field::pred)))
 }

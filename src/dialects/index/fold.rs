@@ -7,7 +7,8 @@ use crate::dialects::arith::fold::integer::rounded_quotient;
 use crate::dialects::arith::predicate::Predicate;
 use crate::dialects::common::lanes::{Int, bounds};
 use crate::ir::{Attr, Op, OpKind, Type};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::index::*;
 
 const WIDTHS: [Type; 2] = [Type::I32, Type::I64];
@@ -95,7 +96,7 @@ fn compare_clamped(clamp: Op, predicate: Predicate, constant: Option<Attr>, ty: 
 
 pub fn compare(folder: &mut Folder) -> Folded {
     let (op, left, right) = (folder.op(), folder.constant(0), folder.constant(1));
-    let predicate = Predicate::of(op, "pred");
+    let predicate = Predicate::of(op, field::pred);
     let [narrow, wide] = WIDTHS.map(|ty| match op.operand(0).defining_op() {
         Some(clamp) if left.is_none() => compare_clamped(clamp, predicate, right, ty),
         _ => Some(predicate.holds(on_target(left, ty)?, on_target(right, ty)?)),

@@ -1,23 +1,28 @@
 //! Effects that depend on an op's attributes or operands.
 
-use super::case;
 use crate::ir::{Attr, Op};
-use crate::spec::{Effect, EffectKind, ops};
+use crate::rewrite::ConstantValue;
+use crate::spec::cases::AtomicOrdering;
+use crate::spec::ops::llvm::InlineAsm;
+use crate::spec::prelude::*;
+use crate::spec::{Effect, EffectKind, field, ops};
 
 const ANY_ACCESS: [Effect; 2] =
     [Effect { kind: EffectKind::Write, value: None }, Effect { kind: EffectKind::Read, value: None }];
 
 pub fn load_or_store(op: Op, effects: &mut Vec<Effect>) {
     let kind = if op.is(ops::llvm::LOAD) { EffectKind::Read } else { EffectKind::Write };
-    effects.push(Effect { kind, value: Some(op.operand_named("addr").id) });
+    effects.push(Effect { kind, value: Some(op.operand_named(field::addr).id) });
     // Volatile and ordered accesses may observe or change any memory.
-    if op.flag("volatile_") || !matches!(case(op, "ordering"), "not_atomic" | "unordered") {
+    if op.flag(field::volatile_)
+        || !matches!(op.get::<AtomicOrdering>(field::ordering), AtomicOrdering::NotAtomic | AtomicOrdering::Unordered)
+    {
         effects.extend(ANY_ACCESS);
     }
 }
 
 pub fn inline_asm(op: Op, effects: &mut Vec<Effect>) {
-    if op.flag("has_side_effects") {
+    if InlineAsm(op).has_side_effects() {
         effects.extend(ANY_ACCESS);
     }
 }

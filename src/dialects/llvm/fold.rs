@@ -2,10 +2,13 @@
 
 use num_bigint::BigInt;
 
-use super::{DYNAMIC_INDEX, case, types};
+use super::{DYNAMIC_INDEX, types};
 use crate::ir::{Attr, Loc, Op, OpKind, OpState, Type, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::{attrs, ops::llvm as ops};
+use crate::spec::cases::ICmpPredicate;
+use crate::spec::ops::llvm::{Extractvalue, Getelementptr, Insertvalue, Shufflevector};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field, ops::llvm as ops};
 
 /// The attributes that stand for a whole value of any type, and so for each of its members too.
 fn placeholder_op(value: Attr) -> Option<OpKind> {
@@ -21,10 +24,10 @@ pub fn materialize(value: Attr, ty: Type, loc: Loc) -> Option<OpState> {
     let state = match placeholder_op(value) {
         Some(kind) => OpState::new(kind, loc),
         None if value.as_flat_symbol_ref().is_some() && types::is_ptr(ty) => {
-            OpState::new(ops::MLIR_ADDRESSOF, loc).attr("global_name", value)
+            OpState::new(ops::MLIR_ADDRESSOF, loc).attr(field::global_name, value)
         }
         None if value.ty() == Some(ty) && types::is_compatible(ty) && value.as_string().is_none() => {
-            OpState::new(ops::MLIR_CONSTANT, loc).attr("value", value)
+            OpState::new(ops::MLIR_CONSTANT, loc).attr(field::value, value)
         }
         None => return None,
     };
@@ -53,7 +56,11 @@ pub fn shl(folder: &mut Folder) -> Folded {
 /// A value equals itself, and a stack slot is never null.
 pub fn icmp(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    let asks_equal = Some(case(op, "predicate")).filter(|predicate| ["eq", "ne"].contains(predicate))? == "eq";
+    let asks_equal = match op.get(field::predicate) {
+        ICmpPredicate::Eq => true,
+        ICmpPredicate::Ne => false,
+        _ => return None,
+    };
     let (lhs, rhs) = (op.operand(0), op.operand(1));
     let is_slot_and_null =
         |slot: Value, null: Value| slot.defined_by(ops::ALLOCA).is_some() && null.defined_by(ops::MLIR_ZERO).is_some();
@@ -89,11 +96,11 @@ pub fn constant_index(value: Attr) -> Option<i64> {
 
 pub fn getelementptr(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    if folder.constants().iter().all(Option::is_none) && op.ints("rawConstantIndices") != [0] {
+    if folder.constants().iter().all(Option::is_none) && Getelementptr(op).raw_constant_indices() != [0] {
         return None;
     }
     let mut dynamic = op.operands().ids().iter().zip(folder.constants()).skip(1);
-    let (mut indices, mut operands) = (op.ints("rawConstantIndices").to_vec(), vec![op.operand(0).id]);
+    let (mut indices, mut operands) = (Getelementptr(op).raw_constant_indices().to_vec(), vec![op.operand(0).id]);
     for (index, (&operand, constant)) in indices.iter_mut().filter(|index| **index == DYNAMIC_INDEX).zip(&mut dynamic) {
         match constant.and_then(constant_index) {
             Some(constant) => *index = constant,
@@ -105,14 +112,14 @@ pub fn getelementptr(folder: &mut Folder) -> Folded {
     }
     (operands.len() < op.operands().len()).then(|| {
         folder.ir.set_operands(folder.id, &operands);
-        folder.ir.set_attr(folder.id, "rawConstantIndices", Attr::i32_array(&indices));
+        folder.ir.set_attr(folder.id, field::rawConstantIndices, Attr::i32_array(&indices));
         Fold::InPlace
     })
 }
 
 pub fn shufflevector(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    (op.operand(0).ty().dims() == [1] && op.ints("mask") == [0]).then(|| op.operand(0).into())
+    (op.operand(0).ty().dims() == [1] && Shufflevector(op).mask() == [0]).then(|| op.operand(0).into())
 }
 
 fn constant_member(container: Attr, index: i64) -> Option<Attr> {
@@ -127,18 +134,18 @@ fn constant_member(container: Attr, index: i64) -> Option<Attr> {
 /// Looks back through the insertions that made the container of an `llvm.extractvalue`. Gives the member if one of
 /// them wrote it, and otherwise the earliest container that holds it at the same position.
 fn trace_member(op: Op) -> Result<ValueId, ValueId> {
-    let (mut container, mut earliest, mut wanted) = (op.operand(0), op.operand(0).id, op.ints("position"));
+    let (mut container, mut earliest, mut wanted) = (op.operand(0), op.operand(0).id, Extractvalue(op).position());
     // In a graph region the insertions may form a ring, so a second cursor waits behind to be met again.
     let (mut trailing, mut steps) = (container, 0u64);
     while let Some(insertion) = container.defined_by(ops::INSERTVALUE) {
-        let written = insertion.ints("position");
+        let written = Insertvalue(insertion).position();
         match wanted.strip_prefix(written) {
             Some([]) => return Ok(insertion.operand(1).id),
             Some(rest) => (container, wanted) = (insertion.operand(1), rest),
             None if written.starts_with(wanted) => break,
             None => container = insertion.operand(0),
         }
-        if wanted.len() == op.ints("position").len() {
+        if wanted.len() == Extractvalue(op).position().len() {
             earliest = container.id;
         }
         if container == trailing {
@@ -152,10 +159,10 @@ fn trace_member(op: Op) -> Result<ValueId, ValueId> {
 
 pub fn extractvalue(folder: &mut Folder) -> Folded {
     let (op, id) = (folder.op(), folder.id);
-    let position = op.ints("position");
+    let position = Extractvalue(op).position();
     if let Some(outer) = op.operand(0).defined_by(ops::EXTRACTVALUE) {
-        let (container, position) = (outer.operand(0).id, [outer.ints("position"), position].concat());
-        folder.ir.set_attr(id, "position", Attr::i64_array(&position));
+        let (container, position) = (outer.operand(0).id, [Extractvalue(outer).position(), position].concat());
+        folder.ir.set_attr(id, field::position, Attr::i64_array(&position));
         folder.ir.set_operand(id, 0, container);
         return Some(Fold::InPlace);
     }

@@ -7,16 +7,12 @@ pub mod types;
 pub mod verify;
 
 use crate::ir::Op;
-use crate::spec::Trait;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 /// The signature of an `llvm.func`.
 pub fn signature(function: Op) -> Option<types::Function> {
-    types::as_function(function.type_attr("function_type")?)
-}
-
-/// The name of the case that an enum attribute holds, such as `weak` for `linkage`; empty where it is absent.
-pub fn case(op: Op, name: &str) -> &'static str {
-    op.enum_case(name).unwrap_or_default()
+    types::as_function(function.type_attr(field::function_type)?)
 }
 
 /// Whether an op may hold globals: a module of any dialect.

@@ -5,7 +5,7 @@ use num_traits::{One, Signed, Zero};
 
 use super::common::lanes::{self, Int};
 use crate::ir::{Attr, Float, FloatKind, OpKind, Round};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
 use crate::spec::ops::math::*;
 
 /// Rust's own versions of these are missing, or round differently from the ones that MLIR calls.

@@ -3,6 +3,8 @@
 
 use super::syntax::Element;
 use crate::ir::{Op, OpState, Result, Type, Value, Values};
+use crate::spec::ops::memref::DmaWait;
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 pub fn parse_start(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -87,7 +89,7 @@ pub fn verify_start(op: Op) -> Result {
 }
 
 pub fn verify_wait(op: Op) -> Result {
-    let (rank, found) = (op.operand(0).ty().rank(), op.group("tagIndices").len());
+    let (rank, found) = (op.operand(0).ty().rank(), DmaWait(op).tag_indices().len());
     if rank != found {
         let message = "expected tagIndices to have the same number of elements as the tagMemRef rank";
         return Err(op.error(format_args!("{message}, expected {rank}, but got {found}")));

@@ -6,10 +6,13 @@ use super::view_types::{self, kept};
 use crate::dialects::arith::fold::{read_from, source_of};
 use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::mixed::{Mixed, dynamic_count};
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Attr, DYNAMIC, Op, OpState, Place, Value, ValueId};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::arith;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
 
 /// The ranked memref that a value is a cast of.
 pub fn ranked_source(value: Value<'_>) -> Option<Value<'_>> {
@@ -53,7 +56,7 @@ pub fn copy(folder: &mut Folder) -> Folded {
 pub fn assume_alignment(folder: &mut Folder) -> Folded {
     let op = folder.op();
     let inner = op.operand(0).defined_by(ASSUME_ALIGNMENT)?;
-    (inner.attr("alignment") == op.attr("alignment")).then(|| op.operand(0).into())
+    (inner.attr(field::alignment) == op.attr(field::alignment)).then(|| op.operand(0).into())
 }
 
 pub fn rank(folder: &mut Folder) -> Folded {
@@ -68,8 +71,8 @@ pub fn dim(folder: &mut Folder) -> Folded {
     }
     let dynamic_size = |maker: Op, group| maker.group(group).get(dynamic_count(&shape[..dim])).map(|size| size.id);
     let size = match source.defining_op().map(|maker| (maker.kind(), maker)) {
-        Some((ALLOC | ALLOCA, maker)) => dynamic_size(maker, "dynamicSizes"),
-        Some((VIEW, maker)) => dynamic_size(maker, "sizes"),
+        Some((ALLOC | ALLOCA, maker)) => dynamic_size(maker, field::dynamicSizes),
+        Some((VIEW, maker)) => dynamic_size(maker, field::sizes),
         Some((SUBVIEW, maker)) => {
             kept(&Slice::of(maker).sizes, &view_types::subview_dropped_dims(maker)?).get(dim)?.value()
         }
@@ -87,7 +90,7 @@ pub fn extract_strided_metadata(folder: &mut Folder) -> Folded {
         known.filter(|(_, known)| known.value().is_none()).map(|(result, known)| (result.id, known.stored())).collect();
     let (source, loc) = (ranked_source(op.operand(0)).map(|source| source.id), op.loc());
     for &(result, number) in &known {
-        let constant = folder.ir.create(OpState::new(arith::CONSTANT, loc).attr("value", Attr::index(number)));
+        let constant = folder.ir.create(OpState::new(arith::CONSTANT, loc).attr(field::value, Attr::index(number)));
         folder.ir.insert(constant, Place::Before(folder.id));
         folder.ir.replace_all_uses(result, folder.ir.op(constant).result(0).id);
     }
@@ -125,7 +128,7 @@ pub fn reinterpret_cast(folder: &mut Folder) -> Folded {
     }
     let states_all =
         source.ty().strides_and_offset().is_some_and(|(strides, offset)| offset == 0 && !strides.contains(&DYNAMIC));
-    keeps_static_type(op).filter(|_| states_all && op.ints("static_offsets") == [0])
+    keeps_static_type(op).filter(|_| states_all && ReinterpretCast(op).static_offsets() == [0])
 }
 
 fn keeps_static_type(op: Op) -> Folded {
@@ -135,7 +138,7 @@ fn keeps_static_type(op: Op) -> Folded {
 
 pub fn view(folder: &mut Folder) -> Folded {
     keeps_static_type(folder.op())
-        .filter(|_| folder.op().operand_named("byte_shift").constant_int() == Some(0))
+        .filter(|_| folder.op().operand_named(field::byte_shift).constant_int() == Some(0))
         .or_else(|| skip_casts(folder))
 }
 
@@ -167,7 +170,7 @@ pub fn regrouping(folder: &mut Folder) -> Folded {
     let source = Some(inverse.operand(0)).filter(|source| source.ty() == result)?;
     let is_determined = |group: &Vec<usize>| group.iter().filter(|&&dim| result.dims()[dim] == DYNAMIC).count() < 2;
     let undoes = dynamic_count(result.dims()) < 2
-        || (op.attr("reassociation") == inverse.attr("reassociation")
+        || (op.attr(field::reassociation) == inverse.attr(field::reassociation)
             && (op.is(COLLAPSE_SHAPE) || view_types::groups(op).iter().all(is_determined)));
     undoes.then(|| source.into())
 }
@@ -180,6 +183,6 @@ pub fn transpose(folder: &mut Folder) -> Folded {
     }
     let inner = input.defined_by(TRANSPOSE)?;
     let (source, both) = (inner.operand(0).id, permutation.compose(view_types::permutation(inner)));
-    folder.ir.set_attr(folder.id, "permutation", both.to_attr());
+    folder.ir.set_attr(folder.id, field::permutation, both.to_attr());
     read_from(folder, source)
 }

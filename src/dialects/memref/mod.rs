@@ -11,7 +11,9 @@ pub mod view_types;
 
 pub use slice::Slice;
 
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Op, Result, Type};
+use crate::rewrite::ConstantValue;
 use crate::spec::Inference;
 
 pub fn dim_is_in_bounds(op: Op) -> bool {

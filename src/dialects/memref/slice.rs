@@ -1,8 +1,11 @@
 //! The offsets, sizes and strides of a `memref.subview` or `memref.reinterpret_cast`.
 
 use super::view_types::{self, SLICE_LISTS};
-use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
+use crate::dialects::common::strided::Strided;
 use crate::ir::{DYNAMIC, Op, OpState, Type};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct Slice {
@@ -19,8 +22,8 @@ impl Slice {
 
     /// The results of a `memref.extract_strided_metadata`, after the buffer; numbers where the source's type has them.
     pub fn of_metadata(op: Op) -> Slice {
-        let [offsets, sizes, strides] =
-            ["offset", "sizes", "strides"].map(|group| op.group(group).map(|result| result.id.into()).collect());
+        let [offsets, sizes, strides] = [field::offset, field::sizes, field::strides]
+            .map(|group| op.group(group).map(|result| result.id.into()).collect());
         Slice { offsets, sizes, strides }.refined_by(op.operand(0).ty())
     }
 
@@ -56,8 +59,8 @@ impl Slice {
     /// Adds the lists to a state that has its source.
     pub fn add_to(&self, state: OpState) -> OpState {
         state
-            .mixed("static_offsets", &self.offsets)
-            .mixed("static_sizes", &self.sizes)
-            .mixed("static_strides", &self.strides)
+            .mixed(field::static_offsets, &self.offsets)
+            .mixed(field::static_sizes, &self.sizes)
+            .mixed(field::static_strides, &self.strides)
     }
 }

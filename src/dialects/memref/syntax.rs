@@ -1,6 +1,9 @@
 //! The hand-written syntax of memref ops.
 
 use crate::ir::{Attr, Op, OpState, Result, Type, Value, Values};
+use crate::spec::field;
+use crate::spec::ops::memref::{GenericAtomicRmw, Prefetch};
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, Directive, OpParser, OpPrinter, OperandRef, RegionStyle, Token};
 
 /// `%memref[%i, %j]`, before its type is known.
@@ -88,7 +91,7 @@ pub fn parse_generic_atomic_rmw(parser: &mut OpParser, state: &mut OpState) -> R
 }
 
 pub fn print_generic_atomic_rmw(printer: &mut OpPrinter, op: Op) {
-    Element::print(printer, op.operand(0), op.group("indices"));
+    Element::print(printer, op.operand(0), GenericAtomicRmw(op).indices());
     printer.text(" : ");
     printer.ty(op.operand(0).ty());
     printer.text(" ");
@@ -103,7 +106,7 @@ pub fn parse_prefetch(parser: &mut OpParser, state: &mut OpState) -> Result {
     parser.expect(Token::Comma)?;
     parser.expect_keyword("locality")?;
     parser.expect(Token::Less)?;
-    parser.field_attr(state, "localityHint")?;
+    parser.field_attr(state, field::localityHint)?;
     parser.expect(Token::Greater)?;
     parser.expect(Token::Comma)?;
     let cache = parser.keyword()?;
@@ -117,24 +120,25 @@ pub fn parse_prefetch(parser: &mut OpParser, state: &mut OpState) -> Result {
     if !matches!(cache, "data" | "instr") {
         return Err(parser.error_at_name("cache type has to be 'data' or 'instr'"));
     }
-    state.set_attr("isWrite", Attr::bool(access == "write"));
-    state.set_attr("isDataCache", Attr::bool(cache == "data"));
+    state.set_attr(field::isWrite, Attr::bool(access == "write"));
+    state.set_attr(field::isDataCache, Attr::bool(cache == "data"));
     Ok(())
 }
 
 pub fn print_prefetch(printer: &mut OpPrinter, op: Op) {
-    Element::print(printer, op.operand(0), op.group("indices"));
-    printer.text(if op.flag("isWrite") { ", write, locality<" } else { ", read, locality<" });
-    printer.field_attr(op, "localityHint");
-    printer.text(if op.flag("isDataCache") { ">, data" } else { ">, instr" });
-    printer.attr_dict(op, &["localityHint", "isWrite", "isDataCache"]);
+    let prefetch = Prefetch(op);
+    Element::print(printer, op.operand(0), prefetch.indices());
+    printer.text(if prefetch.is_write() { ", write, locality<" } else { ", read, locality<" });
+    printer.field_attr(op, field::localityHint);
+    printer.text(if prefetch.is_data_cache() { ">, data" } else { ">, instr" });
+    printer.attr_dict(op, &[field::localityHint, field::isWrite, field::isDataCache]);
     printer.text(" : ");
     printer.ty(op.operand(0).ty());
 }
 
 pub fn parse_transpose(parser: &mut OpParser, state: &mut OpState) -> Result {
     let source = parser.operand()?;
-    state.set_attr("permutation", parser.bare_affine_map()?);
+    state.set_attr(field::permutation, parser.bare_affine_map()?);
     parser.attr_dict(state)?;
     let ty = colon_memref(parser)?;
     parser.add_operands(state, &[source], ty)?;
@@ -148,7 +152,7 @@ pub fn print_transpose(printer: &mut OpPrinter, op: Op) {
     printer.operand(op.operand(0));
     printer.text(" ");
     printer.affine_map(super::view_types::permutation(op));
-    printer.attr_dict(op, &["permutation"]);
+    printer.attr_dict(op, &[field::permutation]);
     printer.text(" : ");
     printer.ty(op.operand(0).ty());
     printer.text(" to ");

@@ -1,8 +1,12 @@
 //! Verifiers of the memref ops that allocate and access memory.
 
 use crate::dialects::common::mixed::dynamic_count;
-use crate::ir::{Attr, Op, Result, Type};
-use crate::spec::{Trait, ops};
+use crate::dialects::common::strided::Strided;
+use crate::ir::{Attr, Op, Result};
+use crate::spec::cases::AtomicRMWKind;
+use crate::spec::ops::memref::{AtomicRmw, Global, Load, Realloc};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Trait, field, ops};
 use crate::verify::SymbolTables;
 
 pub(super) fn require(op: Op, holds: bool, message: &str) -> Result {
@@ -10,7 +14,7 @@ pub(super) fn require(op: Op, holds: bool, message: &str) -> Result {
 }
 
 /// A group of operands gives the result's dynamic sizes.
-pub(super) fn dynamic_sizes(op: Op, group: &str) -> Result {
+pub(super) fn dynamic_sizes(op: Op, group: FieldName) -> Result {
     let (found, wanted) = (op.group(group).len(), dynamic_count(op.result(0).ty().dims()));
     if found != wanted {
         return Err(op.error(format_args!("incorrect number of dynamic sizes, has {found}, expected {wanted}")));
@@ -19,9 +23,9 @@ pub(super) fn dynamic_sizes(op: Op, group: &str) -> Result {
 }
 
 pub fn alloc(op: Op) -> Result {
-    dynamic_sizes(op, "dynamicSizes")?;
+    dynamic_sizes(op, field::dynamicSizes)?;
     let ty = op.result(0).ty();
-    let (found, wanted) = (op.group("symbolOperands").len(), ty.layout().map_or(0, |_| ty.layout_map().symbols));
+    let (found, wanted) = (op.group(field::symbolOperands).len(), ty.layout().map_or(0, |_| ty.layout_map().symbols));
     if found != wanted {
         let message = "symbol operand count does not equal memref symbol count";
         return Err(op.error(format_args!("{message}: expected {wanted}, got {found}")));
@@ -49,7 +53,7 @@ pub fn realloc(op: Op) -> Result {
     } else if source.element() != result.element() {
         different("element types")
     } else {
-        match (result.has_static_shape(), op.optional("dynamicResultSize")) {
+        match (result.has_static_shape(), Realloc(op).dynamic_result_size()) {
             (false, None) => format!("missing dimension operand for result type '{result}'"),
             (true, Some(_)) => format!("unnecessary dimension operand for result type '{result}'"),
             _ => return Ok(()),
@@ -59,11 +63,11 @@ pub fn realloc(op: Op) -> Result {
 }
 
 pub fn global(op: Op) -> Result {
-    let ty = op.type_attr("type").unwrap_or(Type::NONE);
+    let ty = Global(op).r#type();
     if !ty.has_static_shape() {
         return Err(op.error(format_args!("type should be static shaped memref, but got '{ty}'")));
     }
-    let Some(value) = op.attr("initial_value").filter(|&value| value != Attr::UNIT) else { return Ok(()) };
+    let Some(value) = Global(op).initial_value().filter(|&value| value != Attr::UNIT) else { return Ok(()) };
     let Some(found) = value.ty().filter(|_| value.is_elements()) else {
         return Err(op.error(format_args!("initial value should be a unit or elements attribute, but got {value}")));
     };
@@ -80,14 +84,14 @@ pub fn global(op: Op) -> Result {
 }
 
 pub fn get_global(op: Op, symbols: &mut SymbolTables) -> Result {
-    let Some((reference, name)) = op.attr("name").and_then(|name| Some((name, name.as_flat_symbol_ref()?))) else {
+    let Some((reference, name)) = op.attr(field::name).and_then(|name| Some((name, name.as_flat_symbol_ref()?))) else {
         return Ok(());
     };
     let Some(global) = symbols.lookup(op, reference).filter(|global| global.is(ops::memref::GLOBAL)) else {
         return Err(op.error(format_args!("'{name}' does not reference a valid global memref")));
     };
     let result = op.result(0).ty();
-    match global.type_attr("type").filter(|&declared| declared != result) {
+    match global.type_attr(field::r#type).filter(|&declared| declared != result) {
         Some(declared) => Err(op.error(format_args!(
             "result type '{result}' does not match type '{declared}' of the global memref @{name}"
         ))),
@@ -96,14 +100,14 @@ pub fn get_global(op: Op, symbols: &mut SymbolTables) -> Result {
 }
 
 fn has_all_indices(op: Op) -> bool {
-    op.group("indices").len() == op.type_of("memref").rank()
+    op.group(field::indices).len() == op.type_of(field::memref).rank()
 }
 
 pub fn load(op: Op) -> Result {
     if has_all_indices(op) {
         return Ok(());
     }
-    let (rank, found) = (op.type_of("memref").rank(), op.group("indices").len());
+    let (rank, found) = (Load(op).memref().ty().rank(), Load(op).indices().len());
     Err(op.error(format_args!("incorrect number of indices for load, expected {rank} but got {found}")))
 }
 
@@ -117,10 +121,12 @@ pub fn prefetch(op: Op) -> Result {
 
 pub fn atomic_rmw(op: Op) -> Result {
     require(op, has_all_indices(op), "expects the number of subscripts to be equal to memref rank")?;
-    let (kind, ty) = (op.enum_case("kind").unwrap_or_default(), op.type_of("value"));
+    let (kind, ty) = (AtomicRmw(op).kind(), AtomicRmw(op).value().ty());
     let wanted = match kind {
-        "assign" | "maxnumf" | "minnumf" => None,
-        "addf" | "mulf" | "maximumf" | "minimumf" => (!ty.is_float()).then_some("a floating-point"),
+        AtomicRMWKind::Assign | AtomicRMWKind::Maxnumf | AtomicRMWKind::Minnumf => None,
+        AtomicRMWKind::Addf | AtomicRMWKind::Mulf | AtomicRMWKind::Maximumf | AtomicRMWKind::Minimumf => {
+            (!ty.is_float()).then_some("a floating-point")
+        }
         _ => (!ty.is_integer()).then_some("an integer"),
     };
     wanted.map_or(Ok(()), |wanted| Err(op.error(format_args!("with kind '{kind}' expects {wanted} type"))))
@@ -146,7 +152,7 @@ pub fn atomic_yield(op: Op) -> Result {
 }
 
 pub fn assume_alignment(op: Op) -> Result {
-    require(op, op.int("alignment").is_some_and(|bytes| bytes.count_ones() == 1), "alignment must be power of 2")
+    require(op, op.int(field::alignment).is_some_and(|bytes| bytes.count_ones() == 1), "alignment must be power of 2")
 }
 
 pub fn distinct_objects(op: Op) -> Result {

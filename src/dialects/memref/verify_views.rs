@@ -4,7 +4,11 @@ use super::verify::{dynamic_sizes, require};
 use super::view_types::{self, Groups, SLICE_LISTS};
 use crate::dialects::common::cast::expect_compatible;
 use crate::dialects::common::mixed::dynamic_count;
+use crate::dialects::common::strided::Strided;
 use crate::ir::{DYNAMIC, Op, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::memref::{ExpandShape, Reshape};
+use crate::spec::prelude::*;
 use crate::verify::compatible_shape;
 
 fn source_and_result(op: Op) -> (Type, Type) {
@@ -129,9 +133,9 @@ pub fn reinterpret_cast(op: Op) -> Result {
     }
     let (strides, offset) = result.strides_and_offset().unwrap_or_default();
     let lists = [
-        ("size", "static_sizes", result.dims()),
-        ("offset", "static_offsets", &[offset]),
-        ("stride", "static_strides", &strides),
+        ("size", field::static_sizes, result.dims()),
+        ("offset", field::static_offsets, &[offset]),
+        ("stride", field::static_strides, &strides),
     ];
     for (what, attr, stated) in lists {
         let mut pairs = stated.iter().zip(op.ints(attr)).enumerate();
@@ -202,14 +206,14 @@ pub fn expand_shape(op: Op) -> Result {
     if expected != result {
         return fail(format!("expected expanded type to be '{expected}' but found '{result}'"));
     }
-    let sizes = op.ints("static_output_shape");
+    let sizes = ExpandShape(op).static_output_shape();
     if sizes.len() != to {
         return fail(format!(
             "expected number of static shape bounds to be equal to the output rank ({to}) but found {} inputs instead",
             sizes.len()
         ));
     }
-    let (holes, values) = (dynamic_count(sizes), op.group("output_shape").len());
+    let (holes, values) = (dynamic_count(sizes), ExpandShape(op).output_shape().len());
     if holes != values {
         return fail(format!(
             "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {holes} \
@@ -246,7 +250,7 @@ pub fn reshape(op: Op) -> Result {
         return Ok(());
     }
     require(op, result.has_identity_layout(), "result memref type should have identity affine map")?;
-    let length = op.type_of("shape").dims()[0];
+    let length = Reshape(op).shape().ty().dims()[0];
     let message = "cannot use shape operand with dynamic length to reshape to statically-ranked memref type";
     require(op, length != DYNAMIC, message)?;
     require(op, length == result.rank() as i64, "length of shape operand differs from the result's memref rank")
@@ -274,7 +278,7 @@ pub fn view(op: Op) -> Result {
     } else if source.memory_space() != result.memory_space() {
         format!("different memory spaces specified for base memref type '{source}' and view memref type '{result}'")
     } else {
-        return dynamic_sizes(op, "sizes");
+        return dynamic_sizes(op, field::sizes);
     };
     Err(op.plain_error(message))
 }

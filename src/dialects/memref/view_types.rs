@@ -1,7 +1,9 @@
 //! The result types of the ops that view a memref in another way.
 
-use crate::dialects::common::strided::{Strides, dynamic_add, dynamic_mul};
+use crate::dialects::common::strided::{Strided, Strides, dynamic_add, dynamic_mul};
 use crate::ir::{AffineMap, Attr, DYNAMIC, Op, Type};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// For each dimension of a collapsed shape, the dimensions of the expanded one that it stands for.
 pub type Groups = Vec<Vec<usize>>;
@@ -9,14 +11,14 @@ pub type Groups = Vec<Vec<usize>>;
 /// A negative index comes out too large to be valid.
 pub fn groups(op: Op) -> Groups {
     let index = |index: &Attr| index.as_i64().unwrap_or(-1) as usize;
-    op.array("reassociation")
+    op.array(field::reassociation)
         .iter()
         .map(|group| group.as_array().unwrap_or_default().iter().map(index).collect())
         .collect()
 }
 
 pub fn permutation(op: Op) -> AffineMap<'static> {
-    op.attr("permutation").and_then(Attr::as_affine_map).unwrap_or_else(|| AffineMap::identity(0))
+    op.attr(field::permutation).and_then(Attr::as_affine_map).unwrap_or_else(|| AffineMap::identity(0))
 }
 
 /// The type of a subview that drops no dimension; `None` where the source is not strided.
@@ -77,8 +79,11 @@ pub fn subview_dropped_dims(op: Op) -> Option<Vec<bool>> {
 }
 
 /// The operand group and the attribute of each list of a `memref.subview` or `memref.reinterpret_cast`.
-pub const SLICE_LISTS: [(&str, &str); 3] =
-    [("offsets", "static_offsets"), ("sizes", "static_sizes"), ("strides", "static_strides")];
+pub const SLICE_LISTS: [(FieldName, FieldName); 3] = [
+    (field::offsets, field::static_offsets),
+    (field::sizes, field::static_sizes),
+    (field::strides, field::static_strides),
+];
 
 /// What is known to lie outside the shape, as a diagnostic.
 pub fn slice_overrun(shape: &[i64], offsets: &[i64], sizes: &[i64], steps: &[i64]) -> Option<String> {

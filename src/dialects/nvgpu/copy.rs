@@ -1,19 +1,23 @@
 //! Verifiers of the asynchronous copies and of tensor maps.
 
 use super::{described, element_bits, is_shared};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::nvvm::fields::Fields;
 use crate::ir::{Op, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::nvgpu::{DeviceAsyncCopy, TmaCreateDescriptor};
+use crate::spec::prelude::*;
 
 const MAX_BOX_RANK: usize = 5;
 const TOO_MANY_COORDINATES: &str = "Maximum 5 coordinates are supported.";
 
 /// The bytes that a `device_async_copy` writes.
 pub fn copied_bytes(op: Op) -> i64 {
-    element_bits(op.type_of("dst")).saturating_mul(op.number("dstElements")) / 8
+    element_bits(DeviceAsyncCopy(op).dst().ty()).saturating_mul(op.number(field::dstElements)) / 8
 }
 
 pub fn verify_async_copy(op: Op) -> Result {
-    let (source, target) = (op.type_of("src"), op.type_of("dst"));
+    let (source, target) = (DeviceAsyncCopy(op).src().ty(), DeviceAsyncCopy(op).dst().ty());
     op.refuse_plainly(&[
         (!source.has_unit_inner_stride(), "source memref most minor dim must have unit stride"),
         (!target.has_unit_inner_stride(), "destination memref most minor dim must have unit stride"),
@@ -23,17 +27,19 @@ pub fn verify_async_copy(op: Op) -> Result {
         ),
         (source.element() != target.element(), "source and destination must have the same element type"),
     ])?;
-    for (side, rank, group) in [("source", source.rank(), "srcIndices"), ("destination", target.rank(), "dstIndices")] {
+    for (side, rank, group) in
+        [("source", source.rank(), field::srcIndices), ("destination", target.rank(), field::dstIndices)]
+    {
         let given = op.group(group).len();
         if given != rank {
             return Err(op.error(format!("expected {rank} {side} indices, got {given}")));
         }
     }
-    let (count, bits) = (op.number("dstElements"), element_bits(target));
+    let (count, bits) = (op.number(field::dstElements), element_bits(target));
     op.refuse(&[(bits == 0, "expected elements that are integers or floats")])?;
     match copied_bytes(op) {
         16 => Ok(()),
-        4 | 8 if !op.flag("bypassL1") => Ok(()),
+        4 | 8 if !op.flag(field::bypassL1) => Ok(()),
         4 | 8 => Err(op.error(format!(
             "bypassL1 does not satify alignment for '{target}' with destination element {count}. Unset bypassL1, or \
              set destination element to {}",
@@ -51,7 +57,7 @@ pub fn verify_async_copy(op: Op) -> Result {
 
 /// The bytes of a row over which a tensor map permutes, if it does.
 pub fn swizzled_bytes(map: Type) -> Option<i64> {
-    map.param("swizzle").int().filter(|&mode| mode != 0).map(|mode| 16 << mode)
+    map.param(field::swizzle).int().filter(|&mode| mode != 0).map(|mode| 16 << mode)
 }
 
 fn row_bytes(memref: Type) -> i64 {
@@ -61,7 +67,7 @@ fn row_bytes(memref: Type) -> i64 {
 pub fn verify_tensor_map(op: Op, map: Type) -> Result {
     let tile = described(map);
     op.refuse_plainly(&[
-        (map.param("interleave").int() != Some(0), "Interleave options are not supported yet."),
+        (map.param(field::interleave).int() != Some(0), "Interleave options are not supported yet."),
         (
             !is_shared(tile.memory_space()),
             "the tensor map descriptor has incorrect address space, it must be shared memory address space.",
@@ -81,12 +87,12 @@ pub fn verify_tensor_map(op: Op, map: Type) -> Result {
 }
 
 pub fn verify_create_descriptor(op: Op) -> Result {
-    op.refuse_plainly(&[(op.group("boxDimensions").len() > MAX_BOX_RANK, TOO_MANY_COORDINATES)])?;
+    op.refuse_plainly(&[(TmaCreateDescriptor(op).box_dimensions().len() > MAX_BOX_RANK, TOO_MANY_COORDINATES)])?;
     verify_tensor_map(op, op.result(0).ty())
 }
 
 pub fn verify_tensor_copy(op: Op) -> Result {
-    let map = op.type_of("tensorMapDescriptor");
+    let map = op.type_of(field::tensorMapDescriptor);
     verify_tensor_map(op, map)?;
     let (tile, buffer) = (described(map), op.operand(0).ty());
     op.refuse_plainly(&[
@@ -101,7 +107,7 @@ pub fn verify_tensor_copy(op: Op) -> Result {
     if buffer.dims() != tile.dims() {
         return Err(op.plain_error(format!("memref and tensor map shapes mismatch '{tile}' != '{buffer}'")));
     }
-    let coordinates = op.group("coordinates").len();
+    let coordinates = op.group(field::coordinates).len();
     op.refuse_plainly(&[
         (row_bytes(tile) % 16 != 0, "the bytes in the last dimension of the tensor map must be a multiple of 16"),
         (coordinates > MAX_BOX_RANK, TOO_MANY_COORDINATES),

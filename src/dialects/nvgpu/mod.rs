@@ -7,12 +7,14 @@ pub mod warpgroup;
 use super::nvvm::space;
 use crate::ir::{Attr, Type};
 use crate::spec::attrs;
+use crate::spec::cases::AddressSpace;
+use crate::spec::prelude::*;
 
 /// Whether a memory space is the one that a block shares.
 pub fn is_shared(memory_space: Option<Attr>) -> bool {
     memory_space.is_some_and(|it| {
         it.as_i64() == Some(space::SHARED.into())
-            || it.is(attrs::gpu::ADDRESS_SPACE) && it.enum_case() == Some("workgroup")
+            || it.case_of(attrs::gpu::ADDRESS_SPACE) == Some(AddressSpace::Workgroup)
     })
 }
 

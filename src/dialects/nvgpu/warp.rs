@@ -4,7 +4,9 @@ use super::{element_bits, is_shared};
 use crate::dialects::nvvm::WARP_SIZE;
 use crate::dialects::nvvm::fields::Fields;
 use crate::ir::{Attr, Op, Result, Type};
+use crate::spec::field;
 use crate::spec::ops::nvgpu;
+use crate::spec::prelude::*;
 
 pub fn verify_ldmatrix(op: Op) -> Result {
     let result = op.result(0).ty();
@@ -16,24 +18,30 @@ pub fn verify_ldmatrix(op: Op) -> Result {
              gpu::AddressSpaceAttr(Workgroup)",
         ),
         (!(1..=32).contains(&bits), "nvgpu.ldmatrix works for 32b or lower"),
-        (op.flag("transpose") && bits != 16, "nvgpu.ldmatrix transpose works only at 16b granularity"),
+        (nvgpu::Ldmatrix(op).transpose() && bits != 16, "nvgpu.ldmatrix transpose works only at 16b granularity"),
     ])?;
     let &[tiles, length] = result.dims() else { return Err(op.plain_error("results must be 2 dimensional vector")) };
     if length != 32 / bits {
         return Err(op.plain_error(format!("expected vector register shape[1] = {}", 32 / bits)));
     }
-    op.refuse_plainly(&[(tiles != op.number("numTiles"), "expected vector register shape[0] and numTiles to match")])
+    op.refuse_plainly(&[(
+        tiles != op.number(field::numTiles),
+        "expected vector register shape[0] and numTiles to match",
+    )])
 }
 
 /// The sizes m, n and k. MLIR ignores any further ones.
 pub fn mma_shape(op: Op) -> Option<[i64; 3]> {
-    let sizes = op.attr("mmaShape")?.as_array()?.first_chunk()?;
+    let sizes = op.attr(field::mmaShape)?.as_array()?.first_chunk()?;
     Some(sizes.map(|size: Attr| size.as_i64().unwrap_or(0)))
 }
 
 pub fn verify_mma(op: Op) -> Result {
     let sparse = op.is(nvgpu::MMA_SP_SYNC);
-    op.refuse(&[(sparse && !matches!(op.number("sparsitySelector"), 0 | 1), "sparsity selector should be 0 or 1")])?;
+    op.refuse(&[(
+        sparse && !matches!(op.number(field::sparsitySelector), 0 | 1),
+        "sparsity selector should be 0 or 1",
+    )])?;
     let matrices = [0, 1, 2].map(|index| op.operand(index).ty());
     let (element, bits) = (matrices[0].element_or_self(), element_bits(matrices[0]));
     op.refuse_plainly(&[(sparse && element == Type::F64, "f64 is not supported for sparse mode")])?;
@@ -64,7 +72,10 @@ pub fn verify_mma(op: Op) -> Result {
             return Err(op.error(format!("expected {elements} warp-wide matrix {name} elements")));
         }
     }
-    op.refuse(&[(op.flag("tf32Enabled") && element != Type::F32, "expected tf32 tensor cores only for F32 operands")])?;
+    op.refuse(&[(
+        op.flag(field::tf32Enabled) && element != Type::F32,
+        "expected tf32 tensor cores only for F32 operands",
+    )])?;
     for (name, given, _, [rows, columns], compression) in expected {
         if given != [rows / compression, columns] {
             return Err(op.error(format!("expected matrix {name} to be shaped ({rows} x {columns})")));
@@ -74,8 +85,8 @@ pub fn verify_mma(op: Op) -> Result {
 }
 
 pub fn verify_rcp(op: Op) -> Result {
-    match op.case("rounding") {
-        "approx" if op.flag("ftz") => Ok(()),
+    match op.case_name(field::rounding) {
+        "approx" if nvgpu::Rcp(op).ftz() => Ok(()),
         mode => {
             Err(op
                 .error(format!("has a limitation. #nvgpu<rcp_rounding_mode {mode}> or non-ftz is not supported yet.")))

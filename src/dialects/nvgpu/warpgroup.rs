@@ -5,9 +5,11 @@ use super::described;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::wgmma;
 use crate::ir::{FloatKind, Op, Result, Type};
+use crate::spec::ops::nvgpu::{WarpgroupGenerateDescriptor, WarpgroupMma};
+use crate::spec::prelude::*;
 
 pub fn verify_descriptor(op: Op) -> Result {
-    let map = op.type_of("tensorMap");
+    let map = WarpgroupGenerateDescriptor(op).tensor_map().ty();
     verify_tensor_map(op, map)?;
     op.refuse_plainly(&[(
         swizzled_bytes(map) != Some(128),
@@ -65,7 +67,7 @@ pub fn verify_mma(op: Op) -> Result {
     let [a, b, c] = [0, 1, 2].map(|index| described(op.operand(index).ty()));
     op.refuse(&[
         (
-            op.flag("transposeA") && !op.flag("transposeB"),
+            WarpgroupMma(op).transpose_a() && !WarpgroupMma(op).transpose_b(),
             "supports non-transpose A (Row Major) and transpose B (Column Major) for the time being ",
         ),
         (c != described(op.result(0).ty()), "type of matrix C and matrix D must be the same"),

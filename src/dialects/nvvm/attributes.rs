@@ -1,7 +1,8 @@
 //! The `nvvm.` attributes of functions and their arguments.
 
 use crate::ir::{Attr, NamedAttr, Op, Result, Type};
-use crate::spec::ops;
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 pub const KERNEL: &str = "nvvm.kernel";
 
@@ -31,7 +32,7 @@ pub fn verify_argument(function: Op, index: usize, NamedAttr { name, value }: Na
     if name.as_str() != "nvvm.grid_constant" {
         return Ok(());
     }
-    let siblings = function.attr("arg_attrs").and_then(|all| all.as_array()?.get(index).copied());
+    let siblings = function.attr(field::arg_attrs).and_then(|all| all.as_array()?.get(index).copied());
     let complaint = if function.discardable_attr(KERNEL).is_none() {
         "attribute must be present only on kernel arguments"
     } else if value != Attr::UNIT {

@@ -1,6 +1,8 @@
 //! Which chips have which ops.
 
 use crate::ir::{Attr, Diagnostic, Op, Result};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 /// A chip such as `sm_90a`.
 #[derive(Clone, Copy)]
@@ -26,18 +28,19 @@ impl Chip {
 
 /// Checks the ops of a `gpu.module` against one of its `#nvvm.target`s.
 pub fn verify_module(module: Op, target: Attr) -> Result {
-    if target.param("verifyTarget").int() == Some(0) {
+    if target.param(field::verifyTarget).int() == Some(0) {
         return Ok(());
     }
-    let name = target.param("chip").text().map_or("", |name| name.as_str());
+    let name = target.param(field::chip).text().map_or("", |name| name.as_str());
     let chip = Chip::named(name);
     if chip.version < 20 {
         let error = Diagnostic::error(module.loc(), "Minimum NVVM target SM version is sm_20");
-let respelt = name.to_lowercase().strip_prefix("sm").map(|rest| format!("sm_{}", rest.trim_start_matches(['-', '_'])));
-return Err(match respelt.filter(|respelt| Chip::named(respelt).version >= 20) {
-    Some(respelt) => error.suggesting(name, []).with_help(format!("did you mean '{respelt}'?")),
-    None => error.with_help("a chip has a name such as 'sm_90'; `gpuir targets` lists them"),
-});
+        let respelt =
+            name.to_lowercase().strip_prefix("sm").map(|rest| format!("sm_{}", rest.trim_start_matches(['-', '_'])));
+        return Err(match respelt.filter(|respelt| Chip::named(respelt).version >= 20) {
+            Some(respelt) => error.suggesting(name, []).with_help(format!("did you mean '{respelt}'?")),
+            None => error.with_help("a chip has a name such as 'sm_90'; `gpuir targets` lists them"),
+        });
     }
     let missing = module.postorder().find(|&op| op.dialect() == "nvvm" && !chip.has(op));
     missing.map_or(Ok(()), |op| Err(op.error(format!("is not supported on {name}"))))

@@ -2,16 +2,16 @@
 
 use crate::dialects::llvm::types::address_space;
 use crate::ir::{Attr, Op, Result};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 pub trait Fields: Copy {
-    /// The case of an enum attribute, or "" where it is absent.
-    fn case(self, name: &str) -> &'static str;
     /// The value of an integer attribute, or 0 where it is absent.
-    fn number(self, name: &str) -> i64;
+    fn number(self, name: FieldName) -> i64;
     /// Whether an optional operand is present.
-    fn takes(self, name: &str) -> bool;
+    fn takes(self, name: FieldName) -> bool;
     /// The address space of an operand that is a pointer.
-    fn space(self, name: &str) -> Option<u32>;
+    fn space(self, name: FieldName) -> Option<u32>;
     /// The leading sizes in the `shape` attribute: m, n and perhaps k.
     fn matrix_shape<const N: usize>(self) -> [i64; N];
     /// Fails, naming the op, with the first complaint whose condition holds.
@@ -21,24 +21,20 @@ pub trait Fields: Copy {
 }
 
 impl Fields for Op<'_> {
-    fn case(self, name: &str) -> &'static str {
-        self.enum_case(name).unwrap_or_default()
-    }
-
-    fn number(self, name: &str) -> i64 {
+    fn number(self, name: FieldName) -> i64 {
         self.int(name).unwrap_or(0)
     }
 
-    fn takes(self, name: &str) -> bool {
+    fn takes(self, name: FieldName) -> bool {
         !self.group(name).is_empty()
     }
 
-    fn space(self, name: &str) -> Option<u32> {
+    fn space(self, name: FieldName) -> Option<u32> {
         address_space(self.optional(name)?.ty())
     }
 
     fn matrix_shape<const N: usize>(self) -> [i64; N] {
-        let sizes = self.attr("shape").and_then(Attr::as_dialect).map_or(&[][..], |(_, sizes)| sizes);
+        let sizes = self.attr(field::shape).and_then(Attr::as_dialect).map_or(&[][..], |(_, sizes)| sizes);
         std::array::from_fn(|index| sizes.get(index).and_then(|size| size.int()).unwrap_or(0))
     }
 

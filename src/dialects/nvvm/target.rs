@@ -3,6 +3,8 @@
 use crate::dialects::target::{Target, TargetError, string_array};
 use crate::ir::{Attr, NamedAttr, Param, Settings};
 use crate::spec::attrs::nvvm::TARGET;
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 /// The entry of `flags` that holds arguments for `ptxas`.
 pub const PTXAS_OPTIONS_FLAG: &str = "ptxas-cmd-options";
@@ -44,8 +46,8 @@ impl NvvmTarget {
     /// Takes an `#nvvm.target`.
     pub(crate) fn from_attr(attr: Attr) -> Result<Self, TargetError> {
         let mut target = Self::default().with_params_of(attr)?;
-        target.vendor.is_unchecked = attr.param("verifyTarget").int() == Some(0);
-        if let Some(options) = attr.param("flags").attr().and_then(|flags| flags.get(PTXAS_OPTIONS_FLAG)) {
+        target.vendor.is_unchecked = attr.param(field::verifyTarget).int() == Some(0);
+        if let Some(options) = attr.param(field::flags).attr().and_then(|flags| flags.get(PTXAS_OPTIONS_FLAG)) {
             let options = options.as_array().unwrap_or(std::slice::from_ref(&options));
             target.vendor.ptxas_options =
                 options.iter().filter_map(|option| option.as_str()).map(String::from).collect();
@@ -56,7 +58,7 @@ impl NvvmTarget {
     pub(crate) fn to_attr(&self) -> Attr {
         let options = Some(self.ptxas_options()).filter(|options| !options.is_empty());
         let mut params = self.params(options.map(|options| NamedAttr::new(PTXAS_OPTIONS_FLAG, string_array(options))));
-        params.push(("verifyTarget", Param::Int((!self.vendor.is_unchecked).into())));
+        params.push((field::verifyTarget, Param::Int((!self.vendor.is_unchecked).into())));
         Attr::with_params(TARGET, &params)
     }
 }

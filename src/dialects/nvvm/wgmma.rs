@@ -3,6 +3,10 @@
 use super::fields::Fields;
 use crate::dialects::llvm::types::members;
 use crate::ir::{Op, Result};
+use crate::spec::cases::{MMAIntOverflow, WGMMAScaleIn};
+use crate::spec::field;
+use crate::spec::ops::nvvm::WgmmaMmaAsync;
+use crate::spec::prelude::*;
 
 /// The rows of every product.
 pub const ROWS: i64 = 64;
@@ -40,15 +44,17 @@ pub fn can_transpose(a: &str) -> bool {
 }
 
 pub fn verify(op: Op) -> Result {
+    let product = WgmmaMmaAsync(op);
     let fail = |message: String| Err(op.error(message));
     let fields = members(op.result(0).ty()).unwrap_or_default();
-    let [a, b, d, layout_a, layout_b] = ["typeA", "typeB", "typeD", "layoutA", "layoutB"].map(|name| op.case(name));
+    let [a, b, d, layout_a, layout_b] =
+        [field::typeA, field::typeB, field::typeD, field::layoutA, field::layoutB].map(|name| op.case_name(name));
     let [m, n, k] = op.matrix_shape();
     if let Some(odd) = fields.iter().find(|&&field| field != fields[0]) {
         return fail(format!("all elements in struct must be same type but there is '{odd}'"));
     } else if !matches!(d, "f16" | "f32" | "s32") {
         return fail(format!("does not support the given output type {d}"));
-    } else if d == "s32" && (op.case("scaleA") == "neg" || op.case("scaleB") == "neg") {
+    } else if d == "s32" && (product.scale_a() == WGMMAScaleIn::Neg || product.scale_b() == WGMMAScaleIn::Neg) {
         return fail("has s32 output, scaleA and scaleB cannot be neg".into());
     }
     let Some((depth, ..)) = partners(a).filter(|(_, bs, ds)| bs.contains(&b) && ds.contains(&d)) else {
@@ -68,7 +74,7 @@ pub fn verify(op: Op) -> Result {
         ))
     } else if fields.len() as i64 != length {
         fail(format!("results {length}, however output struct has {} elements", fields.len()))
-    } else if d != "s32" && op.case("satfinite") == "satfinite" {
+    } else if d != "s32" && product.satfinite() == Some(MMAIntOverflow::Satfinite) {
         fail(format!(" `satfinite` can be only used with s32 accumulator, however the current accumulator is {d}"))
     } else {
         Ok(())

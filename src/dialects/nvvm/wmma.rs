@@ -4,6 +4,9 @@ use super::fields::Fields;
 use super::mma::Registers;
 use super::space::{GENERIC, GLOBAL, SHARED};
 use crate::ir::{Op, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::nvvm::WmmaStore;
+use crate::spec::prelude::*;
 
 /// The sizes m, n and k of a product.
 pub type Shape = [i64; 3];
@@ -48,14 +51,14 @@ pub fn fragment_registers(fragment: &str, element: &str, m: i64, n: i64) -> Regi
 }
 
 pub fn shape(op: Op) -> Shape {
-    ["m", "n", "k"].map(|size| op.number(size))
+    [field::m, field::n, field::k].map(|size| op.number(size))
 }
 
 /// Checks what a load and a store have in common.
 fn transferred(op: Op, fragment: &str, wrong_space: &str) -> Result<Registers> {
-    let (shape @ [m, n, _], element) = (shape(op), op.case("eltype"));
+    let (shape @ [m, n, _], element) = (shape(op), op.case_name(field::eltype));
     op.refuse(&[
-        (!matches!(op.space("ptr"), Some(GENERIC | GLOBAL | SHARED)), wrong_space),
+        (!matches!(op.space(field::ptr), Some(GENERIC | GLOBAL | SHARED)), wrong_space),
         (!shapes_of(fragment, element).any(|known| known == shape), "invalid attribute combination"),
     ])?;
     Ok(fragment_registers(fragment, element, m, n))
@@ -69,7 +72,7 @@ fn verify_result(op: Op, registers @ Registers { count, ty }: Registers) -> Resu
 }
 
 pub fn verify_load(op: Op) -> Result {
-    match transferred(op, op.case("frag"), "expected source pointer in memory space 0, 1, 3")? {
+    match transferred(op, op.case_name(field::frag), "expected source pointer in memory space 0, 1, 3")? {
         Registers { count: 1, ty } if ty == Type::F64 => {
             op.refuse(&[(op.result(0).ty() != ty, "expected destination type to be f64")])
         }
@@ -80,7 +83,7 @@ pub fn verify_load(op: Op) -> Result {
 pub fn verify_store(op: Op) -> Result {
     let Registers { count, ty } =
         transferred(op, "c", "expected operands to be a source pointer in memory space 0, 1, 3")?;
-    let data = op.group("args");
+    let data = WmmaStore(op).args();
     if data.len() != count {
         Err(op.error(format!("expected {count} data operands")))
     } else if data.types().any(|given| given != ty) {
@@ -92,7 +95,7 @@ pub fn verify_store(op: Op) -> Result {
 
 pub fn verify_mma(op: Op) -> Result {
     // Despite its name, `eltypeB` is the accumulator's.
-    let (shape @ [m, n, _], input, sum) = (shape(op), op.case("eltypeA"), op.case("eltypeB"));
+    let (shape @ [m, n, _], input, sum) = (shape(op), op.case_name(field::eltypeA), op.case_name(field::eltypeB));
     op.refuse(&[(!has_product(shape, input, sum), "invalid attribute combination")])?;
     let fragments =
         [("a", input), ("b", input), ("c", sum)].map(|(fragment, element)| fragment_registers(fragment, element, m, n));

@@ -5,6 +5,7 @@ pub mod target;
 use crate::dialects::llvm;
 use crate::ir::{NamedAttr, Op, OpState, Result, Type};
 use crate::spec::ops;
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, OpParser, OpPrinter};
 
 pub fn verify_attribute(op: Op, attribute: NamedAttr) -> Result {

@@ -2,8 +2,9 @@
 
 use crate::dialects::target::{Target, TargetError};
 use crate::ir::{Attr, Compat, Param, Settings};
-use crate::spec::ParamDef;
 use crate::spec::attrs::rocdl::TARGET;
+use crate::spec::prelude::*;
+use crate::spec::{ParamDef, field};
 
 /// A target for an AMD GPU.
 pub type RocdlTarget = Target<Rocdl>;
@@ -64,7 +65,7 @@ impl RocdlTarget {
     /// Takes a `#rocdl.target`.
     pub(crate) fn from_attr(attr: Attr, compat: Compat) -> Result<Self, TargetError> {
         let target = Self::default_under(compat).with_params_of(attr)?;
-        match attr.param("abi").text() {
+        match attr.param(field::abi).text() {
             Some(abi) => target.with_abi_under(abi.as_str(), compat),
             None => Ok(target),
         }
@@ -73,7 +74,7 @@ impl RocdlTarget {
     pub(crate) fn to_attr(&self, compat: Compat) -> Attr {
         let (mut params, abi) = (self.params(None), self.abi().to_string());
         let is_shown = self.vendor.stated_abi.is_some() || self.abi() != Self::default_under(compat).abi();
-        params.extend(is_shown.then(|| ("abi", Param::Text(abi.as_str().into()))));
+        params.extend(is_shown.then(|| (field::abi, Param::Text(abi.as_str().into()))));
         Attr::with_params(TARGET, &params)
     }
 }
@@ -87,7 +88,7 @@ fn needs_abi_600(chip: &str) -> bool {
 pub fn verify(params: &mut [Param], settings: Settings) -> Result<(), String> {
     let target =
         RocdlTarget::from_attr(Attr::dialect(TARGET, params), settings.compat).map_err(|error| error.to_string())?;
-    let abi = ParamDef::of(TARGET).position("abi").and_then(|position| params.get_mut(position));
+    let abi = ParamDef::of(TARGET).position(field::abi).and_then(|position| params.get_mut(position));
     if let Some(abi) = abi.filter(|_| target.stated_abi().is_none()) {
         *abi = Param::Absent;
     }

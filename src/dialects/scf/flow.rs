@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::dialects::common::function::first_mismatch;
 use crate::ir::{Op, Result, Value, ValueId, Values};
-use crate::spec::{Trait, ops};
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field, ops};
 
 /// One way that control can go: from the op or a terminator, into a region or out to the op's results.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ pub fn edges(op: Op<'_>) -> SmallVec<[Edge<'_>; 4]> {
     match op.kind() {
         ops::affine::IF if op.region(1).is_empty() => edges.push(edge(op, op.operands().len(), None)),
         ops::scf::FOR => edges.extend([edge(op, 3, Some(0)), edge(op, 3, None)]),
-        ops::affine::FOR => edges.extend([Some(0), None].map(|to| edge(op, op.group_range("inits").start, to))),
+        ops::affine::FOR => edges.extend([Some(0), None].map(|to| edge(op, op.group_range(field::inits).start, to))),
         ops::scf::WHILE => edges.push(edge(op, 0, Some(0))),
         _ => {}
     }

@@ -4,14 +4,17 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 use super::FORALL_BOUNDS;
-use crate::dialects::common::mixed::Mixed;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{Mixed, MixedLists};
 use crate::ir::{Attr, Ir, Op, OpState, Type, Value, ValueId};
-use crate::rewrite::Rewriter;
-use crate::spec::ops;
+use crate::rewrite::{ConstantValue, Rewriter};
+use crate::spec::ops::scf::{For, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 /// With any other step, an `scf.for` might step past the largest integer and never end.
 pub fn surely_ends(op: Op) -> bool {
-    op.operand_named("step").constant().and_then(Attr::as_u64) == Some(1)
+    For(op).step().constant().and_then(Attr::as_u64) == Some(1)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +51,7 @@ fn offset(sum: Value, base: Value, unsigned: bool) -> Option<Attr> {
     const NO_UNSIGNED_WRAP: i64 = 2;
     let add = sum.defined_by(ops::arith::ADDI).filter(|add| add.operand(0) == base)?;
     let needed = if unsigned { NO_UNSIGNED_WRAP } else { NO_SIGNED_WRAP };
-    add.operand(1).constant().filter(|_| add.enum_value("overflowFlags").is_some_and(|flags| flags & needed != 0))
+    add.operand(1).constant().filter(|_| add.enum_value(field::overflowFlags).is_some_and(|flags| flags & needed != 0))
 }
 
 /// One of the loops in an `scf.parallel` or `scf.forall`.
@@ -63,8 +66,10 @@ pub struct Dimension {
 /// `scf.parallel` may fail this and still verify, as in MLIR.
 pub fn is_consistent(op: Op) -> bool {
     !op.is(ops::scf::PARALLEL)
-        || (["lowerBound", "upperBound"].iter().all(|bounds| op.group(bounds).len() == op.group("step").len())
-            && op.group("initVals").types().eq(op.results().types()))
+        || ([field::lowerBound, field::upperBound]
+            .iter()
+            .all(|bounds| op.group(*bounds).len() == Parallel(op).step().len())
+            && Parallel(op).init_vals().types().eq(op.results().types()))
 }
 
 /// None for a loop that is not consistent.
@@ -74,9 +79,8 @@ pub fn dimensions(op: Op) -> Vec<Dimension> {
     }
     let parts: [Vec<Mixed>; 3] = match op.is(ops::scf::FORALL) {
         true => FORALL_BOUNDS.map(|[fixed, dynamic]| op.mixed(dynamic, fixed)),
-        false => {
-            ["lowerBound", "upperBound", "step"].map(|group| op.group(group).map(|bound| bound.id.into()).collect())
-        }
+        false => [field::lowerBound, field::upperBound, field::step]
+            .map(|group| op.group(group).map(|bound| bound.id.into()).collect()),
     };
     let dimension = |index| Dimension {
         variable: op.region(0).arguments().at(index).id,

@@ -7,6 +7,8 @@ pub mod syntax;
 pub mod verify;
 
 use crate::ir::{Block, Op};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// The one block of a region of a valid op.
 pub fn block_of(op: Op<'_>, region: usize) -> Block<'_> {
@@ -25,8 +27,8 @@ fn is_combining(op: Op) -> bool {
 }
 
 /// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.
-const FORALL_BOUNDS: [[&str; 2]; 3] = [
-    ["staticLowerBound", "dynamicLowerBound"],
-    ["staticUpperBound", "dynamicUpperBound"],
-    ["staticStep", "dynamicStep"],
+const FORALL_BOUNDS: [[FieldName; 2]; 3] = [
+    [field::staticLowerBound, field::dynamicLowerBound],
+    [field::staticUpperBound, field::dynamicUpperBound],
+    [field::staticStep, field::dynamicStep],
 ];

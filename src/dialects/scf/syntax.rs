@@ -2,8 +2,11 @@
 
 use super::{FORALL_BOUNDS, block_of};
 use crate::dialects::common::mixed;
+use crate::dialects::common::mixed::MixedLists;
 use crate::ir::{Attr, Op, OpState, Result, Type, Values};
-use crate::spec::OPERAND_SEGMENTS;
+use crate::spec::ops::scf::{ExecuteRegion, For, Forall, IndexSwitch, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{Argument, Bindings, Delimiter, Directive, OpParser, OpPrinter, RegionStyle, Shown, Token};
 
 /// Adds a region, and the terminator that its text may leave out.
@@ -51,7 +54,7 @@ fn print_result_types(printer: &mut OpPrinter, op: Op) {
 pub fn parse_execute_region(parser: &mut OpParser, state: &mut OpState) -> Result {
     state.result_types = parser.optional_arrow_types()?.into();
     if parser.eat_keyword("no_inline") {
-        state.set_attr("no_inline", Attr::UNIT);
+        state.set_attr(field::no_inline, Attr::UNIT);
     }
     state.regions.push(parser.region(&[])?);
     parser.attr_dict(state)
@@ -59,9 +62,9 @@ pub fn parse_execute_region(parser: &mut OpParser, state: &mut OpState) -> Resul
 
 pub fn print_execute_region(printer: &mut OpPrinter, op: Op) {
     printer.optional_arrow_types(op.results().types());
-    printer.text(if op.flag("no_inline") { " no_inline " } else { " " });
+    printer.text(if ExecuteRegion(op).no_inline() { " no_inline " } else { " " });
     printer.region(op.region(0), RegionStyle::BODY);
-    printer.attr_dict(op, &["no_inline"]);
+    printer.attr_dict(op, &[field::no_inline]);
 }
 
 pub fn parse_if(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -102,7 +105,7 @@ fn parse_cases(parser: &mut OpParser, bindings: &mut Bindings) -> Result {
 }
 
 fn print_cases(printer: &mut OpPrinter, shown: Shown) {
-    for (&value, region) in shown.op.ints("cases").iter().zip(shown.regions(1)) {
+    for (&value, region) in IndexSwitch(shown.op).cases().iter().zip(shown.regions(1)) {
         printer.newline();
         printer.text("case ");
         printer.int(value);
@@ -113,7 +116,7 @@ fn print_cases(printer: &mut OpPrinter, shown: Shown) {
 
 pub fn parse_for(parser: &mut OpParser, state: &mut OpState) -> Result {
     if parser.eat_keyword("unsigned") {
-        state.set_attr("unsignedCmp", Attr::UNIT);
+        state.set_attr(field::unsignedCmp, Attr::UNIT);
     }
     let variable = parser.operand()?;
     parser.expect(Token::Equal)?;
@@ -138,7 +141,7 @@ pub fn parse_for(parser: &mut OpParser, state: &mut OpState) -> Result {
 
 pub fn print_for(printer: &mut OpPrinter, op: Op) {
     let arguments = block_of(op, 0).arguments();
-    printer.text(if op.flag("unsignedCmp") { " unsigned " } else { " " });
+    printer.text(if For(op).unsigned_cmp() { " unsigned " } else { " " });
     printer.operand(arguments.at(0));
     for (before, bound) in [" = ", " to ", " step "].into_iter().zip(op.operands()) {
         printer.text(before);
@@ -151,7 +154,7 @@ pub fn print_for(printer: &mut OpPrinter, op: Op) {
         printer.ty(arguments.at(0).ty());
     }
     print_body(printer, op, 0);
-    printer.attr_dict(op, &["unsignedCmp"]);
+    printer.attr_dict(op, &[field::unsignedCmp]);
 }
 
 pub fn parse_while(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -210,16 +213,16 @@ pub fn parse_parallel(parser: &mut OpParser, state: &mut OpState) -> Result {
 
 pub fn print_parallel(printer: &mut OpPrinter, op: Op) {
     print_list(printer, "", op.region(0).arguments());
-    for (word, group) in BOUND_WORDS.into_iter().zip(["lowerBound", "upperBound", "step"]) {
+    for (word, group) in BOUND_WORDS.into_iter().zip([field::lowerBound, field::upperBound, field::step]) {
         print_list(printer, word, op.group(group));
     }
     if !op.results().is_empty() {
-        print_list(printer, " init", op.group("initVals"));
+        print_list(printer, " init", Parallel(op).init_vals());
     }
     printer.optional_arrow_types(op.results().types());
     printer.text(" ");
     printer.region(op.region(0), RegionStyle::BODY);
-    printer.attr_dict(op, &[OPERAND_SEGMENTS]);
+    printer.attr_dict(op, &[field::operandSegmentSizes]);
 }
 
 pub fn parse_forall(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -259,14 +262,14 @@ fn parse_forall_bounds(parser: &mut OpParser, state: &mut OpState, part: usize) 
 }
 
 pub fn print_forall(printer: &mut OpPrinter, op: Op) {
-    let (arguments, rank) = (op.region(0).arguments(), op.ints("staticLowerBound").len());
-    let print_bounds = |printer: &mut OpPrinter, word, [fixed, dynamic]: [&str; 2]| {
+    let (arguments, rank) = (op.region(0).arguments(), Forall(op).static_lower_bound().len());
+    let print_bounds = |printer: &mut OpPrinter, word, [fixed, dynamic]: [FieldName; 2]| {
         printer.text(word);
         printer.text(" (");
         mixed::print_entries(printer, op.ints(fixed), op.group(dynamic));
         printer.text(")");
     };
-    let all_are = |[fixed, dynamic]: [&str; 2], wanted| {
+    let all_are = |[fixed, dynamic]: [FieldName; 2], wanted| {
         op.mixed(dynamic, fixed).iter().all(|bound| bound.constant(op.ir) == Some(wanted))
     };
     print_list(printer, "", arguments.slice(..rank));
@@ -274,10 +277,13 @@ pub fn print_forall(printer: &mut OpPrinter, op: Op) {
         true => print_bounds(printer, " in", FORALL_BOUNDS[1]),
         false => BOUND_WORDS.into_iter().zip(FORALL_BOUNDS).for_each(|(word, part)| print_bounds(printer, word, part)),
     }
-    print_assignments(printer, " shared_outs(", arguments.slice(rank..), op.group("outputs"));
+    print_assignments(printer, " shared_outs(", arguments.slice(rank..), Forall(op).outputs());
     print_result_types(printer, op);
     print_body(printer, op, 0);
-    printer.attr_dict(op, &[OPERAND_SEGMENTS, "staticLowerBound", "staticUpperBound", "staticStep"]);
+    printer.attr_dict(
+        op,
+        &[field::operandSegmentSizes, field::staticLowerBound, field::staticUpperBound, field::staticStep],
+    );
 }
 
 pub fn parse_in_parallel(parser: &mut OpParser, state: &mut OpState) -> Result {

@@ -6,7 +6,10 @@ use super::{block_of, flow, is_combining, terminator_of};
 use crate::dialects::common::function::first_mismatch;
 use crate::dialects::common::mixed;
 use crate::ir::{Op, OpKind, Result, Type, Value};
-use crate::spec::ops;
+use crate::rewrite::ConstantValue;
+use crate::spec::ops::scf::{For, Forall, IndexSwitch, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 fn require(holds: bool, op: Op, message: impl std::fmt::Display) -> Result {
     if holds { Ok(()) } else { Err(op.error(message)) }
@@ -27,7 +30,7 @@ pub fn if_else(op: Op) -> Result {
 }
 
 pub fn index_switch(op: Op) -> Result {
-    let (cases, regions) = (op.ints("cases"), op.regions().len() - 1);
+    let (cases, regions) = (IndexSwitch(op).cases(), op.regions().len() - 1);
     require(cases.len() == regions, op, format_args!("has {regions} case regions but {} case values", cases.len()))?;
     let mut seen = FxHashSet::default();
     cases
@@ -54,12 +57,12 @@ pub fn index_switch(op: Op) -> Result {
 
 pub fn for_loop(op: Op) -> Result {
     let message = "mismatch in number of loop-carried values and defined values";
-    require(op.group("initArgs").len() == op.results().len(), op, message)?;
+    require(For(op).init_args().len() == op.results().len(), op, message)?;
     require(!op.region(0).arguments().is_empty(), op, "expected body to have an argument for the induction variable")
 }
 
 pub fn for_body(op: Op) -> Result {
-    let (inits, carried) = (op.group("initArgs"), op.region(0).arguments().slice(1..));
+    let (inits, carried) = (For(op).init_args(), op.region(0).arguments().slice(1..));
     let yielded = terminator_of(op, 0).operands();
     let same_count =
         |names, left, right| require(left == right, op, format_args!("different number of {names}: {left} != {right}"));
@@ -93,7 +96,7 @@ pub fn while_loop(op: Op) -> Result {
 }
 
 pub fn parallel(op: Op) -> Result {
-    let (steps, variables) = (op.group("step"), op.region(0).arguments());
+    let (steps, variables) = (Parallel(op).step(), op.region(0).arguments());
     require(!steps.is_empty(), op, "needs at least one tuple element for lowerBound, upperBound and step")?;
     require(steps.filter_map(Value::constant_int).all(|step| step > 0), op, "constant step operand must be positive")?;
     let (found, rank) = (variables.len(), steps.len());
@@ -103,7 +106,7 @@ pub fn parallel(op: Op) -> Result {
     let message = "expects arguments for the induction variable to be of index type";
     require(variables.types().all(Type::is_index), op, message)?;
     let reduce = require_terminator(op, 0, ops::scf::REDUCE, "expects body to terminate with 'scf.reduce'")?;
-    let (results, inits) = (op.results().len(), op.group("initVals"));
+    let (results, inits) = (op.results().len(), Parallel(op).init_vals());
     for (what, count) in [("reductions", reduce.regions().len()), ("initial values", inits.len())] {
         let message = format_args!("expects number of results: {results} to be the same as number of {what}: {count}");
         require(results == count, op, message)?;
@@ -139,7 +142,8 @@ pub fn reduce_return(op: Op) -> Result {
 }
 
 pub fn forall(op: Op) -> Result {
-    let (rank, outputs, arguments) = (op.ints("staticLowerBound").len(), op.group("outputs"), op.region(0).arguments());
+    let (rank, outputs, arguments) =
+        (Forall(op).static_lower_bound().len(), Forall(op).outputs(), op.region(0).arguments());
     let (results, shared) = (op.results().len(), outputs.len());
     require(results == shared, op, format_args!("produces {results} results, but has only {shared} outputs"))?;
     require(arguments.len() == rank + shared, op, format_args!("region expects {rank} arguments"))?;
@@ -149,7 +153,7 @@ pub fn forall(op: Op) -> Result {
     if let Some((index, ..)) = first_mismatch(arguments.slice(rank..).types(), outputs.types()) {
         return Err(op.error(format_args!("type mismatch between {index}-th output and corresponding block argument")));
     }
-    let mapping = op.array("mapping");
+    let mapping = op.array(field::mapping);
     let count = |wanted| mapping.iter().filter(|entry| entry.has_trait(wanted)).count();
     require(mapping.is_empty() || count("device_mapping") == rank, op, "mapping attribute size must match op rank")?;
     require(count("device_masking") <= 1, op, "\"mapping\" supports at most one device masking attribute")?;
@@ -167,7 +171,7 @@ pub fn forall(op: Op) -> Result {
 }
 
 pub fn forall_results(op: Op) -> Result {
-    let (outputs, tensors) = (op.group("outputs"), op.results().types().filter(|ty| ty.is_tensor()).count());
+    let (outputs, tensors) = (Forall(op).outputs(), op.results().types().filter(|ty| ty.is_tensor()).count());
     let shared = outputs.len();
     let message = format_args!(
         "expected the number of tensor results ({tensors}) to be equal to the number of output tensors ({shared})"
@@ -176,7 +180,7 @@ pub fn forall_results(op: Op) -> Result {
     match first_mismatch(outputs.types(), op.results().types()) {
         Some((index, output, result)) => Err(op.error(format_args!(
             "expected type of operand #{} ('{output}') to match type of corresponding result ('{result}')",
-            op.group_range("outputs").start + index
+            op.group_range(field::outputs).start + index
         ))),
         None => Ok(()),
     }

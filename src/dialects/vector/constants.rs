@@ -2,6 +2,7 @@
 
 use super::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Attr, AttrKind, DenseElements, Type, Value};
+use crate::rewrite::ConstantOp;
 use crate::spec::attrs::ub::POISON;
 use crate::spec::ops::{arith, vector};
 
@@ -66,7 +67,7 @@ pub fn uniform_mask(mask: Value) -> Option<bool> {
     let op = mask.defining_op()?;
     match op.kind() {
         arith::CONSTANT => op.constant()?.as_dense()?.splat()?.as_bool(),
-        vector::CONSTANT_MASK => match op.ints("mask_dim_sizes") {
+        vector::CONSTANT_MASK => match vector::ConstantMask(op).mask_dim_sizes() {
             sizes if sizes.contains(&0) => Some(false),
             sizes => sizes.iter().zip(mask.ty().dims()).all(|(size, whole)| size >= whole).then_some(true),
         },

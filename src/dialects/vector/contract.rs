@@ -7,11 +7,14 @@ use super::reduce::{can_combine, kind_of, verify_has_kind};
 use super::shape::{Dim, Ints, resized, vector_of};
 use crate::ir::{AffineMap, Attr, Loc, NamedAttr, Op, OpState, Result, Type};
 use crate::spec::attrs::vector::ITERATOR_TYPE;
-use crate::spec::ops::vector::CONTRACT;
+use crate::spec::cases::{Case, IteratorType};
+use crate::spec::ops::vector::{CONTRACT, Contract};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// The attributes that stand before the operands.
-const LEADING: [&str; 3] = ["indexing_maps", "iterator_types", "kind"];
+const LEADING: [FieldName; 3] = [field::indexing_maps, field::iterator_types, field::kind];
 
 /// The loop nest that a contraction stands for.
 #[derive(Clone)]
@@ -25,10 +28,14 @@ pub struct Loops {
 impl Loops {
     /// `None` only for an op that is not valid.
     pub fn of(op: Op) -> Option<Loops> {
-        let &[lhs, rhs, acc] = op.array("indexing_maps") else { return None };
+        let &[lhs, rhs, acc] = Contract(op).indexing_maps() else { return None };
         let loops =
             |map: Attr| map.as_affine_map()?.results.iter().map(|result| result.as_dim()).collect::<Option<_>>();
-        let reduces = op.array("iterator_types").iter().map(|kind| kind.enum_case() == Some("reduction")).collect();
+        let reduces = Contract(op)
+            .iterator_types()
+            .iter()
+            .map(|kind| kind.case_of(ITERATOR_TYPE) == Some(IteratorType::Reduction))
+            .collect();
         Some(Loops { indexing: [loops(lhs)?, loops(rhs)?, loops(acc)?], reduces })
     }
 
@@ -65,11 +72,13 @@ impl Loops {
     /// A contraction that adds, still without operands and result.
     pub fn state(&self, loc: Loc) -> OpState {
         let maps = self.indexing.clone().map(|levels| AffineMap::of_dims(self.reduces.len(), levels).to_attr());
-        let kind = |&reduces: &bool| Attr::of_case(ITERATOR_TYPE, if reduces { "reduction" } else { "parallel" });
+        let kind = |&reduces: &bool| {
+            Attr::of_case(ITERATOR_TYPE, if reduces { IteratorType::Reduction } else { IteratorType::Parallel })
+        };
         let kinds: Vec<Attr> = self.reduces.iter().map(kind).collect();
         OpState::new(CONTRACT, loc)
-            .attr("indexing_maps", Attr::array(&maps))
-            .attr("iterator_types", Attr::array(&kinds))
+            .attr(field::indexing_maps, Attr::array(&maps))
+            .attr(field::iterator_types, Attr::array(&kinds))
     }
 
     pub fn mask_type(&self, op: Op) -> Option<Type> {
@@ -101,7 +110,7 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
         return Err(parser.error_at(start, "expected \"iterator_types\" array attribute"));
     };
     let cases = words.iter().map(|word| match word.as_str() {
-        Some(case @ ("parallel" | "reduction")) => Ok(Attr::of_case(ITERATOR_TYPE, case)),
+        Some(name) if let Some(case) = IteratorType::from_name(name) => Ok(Attr::of_case(ITERATOR_TYPE, case)),
         Some(other) => Err(parser.error_at(start, format!("unexpected iterator_type ({other})"))),
         None => Err(parser.error_at(start, format!("unexpected iterator_type ({word})"))),
     });
@@ -133,9 +142,9 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
 
 fn verify_maps(op: Op) -> Result<Loops> {
     let miscounted = || op.error("expected an indexing map for each vector operand");
-    let maps: Option<Vec<AffineMap>> = op.array("indexing_maps").iter().map(|map| map.as_affine_map()).collect();
+    let maps: Option<Vec<AffineMap>> = Contract(op).indexing_maps().iter().map(|map| map.as_affine_map()).collect();
     let maps = maps.filter(|maps| maps.len() == 3).ok_or_else(miscounted)?;
-    let levels = op.array("iterator_types").len();
+    let levels = Contract(op).iterator_types().len();
     for (index, (map, ty)) in maps.into_iter().zip(op.operands().types()).enumerate() {
         let rank = if ty.is_vector() { ty.rank() } else { 0 };
         ensure!(op, map.symbols == 0, "expected indexing map {index} to have no symbols");

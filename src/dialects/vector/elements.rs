@@ -2,19 +2,21 @@
 
 use super::ensure;
 use super::shape::{MAX_SPELLED_OUT, POISON_INDEX, count, inner_type};
-use crate::dialects::common::mixed::{Mixed, dynamic_count};
+use crate::dialects::common::mixed::{Mixed, MixedLists, dynamic_count};
 use crate::ir::{DYNAMIC, Op, OpState, Result, Type, Values};
-use crate::spec::Inference;
+use crate::spec::ops::vector::{Extract, Insert};
+use crate::spec::prelude::*;
+use crate::spec::{Inference, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// The position of an extract or insert.
 pub fn position_of(op: Op) -> Vec<Mixed> {
-    op.mixed("dynamic_position", "static_position")
+    op.mixed(field::dynamic_position, field::static_position)
 }
 
 /// The same, where it is all numbers.
 pub fn fixed_position(op: Op) -> Option<&'static [i64]> {
-    Some(op.ints("static_position")).filter(|position| !position.contains(&DYNAMIC))
+    Some(op.ints(field::static_position)).filter(|position| !position.contains(&DYNAMIC))
 }
 
 fn are_elements_of(elements: Values, vector: Type) -> bool {
@@ -30,7 +32,7 @@ pub fn results_fill_operand(op: Op) -> bool {
 }
 
 pub fn infer_to_elements(inference: &Inference) -> Result<Vec<Type>, String> {
-    let source = inference.operand_named("source").ty();
+    let source = inference.operand_named(field::source).ty();
     if count(source) > MAX_SPELLED_OUT {
         return Err(format!("'vector.to_elements' op would have more than {MAX_SPELLED_OUT} results"));
     }
@@ -66,7 +68,7 @@ pub fn print_from_elements(printer: &mut OpPrinter, op: Op) {
 fn verify_one_operand_for_each_marker(op: Op, position: &[i64]) -> Result {
     ensure!(
         op,
-        dynamic_count(position) == op.group("dynamic_position").len(),
+        dynamic_count(position) == op.group(field::dynamic_position).len(),
         "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- this \
          can only happen due to an incorrect fold/rewrite"
     );
@@ -89,7 +91,7 @@ fn is_zero_rank_vector(ty: Type) -> bool {
 }
 
 pub fn verify_extract(op: Op) -> Result {
-    let (source, result, position) = (op.operand(0).ty(), op.result(0).ty(), op.ints("static_position"));
+    let (source, result, position) = (op.operand(0).ty(), op.result(0).ty(), Extract(op).static_position());
     if is_zero_rank_vector(result) {
         return Err(op.plain_error("expected a scalar instead of a 0-d vector as the result type"));
     }
@@ -108,7 +110,7 @@ pub fn verify_extract(op: Op) -> Result {
 }
 
 pub fn verify_insert(op: Op) -> Result {
-    let (value, dest, position) = (op.operand(0).ty(), op.operand(1).ty(), op.ints("static_position"));
+    let (value, dest, position) = (op.operand(0).ty(), op.operand(1).ty(), Insert(op).static_position());
     if is_zero_rank_vector(value) {
         return Err(op.plain_error("expected a scalar instead of a 0-d vector as the source operand"));
     }

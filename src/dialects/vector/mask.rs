@@ -4,13 +4,16 @@ use super::contract::Loops;
 use super::shape::dims_of;
 use super::{ensure, transfer};
 use crate::ir::{Op, OpState, Place, Result, Type};
+use crate::spec::field;
 use crate::spec::ops::vector::{
-    CONTRACT, GATHER, MASK, MULTI_REDUCTION, OUTERPRODUCT, REDUCTION, TRANSFER_READ, TRANSFER_WRITE, YIELD,
+    CONTRACT, ConstantMask, GATHER, MASK, MULTI_REDUCTION, Mask, OUTERPRODUCT, REDUCTION, TRANSFER_READ,
+    TRANSFER_WRITE, YIELD,
 };
+use crate::spec::prelude::*;
 use crate::syntax::{OpParser, OpPrinter, Token};
 
 pub fn verify_constant_mask(op: Op) -> Result {
-    let (mask, sizes) = (op.result(0).ty(), op.ints("mask_dim_sizes"));
+    let (mask, sizes) = (op.result(0).ty(), ConstantMask(op).mask_dim_sizes());
     if mask.rank() == 0 {
         return match sizes {
             [0 | 1] => Ok(()),
@@ -104,7 +107,7 @@ fn expected_mask_type(op: Op) -> Option<Type> {
         CONTRACT => Loops::of(op)?.mask_type(op),
         TRANSFER_READ => transfer::mask_type(op.results().first()?.ty(), transfer::permutation_map(op)?),
         TRANSFER_WRITE => transfer::mask_type(op.operands().first()?.ty(), transfer::permutation_map(op)?),
-        GATHER => like(op.optional("indices")?.ty()),
+        GATHER => like(op.optional(field::indices)?.ty()),
         OUTERPRODUCT => like(op.results().first()?.ty()),
         _ => like(op.operands().first()?.ty()),
     }
@@ -135,7 +138,7 @@ pub fn verify(op: Op) -> Result {
     if let Some(expected) = expected_mask_type(masked) {
         ensure!(op, op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");
     }
-    if let Some(passthru) = op.optional("passthru") {
+    if let Some(passthru) = Mask(op).passthru() {
         ensure!(op, masked.is(TRANSFER_READ), "doesn't expect a passthru argument for this maskable operation");
         ensure!(op, results.len() == 1, "expects result when passthru argument is provided");
         ensure!(op, passthru.ty() == results.at(0).ty(), "expects passthru type to match result type");

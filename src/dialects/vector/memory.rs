@@ -2,8 +2,11 @@
 
 use super::ensure;
 use super::shape::count;
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Op, Result, Type};
+use crate::spec::field;
 use crate::spec::ops::vector::{COMPRESSSTORE, EXPANDLOAD, GATHER, SCATTER};
+use crate::spec::prelude::*;
 
 pub fn is_tensor_or_memref(ty: Type) -> bool {
     ty.is_tensor() || ty.is_memref()
@@ -24,7 +27,7 @@ fn verify_plain(op: Op, base: Type, vector: Type, wording: [&str; 3]) -> Result 
         true => ensure!(op, element == vector, "{}", wording[1]),
         false => ensure!(op, element == vector.element_or_self(), "{}", wording[2]),
     }
-    verify_index_count(op, op.group("indices").len(), base)
+    verify_index_count(op, op.group(field::indices).len(), base)
 }
 
 pub fn verify_load(op: Op) -> Result {

@@ -1,6 +1,6 @@
 //! The vector dialect: values of several dimensions, some of whose sizes may scale with the machine.
 
-mod build;
+pub mod build;
 pub mod canonicalize;
 pub mod constants;
 pub mod contract;
@@ -16,6 +16,10 @@ pub mod transfer;
 
 use super::dlti::layout::DataLayout;
 use crate::ir::{Op, Type};
+use crate::spec::cases::PrintPunctuation;
+use crate::spec::field;
+use crate::spec::ops::vector::Print;
+use crate::spec::prelude::*;
 
 /// Leaves a verifier with an error at the op unless the condition holds.
 macro_rules! ensure {
@@ -34,5 +38,6 @@ fn bits_of(op: Op, element: Type) -> u128 {
 }
 
 pub fn prints_string_alone(op: Op) -> bool {
-    op.attr("stringLiteral").is_none() || (op.operands().is_empty() && op.enum_case("punctuation") == Some("newline"))
+    op.attr(field::stringLiteral).is_none()
+        || (op.operands().is_empty() && Print(op).punctuation() == PrintPunctuation::Newline)
 }

@@ -3,23 +3,32 @@
 use super::ensure;
 use super::shape::{Dim, dims_of, vector_of, vector_or_scalar};
 use crate::ir::{Op, OpState, Result, Type};
+use crate::spec::cases::CombiningKind;
+use crate::spec::field;
+use crate::spec::ops::vector::{MultiReduction, Outerproduct, Scan};
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
-/// The case of an op's `kind`, such as "add" or "minsi".
-pub fn kind_of(op: Op) -> &'static str {
-    op.enum_case("kind").unwrap_or("add")
+pub fn kind_of(op: Op) -> CombiningKind {
+    op.get(field::kind)
 }
 
-pub fn can_combine(kind: &str, element: Type) -> bool {
+pub fn can_combine(kind: CombiningKind, element: Type) -> bool {
     match kind {
-        "add" | "mul" => element.is_integer_or_index() || element.is_float(),
-        "minnumf" | "maxnumf" | "minimumf" | "maximumf" => element.is_float(),
+        CombiningKind::Add | CombiningKind::Mul => element.is_integer_or_index() || element.is_float(),
+        CombiningKind::Minnumf | CombiningKind::Maxnumf | CombiningKind::Minimumf | CombiningKind::Maximumf => {
+            element.is_float()
+        }
         _ => element.is_integer_or_index(),
     }
 }
 
 pub(super) fn verify_has_kind(op: Op) -> Result {
-    ensure!(op, op.attr("kind").is_some(), "expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')");
+    ensure!(
+        op,
+        op.attr(field::kind).is_some(),
+        "expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')"
+    );
     Ok(())
 }
 
@@ -31,7 +40,7 @@ pub fn verify_reduction(op: Op) -> Result {
 }
 
 pub fn verify_multi_reduction(op: Op) -> Result {
-    let (source, dest, reduced) = (op.operand(0).ty(), op.result(0).ty(), op.ints("reduction_dims"));
+    let (source, dest, reduced) = (op.operand(0).ty(), op.result(0).ty(), MultiReduction(op).reduction_dims());
     let kept = dims_of(source).zip(0..).filter(|(_, index)| !reduced.contains(index)).map(|(dim, _)| dim);
     let expected = vector_or_scalar(kept, source.element_or_self());
     ensure!(op, dest == expected, "destination type '{dest}' is incompatible with source type '{source}'");
@@ -40,7 +49,7 @@ pub fn verify_multi_reduction(op: Op) -> Result {
 
 pub fn verify_scan(op: Op) -> Result {
     let (source, initial, kind) = (op.operand(0).ty(), op.operand(1).ty(), kind_of(op));
-    let (scanned, rank) = (op.int("reduction_dim").unwrap_or_default(), source.rank());
+    let (scanned, rank) = (Scan(op).reduction_dim(), source.rank());
     ensure!(op, scanned < rank as i64, "reduction dimension {scanned} has to be less than {rank}");
     ensure!(op, initial.rank() == rank - 1, "initial value rank {} has to be equal to {}", initial.rank(), rank - 1);
     let others = source.dims().iter().zip(0..).filter(|&(_, index)| index != scanned).map(|(size, _)| size);
@@ -70,7 +79,7 @@ pub fn parse_outer_product(parser: &mut OpParser, state: &mut OpState) -> Result
 pub fn print_outer_product(printer: &mut OpPrinter, op: Op) {
     printer.text(" ");
     printer.operands(op.operands());
-    if op.optional("acc").is_some() {
+    if Outerproduct(op).acc().is_some() {
         printer.attr_dict(op, &[]);
     }
     printer.text(" : ");
@@ -89,7 +98,7 @@ pub fn verify_outer_product(op: Op) -> Result {
     }
     let scales_alone = lhs.is_scalable() && rhs.is_vector() && !rhs.is_scalable();
     ensure!(op, !scales_alone, "expected either both or only #2 operand dim to be scalable");
-    let accumulates_result = op.optional("acc").is_none_or(|acc| acc.ty() == result);
+    let accumulates_result = Outerproduct(op).acc().is_none_or(|acc| acc.ty() == result);
     ensure!(op, accumulates_result, "expected operand #3 of same type as result type");
     verify_has_kind(op)?;
     ensure!(op, can_combine(kind_of(op), result.element_or_self()), "unsupported outerproduct type");

@@ -3,8 +3,9 @@
 use super::shape::{Dim, POISON_INDEX, count, dims_of, row_length, vector_of, with_row_length};
 use super::{bits_of, ensure};
 use crate::ir::{Attr, Op, Result, Type, Value};
-use crate::spec::Inference;
-use crate::spec::ops::vector::{BROADCAST, SHAPE_CAST};
+use crate::spec::ops::vector::{BROADCAST, SHAPE_CAST, Shuffle, Transpose};
+use crate::spec::prelude::*;
+use crate::spec::{Inference, field};
 
 /// The first trailing dimension of `source` that cannot be stretched to its partner in `result`.
 fn broadcast_mismatch(source: Type, result: Type) -> Option<(Dim, Dim)> {
@@ -51,7 +52,7 @@ pub fn shuffled(operand: Type, picks: usize) -> Type {
 pub fn infer_shuffle(inference: &Inference) -> Result<Vec<Type>, String> {
     let first = inference.operands().types().next().filter(|ty| ty.is_vector());
     let first = first.ok_or("'vector.shuffle' op expected a vector as operand #0")?;
-    Ok(vec![shuffled(first, inference.attr("mask").and_then(Attr::as_ints).map_or(0, <[i64]>::len))])
+    Ok(vec![shuffled(first, inference.attr(field::mask).and_then(Attr::as_ints).map_or(0, <[i64]>::len))])
 }
 
 pub fn verify_shuffle(op: Op) -> Result {
@@ -59,7 +60,7 @@ pub fn verify_shuffle(op: Op) -> Result {
     ensure!(op, first.rank() == second.rank() && first.rank().max(1) == result.rank(), "rank mismatch");
     let row = |ty: Type| ty.dims().get(1..).unwrap_or_default();
     ensure!(op, row(first) == row(result) && row(second) == row(result), "dimension mismatch");
-    let mask = op.ints("mask");
+    let mask = Shuffle(op).mask();
     ensure!(op, !mask.is_empty(), "invalid mask length");
     ensure!(op, mask.len() as i64 == result.dims()[0], "mask length mismatch");
     let rows = shuffle_rows(first).saturating_add(shuffle_rows(second));
@@ -84,12 +85,12 @@ pub fn has_even_rows(op: Op) -> bool {
 /// Whether a transpose moves only dimensions of size 1, and so is a shape cast in effect.
 pub fn keeps_element_order(transpose: Op) -> bool {
     let source = transpose.operand(0).ty();
-    transpose.ints("permutation").iter().filter(|&&from| Dim::of(source, from as usize) != Dim::UNIT).is_sorted()
+    Transpose(transpose).permutation().iter().filter(|&&from| Dim::of(source, from as usize) != Dim::UNIT).is_sorted()
 }
 
 pub fn verify_transpose(op: Op) -> Result {
     let (source, result) = (op.operand(0).ty().dims(), op.result(0).ty().dims());
-    let permutation = op.ints("permutation");
+    let permutation = Transpose(op).permutation();
     ensure!(op, source.len() == result.len(), "vector result rank mismatch: {}", result.len());
     ensure!(op, permutation.len() == result.len(), "transposition length mismatch: {}", permutation.len());
     for (index, &from) in permutation.iter().enumerate() {

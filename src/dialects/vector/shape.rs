@@ -5,6 +5,8 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use crate::ir::{Attr, Op, Type};
+use crate::spec::FieldName;
+use crate::spec::prelude::*;
 
 /// A position, shape or permutation.
 pub type Ints = SmallVec<[i64; 6]>;
@@ -129,7 +131,7 @@ pub fn positions(shape: &[i64]) -> impl Iterator<Item = Ints> + Clone {
 }
 
 /// The integers of an op's attribute that is an array of integer attributes.
-pub fn array_ints(op: Op, name: &str) -> Ints {
+pub fn array_ints(op: Op, name: FieldName) -> Ints {
     op.array(name).iter().filter_map(|item| item.as_i64()).collect()
 }
 

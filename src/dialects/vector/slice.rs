@@ -3,6 +3,8 @@
 use super::ensure;
 use super::shape::{Ints, array_ints, count, dims_of, linearize, positions, resized};
 use crate::ir::{Attr, Op, Result, Type};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 /// The row-major numbers, in `whole`, of the elements of a box. Missing offsets are 0, and missing leading sizes 1.
 pub fn numbers_in_box(whole: Type, offsets: Ints, part: Type) -> impl Iterator<Item = i64> {
@@ -22,7 +24,7 @@ fn verify_offsets(op: Op, offsets: &[i64], shape: &[i64]) -> Result {
 fn verify_extent(op: Op, offsets: &[i64], sizes: &[i64], sizes_name: &str, shape: &[i64]) -> Result {
     ensure!(
         op,
-        array_ints(op, "strides").iter().all(|&stride| stride == 1),
+        array_ints(op, field::strides).iter().all(|&stride| stride == 1),
         "expected strides to be confined to [1, 2)"
     );
     for (index, ((offset, size), &limit)) in offsets.iter().zip(sizes).zip(shape).enumerate() {
@@ -44,7 +46,7 @@ fn verify_whole_scalable_dim(op: Op, index: usize, size: i64, whole: i64) -> Res
 
 pub fn verify_extract(op: Op) -> Result {
     let source = op.operand(0).ty();
-    let [offsets, sizes, strides] = ["offsets", "sizes", "strides"].map(|name| array_ints(op, name));
+    let [offsets, sizes, strides] = [field::offsets, field::sizes, field::strides].map(|name| array_ints(op, name));
     let same_length = offsets.len() == sizes.len() && offsets.len() == strides.len();
     ensure!(op, same_length, "expected offsets, sizes and strides attributes of same size");
     ensure!(op, offsets.len() <= source.rank(), "expected offsets attribute of rank no greater than vector rank");
@@ -62,7 +64,7 @@ pub fn verify_extract(op: Op) -> Result {
 
 pub fn verify_insert(op: Op) -> Result {
     let (source, dest) = (op.operand(0).ty(), op.operand(1).ty());
-    let (offsets, strides) = (array_ints(op, "offsets"), array_ints(op, "strides"));
+    let (offsets, strides) = (array_ints(op, field::offsets), array_ints(op, field::strides));
     ensure!(op, offsets.len() == dest.rank(), "expected offsets of same size as destination vector rank");
     ensure!(op, strides.len() == source.rank(), "expected strides of same size as source vector rank");
     ensure!(op, source.rank() <= dest.rank(), "expected source rank to be no greater than destination rank");
@@ -80,7 +82,7 @@ pub fn verify_insert(op: Op) -> Result {
 }
 
 fn starts_at_multiple_of(op: Op, length: i64) -> bool {
-    op.attr("pos").and_then(Attr::as_u64).is_some_and(|position| position.is_multiple_of(length as u64))
+    op.attr(field::pos).and_then(Attr::as_u64).is_some_and(|position| position.is_multiple_of(length as u64))
 }
 
 pub fn extracts_aligned_run(op: Op) -> bool {

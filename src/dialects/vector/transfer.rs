@@ -4,8 +4,10 @@ use super::memory::verify_index_count;
 use super::shape::{Dim, row_length, vector_of};
 use super::{bits_of, ensure};
 use crate::ir::{AffineMap, Attr, Op, OpState, Result, Span, Type, Value, Values};
-use crate::spec::ops::vector::TRANSFER_READ;
-use crate::spec::{Effect, EffectKind, OPERAND_SEGMENTS};
+use crate::rewrite::ConstantValue;
+use crate::spec::ops::vector::{TRANSFER_READ, TransferRead};
+use crate::spec::prelude::*;
+use crate::spec::{Effect, EffectKind, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, OperandRef, Token};
 
 /// A read or a write.
@@ -27,16 +29,16 @@ impl<'a> Transfer<'a> {
         let map = permutation_map(op).unwrap_or(AffineMap { dims: 0, symbols: 0, results: &[] });
         Transfer {
             op,
-            base: op.operand_named("base"),
-            indices: op.group("indices"),
-            mask: op.optional("mask"),
+            base: op.operand_named(field::base),
+            indices: op.group(field::indices),
+            mask: op.optional(field::mask),
             vector,
             map,
         }
     }
 
     pub fn in_bounds(self) -> impl ExactSizeIterator<Item = bool> + Clone + use<> {
-        self.op.array("in_bounds").iter().map(|flag| flag.as_bool() == Some(true))
+        self.op.array(field::in_bounds).iter().map(|flag| flag.as_bool() == Some(true))
     }
 
     pub fn is_in_bounds(self) -> bool {
@@ -59,7 +61,7 @@ impl<'a> Transfer<'a> {
 }
 
 pub fn permutation_map(op: Op) -> Option<AffineMap<'static>> {
-    op.attr("permutation_map")?.as_affine_map()
+    op.attr(field::permutation_map)?.as_affine_map()
 }
 
 pub fn in_bounds_attr(flags: impl IntoIterator<Item = bool>) -> Attr {
@@ -75,12 +77,12 @@ pub fn mask_type(vector: Type, map: AffineMap) -> Option<Type> {
 }
 
 pub fn is_on_tensor(op: Op) -> bool {
-    op.type_of("base").is_tensor()
+    op.type_of(field::base).is_tensor()
 }
 
 pub fn effects(op: Op, effects: &mut Vec<Effect>) {
     let kind = if op.is(TRANSFER_READ) { EffectKind::Read } else { EffectKind::Write };
-    effects.extend((!is_on_tensor(op)).then(|| Effect { kind, value: Some(op.operand_named("base").id) }));
+    effects.extend((!is_on_tensor(op)).then(|| Effect { kind, value: Some(op.operand_named(field::base).id) }));
 }
 
 fn is_memref_or_ranked_tensor(ty: Type) -> bool {
@@ -111,15 +113,15 @@ impl Ending {
         if let Some(message) = if is_read { bad_base.or(bad_vector) } else { bad_vector.or(bad_base) } {
             return Err(parser.error_at(types, message));
         }
-        let map = match state.get_attr("permutation_map") {
+        let map = match state.get_attr(field::permutation_map) {
             Some(map) => map.as_affine_map().ok_or("expected permutation_map to be an affine map"),
             None => default_map(base, vector)
                 .ok_or("expected a custom permutation_map when rank(source) != rank(destination)"),
         };
         let map = map.map_err(|message| parser.error_at(types, message))?;
-        state.set_attr("permutation_map", map.to_attr());
-        if state.get_attr("in_bounds").is_none() {
-            state.set_attr("in_bounds", in_bounds_attr(map.results.iter().map(|_| false)));
+        state.set_attr(field::permutation_map, map.to_attr());
+        if state.get_attr(field::in_bounds).is_none() {
+            state.set_attr(field::in_bounds, in_bounds_attr(map.results.iter().map(|_| false)));
         }
         Ok(Ending { mask, types, base, vector, map })
     }
@@ -179,7 +181,7 @@ pub fn parse_write(parser: &mut OpParser, state: &mut OpState) -> Result {
 
 pub fn print(printer: &mut OpPrinter, op: Op) {
     let transfer = Transfer::of(op);
-    let indices = op.group_range("indices");
+    let indices = op.group_range(field::indices);
     printer.text(" ");
     printer.operands(op.operands().slice(..indices.start));
     printer.text("[");
@@ -189,9 +191,11 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
         printer.text(", ");
         printer.operand(operand);
     }
-    let implied_map = if transfer.map.is_minor_identity() { "permutation_map" } else { OPERAND_SEGMENTS };
-    let implied_bounds = if transfer.in_bounds().any(|inside| inside) { OPERAND_SEGMENTS } else { "in_bounds" };
-    printer.attr_dict(op, &[OPERAND_SEGMENTS, implied_map, implied_bounds]);
+    let implied_map =
+        if transfer.map.is_minor_identity() { field::permutation_map } else { field::operandSegmentSizes };
+    let implied_bounds =
+        if transfer.in_bounds().any(|inside| inside) { field::operandSegmentSizes } else { field::in_bounds };
+    printer.attr_dict(op, &[field::operandSegmentSizes, implied_map, implied_bounds]);
     printer.text(" : ");
     let (base, vector) = (transfer.base.ty(), transfer.vector.ty());
     printer.types(if op.is(TRANSFER_READ) { [base, vector] } else { [vector, base] });
@@ -200,7 +204,7 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
 fn verify_shapes(transfer: Transfer) -> Result {
     let Transfer { op, map, .. } = transfer;
     let (base, vector) = (transfer.base.ty(), transfer.vector.ty());
-    ensure!(op, op.attr("masked").is_none(), "masked attribute has been removed. Use in_bounds instead.");
+    ensure!(op, op.discardable_attr("masked").is_none(), "masked attribute has been removed. Use in_bounds instead.");
     ensure!(op, is_memref_or_ranked_tensor(base), "requires source to be a memref or ranked tensor type");
 
     let element = base.element_or_self();
@@ -253,7 +257,7 @@ pub fn verify_read(op: Op) -> Result {
     let transfer = Transfer::of(op);
     verify_index_count(op, transfer.indices.len(), transfer.base.ty())?;
     verify_shapes(transfer)?;
-    let (element, padding) = (transfer.base.ty().element_or_self(), op.type_of("padding"));
+    let (element, padding) = (transfer.base.ty().element_or_self(), TransferRead(op).padding().ty());
     if element.is_vector() {
         ensure!(op, padding == element, "requires source element type and padding type to match.");
     } else {

@@ -1,6 +1,7 @@
 //! Cuts a text into tokens, pairs its brackets, and says what each pair holds.
 
 use crate::ir::{Diagnostic, Result, Settings, Span};
+use crate::spec::prelude::*;
 use crate::syntax::{Token, explain_invalid, token_at};
 
 /// A token, or an attribute or type together with a body whose text is its value.

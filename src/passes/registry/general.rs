@@ -1,40 +1,77 @@
 //! Passes that serve every dialect.
 
 use crate::ir::{Ir, OpId, Result};
-use crate::passes::{Pass, PassContext, PassOption, Pipeline};
+use crate::passes::options::{choice, flag, int, list, text, unsigned, with_options};
+use crate::passes::{Pass, PassContext, Pipeline};
 use crate::rewrite::{Greedy, RegionSimplification};
+use crate::spec::prelude::*;
 use crate::transforms;
+use crate::transforms::canonicalize::{Selection, canonicalize};
 use crate::transforms::inline::Inliner;
 
 pub static PASSES: &[Pass] = &[
-    Pass::new("canonicalize", "Canonicalizer", "Folds ops, erases dead ones and simplifies the rest.", canonicalize)
-        .divisible()
-        .with(&[
-            PassOption::list("disable-patterns", "Ops or dialects whose patterns are left out."),
-            PassOption::list("enable-patterns", "The only ops or dialects whose patterns run."),
-            PassOption::int("max-iterations", 10, "Rounds over the IR; -1 for no limit."),
-            PassOption::int("max-num-rewrites", -1, "Pattern applications in one round; -1 for no limit."),
-            PassOption::choice(
-                "region-simplify",
-                &["normal", "disabled", "aggressive"],
-                "How far blocks are simplified.",
-            ),
-            PassOption::flag("test-convergence", false, "Fail if the last round still changed something."),
-            PassOption::flag("top-down", true, "Visit ops from first to last."),
-        ]),
+    Pass::configured(
+        "canonicalize",
+        "Canonicalizer",
+        "Folds ops, erases dead ones and simplifies the rest.",
+        with_options!(
+            cx,
+            [
+                disable_patterns = list("disable-patterns", "Ops or dialects whose patterns are left out."),
+                enable_patterns = list("enable-patterns", "The only ops or dialects whose patterns run."),
+                max_iterations = int("max-iterations", 10, "Rounds over the IR; -1 for no limit."),
+                max_num_rewrites = int("max-num-rewrites", -1, "Pattern applications in one round; -1 for no limit."),
+                region_simplify = choice::<RegionSimplification>("region-simplify", "How far blocks are simplified."),
+                test_convergence = flag("test-convergence", false, "Fail if the last round still changed something."),
+                top_down = flag("top-down", true, "Visit ops from first to last.")
+            ],
+            {
+                let [max_iterations, max_rewrites] =
+                    [max_iterations, max_num_rewrites].map(|limit| usize::try_from(limit).unwrap_or(usize::MAX));
+                let driver =
+                    Greedy { top_down, regions: region_simplify, max_iterations, max_rewrites, ..Greedy::default() };
+                let selection = Selection { enabled: &enable_patterns, disabled: &disable_patterns };
+                if !canonicalize(cx.ir, cx.op, driver, &selection)? && test_convergence {
+                    let message = format!("canonicalization did not converge in {max_iterations} rounds");
+                    return Err(cx.ir.op(cx.op).plain_error(message));
+                }
+                Ok(())
+            }
+        ),
+    )
+    .divisible(),
     Pass::new("cse", "CSE", "Replaces each op with an equal earlier one, and erases unused ones.", |cx| {
         transforms::cse::run(cx.ir, cx.op);
         Ok(())
     })
     .divisible(),
-    Pass::new("inline", "Inliner", "Replaces calls with the bodies of their functions.", inline).with(&[
-        PassOption::text("default-pipeline", "canonicalize", "The passes that simplify a function before and after.")
-            .checked(|text| Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())),
-        PassOption::unsigned("inlining-threshold", u32::MAX, "The largest callee, in percent of its caller's size."),
-        PassOption::unsigned("max-iterations", 4, "Rounds of simplifying and inlining for each function."),
-        PassOption::list("op-pipelines", "Pipelines such as `func.func(cse)` that replace the default for one op.")
-            .checked(|text| Pipeline::parse(text).map(drop).map_err(|error| error.to_string())),
-    ]),
+    Pass::configured(
+        "inline",
+        "Inliner",
+        "Replaces calls with the bodies of their functions.",
+        with_options!(
+            cx,
+            [
+                default_pipeline =
+                    text("default-pipeline", "canonicalize", "The passes that simplify a function before and after.")
+                        .checked(|text| Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())),
+                inlining_threshold =
+                    unsigned("inlining-threshold", u32::MAX, "The largest callee, in percent of its caller's size."),
+                max_iterations = unsigned("max-iterations", 4, "Rounds of simplifying and inlining for each function."),
+                op_pipelines =
+                    list("op-pipelines", "Pipelines such as `func.func(cse)` that replace the default for one op.")
+                        .checked(|text| Pipeline::parse(text).map(drop).map_err(|error| error.to_string()))
+            ],
+            {
+                let pipelines = op_pipelines
+                    .iter()
+                    .map(|text| Pipeline::parse(text))
+                    .chain([Pipeline::of_passes(&default_pipeline)]);
+                let pipelines: Vec<_> = pipelines.map(|pipeline| pipeline.expect("the option was checked")).collect();
+                inline(cx, &pipelines, max_iterations as u32, inlining_threshold as u32)
+            }
+        ),
+    ),
     Pass::new("loop-invariant-code-motion", "LoopInvariantCodeMotion", "Moves pure ops out of loops.", |cx| {
         transforms::hoist::run(cx.ir, cx.op);
         Ok(())
@@ -54,38 +91,11 @@ pub static PASSES: &[Pass] = &[
     .divisible(),
 ];
 
-fn canonicalize(cx: &mut PassContext) -> Result {
-    let options = cx.options;
-    let limit = |name| usize::try_from(options.int(name)).unwrap_or(usize::MAX);
-    let regions = match options.text("region-simplify") {
-        "disabled" => RegionSimplification::Disabled,
-        "aggressive" => RegionSimplification::Aggressive,
-        _ => RegionSimplification::Normal,
-    };
-    let (max_iterations, max_rewrites) = (limit("max-iterations"), limit("max-num-rewrites"));
-    let driver =
-        Greedy { top_down: options.flag("top-down"), regions, max_iterations, max_rewrites, ..Greedy::default() };
-    let (enabled, disabled) = (options.list("enable-patterns"), options.list("disable-patterns"));
-    let selection = transforms::canonicalize::Selection { enabled, disabled };
-    if !transforms::canonicalize::canonicalize(cx.ir, cx.op, driver, &selection)? && options.flag("test-convergence") {
-        return Err(cx
-            .ir
-            .op(cx.op)
-            .plain_error(format!("canonicalization did not converge in {max_iterations} rounds")));
-    }
-    Ok(())
-}
-
-fn inline(cx: &mut PassContext) -> Result {
-    let (options, manager) = (cx.options, cx.manager);
-    let pipelines = options.list("op-pipelines").iter().map(|text| Pipeline::parse(text));
-    let pipelines = pipelines.chain([Pipeline::of_passes(options.text("default-pipeline"))]);
-    let pipelines: Vec<Pipeline> = pipelines.map(|pipeline| pipeline.expect("the option was checked")).collect();
+fn inline(cx: &mut PassContext, pipelines: &[Pipeline], max_iterations: u32, threshold: u32) -> Result {
+    let manager = cx.manager;
     let simplify = &mut |ir: &mut Ir, function: OpId| {
         let pipeline = pipelines.iter().find(|pipeline| pipeline.is_anchored_at(ir.op(function).name()));
         pipeline.map_or(Ok(()), |pipeline| manager.run_quietly(pipeline, ir, function, &mut cx.diagnostics))
     };
-    let number = |name| options.int(name) as u32;
-    Inliner { max_iterations: number("max-iterations"), threshold: number("inlining-threshold"), simplify }
-        .run(cx.ir, cx.op)
+    Inliner { max_iterations, threshold, simplify }.run(cx.ir, cx.op)
 }

@@ -3,26 +3,27 @@
 use crate::conversion::llvm::PatternOptions;
 use crate::conversion::runtime;
 use crate::ir::{Attr, Result};
-use crate::passes::{Pass, PassContext, PassOption};
+use crate::passes::options::{choice, flag, text, with_options};
+use crate::passes::{Pass, PassContext};
+use crate::spec::prelude::*;
 use crate::syntax::{Parser, Token};
 use crate::transforms::host;
 
 pub static PASSES: &[Pass] = &[
-    Pass::new(
+    Pass::configured(
         "gpu-map-parallel-loops",
         "GpuMapParallelLoopsPass",
         "Assigns parallel loops to blocks and threads.",
-        |cx| {
-            host::map_loops::run(cx.ir, cx.op, cx.options.text("mapping-policy") == "innermost-first");
-            Ok(())
-        },
+        with_options!(
+            cx,
+            [mapping_policy = choice::<MappingPolicy>("mapping-policy", "Which dimension becomes x.")],
+            {
+                host::map_loops::run(cx.ir, cx.op, mapping_policy == MappingPolicy::InnermostFirst);
+                Ok(())
+            }
+        ),
     )
-    .on("func.func")
-    .with(&[PassOption::choice(
-        "mapping-policy",
-        &["outermost-first", "innermost-first"],
-        "Which dimension becomes x.",
-    )]),
+    .on("func.func"),
     Pass::new(
         "convert-parallel-loops-to-gpu",
         "ConvertParallelLoopToGpuPass",
@@ -45,46 +46,61 @@ pub static PASSES: &[Pass] = &[
             Ok(())
         },
     ),
-    Pass::new("gpu-kernel-outlining", "GpuKernelOutliningPass", "Moves each launch's body into a kernel.", |cx| {
-        let layout = data_layout(cx)?;
-        host::outline::run(cx.ir, cx.op, layout)
-    })
-    .on("builtin.module")
-    .with(&[PassOption::text("data-layout-str", "", "A #dlti.dl_spec for each module that gets a kernel.")]),
+    Pass::configured(
+        "gpu-kernel-outlining",
+        "GpuKernelOutliningPass",
+        "Moves each launch's body into a kernel.",
+        with_options!(
+            cx,
+            [data_layout_str = text("data-layout-str", "", "A #dlti.dl_spec for each module that gets a kernel.")],
+            {
+                let layout = data_layout(cx, &data_layout_str)?;
+                host::outline::run(cx.ir, cx.op, layout)
+            }
+        ),
+    )
+    .on("builtin.module"),
     Pass::new("gpu-async-region", "GpuAsyncRegionPass", "Queues the host's GPU ops behind tokens.", |cx| {
         host::async_region::run(cx.ir, cx.op)
     })
     .on("func.func"),
-    Pass::new(
+    Pass::configured(
         "gpu-to-llvm",
         "GpuToLLVMConversionPass",
         "Lowers host code to the llvm dialect and runtime calls.",
-        |cx| {
-            let options = PatternOptions {
-                bare_pointers: cx.options.flag("use-bare-pointers-for-host"),
-                bare_kernel_pointers: cx.options.flag("use-bare-pointers-for-kernels"),
-                kernel_argument_sizes: cx.options.flag("intersperse-sizes-for-kernels"),
-                synchronous_runtime_ops: cx.options.flag("lower-synchronous-ops"),
-                ..PatternOptions::default()
-            };
-            runtime::run(cx.ir, cx.op, options)
-        },
-    )
-    .on("builtin.module")
-    .with(&[
-        PassOption::flag(
-            "intersperse-sizes-for-kernels",
-            false,
-            "Follow each memref of a launch with its size in bytes.",
+        with_options!(
+            cx,
+            [
+                intersperse_sizes_for_kernels = flag(
+                    "intersperse-sizes-for-kernels",
+                    false,
+                    "Follow each memref of a launch with its size in bytes.",
+                ),
+                lower_synchronous_ops =
+                    flag("lower-synchronous-ops", false, "Also lower allocations and copies that have no tokens."),
+                use_bare_pointers_for_host =
+                    flag("use-bare-pointers-for-host", false, "Pass memrefs to host functions as one pointer."),
+                use_bare_pointers_for_kernels =
+                    flag("use-bare-pointers-for-kernels", false, "Pass memrefs to kernels as one pointer.")
+            ],
+            {
+                let options = PatternOptions {
+                    bare_pointers: use_bare_pointers_for_host,
+                    bare_kernel_pointers: use_bare_pointers_for_kernels,
+                    kernel_argument_sizes: intersperse_sizes_for_kernels,
+                    synchronous_runtime_ops: lower_synchronous_ops,
+                    ..PatternOptions::default()
+                };
+                runtime::run(cx.ir, cx.op, options)
+            }
         ),
-        PassOption::flag("lower-synchronous-ops", false, "Also lower allocations and copies that have no tokens."),
-        PassOption::flag("use-bare-pointers-for-host", false, "Pass memrefs to host functions as one pointer."),
-        PassOption::flag("use-bare-pointers-for-kernels", false, "Pass memrefs to kernels as one pointer."),
-    ]),
+    )
+    .on("builtin.module"),
 ];
 
-fn data_layout(cx: &PassContext) -> Result<Option<Attr>> {
-    let text = cx.options.text("data-layout-str");
+crate::spec::cases::choice!(MappingPolicy OutermostFirst "outermost-first", InnermostFirst "innermost-first");
+
+fn data_layout(cx: &PassContext, text: &str) -> Result<Option<Attr>> {
     if text.is_empty() {
         return Ok(None);
     }

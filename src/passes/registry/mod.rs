@@ -1,9 +1,9 @@
 //! Every pass and named pipeline, in one table for each group. A row reads:
 //!
 //! ```text
-//! Pass::new("strip-names", "StripNamesPass", "Removes names.", |cx| strip(cx.ir, cx.op, cx.options.flag("all")))
-//!     .on("gpu.module")
-//!     .with(&[PassOption::flag("all", false, "Those of kernels too.")]),
+//! Pass::configured("strip-names", "StripNamesPass", "Removes names.",
+//!     with_options!(cx, [all = flag("all", false, "Those of kernels too.")], strip(cx.ir, cx.op, all)))
+//!     .on("gpu.module"),
 //! ```
 
 mod device;

@@ -6,13 +6,11 @@ pub static PASSES: &[Pass] = &[
     Pass::pipeline(
         "gpu-lower-to-nvvm-pipeline",
         "Lowers a program and compiles it for an NVIDIA chip.",
-        one_step::nvvm,
-    )
-    .with(one_step::NVVM_OPTIONS),
+        one_step::NVVM,
+    ),
     Pass::pipeline(
         "gpu-lower-to-rocdl-pipeline",
         "Lowers a program and compiles it for an AMD chip. MLIR lacks this pipeline.",
-        one_step::rocdl,
-    )
-    .with(one_step::ROCDL_OPTIONS),
+        one_step::ROCDL,
+    ),
 ];

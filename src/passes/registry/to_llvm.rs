@@ -1,121 +1,151 @@
 //! Conversions to the llvm dialect.
 
 use crate::conversion::llvm::PatternOptions;
-use crate::conversion::vector::lower::{CONTRACT_STRATEGIES, Strategy, TRANSPOSE_STRATEGIES};
+use crate::conversion::vector::lower::{ContractLowering, Strategy, TransposeLowering};
 use crate::conversion::{
     arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, to_llvm, ub_to_llvm,
 };
-use crate::ir::Result;
-use crate::passes::{Pass, PassContext, PassOption};
+use crate::passes::Pass;
+use crate::passes::options::{Typed, choice, flag, list, optional_flag, unsigned, with_options};
 
-const INDEX_BITS: PassOption =
-    PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
+const INDEX_BITS: Typed<i64> = unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
 
-const FIXED_INDEX_BITS: PassOption =
-    PassOption::unsigned("index-bitwidth", 0, "The width of `index`; 0 stands for 64.");
+const FIXED_INDEX_BITS: Typed<i64> = unsigned("index-bitwidth", 0, "The width of `index`; 0 stands for 64.");
 
 const NO_CPU_DIALECTS: &str = "Accepted; the dialects of CPU extensions are not supported.";
 
-fn lower_vectors(cx: &mut PassContext) -> Result {
-    let options = cx.options;
-    let strategy = Strategy {
-        contract: options.text("vector-contract-lowering"),
-        transpose: options.text("vector-transpose-lowering"),
-    };
-    let patterns = PatternOptions {
-        reassociates_reductions: options.flag("reassociate-fp-reductions"),
-        narrow_lane_numbers: options.flag("force-32bit-vector-indices"),
-        vector_alignment: options.flag("use-vector-alignment"),
-        ..PatternOptions::default()
-    };
-    crate::conversion::vector::run(cx.ir, cx.op, strategy, patterns)
-}
-
 pub static PASSES: &[Pass] = &[
-    Pass::new("convert-arith-to-llvm", "ArithToLLVMConversionPass", "Lowers arith ops.", |cx| {
-        arith_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
-    })
-    .with(&[FIXED_INDEX_BITS]),
-    Pass::new("convert-index-to-llvm", "ConvertIndexToLLVMPass", "Lowers index ops.", |cx| {
-        index_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
-    })
-    .with(&[FIXED_INDEX_BITS]),
-    Pass::new(
+    Pass::configured(
+        "convert-arith-to-llvm",
+        "ArithToLLVMConversionPass",
+        "Lowers arith ops.",
+        with_options!(cx, [index_bitwidth = FIXED_INDEX_BITS], arith_to_llvm::run(cx.ir, cx.op, index_bitwidth)),
+    ),
+    Pass::configured(
+        "convert-index-to-llvm",
+        "ConvertIndexToLLVMPass",
+        "Lowers index ops.",
+        with_options!(cx, [index_bitwidth = FIXED_INDEX_BITS], index_to_llvm::run(cx.ir, cx.op, index_bitwidth)),
+    ),
+    Pass::configured(
         "convert-math-to-llvm",
         "ConvertMathToLLVMPass",
         "Lowers the math ops that LLVM has intrinsics for.",
-        |cx| math_to_llvm::run(cx.ir, cx.op, cx.options.given_flag("approximate-log1p")),
+        with_options!(
+            cx,
+            [approximate_log1p = optional_flag(
+                "approximate-log1p",
+                true,
+                "If given, true lowers `log1p(x)` to `log(1 + x)`, which is inexact near zero, and false leaves it for a library.",
+            )],
+            math_to_llvm::run(cx.ir, cx.op, approximate_log1p)
+        ),
+    ),
+    Pass::configured(
+        "convert-ub-to-llvm",
+        "UBToLLVMConversionPass",
+        "Lowers poison values and unreachable ends.",
+        with_options!(cx, [index_bitwidth = FIXED_INDEX_BITS], ub_to_llvm::run(cx.ir, cx.op, index_bitwidth)),
+    ),
+    Pass::configured(
+        "convert-cf-to-llvm",
+        "ConvertControlFlowToLLVMPass",
+        "Lowers branches and assertions.",
+        with_options!(cx, [index_bitwidth = INDEX_BITS], cf_to_llvm::run(cx.ir, cx.op, index_bitwidth)),
     )
-    .with(&[PassOption::flag(
-        "approximate-log1p",
-        true,
-        "If given, true lowers `log1p(x)` to `log(1 + x)`, which is inexact near zero, and false leaves it for a library.",
-    )]),
-    Pass::new("convert-ub-to-llvm", "UBToLLVMConversionPass", "Lowers poison values and unreachable ends.", |cx| {
-        ub_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
-    })
-    .with(&[FIXED_INDEX_BITS]),
-    Pass::new("convert-cf-to-llvm", "ConvertControlFlowToLLVMPass", "Lowers branches and assertions.", |cx| {
-        cf_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"))
-    })
-    .on("builtin.module")
-    .with(&[INDEX_BITS]),
-    Pass::new("convert-func-to-llvm", "ConvertFuncToLLVMPass", "Lowers functions, calls and returns.", |cx| {
-        let bare_pointers = cx.options.flag("use-bare-ptr-memref-call-conv");
-        func_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"), bare_pointers)
-    })
-    .on("builtin.module")
-    .with(&[
-        INDEX_BITS,
-        PassOption::flag(
-            "use-bare-ptr-memref-call-conv",
-            false,
-            "Pass each memref, which must be static, as one pointer.",
+    .on("builtin.module"),
+    Pass::configured(
+        "convert-func-to-llvm",
+        "ConvertFuncToLLVMPass",
+        "Lowers functions, calls and returns.",
+        with_options!(
+            cx,
+            [
+                index_bitwidth = INDEX_BITS,
+                use_bare_ptr_memref_call_conv = flag(
+                    "use-bare-ptr-memref-call-conv",
+                    false,
+                    "Pass each memref, which must be static, as one pointer.",
+                )
+            ],
+            {
+                let bare_pointers = use_bare_ptr_memref_call_conv;
+                func_to_llvm::run(cx.ir, cx.op, index_bitwidth, bare_pointers)
+            }
         ),
-    ]),
-    Pass::new("finalize-memref-to-llvm", "FinalizeMemRefToLLVMConversionPass", "Lowers memref ops.", |cx| {
-        let (aligned, generic) = (cx.options.flag("use-aligned-alloc"), cx.options.flag("use-generic-functions"));
-        memref_to_llvm::run(cx.ir, cx.op, cx.options.int("index-bitwidth"), aligned, generic)
-    })
-    .on("builtin.module")
-    .with(&[
-        INDEX_BITS,
-        PassOption::flag("use-aligned-alloc", false, "Allocate with `aligned_alloc`, not `malloc`."),
-        PassOption::flag(
-            "use-generic-functions",
-            false,
-            "Call `_mlir_memref_to_llvm_alloc` and its like, not the C library.",
+    )
+    .on("builtin.module"),
+    Pass::configured(
+        "finalize-memref-to-llvm",
+        "FinalizeMemRefToLLVMConversionPass",
+        "Lowers memref ops.",
+        with_options!(
+            cx,
+            [
+                index_bitwidth = INDEX_BITS,
+                use_aligned_alloc = flag("use-aligned-alloc", false, "Allocate with `aligned_alloc`, not `malloc`."),
+                use_generic_functions = flag(
+                    "use-generic-functions",
+                    false,
+                    "Call `_mlir_memref_to_llvm_alloc` and its like, not the C library.",
+                )
+            ],
+            {
+                let (aligned, generic) = (use_aligned_alloc, use_generic_functions);
+                memref_to_llvm::run(cx.ir, cx.op, index_bitwidth, aligned, generic)
+            }
         ),
-    ]),
-    Pass::new("convert-vector-to-llvm", "ConvertVectorToLLVMPass", "Lowers vector ops.", lower_vectors)
-        .divisible()
-        .with(&[
-            PassOption::flag("enable-amx", false, NO_CPU_DIALECTS),
-            PassOption::flag("enable-arm-bf16", false, NO_CPU_DIALECTS),
-            PassOption::flag("enable-arm-i8mm", false, NO_CPU_DIALECTS),
-            PassOption::flag("enable-arm-neon", false, NO_CPU_DIALECTS),
-            PassOption::flag("enable-arm-sve", false, NO_CPU_DIALECTS),
-            PassOption::flag("enable-x86vector", false, NO_CPU_DIALECTS),
-            PassOption::flag("force-32bit-vector-indices", true, "Compare lane numbers as 32-bit integers in masks."),
-            PassOption::flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
-            PassOption::flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
-            PassOption::choice(
-                "vector-contract-lowering",
-                CONTRACT_STRATEGIES,
-                "What `vector.contract` is broken into.",
-            ),
-            PassOption::choice(
-                "vector-transpose-lowering",
-                TRANSPOSE_STRATEGIES,
-                "What `vector.transpose` is broken into.",
-            ),
-        ]),
-    Pass::new("convert-to-llvm", "ConvertToLLVMPass", "Lowers every dialect that has a lowering to llvm.", |cx| {
-        to_llvm::run(cx.ir, cx.op, cx.options.list("filter-dialects"), cx.options.flag("dynamic"))
-    })
-    .with(&[
-        PassOption::flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
-        PassOption::flag("dynamic", false, "On a `gpu.module` with one NVIDIA target, lower its gpu ops too."),
-        PassOption::list("filter-dialects", "Lower only the ops of these dialects."),
-    ]),
+    )
+    .on("builtin.module"),
+    Pass::configured(
+        "convert-vector-to-llvm",
+        "ConvertVectorToLLVMPass",
+        "Lowers vector ops.",
+        with_options!(
+            cx,
+            [
+                _ = flag("enable-amx", false, NO_CPU_DIALECTS),
+                _ = flag("enable-arm-bf16", false, NO_CPU_DIALECTS),
+                _ = flag("enable-arm-i8mm", false, NO_CPU_DIALECTS),
+                _ = flag("enable-arm-neon", false, NO_CPU_DIALECTS),
+                _ = flag("enable-arm-sve", false, NO_CPU_DIALECTS),
+                _ = flag("enable-x86vector", false, NO_CPU_DIALECTS),
+                force_32bit_vector_indices =
+                    flag("force-32bit-vector-indices", true, "Compare lane numbers as 32-bit integers in masks."),
+                reassociate_fp_reductions =
+                    flag("reassociate-fp-reductions", false, "Let floating-point reductions go in any order."),
+                use_vector_alignment =
+                    flag("use-vector-alignment", false, "Take vectors in memory to be aligned as a whole."),
+                vector_contract_lowering =
+                    choice::<ContractLowering>("vector-contract-lowering", "What `vector.contract` is broken into."),
+                vector_transpose_lowering =
+                    choice::<TransposeLowering>("vector-transpose-lowering", "What `vector.transpose` is broken into.")
+            ],
+            {
+                let strategy = Strategy { contract: vector_contract_lowering, transpose: vector_transpose_lowering };
+                let patterns = PatternOptions {
+                    reassociates_reductions: reassociate_fp_reductions,
+                    narrow_lane_numbers: force_32bit_vector_indices,
+                    vector_alignment: use_vector_alignment,
+                    ..PatternOptions::default()
+                };
+                crate::conversion::vector::run(cx.ir, cx.op, strategy, patterns)
+            }
+        ),
+    )
+    .divisible(),
+    Pass::configured(
+        "convert-to-llvm",
+        "ConvertToLLVMPass",
+        "Lowers every dialect that has a lowering to llvm.",
+        with_options!(
+            cx,
+            [
+                _ = flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+                dynamic = flag("dynamic", false, "On a `gpu.module` with one NVIDIA target, lower its gpu ops too."),
+                filter_dialects = list("filter-dialects", "Lower only the ops of these dialects.")
+            ],
+            to_llvm::run(cx.ir, cx.op, &filter_dialects, dynamic)
+        ),
+    ),
 ];

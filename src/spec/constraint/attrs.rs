@@ -3,6 +3,7 @@
 use super::{Constraint, Fault, Form, Scope, Subject, Table, Term, integers, joined};
 use crate::hooks;
 use crate::ir::{Attr, AttrKind, DialectKind, Param, Type};
+use crate::spec::prelude::*;
 use crate::spec::{EnumDef, ParamDef};
 
 /// A name in the notation, its wording, its form, the type that its syntax leaves out, and its test.

@@ -4,6 +4,7 @@ use super::{Constraint, Fault, Form, Scope, Subject, Table, Term, integers, join
 use crate::hooks;
 use crate::ir::{DialectKind, FloatKind, Param, Signedness, Type, TypeKind};
 use crate::spec::ParamDef;
+use crate::spec::prelude::*;
 
 /// A name in the notation, its wording, the name of its class, and its test.
 type Row = (&'static str, &'static str, &'static str, fn(Type) -> bool);

@@ -5,10 +5,14 @@ use rustc_hash::FxHashMap;
 
 use crate::dialects::gpu::launch::block_size;
 use crate::ir::{Attr, Ir, MlirFault, Name, Op, OpId};
+use crate::rewrite::ConstantValue;
 use crate::spec::ops::gpu;
+use crate::spec::ops::llvm::Func;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::target::chips::MOST_THREADS;
 
-const LIMIT: &str = "rocdl.max_flat_work_group_size";
+const LIMIT: FieldName = field::rocdl::max_flat_work_group_size;
 const UNSTATED_THREADS: i64 = 256;
 
 /// The most threads with which a program launches each kernel, by its module and its name.
@@ -18,7 +22,9 @@ impl BlockLimits {
     pub fn of(program: Op) -> BlockLimits {
         let mut limits = FxHashMap::default();
         for launch in program.preorder().filter(|op| op.is(gpu::LAUNCH_FUNC)) {
-            let Some(&[module, .., kernel]) = launch.attr("kernel").and_then(Attr::as_symbol_ref) else { continue };
+            let Some(&[module, .., kernel]) = launch.attr(field::kernel).and_then(Attr::as_symbol_ref) else {
+                continue;
+            };
             let threads = block_size(launch).try_fold(1i64, |threads, size| threads.checked_mul(size.constant_int()?));
             let most = limits.entry((module, kernel)).or_default();
             *most = threads.unwrap_or(i64::MAX).max(*most);
@@ -29,11 +35,11 @@ impl BlockLimits {
     /// A kernel that is launched elsewhere, or with sizes that are not constant, may get as many as the chip has.
     pub fn state(&self, ir: &mut Ir, module: OpId) {
         let is_open = |kernel: &Op| {
-            kernel.flag("rocdl.kernel")
-                && [LIMIT, "rocdl.flat_work_group_size", "rocdl.reqd_work_group_size"]
+            kernel.flag(field::rocdl::kernel)
+                && [LIMIT, field::rocdl::flat_work_group_size, field::rocdl::reqd_work_group_size]
                     .iter()
-                    .all(|name| kernel.attr(name).is_none())
-                && !kernel.array("passthrough").iter().any(|entry| {
+                    .all(|name| kernel.attr(*name).is_none())
+                && !Func(*kernel).passthrough().iter().any(|entry| {
                     entry.as_array().and_then(|pair| pair.first()?.as_str()) == Some("amdgpu-flat-work-group-size")
                 })
         };

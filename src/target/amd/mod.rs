@@ -1,95 +1,161 @@
-//! Compiles for AMD chips: bitcode, assembly or a linked HSA code object.
+//! The back end for AMD's chips.
 
 pub mod block_limits;
+mod checks;
+mod chips;
 pub mod kernels;
+pub mod lowered;
+mod needs;
+mod serialize;
 
-pub use self::kernels::KernelResources;
+pub use chips::AMDGCN;
+pub use kernels::KernelResources;
 
-use std::env::consts::ARCH;
-use std::path::PathBuf;
-
-use super::chips::{Family, GENERIC_ABI, Resolved};
-use super::search::{Search, folders_in_variables};
-use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::worker::Pool;
-use super::worker::protocol::{Emit, Job, Setting};
+use super::backend::{Backend, TargetChanges};
+use super::chips::{Chip, Family, Fault, Resolved};
+use super::host;
+use super::libraries::Library;
+use super::needs::{Chips, Needs, Table};
+use super::serialize::{ObjectFormat, SerializeOptions, Serialized};
+use crate::conversion::gpu::portable::Subgroup;
+use crate::conversion::gpu_to_rocdl;
 use crate::dialects::rocdl::target::RocdlTarget;
+use crate::dialects::target::TargetError;
+use crate::ir::{Attr, Compat, Diagnostic, DialectKind, Name, Op, Result};
+use crate::spec::cases::CConv;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, attrs, field};
 
-/// In rocm-device-libs 5.2.3 this function has its test for finite arguments the wrong way round, and gives NaN.
-const MENDED_FUNCTIONS: &str = "
-declare float @__ocml_sin_f32(float)
-define half @__ocml_sin_f16(half %x) {
-  %wide = fpext half %x to float
-  %sine = call float @__ocml_sin_f32(float %wide)
-  %narrow = fptrunc float %sine to half
-  ret half %narrow
-}";
+/// The first version of the code object that can name a generic chip. Kernels see no difference from version 5.
+const GENERIC_ABI: u32 = 600;
 
-impl Serialize for RocdlTarget {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
-        let resolved = Resolved::of_rocdl(self).map_err(|fault| fault.to_string())?;
-        let abi = if resolved.chip.is_generic() { GENERIC_ABI } else { self.abi() };
-        let mut job = serialize::job(self, &resolved, llvm_ir, &library_search(options), options)?;
-        job.module_flags = vec![Setting { name: "amdhsa_code_object_version".into(), value: abi }];
-        job.constants = control_constants(self, &resolved, abi);
-        if llvm_ir.contains("@__ocml_sin_f16") {
-            job.mended_functions = MENDED_FUNCTIONS.into();
-        }
-        job.llvm_options.clone_from(&options.llvm_options);
-        job.has_static_stack = abi < 500;
-        let wave_feature = format!("+wavefrontsize{}", resolved.wave_size);
-        if job.machine.features.contains(&wave_feature) {
-            job.wave_feature = wave_feature;
-        }
-        // AMD has no counterpart of a fat binary.
-        let format = if options.format.is_executable() { ObjectFormat::Binary } else { options.format };
-        if format == ObjectFormat::Binary {
-            job.emit = Emit::CodeObject;
-        }
-
-        // LLVM copies inline assembly into its output unread, so only assembling finds the faults in it.
-        if format == ObjectFormat::Assembly && llvm_ir.contains(" asm ") {
-            let trial = Pool::shared().compile(Job { emit: Emit::CodeObject, ..job.clone() });
-            trial.err().filter(|message| message.starts_with("the assembler failed")).map_or(Ok(()), Err)?;
-        }
-
-        let files_read = serialize::files_read(&job);
-        let compiled = serialize::compile(job, options, Family::Amdgcn, &[])?;
-        let kernels = (format == ObjectFormat::Binary).then(|| kernels::read(&compiled.object).unwrap_or_default());
-        Ok(Serialized {
-            format,
-            object: compiled.object,
-            kernels,
-            files_read,
-            tool_log: String::new(),
-            warnings: compiled.warnings,
-        })
+fn resolve(target: &RocdlTarget) -> Result<Resolved, Fault> {
+    let resolved = Resolved::of_target(target, &AMDGCN)?;
+    match target.stated_abi().filter(|&abi| resolved.chip.is_generic() && abi != GENERIC_ABI) {
+        Some(abi) => Err(Fault::new(
+            &abi.to_string(),
+            format!("ABI {abi} has no generic chips; leave 'abi' out, and {} gets {GENERIC_ABI}", resolved.chip.name),
+        )),
+        None => Ok(resolved),
     }
 }
 
-fn library_search(options: &SerializeOptions) -> Search {
-    const BITCODE: &str = "amdgcn/bitcode";
-    if let Some(toolkit) = &options.toolkit {
-        return Search::default().under([toolkit], BITCODE);
-    }
-    let usual = ["/opt/rocm", &format!("/usr/lib/{ARCH}-linux-gnu"), "/usr/lib64", "/usr/lib"].map(PathBuf::from);
-    Search::default().under(folders_in_variables(&["ROCM_PATH", "ROCM_ROOT", "ROCM_HOME"]).chain(usual), BITCODE)
-}
+pub struct Amd;
 
-/// The constants on which the device libraries branch.
-fn control_constants(target: &RocdlTarget, resolved: &Resolved, abi: u32) -> Vec<Setting> {
-    let relaxed_by = |flag| target.has_flag(flag) || target.has_flag("fast");
-    let constants = [
-        ("__oclc_finite_only_opt", relaxed_by("finite_only").into()),
-        ("__oclc_unsafe_math_opt", relaxed_by("unsafe_math").into()),
-        ("__oclc_daz_opt", relaxed_by("daz").into()),
-        ("__oclc_correctly_rounded_sqrt32", (!relaxed_by("unsafe_sqrt")).into()),
-        ("__oclc_wavefrontsize64", (resolved.wave_size == 64).into()),
+impl Backend for Amd {
+    fn family(&self) -> &'static Family {
+        &AMDGCN
+    }
+
+    fn retired_family(&self) -> Option<&'static Family> {
+        Some(&chips::R600)
+    }
+
+    fn target_kind(&self) -> DialectKind {
+        attrs::rocdl::TARGET
+    }
+
+    fn new_target(&self, chip: &str, compat: Compat) -> Result<Attr, TargetError> {
+        Ok(RocdlTarget::default_under(compat).with_chip(chip)?.to_attr(compat))
+    }
+
+    fn adjust(&self, target: Attr, changes: &TargetChanges, compat: Compat) -> Result<Attr, TargetError> {
+        let target = changes.apply(RocdlTarget::from_attr(target, compat)?, &AMDGCN)?;
+        Ok(changes.abi.iter().try_fold(target, |target, abi| target.with_abi_under(abi, compat))?.to_attr(compat))
+    }
+
+    fn resolve(&self, target: Attr, compat: Compat) -> Result<Resolved, Fault> {
+        resolve(&RocdlTarget::from_attr(target, compat)?)
+    }
+
+    fn describe(&self, target: Attr, compat: Compat) -> Option<(&'static str, String)> {
+        Some(("Code object ABI", RocdlTarget::from_attr(target, compat).ok()?.abi().to_string()))
+    }
+
+    fn pipeline(&self, target: Attr) -> (&'static str, Vec<(&'static str, &'static str)>) {
+        let [written, features] =
+            [field::chip, field::features].map(|name| target.param(name).text().map_or("", Name::as_str));
+        let is_wave_64 = target.param(field::flags).attr().and_then(|flags| flags.get("wave64")).is_some();
+        // An alias such as `tahiti` says nothing of the chip's generation.
+        let chip =
+            Chip::named(written).filter(|chip| chip.aliases.contains(&written)).map_or(written, |chip| chip.name);
         (
-            "__oclc_ISA_version",
-            resolved.chip.version.iter().zip([1000, 100, 1]).map(|(part, weight)| part * weight).sum(),
-        ),
-        ("__oclc_ABI_version", abi),
-    ];
-    constants.map(|(name, value)| Setting { name: name.into(), value }).into()
+            "gpu-lower-to-rocdl-pipeline",
+            vec![("chip", chip), ("features", if is_wave_64 { "+wavefrontsize64" } else { features })],
+        )
+    }
+
+    fn subgroup(&self, target: &Resolved) -> Subgroup {
+        Subgroup {
+            vendor: &gpu_to_rocdl::portable::LANES,
+            size: target.wave_size.into(),
+            // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
+            shuffle_width: target.chip.wave_sizes[0].into(),
+            fp8_chipset: target.has("fp8-conversion-insts").then(|| target.chip.chipset()),
+        }
+    }
+
+    fn kernel_marks(&self) -> (FieldName<'static>, CConv) {
+        (field::rocdl::kernel, CConv::AmdgpuKernelcc)
+    }
+
+    fn needs(&self) -> &'static [Table] {
+        &[("rocdl.", needs::INSTRUCTIONS), ("llvm.amdgcn.", needs::INSTRUCTIONS), ("amdgpu.", needs::AMDGPU)]
+    }
+
+    fn needs_of_form(&self, op: Op) -> Option<(Chips, u32)> {
+        needs::of_form(op)
+    }
+
+    fn check_op(&self, op: Op, target: &Resolved, needs: &mut Needs) -> Result {
+        checks::check_op(op, target, needs)
+    }
+
+    fn check_lowered(&self, module: Op, target: &Resolved, found: &mut Vec<Diagnostic>) {
+        lowered::check(module, target, found);
+    }
+
+    fn libraries(&self) -> &'static [Library] {
+        &[
+            Library { file: "ocml.bc", description: "ROCm's ocml.bc", symbols: &["__ocml_*"] },
+            Library { file: "ockl.bc", description: "ROCm's ockl.bc", symbols: &["__ockl_*"] },
+            Library { file: "hip.bc", description: "ROCm's hip.bc", symbols: &["__atomic_work_item_fence"] },
+            Library { file: "opencl.bc", description: "ROCm's opencl.bc", symbols: &["printf", "__printf_alloc"] },
+        ]
+    }
+
+    fn bound_later(&self) -> &'static [&'static str] {
+        &["__printf_alloc"]
+    }
+
+    fn has_own_assembler(&self) -> bool {
+        false
+    }
+
+    fn serialize(
+        &self,
+        module: Op,
+        target: Attr,
+        llvm_ir: &str,
+        options: &SerializeOptions,
+    ) -> Result<Serialized, String> {
+        let target = RocdlTarget::from_attr(target, module.ir.settings.compat).map_err(|error| error.to_string())?;
+        serialize::serialize(&target, llvm_ir, options)
+    }
+
+    fn extension(&self, format: ObjectFormat) -> &'static str {
+        match format {
+            ObjectFormat::Offload => "bc",
+            ObjectFormat::Assembly => "s",
+            ObjectFormat::Binary | ObjectFormat::Fatbin => "hsaco",
+        }
+    }
+
+    fn driver(&self) -> &'static str {
+        "hip"
+    }
+
+    fn runtime(&self) -> String {
+        host::cuda_like_runtime(false)
+    }
 }

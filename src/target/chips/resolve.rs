@@ -4,13 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Chip, Family};
-use crate::dialects::rocdl::target::RocdlTarget;
 use crate::dialects::target::Target;
-
-/// The first version of the code object that can name a generic chip. Kernels see no difference from version 5.
-pub const GENERIC_ABI: u32 = 600;
-const WAVE_FEATURES: [(&str, u32); 2] = [("wavefrontsize32", 32), ("wavefrontsize64", 64)];
-const WAVE_FLAGS: [(&str, u32); 2] = [("wave64", 64), ("no_wave64", 32)];
+use crate::target::backend;
 
 /// Something wrong in a target.
 #[derive(Clone, Debug)]
@@ -23,7 +18,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn new(word: &str, message: String) -> Self {
+    pub fn new(word: &str, message: String) -> Self {
         Self { word: word.to_owned(), message, nearest: None }
     }
 
@@ -62,32 +57,17 @@ impl Resolved {
     }
 
     /// `family` is that of the target's kind.
-    pub fn of_target<V>(target: &Target<V>, family: Family) -> Result<Self, Fault> {
+    pub fn of_target<V>(target: &Target<V>, family: &Family) -> Result<Self, Fault> {
         check_triple(target.triple(), family)?;
         if let Some(other) = Chip::named(target.chip()).filter(|chip| chip.family != family) {
-            let reason = match (other.family, family) {
-                (Family::R600, Family::Amdgcn) => "of the r600 family, which has no code objects",
-                (Family::Nvptx, _) => "NVIDIA's, and needs #nvvm.target",
-                _ => "AMD's, and needs #rocdl.target",
+            let reason = match backend::for_chip(other) {
+                Ok(backend) => format!("{}'s, and needs {}", other.family.vendor, backend.target_name()),
+                Err(_) => format!("of the {} family, which has no code objects", other.family.name),
             };
             return Err(Fault::new(target.chip(), format!("the chip '{}' is {reason}", target.chip())));
         }
-        let chip = find_chip(target.chip(), family.chips().iter())?;
+        let chip = find_chip(target.chip(), family.chips.iter())?;
         Self::with_flags(chip, target.chip(), target.features(), &target.flags().collect::<Vec<_>>())
-    }
-
-    pub fn of_rocdl(target: &RocdlTarget) -> Result<Self, Fault> {
-        let resolved = Self::of_target(target, Family::Amdgcn)?;
-        match target.stated_abi().filter(|&abi| resolved.chip.is_generic() && abi != GENERIC_ABI) {
-            Some(abi) => Err(Fault::new(
-                &abi.to_string(),
-                format!(
-                    "ABI {abi} has no generic chips; leave 'abi' out, and {} gets {GENERIC_ABI}",
-                    resolved.chip.name
-                ),
-            )),
-            None => Ok(resolved),
-        }
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -111,17 +91,13 @@ impl Resolved {
         let mut resolved = Self { chip, wave_size: chip.wave_sizes[0], ptx: None, features, given, warnings: vec![] };
         id.split(':').skip(1).try_for_each(|setting| resolved.add_id_setting(setting))?;
         resolved.features.extend(resolved.given.iter().copied());
-        let known = chip.family.flags();
+        let known = chip.family.flags;
         let unknown = flags.iter().filter(|flag| !known.contains(flag));
         resolved.warnings.extend(unknown.map(|flag| Fault {
             message: format!("unknown flag '{flag}' has no effect"),
             ..Fault::unknown("flag", flag, known.iter().copied())
         }));
-        match chip.family {
-            Family::Amdgcn => resolved.choose_wave_size(flags)?,
-            Family::Nvptx => resolved.choose_ptx()?,
-            Family::R600 => {}
-        }
+        (chip.family.settle)(&mut resolved, flags)?;
         Ok(resolved)
     }
 
@@ -140,47 +116,6 @@ impl Resolved {
         self.given.push((name, is_on));
         Ok(())
     }
-
-    /// One size rules both the code and the device libraries.
-    fn choose_wave_size(&mut self, flags: &[&str]) -> Result<(), Fault> {
-        let by_features = self.given.iter().filter_map(|&(name, is_on)| {
-            let position = WAVE_FEATURES.iter().position(|&(known, _)| known == name)?;
-            Some((signed(name, is_on), WAVE_FEATURES[position ^ usize::from(!is_on)].1))
-        });
-        let by_flags = WAVE_FLAGS.iter().filter(|(flag, _)| flags.contains(flag));
-        let mut settings = by_features.chain(by_flags.map(|&(flag, size)| (flag.to_owned(), size)));
-        if let Some((setting, wanted)) = settings.next() {
-            if let Some((other, _)) = settings.find(|&(_, size)| size != wanted) {
-                let message = match setting.starts_with('+') && other.starts_with('+') {
-                    true => "'wavefrontsize32' and 'wavefrontsize64' are mutually exclusive".to_owned(),
-                    false => format!("'{setting}' and '{other}' ask for different wave sizes"),
-                };
-                return Err(Fault::new(&other, message));
-            }
-            let (chip, only) = (self.chip.name, self.wave_size);
-            let message = format!("'{setting}' does not apply to {chip}, whose wave size is always {only}");
-            match setting.as_str() {
-                _ if self.chip.wave_sizes.contains(&wanted) => self.wave_size = wanted,
-                // Existing MLIR files carry this flag on chips where it never had an effect.
-                "no_wave64" => self.warnings.push(Fault::new(&setting, message)),
-                _ => return Err(Fault::new(&setting, message)),
-            }
-        }
-        self.features.insert(WAVE_FEATURES[usize::from(self.wave_size == 64)].0, true);
-        Ok(())
-    }
-
-    /// Of several versions, LLVM takes the latest.
-    fn choose_ptx(&mut self) -> Result<(), Fault> {
-        let on = self.features.iter().filter(|&(_, &is_on)| is_on);
-        self.ptx = on.filter_map(|(name, _)| name.strip_prefix("ptx")?.parse().ok()).max();
-        let (chip, oldest) = (self.chip.name, self.chip.oldest_ptx);
-        let Some(ptx) = self.ptx.filter(|&ptx| ptx < oldest) else { return Ok(()) };
-        let [given, needed] = [ptx, oldest].map(ptx_text);
-        let message = format!("PTX version {given} does not support target '{chip}', which needs {needed} or later");
-        let nearest = Family::Nvptx.feature_names().find(|name| *name == format!("ptx{oldest}"));
-        Err(Fault { nearest, ..Fault::new(&format!("ptx{ptx}"), message) })
-    }
 }
 
 /// "7.8" for 78.
@@ -192,7 +127,7 @@ pub fn feature_list(features: &str) -> impl Iterator<Item = &str> {
     features.split(',').map(str::trim).filter(|feature| !feature.is_empty())
 }
 
-fn signed(name: &str, is_on: bool) -> String {
+pub fn signed(name: &str, is_on: bool) -> String {
     format!("{}{name}", if is_on { '+' } else { '-' })
 }
 
@@ -206,17 +141,17 @@ fn find_chip(id: &str, mut among: impl Iterator<Item = &'static Chip> + Clone) -
 fn unknown_chip(name: &str, known: impl Iterator<Item = &'static str>) -> Fault {
     let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '-', ' '], "").replace("compute", "sm");
     let respelt = Chip::all().flat_map(Chip::names).map(|known| (known, known));
-    let mut meanings = super::nvidia::PRODUCTS.iter().chain(super::amd::PRODUCTS).copied().chain(respelt);
+    let mut meanings = Family::all().flat_map(|family| family.products).copied().chain(respelt);
     let meant = meanings.find(|(spelling, _)| plain(spelling) == plain(name)).map(|(_, chip)| chip);
     let fault = Fault::unknown(
         "chip",
         name,
-        known.filter(|known| Chip::named(known).is_some_and(|chip| chip.family != Family::R600)),
+        known.filter(|known| Chip::named(known).is_some_and(|chip| backend::for_chip(chip).is_ok())),
     );
     Fault { nearest: meant.or(fault.nearest), ..fault }
 }
 
-fn feature(text: &str, family: Family) -> Result<(&'static str, bool), Fault> {
+fn feature(text: &str, family: &Family) -> Result<(&'static str, bool), Fault> {
     let Some(name) = text.strip_prefix(['+', '-']) else {
         return Err(Fault::new(text, format!("the feature '{text}' must start with '+' or '-'")));
     };
@@ -226,14 +161,14 @@ fn feature(text: &str, family: Family) -> Result<(&'static str, bool), Fault> {
 }
 
 /// Each part must be that of a usual triple, or left open. A fourth, the environment, is free.
-fn check_triple(triple: &str, family: Family) -> Result<(), Fault> {
+fn check_triple(triple: &str, family: &Family) -> Result<(), Fault> {
     let is_known = |(position, part): (usize, &str)| {
         position > 0 && matches!(part, "" | "unknown")
-            || family.triples().iter().any(|usual| usual.split('-').nth(position) == Some(part))
+            || family.triples.iter().any(|usual| usual.split('-').nth(position) == Some(part))
     };
     if triple.split('-').take(3).enumerate().all(is_known) {
         return Ok(());
     }
-    let fault = Fault::unknown("triple", triple, family.triples().iter().copied());
-    Err(Fault { nearest: fault.nearest.or(Some(family.triples()[0])), ..fault })
+    let fault = Fault::unknown("triple", triple, family.triples.iter().copied());
+    Err(Fault { nearest: fault.nearest.or(Some(family.triples[0])), ..fault })
 }

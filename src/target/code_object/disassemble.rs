@@ -6,14 +6,15 @@ use object::LittleEndian;
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 
 use super::{CodeObject, Elf, damaged, functions};
-use crate::target::chips::{Chip, Family};
+use crate::target::amd::AMDGCN;
+use crate::target::chips::Chip;
 use crate::target::worker::Pool;
 use crate::target::worker::protocol::{Machine, MachineCode};
 
 /// Each function under its name, and each instruction with its address and encoding. `object` was read from `bytes`.
 pub fn amd(object: &CodeObject, bytes: &[u8]) -> Result<String, String> {
     let chip = object.chip.as_deref().and_then(|target| target.split(':').next()).ok_or("it names no chip")?;
-    if Chip::named(chip).is_none_or(|chip| chip.family != Family::Amdgcn) {
+    if Chip::named(chip).is_none_or(|chip| chip.family != &AMDGCN) {
         return Err(format!("unknown chip {chip:?}"));
     }
     // The same encoding means `vcc` or `vcc_lo`, by the wave size.

@@ -4,38 +4,53 @@ use super::writer::{Attributes, Value};
 use super::{Translator, array, attribute, string};
 use crate::ir::{Attr, AttrKind, Op, Result};
 use crate::spec::attrs::llvm::CONSTANT_RANGE;
+use crate::spec::cases::{CConv, UWTableKind};
+use crate::spec::ops::llvm::Func;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// Unit attributes of functions and calls, with LLVM's names.
-const FLAGS: [(&str, &str); 7] = [
-    ("no_inline", "noinline"),
-    ("always_inline", "alwaysinline"),
-    ("inline_hint", "inlinehint"),
-    ("optimize_none", "optnone"),
-    ("convergent", "convergent"),
-    ("no_unwind", "nounwind"),
-    ("will_return", "willreturn"),
+const FLAGS: [(FieldName, &str); 7] = [
+    (field::no_inline, "noinline"),
+    (field::always_inline, "alwaysinline"),
+    (field::inline_hint, "inlinehint"),
+    (field::optimize_none, "optnone"),
+    (field::convergent, "convergent"),
+    (field::no_unwind, "nounwind"),
+    (field::will_return, "willreturn"),
 ];
 
 /// Of each group, the first that is set counts.
-const ARM_MODES: [&[(&str, &str)]; 2] = [
+const ARM_MODES: [&[(FieldName, &str)]; 2] = [
     &[
-        ("arm_streaming", "aarch64_pstate_sm_enabled"),
-        ("arm_locally_streaming", "aarch64_pstate_sm_body"),
-        ("arm_streaming_compatible", "aarch64_pstate_sm_compatible"),
+        (field::arm_streaming, "aarch64_pstate_sm_enabled"),
+        (field::arm_locally_streaming, "aarch64_pstate_sm_body"),
+        (field::arm_streaming_compatible, "aarch64_pstate_sm_compatible"),
     ],
     &[
-        ("arm_new_za", "aarch64_new_za"),
-        ("arm_in_za", "aarch64_in_za"),
-        ("arm_out_za", "aarch64_out_za"),
-        ("arm_inout_za", "aarch64_inout_za"),
-        ("arm_preserves_za", "aarch64_preserves_za"),
+        (field::arm_new_za, "aarch64_new_za"),
+        (field::arm_in_za, "aarch64_in_za"),
+        (field::arm_out_za, "aarch64_out_za"),
+        (field::arm_inout_za, "aarch64_inout_za"),
+        (field::arm_preserves_za, "aarch64_preserves_za"),
     ],
 ];
 
 /// Strings and booleans that LLVM names alike, with dashes.
-const SETTINGS: &str = "target_cpu tune_cpu reciprocal_estimates prefer_vector_width no_infs_fp_math no_nans_fp_math \
-    no_signed_zeros_fp_math denormal_fp_math denormal_fp_math_f32 fp_contract instrument_function_entry \
-    instrument_function_exit";
+const SETTINGS: [FieldName; 12] = [
+    field::target_cpu,
+    field::tune_cpu,
+    field::reciprocal_estimates,
+    field::prefer_vector_width,
+    field::no_infs_fp_math,
+    field::no_nans_fp_math,
+    field::no_signed_zeros_fp_math,
+    field::denormal_fp_math,
+    field::denormal_fp_math_f32,
+    field::fp_contract,
+    field::instrument_function_entry,
+    field::instrument_function_exit,
+];
 
 /// The attributes of parameters and results that translate, without `llvm.`.
 const OF_PARAMETERS: &str = "align alignstack allocalign allocptr byref byval dereferenceable dereferenceable_or_null \
@@ -43,33 +58,40 @@ const OF_PARAMETERS: &str = "align alignstack allocalign allocptr byref byval de
     returned signext sret writeonly zeroext";
 
 /// The conventions that LLVM spells unlike MLIR, besides those of GPUs, which lack the `cc`.
-const CONVENTIONS: [(&str, &str); 9] = [
-    ("cc_10", "ghccc"),
-    ("cc_11", "cc11"),
-    ("avr_intrcc", "avr_intrcc "),
-    ("avr_builtincc", "cc86"),
-    ("msp430_builtincc", "cc94"),
-    ("aarch64_vectorcallcc", "aarch64_vector_pcs"),
-    ("aarch64_sve_vectorcallcc", "aarch64_sve_vector_pcs"),
-    ("wasm_emscripten_invokecc", "cc99"),
-    ("m68k_intrcc", "cc101"),
+const CONVENTIONS: [(CConv, &str); 9] = [
+    (CConv::Cc10, "ghccc"),
+    (CConv::Cc11, "cc11"),
+    (CConv::AvrIntrcc, "avr_intrcc "),
+    (CConv::AvrBuiltincc, "cc86"),
+    (CConv::Msp430Builtincc, "cc94"),
+    (CConv::Aarch64Vectorcallcc, "aarch64_vector_pcs"),
+    (CConv::Aarch64SveVectorcallcc, "aarch64_sve_vector_pcs"),
+    (CConv::WasmEmscriptenInvokecc, "cc99"),
+    (CConv::M68kIntrcc, "cc101"),
 ];
 
 pub fn calling_convention(op: Op) -> Option<&'static str> {
-    let name = op.enum_case("CConv").filter(|&name| name != "ccc")?;
-    if ["ptx_", "spir_", "amdgpu_"].iter().any(|vendor| name.starts_with(vendor)) {
-        return name.strip_suffix("cc");
+    let name = op.case::<CConv>(field::CConv).filter(|&name| name != CConv::Ccc)?;
+    if ["ptx_", "spir_", "amdgpu_"].iter().any(|vendor| name.name().starts_with(vendor)) {
+        return name.name().strip_suffix("cc");
     }
-    Some(CONVENTIONS.iter().find(|(own, _)| *own == name).map_or(name, |(_, spelling)| spelling))
+    Some(CONVENTIONS.iter().find(|(own, _)| *own == name).map_or(name.name(), |(_, spelling)| spelling))
 }
 
 /// What a function and a call can both say.
 pub fn of_call(op: Op) -> Attributes {
     let mut attributes = Attributes::default();
-    FLAGS.iter().filter(|(name, _)| attribute(op, name).is_some()).for_each(|(_, flag)| attributes.add(*flag));
-    if let Some(effects) = attribute(op, "memory_effects") {
-        let locations = ["argMem", "inaccessibleMem", "errnoMem", "other", "targetMem0", "targetMem1"];
-        let bits = locations.iter().rfold(0, |bits, name| bits << 2 | effects.param(name).int().unwrap_or(0) as u64);
+    FLAGS.iter().filter(|&&(name, _)| attribute(op, name).is_some()).for_each(|(_, flag)| attributes.add(*flag));
+    if let Some(effects) = attribute(op, field::memory_effects) {
+        let locations = [
+            field::argMem,
+            field::inaccessibleMem,
+            field::errnoMem,
+            field::other,
+            field::targetMem0,
+            field::targetMem1,
+        ];
+        let bits = locations.iter().rfold(0, |bits, &name| bits << 2 | effects.param(name).int().unwrap_or(0) as u64);
         attributes.add_numbered("memory", bits);
     }
     attributes
@@ -77,44 +99,45 @@ pub fn of_call(op: Op) -> Attributes {
 
 pub fn of_function(op: Op) -> Result<Attributes> {
     let mut attributes = of_call(op);
-    if let Some(features) = attribute(op, "target_features") {
-        let features = features.param("features").attrs().iter().filter_map(|feature| feature.as_str());
+    if let Some(features) = attribute(op, field::target_features) {
+        let features = features.param(field::features).attrs().iter().filter_map(|feature| feature.as_str());
         attributes.add_string("target-features", features.collect::<Vec<_>>().join(",").as_str());
     }
-    if let Some(kind) = op.enum_case("frame_pointer") {
+    if let Some(kind) = op.enum_case(field::frame_pointer) {
         attributes.add_string("frame-pointer", kind);
     }
-    match op.enum_case("uwtable_kind") {
-        Some("sync") => attributes.add("uwtable(sync)"),
-        Some("async") => attributes.add("uwtable"),
+    match Func(op).uwtable_kind() {
+        Some(UWTableKind::Sync) => attributes.add("uwtable(sync)"),
+        Some(UWTableKind::Async) => attributes.add("uwtable"),
         _ => {}
     }
-    attributes.extend(passed_through(op, "passthrough")?);
+    attributes.extend(passed_through(op, field::passthrough)?);
     Ok(attributes)
 }
 
 /// What only a function with a body gets.
 pub fn of_definition(op: Op) -> Attributes {
     let mut attributes = Attributes::default();
-    for (_, mode) in ARM_MODES.iter().filter_map(|modes| modes.iter().find(|(name, _)| attribute(op, name).is_some())) {
+    for (_, mode) in ARM_MODES.iter().filter_map(|modes| modes.iter().find(|&&(name, _)| attribute(op, name).is_some()))
+    {
         attributes.add_string(*mode, "");
     }
-    for name in SETTINGS.split(' ') {
+    for name in SETTINGS {
         let truth = || Some(if attribute(op, name)?.as_bool()? { "true" } else { "false" }.into());
         if let Some(value) = string(op, name).or_else(truth) {
-            attributes.add_string(name.replace('_', "-").as_str(), value);
+            attributes.add_string(name.text().replace('_', "-").as_str(), value);
         }
     }
-    if let Some(range) = attribute(op, "vscale_range") {
+    if let Some(range) = attribute(op, field::vscale_range) {
         let [least, most] =
-            ["minRange", "maxRange"].map(|name| range.param(name).attr().and_then(Attr::as_u64).unwrap_or(0));
+            [field::minRange, field::maxRange].map(|name| range.param(name).attr().and_then(Attr::as_u64).unwrap_or(0));
         attributes.add_numbered("vscale_range", least << 32 | most & 0xFFFF_FFFF);
     }
     attributes
 }
 
 /// Reads a list of `"name"` and `["name", "value"]`.
-pub fn passed_through(op: Op, field: &str) -> Result<Attributes> {
+pub fn passed_through(op: Op, field: FieldName) -> Result<Attributes> {
     let mut attributes = Attributes::default();
     for entry in array(op, field) {
         let (key, value) = match (entry.as_string(), entry.as_array()) {
@@ -171,7 +194,7 @@ impl Translator<'_> {
     /// A range of all values says nothing, and is left out.
     pub(super) fn add_range(&self, range: Attr, attributes: &mut Attributes) {
         let bound = |name| range.param(name).attr().and_then(|bound| Some(Value::scalar(bound.ty()?, bound)));
-        let (Some(lower), Some(upper)) = (bound("lower"), bound("upper")) else { return };
+        let (Some(lower), Some(upper)) = (bound(field::lower), bound(field::upper)) else { return };
         if lower != upper || lower.is_null() {
             attributes.add(self.out.range_attribute(lower, upper));
         }

@@ -4,7 +4,10 @@ use super::instructions::fast_math;
 use super::writer::{self, Attributes, CallSite, GlobalId, InlineAsm, Shape, Value};
 use super::{Translator, array, attribute, attributes, failed, ints, result_type, string};
 use crate::ir::{Attr, Name, Op, Result, Type};
+use crate::spec::cases::AsmDialect;
+use crate::spec::field;
 use crate::spec::ops::llvm::INVOKE;
+use crate::spec::prelude::*;
 use crate::target::worker::Pool;
 use crate::target::worker::protocol::{IntrinsicDeclaration, IntrinsicUse};
 
@@ -12,23 +15,23 @@ impl Translator<'_> {
     /// What the op's fields say of a call. `positions` gives the argument for each entry of `arg_attrs`.
     pub(super) fn call_site(&mut self, op: Op, positions: impl Iterator<Item = usize>) -> Result<CallSite> {
         let mut site = CallSite { math: fast_math(op), ..CallSite::default() };
-        for (&dictionary, position) in array(op, "arg_attrs").iter().zip(positions) {
+        for (&dictionary, position) in array(op, field::arg_attrs).iter().zip(positions) {
             *site.argument_attributes(position) = self.parameter_attributes(op, dictionary)?;
         }
-        if let Some(&dictionary) = array(op, "res_attrs").first() {
+        if let Some(&dictionary) = array(op, field::res_attrs).first() {
             site.result_attributes = self.parameter_attributes(op, dictionary)?;
         }
-        if let tags @ [_, ..] = array(op, "op_bundle_tags") {
-            let mut operands = op.group("op_bundle_operands").map(|operand| self.value(operand));
-            let bundles = tags.iter().filter_map(|tag| tag.as_string()).zip(ints(op, "op_bundle_sizes"));
+        if let tags @ [_, ..] = array(op, field::op_bundle_tags) {
+            let mut operands = op.group(field::op_bundle_operands).map(|operand| self.value(operand));
+            let bundles = tags.iter().filter_map(|tag| tag.as_string()).zip(ints(op, field::op_bundle_sizes));
             site.bundles = bundles.map(|(tag, &size)| (tag, operands.by_ref().take(size as usize).collect())).collect();
         }
         Ok(site)
     }
 
     pub(super) fn convert_call(&mut self, op: Op) -> Result {
-        let mut arguments = self.group(op, "callee_operands");
-        let (callee, signature) = match attribute(op, "callee") {
+        let mut arguments = self.group(op, field::callee_operands);
+        let (callee, signature) = match attribute(op, field::callee) {
             Some(name) => {
                 let callee = self.referenced(op, Some(name))?;
                 (self.out.address(callee), Some(self.out[callee].ty))
@@ -38,10 +41,12 @@ impl Translator<'_> {
         };
         let is_variadic = |&ty: &Type| matches!(Shape::of(ty), Shape::Function { is_variadic: true, .. });
         let site = CallSite {
-            tail: op.enum_case("TailCallKind").filter(|&kind| kind != "none"),
+            tail: op.enum_case(field::TailCallKind).filter(|&kind| kind != "none"),
             calling_convention: attributes::calling_convention(op),
             attributes: attributes::of_call(op),
-            variadic_type: signature.filter(is_variadic).or(attribute(op, "var_callee_type").and_then(Attr::as_type)),
+            variadic_type: signature
+                .filter(is_variadic)
+                .or(attribute(op, field::var_callee_type).and_then(Attr::as_type)),
             destinations: op.is(INVOKE).then(|| (self.label(op.successor(0)), self.label(op.successor(1)))),
             ..self.call_site(op, 0..arguments.len())?
         };
@@ -55,17 +60,19 @@ impl Translator<'_> {
     pub(super) fn convert_inline_asm(&mut self, op: Op) {
         let bytes = |name| string(op, name).map_or(&[][..], Name::bytes);
         let asm = InlineAsm {
-            code: bytes("asm_string"),
-            constraints: bytes("constraints"),
-            has_side_effects: attribute(op, "has_side_effects").is_some(),
-            aligns_stack: attribute(op, "is_align_stack").is_some(),
-            is_intel: op.enum_case("asm_dialect") == Some("intel"),
+            code: bytes(field::asm_string),
+            constraints: bytes(field::constraints),
+            has_side_effects: attribute(op, field::has_side_effects).is_some(),
+            aligns_stack: attribute(op, field::is_align_stack).is_some(),
+            is_intel: op.case::<AsmDialect>(field::asm_dialect) == Some(AsmDialect::Intel),
         };
-        let mut site =
-            CallSite { tail: op.enum_case("tail_call_kind").filter(|&kind| kind != "none"), ..CallSite::default() };
+        let mut site = CallSite {
+            tail: op.enum_case(field::tail_call_kind).filter(|&kind| kind != "none"),
+            ..CallSite::default()
+        };
         // MLIR counts these from the result, which is not there to skip where the asm has none.
         let skipped = usize::from(op.results().is_empty());
-        for (index, dictionary) in array(op, "operand_attrs").iter().skip(skipped).enumerate() {
+        for (index, dictionary) in array(op, field::operand_attrs).iter().skip(skipped).enumerate() {
             if let Some(ty) = dictionary.get("elementtype").and_then(Attr::as_type) {
                 site.argument_attributes(index).add(self.out.text(("elementtype(", ty, ")")));
             }
@@ -75,7 +82,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn convert_named_intrinsic(&mut self, op: Op) -> Result {
-        let (name, arguments) = (string(op, "intrin").ok_or_else(|| failed(op))?, self.group(op, "args"));
+        let (name, arguments) = (string(op, field::intrin).ok_or_else(|| failed(op))?, self.group(op, field::args));
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty).collect();
         let key = (name, writer::function(result_type(op), &types, false));
         let function = match self.named_intrinsics.get(&key) {

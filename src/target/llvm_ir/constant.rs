@@ -6,6 +6,7 @@ use super::Translator;
 use super::writer::{Shape, Value};
 use crate::ir::{Attr, AttrKind, DenseElements, Op, Result, Type};
 use crate::spec::attrs::llvm::{UNDEF, ZERO};
+use crate::spec::prelude::*;
 
 /// Each element is listed in the text, so a larger splat or sparse constant would exhaust memory.
 const MOST_LISTED: u64 = 1 << 25;

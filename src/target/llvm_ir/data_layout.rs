@@ -3,6 +3,8 @@
 use super::writer::Shape;
 use crate::ir::{Attr, FloatKind, Op, Result, Type};
 use crate::spec::attrs::dlti::{DL_SPEC, FUNCTION_POINTER_ALIGNMENT};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 /// The keys whose value is a number that is left out when 0, with their letters.
 const NUMBERS: [(&str, char); 4] = [
@@ -14,9 +16,10 @@ const NUMBERS: [(&str, char); 4] = [
 
 pub fn from_dlti(module: Op) -> Result<String> {
     let spec = module.discardable_attrs().iter().map(|attribute| attribute.value).find(|value| value.is(DL_SPEC));
-    let entries = spec.map_or(&[][..], |spec| spec.param("entries").attrs());
-    let entries =
-        || entries.iter().filter_map(|entry| Some((entry.param("key").attr()?, entry.param("value").attr()?)));
+    let entries = spec.map_or(&[][..], |spec| spec.param(field::entries).attrs());
+    let entries = || {
+        entries.iter().filter_map(|entry| Some((entry.param(field::key).attr()?, entry.param(field::value).attr()?)))
+    };
     let by_name = entries().filter_map(|(key, value)| Some(named_entry(key.as_str()?, value)));
     let by_type =
         entries().filter_map(|(key, value)| Some(type_entry(key.as_type().filter(|ty| !ty.is_index())?, value)));
@@ -34,8 +37,8 @@ fn named_entry(key: &str, value: Attr) -> Result<String, String> {
         "dlti.mangling_mode" => value.as_str().map(|mode| format!("m:{mode}")),
         "dlti.legal_int_widths" => value.as_ints().map(|widths| format!("n{}", joined(widths))),
         "dlti.function_pointer_alignment" => value.is(FUNCTION_POINTER_ALIGNMENT).then(|| {
-            let prefix = if value.param("function_dependent").int() == Some(1) { "Fn" } else { "Fi" };
-            unless_zero(&prefix, value.param("alignment").int().unwrap_or(0) as u64)
+            let prefix = if value.param(field::function_dependent).int() == Some(1) { "Fn" } else { "Fi" };
+            unless_zero(&prefix, value.param(field::alignment).int().unwrap_or(0) as u64)
         }),
         _ => {
             let (_, letter) = NUMBERS

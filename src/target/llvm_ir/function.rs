@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use super::writer::{GlobalId, Label, Metadata, Shape, Value, pointer};
 use super::{Dialect, Translator, array, attribute, attributes, ints, string, type_attr};
 use crate::ir::{Attr, Block, BlockId, Ir, Op, OpId, OpState, Place, Region, Result};
+use crate::spec::field;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
 
 /// A phi has one value for each predecessor, so a second edge from one block with arguments gets a block of its own.
 pub fn separate_repeated_successors(ir: &mut Ir, module: OpId) {
@@ -40,23 +42,23 @@ pub fn separate_repeated_successors(ir: &mut Ir, module: OpId) {
 impl Translator<'_> {
     pub(super) fn declare_function(&mut self, op: Op) -> Result {
         let name = op.symbol_name().filter(|name| !name.bytes().is_empty()).ok_or_else(|| op.error("needs a name"))?;
-        let function = self.out.declare_function(name, type_attr(op, "function_type"));
+        let function = self.out.declare_function(name, type_attr(op, field::function_type));
         self.describe_global(op, function)?;
         self.out[function].calling_convention = attributes::calling_convention(op);
-        self.out[function].garbage_collector = string(op, "garbageCollector");
+        self.out[function].garbage_collector = string(op, field::garbageCollector);
         self.out[function].attributes.extend(attributes::of_function(op)?);
         self.attach_kernel_hints(op, function);
-        if let Some(count) = attribute(op, "function_entry_count").and_then(Attr::as_i64) {
+        if let Some(count) = attribute(op, field::function_entry_count).and_then(Attr::as_i64) {
             let count = self.out.i64_metadata(count);
             let node = self.out.tuple(&["function_entry_count".into(), count]);
             self.out.attach_to_global(function, "prof", node);
         }
-        if let Some(&dictionary) = array(op, "res_attrs").first() {
+        if let Some(&dictionary) = array(op, field::res_attrs).first() {
             let attributes = self.parameter_attributes(op, dictionary)?;
             self.out[function].result_attributes.extend(attributes);
         }
         let parameters = self.out[function].parameter_attributes.len();
-        for (index, &dictionary) in array(op, "arg_attrs").iter().enumerate().take(parameters) {
+        for (index, &dictionary) in array(op, field::arg_attrs).iter().enumerate().take(parameters) {
             for &attribute in dictionary.as_dictionary().unwrap_or_default() {
                 if let Some(dialect) = attribute.name.dialect().and_then(Dialect::named) {
                     (dialect.amend_parameter)(self, op, index, attribute)?;
@@ -73,18 +75,19 @@ impl Translator<'_> {
 
     fn attach_kernel_hints(&mut self, op: Op, function: GlobalId) {
         let mut hints: Vec<(&str, Vec<Value>)> = Vec::new();
-        if let Some(hint) = attribute(op, "vec_type_hint") {
-            let ty = hint.param("hint").attr().and_then(Attr::as_type).map(Value::undef);
-            let is_signed = Value::i32(hint.param("is_signed").int().unwrap_or(0));
+        if let Some(hint) = attribute(op, field::vec_type_hint) {
+            let ty = hint.param(field::hint).attr().and_then(Attr::as_type).map(Value::undef);
+            let is_signed = Value::i32(hint.param(field::is_signed).int().unwrap_or(0));
             hints.push(("vec_type_hint", ty.into_iter().chain([is_signed]).collect()));
         }
-        for name in
-            ["work_group_size_hint", "reqd_work_group_size"].into_iter().filter(|name| attribute(op, name).is_some())
+        for name in [field::work_group_size_hint, field::reqd_work_group_size]
+            .into_iter()
+            .filter(|name| attribute(op, *name).is_some())
         {
-            hints.push((name, ints(op, name).iter().map(|&size| Value::i32(size)).collect()));
+            hints.push((name.text(), ints(op, name).iter().map(|&size| Value::i32(size)).collect()));
         }
-        let name = "intel_reqd_sub_group_size";
-        hints.extend(attribute(op, name).and_then(Attr::as_i64).map(|size| (name, vec![Value::i32(size)])));
+        let name = field::intel_reqd_sub_group_size;
+        hints.extend(attribute(op, name).and_then(Attr::as_i64).map(|size| (name.text(), vec![Value::i32(size)])));
         for (kind, values) in hints {
             let items: Vec<Metadata> = values.into_iter().map(|value| self.out.inline_metadata(value)).collect();
             let node = self.out.tuple(&items);
@@ -95,10 +98,10 @@ impl Translator<'_> {
     pub(super) fn define_function(&mut self, op: Op) -> Result {
         if let Some(entry) = op.body() {
             let function = self.global_of(op);
-            if let Some(personality) = attribute(op, "personality") {
+            if let Some(personality) = attribute(op, field::personality) {
                 self.out[function].operand = Some(self.constant(op, pointer(0), personality)?);
             }
-            self.out[function].section = string(op, "section");
+            self.out[function].section = string(op, field::section);
             self.out[function].attributes.extend(attributes::of_definition(op));
             self.convert_body(op, entry)?;
             self.out.finish_body(function);

@@ -4,7 +4,10 @@ use super::writer::{CastOp, GepFlags, GlobalId, GlobalKind, Structors, Value, fu
 use super::{Dialect, Translator, array, failed};
 use crate::dialects::gpu::object::selected;
 use crate::ir::{Attr, Name, Op, Result, Type};
-use crate::spec::ops::gpu::{BINARY, LAUNCH_FUNC, MODULE};
+use crate::spec::cases::CompilationTarget;
+use crate::spec::field;
+use crate::spec::ops::gpu::{BINARY, LAUNCH_FUNC, LaunchFunc, MODULE};
+use crate::spec::prelude::*;
 
 pub const TRANSLATION: Dialect = Dialect { convert, ..Dialect::PLAIN };
 
@@ -21,7 +24,7 @@ fn convert(t: &mut Translator, op: Op) -> Result {
 }
 
 pub fn selected_object(binary: Op) -> Result<Attr> {
-    let object = selected(binary, array(binary, "objects"));
+    let object = selected(binary, array(binary, field::objects));
     object.ok_or_else(|| binary.plain_error("the requested target object couldn't be found"))
 }
 
@@ -32,10 +35,10 @@ fn joined(parts: &[&[u8]]) -> Name {
 impl Translator<'_> {
     fn embed(&mut self, op: Op) -> Result {
         let (object, name) = (selected_object(op)?, op.symbol_name().ok_or_else(|| failed(op))?.bytes());
-        let bytes = object.param("object").text().map_or(&[][..], Name::bytes);
-        let property = |key| object.param("properties").attr()?.get(key);
+        let bytes = object.param(field::object).text().map_or(&[][..], Name::bytes);
+        let property = |key| object.param(field::properties).attr()?.get(key);
         // The driver compiles assembly itself, and takes it as a C string.
-        let is_assembly = object.param_case("format") == Some("assembly");
+        let is_assembly = object.param_case(field::format) == Some(CompilationTarget::Assembly);
         let contents = self.out.byte_string(&[bytes, if is_assembly { b"\0" } else { b"" }].concat());
         let image = self.out.define_variable(joined(&[name, b"binary"]), "internal", contents);
         (self.out[image].is_constant, self.out[image].alignment) = (true, Some(8));
@@ -73,7 +76,7 @@ impl Translator<'_> {
     }
 
     fn launch(&mut self, op: Op) -> Result {
-        let Some(&[module_name, .., kernel_name]) = op.attr("kernel").and_then(Attr::as_symbol_ref) else {
+        let Some(&[module_name, .., kernel_name]) = op.attr(field::kernel).and_then(Attr::as_symbol_ref) else {
             return Err(failed(op));
         };
         let handle =
@@ -82,29 +85,33 @@ impl Translator<'_> {
             op.plain_error(format!("Couldn't find the binary holding the kernel: {module_name}"))
                 .with_help("run --gpu-module-to-binary first")
         })?;
-        if !op.results().is_empty() || !op.group("asyncDependencies").is_empty() {
+        if !op.results().is_empty() || !LaunchFunc(op).async_dependencies().is_empty() {
             return Err(op.error("still has async tokens").with_help("run --gpu-to-llvm first"));
         }
         let word = self.out.layout.pointer_sized(0);
         let mut sizes = Vec::new();
-        for level in ["cluster", "grid", "block"] {
-            for axis in ["X", "Y", "Z"] {
-                let Some(size) = self.optional_operand(op, &format!("{level}Size{axis}")) else { continue };
+        for level in [
+            [field::clusterSizeX, field::clusterSizeY, field::clusterSizeZ],
+            [field::gridSizeX, field::gridSizeY, field::gridSizeZ],
+            [field::blockSizeX, field::blockSizeY, field::blockSizeZ],
+        ] {
+            for axis in level {
+                let Some(size) = self.optional_operand(op, axis) else { continue };
                 let cast = if size.ty.width() < word.width() { CastOp::ZExt } else { CastOp::Trunc };
                 sizes.push(self.out.cast(cast, "", size, word));
             }
         }
-        let shared_bytes = self.optional_operand(op, "dynamicSharedMemorySize").unwrap_or(Value::i32(0));
-        let arguments = self.group(op, "kernelOperands");
+        let shared_bytes = self.optional_operand(op, field::dynamicSharedMemorySize).unwrap_or(Value::i32(0));
+        let arguments = self.group(op, field::kernelOperands);
         let addresses = self.argument_addresses(&arguments, word);
 
         let module = self.out.load(pointer(0), self.out.address(handle));
         let name = self.kernel_name(module_name, kernel_name);
         let kernel = self.call_runtime(pointer(0), "mgpuModuleGetFunction", &[module, self.out.address(name)]);
-        let given_stream = self.optional_operand(op, "asyncObject");
+        let given_stream = self.optional_operand(op, field::asyncObject);
         let stream = given_stream.unwrap_or_else(|| self.call_runtime(pointer(0), "mgpuStreamCreate", &[]));
         let mut call = [&[kernel][..], &sizes, &[shared_bytes, stream, addresses, Value::null(pointer(0))]].concat();
-        if self.optional_operand(op, "clusterSizeX").is_some() {
+        if self.optional_operand(op, field::clusterSizeX).is_some() {
             self.call_runtime(void(), "mgpuLaunchClusterKernel", &call);
         } else {
             call.push(Value::i64(arguments.len() as i64));

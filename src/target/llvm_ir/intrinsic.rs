@@ -4,7 +4,8 @@ use super::writer::{CallSite, Metadata, Value};
 use super::{Translator, alignment, attribute, failed, result_type};
 use crate::ir::{Op, Result, Type};
 use crate::spec::ops::llvm::*;
-use crate::spec::{Field, Term};
+use crate::spec::prelude::*;
+use crate::spec::{Field, FieldName, Term, field};
 
 /// A call that is ready to be made.
 struct Call {
@@ -36,7 +37,7 @@ impl Translator<'_> {
         arguments: &[Value],
         mut site: CallSite,
     ) {
-        if let Some(range) = attribute(op, "range") {
+        if let Some(range) = attribute(op, field::range) {
             self.add_range(range, &mut site.result_attributes);
         }
         let value = self.out.call_intrinsic(result, name, overloads, arguments, &site);
@@ -60,7 +61,7 @@ impl Translator<'_> {
         let intrinsic = op.def().intrinsic.as_ref().ok_or_else(|| failed(op))?;
         let (mut arguments, mut of_operands) = (Vec::new(), Vec::new());
         for term in intrinsic.arguments.as_deref().unwrap_or(&[Term::Word("operands")]) {
-            match term.name().and_then(|name| op.def().field(name)).ok_or_else(|| failed(op))? {
+            match term.name().and_then(|name| op.def().field(FieldName::new(name))).ok_or_else(|| failed(op))? {
                 Field::Attr(slot) => {
                     let value = op.properties()[slot].or(op.def().attrs[slot].default).ok_or_else(|| failed(op))?;
                     arguments.push(self.constant(op, value.ty().ok_or_else(|| failed(op))?, value)?);
@@ -82,7 +83,7 @@ impl Translator<'_> {
 
     fn overload(&self, op: Op, term: &Term) -> Option<Type> {
         let index = term.arguments().first().and_then(Term::int);
-        match (op.def().field(term.name()?)?, index) {
+        match (op.def().field(FieldName::new(term.name()?))?, index) {
             (Field::Attr(slot), _) => op.properties()[slot]?.ty(),
             (result @ Field::Results(_), Some(member)) => {
                 self.out.member_type(op.values_of(result).first()?.ty(), member as u64)
@@ -105,11 +106,11 @@ impl Translator<'_> {
             INTR_MATRIX_COLUMN_MAJOR_LOAD | INTR_MATRIX_COLUMN_MAJOR_STORE => {
                 let mut call = self.declared_call(op)?;
                 let alignment = self.out.abi_alignment(call.overloads[0].element_or_self());
-                call.site.argument_attributes(op.group_range("data").start).add_numbered("align", alignment);
+                call.site.argument_attributes(op.group_range(field::data).start).add_numbered("align", alignment);
                 call
             }
             INTR_EXPERIMENTAL_NOALIAS_SCOPE_DECL => {
-                let arguments = vec![Metadata::from(self.alias_scopes(op.attr("scope").as_slice())).into()];
+                let arguments = vec![Metadata::from(self.alias_scopes(op.attr(field::scope).as_slice())).into()];
                 Call {
                     name: "llvm.experimental.noalias.scope.decl",
                     overloads: Vec::new(),
@@ -143,7 +144,7 @@ impl Translator<'_> {
 
     fn constrained_call(&self, op: Op, name: &'static str) -> Call {
         let mut arguments = self.operands(op);
-        for (field, prefix) in [("roundingmode", "round"), ("fpExceptionBehavior", "fpexcept")] {
+        for (field, prefix) in [(field::roundingmode, "round"), (field::fpExceptionBehavior, "fpexcept")] {
             let mode = op.enum_case(field).map(|case| format!("{prefix}.{case}"));
             arguments.extend(mode.map(|mode| Value::from(Metadata::from(mode.as_str()))));
         }

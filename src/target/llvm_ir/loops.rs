@@ -3,6 +3,8 @@
 use super::Translator;
 use super::writer::{Metadata, Node, Value};
 use crate::ir::Attr;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// How a parameter becomes a hint.
 #[derive(Clone, Copy)]
@@ -21,57 +23,68 @@ enum Form {
 use Form::*;
 
 /// The group of each hint (none for the annotation's own), its parameter, its form and its name after `llvm.`.
-const HINTS: [(&str, &str, Form, &str); 36] = [
-    ("", "disableNonforced", Unit, "loop.disable_nonforced"),
-    ("", "mustProgress", Unit, "loop.mustprogress"),
-    ("", "isVectorized", Number, "loop.isvectorized"),
-    ("vectorize", "disable", Negated, "loop.vectorize.enable"),
-    ("vectorize", "predicateEnable", Bool, "loop.vectorize.predicate.enable"),
-    ("vectorize", "scalableEnable", Bool, "loop.vectorize.scalable.enable"),
-    ("vectorize", "width", Number, "loop.vectorize.width"),
-    ("vectorize", "followupVectorized", Followup, "loop.vectorize.followup_vectorized"),
-    ("vectorize", "followupEpilogue", Followup, "loop.vectorize.followup_epilogue"),
-    ("vectorize", "followupAll", Followup, "loop.vectorize.followup_all"),
-    ("interleave", "count", Number, "loop.interleave.count"),
-    ("unroll", "disable", Switch, "loop.unroll"),
-    ("unroll", "count", Number, "loop.unroll.count"),
-    ("unroll", "runtimeDisable", Bool, "loop.unroll.runtime.disable"),
-    ("unroll", "full", Unit, "loop.unroll.full"),
-    ("unroll", "followupUnrolled", Followup, "loop.unroll.followup_unrolled"),
-    ("unroll", "followupRemainder", Followup, "loop.unroll.followup_remainder"),
-    ("unroll", "followupAll", Followup, "loop.unroll.followup_all"),
-    ("unrollAndJam", "disable", Switch, "loop.unroll_and_jam"),
-    ("unrollAndJam", "count", Number, "loop.unroll_and_jam.count"),
-    ("unrollAndJam", "followupOuter", Followup, "loop.unroll_and_jam.followup_outer"),
-    ("unrollAndJam", "followupInner", Followup, "loop.unroll_and_jam.followup_inner"),
-    ("unrollAndJam", "followupRemainderOuter", Followup, "loop.unroll_and_jam.followup_remainder_outer"),
-    ("unrollAndJam", "followupRemainderInner", Followup, "loop.unroll_and_jam.followup_remainder_inner"),
-    ("unrollAndJam", "followupAll", Followup, "loop.unroll_and_jam.followup_all"),
-    ("licm", "disable", Unit, "licm.disable"),
-    ("licm", "versioningDisable", Unit, "loop.licm_versioning.disable"),
-    ("distribute", "disable", Negated, "loop.distribute.enable"),
-    ("distribute", "followupCoincident", Followup, "loop.distribute.followup_coincident"),
-    ("distribute", "followupSequential", Followup, "loop.distribute.followup_sequential"),
-    ("distribute", "followupFallback", Followup, "loop.distribute.followup_fallback"),
-    ("distribute", "followupAll", Followup, "loop.distribute.followup_all"),
-    ("pipeline", "disable", Bool, "loop.pipeline.disable"),
-    ("pipeline", "initiationinterval", Number, "loop.pipeline.initiationinterval"),
-    ("peeled", "count", Number, "loop.peeled.count"),
-    ("unswitch", "partialDisable", Unit, "loop.unswitch.partial.disable"),
+const HINTS: [(Option<FieldName>, FieldName, Form, &str); 36] = [
+    (None, field::disableNonforced, Unit, "loop.disable_nonforced"),
+    (None, field::mustProgress, Unit, "loop.mustprogress"),
+    (None, field::isVectorized, Number, "loop.isvectorized"),
+    (Some(field::vectorize), field::disable, Negated, "loop.vectorize.enable"),
+    (Some(field::vectorize), field::predicateEnable, Bool, "loop.vectorize.predicate.enable"),
+    (Some(field::vectorize), field::scalableEnable, Bool, "loop.vectorize.scalable.enable"),
+    (Some(field::vectorize), field::width, Number, "loop.vectorize.width"),
+    (Some(field::vectorize), field::followupVectorized, Followup, "loop.vectorize.followup_vectorized"),
+    (Some(field::vectorize), field::followupEpilogue, Followup, "loop.vectorize.followup_epilogue"),
+    (Some(field::vectorize), field::followupAll, Followup, "loop.vectorize.followup_all"),
+    (Some(field::interleave), field::count, Number, "loop.interleave.count"),
+    (Some(field::unroll), field::disable, Switch, "loop.unroll"),
+    (Some(field::unroll), field::count, Number, "loop.unroll.count"),
+    (Some(field::unroll), field::runtimeDisable, Bool, "loop.unroll.runtime.disable"),
+    (Some(field::unroll), field::full, Unit, "loop.unroll.full"),
+    (Some(field::unroll), field::followupUnrolled, Followup, "loop.unroll.followup_unrolled"),
+    (Some(field::unroll), field::followupRemainder, Followup, "loop.unroll.followup_remainder"),
+    (Some(field::unroll), field::followupAll, Followup, "loop.unroll.followup_all"),
+    (Some(field::unrollAndJam), field::disable, Switch, "loop.unroll_and_jam"),
+    (Some(field::unrollAndJam), field::count, Number, "loop.unroll_and_jam.count"),
+    (Some(field::unrollAndJam), field::followupOuter, Followup, "loop.unroll_and_jam.followup_outer"),
+    (Some(field::unrollAndJam), field::followupInner, Followup, "loop.unroll_and_jam.followup_inner"),
+    (
+        Some(field::unrollAndJam),
+        field::followupRemainderOuter,
+        Followup,
+        "loop.unroll_and_jam.followup_remainder_outer",
+    ),
+    (
+        Some(field::unrollAndJam),
+        field::followupRemainderInner,
+        Followup,
+        "loop.unroll_and_jam.followup_remainder_inner",
+    ),
+    (Some(field::unrollAndJam), field::followupAll, Followup, "loop.unroll_and_jam.followup_all"),
+    (Some(field::licm), field::disable, Unit, "licm.disable"),
+    (Some(field::licm), field::versioningDisable, Unit, "loop.licm_versioning.disable"),
+    (Some(field::distribute), field::disable, Negated, "loop.distribute.enable"),
+    (Some(field::distribute), field::followupCoincident, Followup, "loop.distribute.followup_coincident"),
+    (Some(field::distribute), field::followupSequential, Followup, "loop.distribute.followup_sequential"),
+    (Some(field::distribute), field::followupFallback, Followup, "loop.distribute.followup_fallback"),
+    (Some(field::distribute), field::followupAll, Followup, "loop.distribute.followup_all"),
+    (Some(field::pipeline), field::disable, Bool, "loop.pipeline.disable"),
+    (Some(field::pipeline), field::initiationinterval, Number, "loop.pipeline.initiationinterval"),
+    (Some(field::peeled), field::count, Number, "loop.peeled.count"),
+    (Some(field::unswitch), field::partialDisable, Unit, "loop.unswitch.partial.disable"),
 ];
 
 impl Translator<'_> {
     pub(super) fn loop_node(&mut self, annotation: Attr) -> Node {
         self.node_of(annotation, |t| {
-            let ends =
-                ["startLoc", "endLoc"].into_iter().filter_map(|end| t.scoped_location(annotation.param(end).attr()?));
+            let ends = [field::startLoc, field::endLoc]
+                .into_iter()
+                .filter_map(|end| t.scoped_location(annotation.param(end).attr()?));
             let mut items: Vec<Metadata> = ends.map(Metadata::from).collect();
             for (group, param, form, name) in HINTS {
-                let group = if group.is_empty() { Some(annotation) } else { annotation.param(group).attr() };
+                let group = group.map_or(Some(annotation), |group| annotation.param(group).attr());
                 let value = group.and_then(|group| group.param(param).attr());
                 items.extend(value.and_then(|value| t.loop_hint(name, form, value)).map(Metadata::from));
             }
-            if let groups @ [_, ..] = annotation.param("parallelAccesses").attrs() {
+            if let groups @ [_, ..] = annotation.param(field::parallelAccesses).attrs() {
                 let groups = groups.iter().map(|&group| t.access_group(group).into());
                 let hint: Vec<Metadata> = ["llvm.loop.parallel_accesses".into()].into_iter().chain(groups).collect();
                 items.push(t.out.tuple(&hint).into());

@@ -20,12 +20,14 @@ mod nvvm;
 mod rocdl;
 mod writer;
 
+pub use self::host::selected_object;
+
 use rustc_hash::FxHashMap;
 
-pub use self::host::selected_object;
 use self::writer::{GlobalId, Label, Mark, Module, Node, Value};
 use crate::ir::{self, Attr, BlockId, Diagnostic, Ir, Name, NamedAttr, Op, OpId, Result, Type, ValueId};
-use crate::spec::ops;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field, ops};
 
 pub struct Translated {
     pub text: String,
@@ -149,15 +151,15 @@ impl<'a> Translator<'a> {
         values.map(|value| self.value(value)).collect()
     }
 
-    fn operand(&self, op: Op, name: &str) -> Value {
+    fn operand(&self, op: Op, name: FieldName) -> Value {
         self.value(op.operand_named(name))
     }
 
-    fn optional_operand(&self, op: Op, name: &str) -> Option<Value> {
+    fn optional_operand(&self, op: Op, name: FieldName) -> Option<Value> {
         op.optional(name).map(|value| self.value(value))
     }
 
-    fn group(&self, op: Op, name: &str) -> Vec<Value> {
+    fn group(&self, op: Op, name: FieldName) -> Vec<Value> {
         self.values(op.group(name))
     }
 
@@ -203,40 +205,40 @@ fn failed(op: Op) -> Diagnostic {
 }
 
 /// An inherent attribute. Code that serves many ops must not mistake a discardable attribute for another op's field.
-fn attribute(op: Op, name: &str) -> Option<Attr> {
+fn attribute(op: Op, name: FieldName) -> Option<Attr> {
     op.properties()[op.def().slot(name)?]
 }
 
 /// An integer attribute's bits, or 0.
-fn unsigned(op: Op, name: &str) -> u64 {
+fn unsigned(op: Op, name: FieldName) -> u64 {
     attribute(op, name).and_then(Attr::as_u64).unwrap_or(0)
 }
 
-fn string(op: Op, name: &str) -> Option<Name> {
+fn string(op: Op, name: FieldName) -> Option<Name> {
     attribute(op, name)?.as_string()
 }
 
-fn array(op: Op, name: &str) -> &'static [Attr] {
+fn array(op: Op, name: FieldName) -> &'static [Attr] {
     attribute(op, name).and_then(Attr::as_array).unwrap_or_default()
 }
 
-fn ints(op: Op, name: &str) -> &'static [i64] {
+fn ints(op: Op, name: FieldName) -> &'static [i64] {
     attribute(op, name).and_then(Attr::as_ints).unwrap_or_default()
 }
 
 /// The type that a type attribute holds, or void.
-fn type_attr(op: Op, name: &str) -> Type {
+fn type_attr(op: Op, name: FieldName) -> Type {
     attribute(op, name).and_then(Attr::as_type).unwrap_or_else(writer::void)
 }
 
 /// `word` if the op has the unit attribute.
-fn flag(op: Op, name: &str, word: &'static str) -> &'static str {
+fn flag(op: Op, name: FieldName, word: &'static str) -> &'static str {
     if attribute(op, name).is_some() { word } else { "" }
 }
 
 /// The value of the attribute `alignment`, unless that is absent or 0.
 fn alignment(op: Op) -> Result<Option<u64>> {
-    match unsigned(op, "alignment") {
+    match unsigned(op, field::alignment) {
         0 => Ok(None),
         bytes if bytes.is_power_of_two() && bytes <= 1 << 32 => Ok(Some(bytes)),
         bytes => Err(op.error(format!("has the alignment {bytes}, which is not a power of two up to 2^32"))),

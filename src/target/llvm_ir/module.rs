@@ -3,8 +3,9 @@
 use super::writer::{DataLayout, Metadata};
 use super::{Translator, data_layout};
 use crate::ir::{Attr, Name, Op, Result};
-use crate::spec::Trait;
 use crate::spec::ops::llvm;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Trait, field};
 
 impl Translator<'_> {
     pub(super) fn convert_module(&mut self) -> Result {
@@ -26,17 +27,17 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn module_string(&self, name: &str) -> Option<Name> {
-        self.module.discardable_attr(name)?.as_string()
+    fn module_string(&self, name: FieldName) -> Option<Name> {
+        self.module.attr(name)?.as_string()
     }
 
     fn convert_target(&mut self) -> Result {
-        let layout = match self.module_string("llvm.data_layout") {
+        let layout = match self.module_string(field::llvm::data_layout) {
             Some(text) => text,
             None => Name::new(data_layout::from_dlti(self.module)?),
         };
         self.out.layout = DataLayout::parse(layout);
-        self.out.triple = self.module_string("llvm.target_triple").filter(|triple| !triple.bytes().is_empty());
+        self.out.triple = self.module_string(field::llvm::target_triple).filter(|triple| !triple.bytes().is_empty());
 
         let Some(assembly) = self.module.discardable_attr("llvm.module_asm") else { return Ok(()) };
         let expected = |what| self.module.plain_error(format!("expected {what} a module level asm"));
@@ -51,9 +52,9 @@ impl Translator<'_> {
     }
 
     fn convert_identification(&mut self) {
-        for name in ["llvm.ident", "llvm.commandline"] {
+        for name in [field::llvm::ident, field::llvm::commandline] {
             if let Some(text) = self.module_string(name) {
-                self.list_strings(name, [text].into_iter());
+                self.list_strings(name.text(), [text].into_iter());
             }
         }
         if let Some(libraries) = self.module.discardable_attr("llvm.dependent_libraries").and_then(Attr::as_array) {

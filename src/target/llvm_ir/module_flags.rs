@@ -4,31 +4,34 @@ use super::writer::{Metadata, Node, Value};
 use super::{Translator, array};
 use crate::ir::{Attr, Op, Result, Type};
 use crate::spec::attrs::llvm::PROFILE_SUMMARY;
+use crate::spec::cases::ProfileSummaryFormatKind;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// The key in LLVM and the parameter of each count in a profile summary.
-const SUMMARY_COUNTS: [(&str, &str); 7] = [
-    ("TotalCount", "total_count"),
-    ("MaxCount", "max_count"),
-    ("MaxInternalCount", "max_internal_count"),
-    ("MaxFunctionCount", "max_function_count"),
-    ("NumCounts", "num_counts"),
-    ("NumFunctions", "num_functions"),
-    ("IsPartialProfile", "is_partial_profile"),
+const SUMMARY_COUNTS: [(&str, FieldName); 7] = [
+    ("TotalCount", field::total_count),
+    ("MaxCount", field::max_count),
+    ("MaxInternalCount", field::max_internal_count),
+    ("MaxFunctionCount", field::max_function_count),
+    ("NumCounts", field::num_counts),
+    ("NumFunctions", field::num_functions),
+    ("IsPartialProfile", field::is_partial_profile),
 ];
 
 impl Translator<'_> {
     pub(super) fn convert_linker_options(&mut self, op: Op) {
-        let options = array(op, "options").iter().filter_map(|option| option.as_string());
+        let options = array(op, field::options).iter().filter_map(|option| option.as_string());
         let node = self.out.tuple(&options.map(Metadata::String).collect::<Vec<_>>());
         self.out.named_metadata("llvm.linker.options").push(node);
     }
 
     pub(super) fn convert_module_flags(&mut self, op: Op) -> Result {
-        for flag in array(op, "flags") {
-            let key = flag.param("key").text().unwrap_or_else(|| "".into());
-            let value = flag.param("value").attr().and_then(|value| self.flag_value(op, value));
+        for flag in array(op, field::flags) {
+            let key = flag.param(field::key).text().unwrap_or_else(|| "".into());
+            let value = flag.param(field::value).attr().and_then(|value| self.flag_value(op, value));
             let value = value.ok_or_else(|| op.error(format!("has a value for '{key}' that LLVM IR cannot hold")))?;
-            self.out.add_flag(flag.param("behavior").int().unwrap_or(1), key, value);
+            self.out.add_flag(flag.param(field::behavior).int().unwrap_or(1), key, value);
         }
         Ok(())
     }
@@ -45,27 +48,31 @@ impl Translator<'_> {
     }
 
     fn call_graph_edge(&mut self, op: Op, entry: Attr) -> Node {
-        let [from, to] = ["from", "to"].map(|end| match self.referenced(op, entry.param(end).attr()) {
+        let [from, to] = [field::from, field::to].map(|end| match self.referenced(op, entry.param(end).attr()) {
             Ok(function) => self.out.inline_metadata(self.out.address(function)),
             Err(_) => Metadata::Null,
         });
-        let count = self.out.i64_metadata(entry.param("count").int().unwrap_or(0));
+        let count = self.out.i64_metadata(entry.param(field::count).int().unwrap_or(0));
         self.out.tuple(&[from, to, count])
     }
 
     fn profile_summary(&mut self, summary: Attr) -> Node {
-        let mut fields = vec![("ProfileFormat", Metadata::from(summary.param_case("format").unwrap_or_default()))];
+        let mut fields = vec![(
+            "ProfileFormat",
+            Metadata::from(summary.param_case(field::format).map_or("", ProfileSummaryFormatKind::name)),
+        )];
         for (key, name) in SUMMARY_COUNTS {
             fields.extend(summary.param(name).int().map(|count| (key, self.out.i64_metadata(count))));
         }
-        if let Some(ratio) = summary.param("partial_profile_ratio").attr() {
+        if let Some(ratio) = summary.param(field::partial_profile_ratio).attr() {
             fields.push((
                 "PartialProfileRatio",
                 self.out.inline_metadata(Value::scalar(ratio.ty().unwrap_or(Type::F64), ratio)),
             ));
         }
-        let details = summary.param("detailed_summary").attrs().iter().map(|detail| {
-            let counts = ["cut_off", "min_count", "num_counts"].map(|name| detail.param(name).int().unwrap_or(0));
+        let details = summary.param(field::detailed_summary).attrs().iter().map(|detail| {
+            let counts =
+                [field::cut_off, field::min_count, field::num_counts].map(|name| detail.param(name).int().unwrap_or(0));
             let counts = counts.map(|count| self.out.i64_metadata(count));
             self.out.tuple(&counts).into()
         });

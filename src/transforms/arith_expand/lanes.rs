@@ -2,9 +2,13 @@
 
 use std::cmp::Ordering;
 
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{Attr, OpKind, Type, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 /// Makes ops whose lanes all have the shape of one type.
 pub struct Lanes<'r, 'a> {
@@ -45,7 +49,7 @@ impl Lanes<'_, '_> {
         self.chain(lhs, [(kind, rhs)])
     }
 
-    pub fn compare(&mut self, lhs: ValueId, predicate: &str, number: i64) -> ValueId {
+    pub fn compare(&mut self, lhs: ValueId, predicate: CmpIPredicate, number: i64) -> ValueId {
         let rhs = self.like(lhs, number);
         self.test(lhs, predicate, rhs)
     }
@@ -61,7 +65,7 @@ impl Lanes<'_, '_> {
         self.cast(TRUNCI, shifted, Type::int(width))
     }
 
-    pub fn test(&mut self, lhs: ValueId, predicate: &str, rhs: ValueId) -> ValueId {
+    pub fn test(&mut self, lhs: ValueId, predicate: CmpIPredicate, rhs: ValueId) -> ValueId {
         self.rewriter.cmpi(predicate, lhs, rhs)
     }
 
@@ -69,7 +73,12 @@ impl Lanes<'_, '_> {
         self.rewriter.apply(SELECT, &[condition, yes, no])
     }
 
-    pub fn select_if(&mut self, (lhs, predicate, rhs): (ValueId, &str, ValueId), yes: ValueId, no: ValueId) -> ValueId {
+    pub fn select_if(
+        &mut self,
+        (lhs, predicate, rhs): (ValueId, CmpIPredicate, ValueId),
+        yes: ValueId,
+        no: ValueId,
+    ) -> ValueId {
         let condition = self.test(lhs, predicate, rhs);
         self.select(condition, yes, no)
     }
@@ -78,10 +87,10 @@ impl Lanes<'_, '_> {
     pub fn resize(&mut self, value: ValueId, element: Type, rounding: Option<Attr>) -> ValueId {
         let state = match self.rewriter.ty(value).element_or_self().width().cmp(&element.width()) {
             Ordering::Less => self.rewriter.build(EXTF),
-            Ordering::Greater => self.rewriter.build(TRUNCF).attr("roundingmode", rounding),
+            Ordering::Greater => self.rewriter.build(TRUNCF).attr(field::roundingmode, rounding),
             Ordering::Equal => return value,
         };
         self.rewriter
-            .emit(state.operand(value).attr("fastmath", self.fastmath).result(self.shape.with_element(element)))
+            .emit(state.operand(value).attr(field::fastmath, self.fastmath).result(self.shape.with_element(element)))
     }
 }

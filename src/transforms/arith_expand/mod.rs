@@ -4,9 +4,12 @@ mod lanes;
 mod rounding;
 pub mod small_floats;
 
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{FloatKind, Ir, MlirFault, Op, OpId, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
+use crate::spec::cases::{CmpFPredicate, CmpIPredicate};
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 static PATTERNS: &[Pattern] = &[
     Pattern::on(&[CEILDIVUI], divide_unsigned_up),
@@ -55,7 +58,7 @@ fn replace_with_choice(rewriter: &mut Rewriter, id: OpId, operands: [ValueId; 3]
 pub fn divide_unsigned_up(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (n, m, ty) = operands(rewriter, id);
     let zero = rewriter.arith_number(ty, 0)?;
-    let is_zero = rewriter.cmpi("eq", n, zero);
+    let is_zero = rewriter.cmpi(CmpIPredicate::Eq, n, zero);
     let one = rewriter.arith_number(ty, 1)?;
     let rounded = [(SUBI, one), (DIVUI, m), (ADDI, one)]
         .into_iter()
@@ -70,10 +73,11 @@ pub fn divide_signed(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let [zero, step] = [0, 1].map(|number| up.then(|| rewriter.arith_number(ty, number)).flatten());
     let quotient = rewriter.apply(DIVSI, &[n, m]);
     let product = rewriter.apply(MULI, &[quotient, m]);
-    let is_inexact = rewriter.cmpi("ne", n, product);
+    let is_inexact = rewriter.cmpi(CmpIPredicate::Ne, n, product);
     let zero = zero.or_else(|| rewriter.arith_number(ty, 0))?;
-    let [n_is_negative, m_is_negative] = [n, m].map(|value| rewriter.cmpi("slt", value, zero));
-    let went_wrong_way = rewriter.cmpi(if up { "eq" } else { "ne" }, n_is_negative, m_is_negative);
+    let [n_is_negative, m_is_negative] = [n, m].map(|value| rewriter.cmpi(CmpIPredicate::Slt, value, zero));
+    let went_wrong_way =
+        rewriter.cmpi(if up { CmpIPredicate::Eq } else { CmpIPredicate::Ne }, n_is_negative, m_is_negative);
     let needs_step = rewriter.apply(ANDI, &[is_inexact, went_wrong_way]);
     let step = step.or_else(|| rewriter.arith_number(ty, -1))?;
     let stepped = rewriter.apply(ADDI, &[quotient, step]);
@@ -83,10 +87,10 @@ pub fn divide_signed(rewriter: &mut Rewriter, id: OpId) -> Matched {
 fn integer_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (lhs, rhs, _) = operands(rewriter, id);
     let predicate = match rewriter.op(id).kind() {
-        MAXSI => "sgt",
-        MAXUI => "ugt",
-        MINSI => "slt",
-        _ => "ult",
+        MAXSI => CmpIPredicate::Sgt,
+        MAXUI => CmpIPredicate::Ugt,
+        MINSI => CmpIPredicate::Slt,
+        _ => CmpIPredicate::Ult,
     };
     let takes_lhs = rewriter.cmpi(predicate, lhs, rhs);
     replace_with_choice(rewriter, id, [takes_lhs, lhs, rhs])
@@ -95,7 +99,11 @@ fn integer_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
 /// The first choice takes the left side if either is NaN. The second mends that for the side that must win.
 fn float_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let ((lhs, rhs, ty), kind) = (operands(rewriter, id), rewriter.op(id).kind());
-    let takes_lhs = rewriter.cmpf(if matches!(kind, MAXIMUMF | MAXNUMF) { "ugt" } else { "ult" }, lhs, rhs);
+    let takes_lhs = rewriter.cmpf(
+        if matches!(kind, MAXIMUMF | MAXNUMF) { CmpFPredicate::Ugt } else { CmpFPredicate::Ult },
+        lhs,
+        rhs,
+    );
     let mut chosen = rewriter.apply(SELECT, &[takes_lhs, lhs, rhs]);
     if matches!(kind, MAXIMUMF | MINIMUMF) && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
         // Equal numbers differ at most in the sign of a zero, and -0 is the lesser.
@@ -103,10 +111,10 @@ fn float_extremum(rewriter: &mut Rewriter, id: OpId) -> Matched {
             rewriter.apply_as(BITCAST, &[side], ty.with_element(Type::int(ty.element_or_self().storage_width())))
         });
         let merged = rewriter.apply(if kind == MAXIMUMF { ANDI } else { ORI }, &bits);
-        let (merged, is_tie) = (rewriter.apply_as(BITCAST, &[merged], ty), rewriter.cmpf("oeq", lhs, rhs));
+        let (merged, is_tie) = (rewriter.apply_as(BITCAST, &[merged], ty), rewriter.cmpf(CmpFPredicate::Oeq, lhs, rhs));
         chosen = rewriter.apply(SELECT, &[is_tie, merged, chosen]);
     }
     let tested = if matches!(kind, MAXIMUMF | MINIMUMF) { rhs } else { lhs };
-    let is_nan = rewriter.cmpf("uno", tested, tested);
+    let is_nan = rewriter.cmpf(CmpFPredicate::Uno, tested, tested);
     replace_with_choice(rewriter, id, [is_nan, rhs, chosen])
 }

@@ -2,6 +2,7 @@
 
 use super::lanes::Lanes;
 use crate::ir::{Attr, Float, FloatKind, Round, Type, ValueId};
+use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::arith::*;
 
 /// The numbers that describe a format. A *code* is the bits below the sign.
@@ -56,17 +57,17 @@ pub fn widen(lanes: &mut Lanes, value: ValueId, kind: FloatKind) -> ValueId {
     } else {
         lanes.int(32, smallest.bits as i64)
     };
-    let is_subnormal = lanes.compare(code, "ult", 1 << from.fraction_bits);
+    let is_subnormal = lanes.compare(code, CmpIPredicate::Ult, 1 << from.fraction_bits);
     let mut result = lanes.select(is_subnormal, subnormal, normal);
     if kind.has_nan() {
         let is_nan = match from.nan_is_negative_zero() {
-            true => lanes.compare(bits, "eq", from.nan),
-            false => lanes.compare(code, "ugt", from.largest),
+            true => lanes.compare(bits, CmpIPredicate::Eq, from.nan),
+            false => lanes.compare(code, CmpIPredicate::Ugt, from.largest),
         };
         result = lanes.select_number(is_nan, to.nan, result);
     }
     if from.infinity != from.nan {
-        let is_infinite = lanes.compare(code, "eq", from.infinity);
+        let is_infinite = lanes.compare(code, CmpIPredicate::Eq, from.infinity);
         result = lanes.select_number(is_infinite, to.infinity, result);
     }
     let sign = lanes.with(bits, ANDI, from.sign);
@@ -79,7 +80,7 @@ pub fn widen(lanes: &mut Lanes, value: ValueId, kind: FloatKind) -> ValueId {
 pub fn narrow(lanes: &mut Lanes, value: ValueId, [source, kind]: [FloatKind; 2], round: Round) -> ValueId {
     let (from, to) = (Format::of(source), Format::of(kind));
     let bits = lanes.cast(BITCAST, value, Type::int(from.width));
-    let (magnitude, is_negative) = (lanes.with(bits, ANDI, !from.sign), lanes.compare(bits, "slt", 0));
+    let (magnitude, is_negative) = (lanes.with(bits, ANDI, !from.sign), lanes.compare(bits, CmpIPredicate::Slt, 0));
     let field = lanes.with(magnitude, SHRUI, from.fraction_bits);
     let exponent = lanes.with(field, MAXSI, 1);
     // Taking all but 1 from the exponent field leaves the leading bit where a normal number has one.
@@ -95,7 +96,7 @@ pub fn narrow(lanes: &mut Lanes, value: ValueId, [source, kind]: [FloatKind; 2],
     let shift = lanes.with(shift, MINSI, from.fraction_bits + 2);
     let kept = lanes.chain(significand, [(SHRUI, shift)]);
     let is_outward = match round {
-        Round::TowardPositive => lanes.compare(bits, "sge", 0),
+        Round::TowardPositive => lanes.compare(bits, CmpIPredicate::Sge, 0),
         Round::TowardNegative => is_negative,
         _ => lanes.constant(Attr::bool(round != Round::TowardZero)),
     };
@@ -111,14 +112,14 @@ pub fn narrow(lanes: &mut Lanes, value: ValueId, [source, kind]: [FloatKind; 2],
 
     let largest = lanes.int(from.width, to.largest);
     let beyond = lanes.select_number(is_outward, to.infinity, largest);
-    code = lanes.select_if((code, "ugt", largest), beyond, code);
-    for (relation, special) in [("eq", to.infinity), ("ugt", to.nan)] {
+    code = lanes.select_if((code, CmpIPredicate::Ugt, largest), beyond, code);
+    for (relation, special) in [(CmpIPredicate::Eq, to.infinity), (CmpIPredicate::Ugt, to.nan)] {
         let is_special = lanes.compare(magnitude, relation, from.infinity);
         code = lanes.select_number(is_special, special, code);
     }
     let mut has_sign = is_negative;
     if to.nan_is_negative_zero() {
-        let is_nonzero = lanes.compare(code, "ne", 0);
+        let is_nonzero = lanes.compare(code, CmpIPredicate::Ne, 0);
         has_sign = lanes.chain(has_sign, [(ANDI, is_nonzero)]);
     }
     let signed = lanes.with(code, ORI, to.sign);

@@ -2,9 +2,13 @@
 
 use super::lanes::Lanes;
 use super::rounding;
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{Attr, FloatKind, MlirFault, Op, OpId, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::{CmpFPredicate, CmpIPredicate, RoundingMode};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 const F32_FRACTION_BITS: i64 = 23;
 const SCALE: Type = Type::float(FloatKind::F8E8M0FNU);
@@ -17,11 +21,11 @@ pub fn narrow_format(op: Op) -> Option<FloatKind> {
 }
 
 pub fn rounding_mode(op: Op) -> Round {
-    match op.enum_case("roundingmode") {
-        Some("downward") => Round::TowardNegative,
-        Some("upward") => Round::TowardPositive,
-        Some("toward_zero") => Round::TowardZero,
-        Some("to_nearest_away") => Round::NearestTiesToAway,
+    match Truncf(op).roundingmode() {
+        Some(RoundingMode::Downward) => Round::TowardNegative,
+        Some(RoundingMode::Upward) => Round::TowardPositive,
+        Some(RoundingMode::TowardZero) => Round::TowardZero,
+        Some(RoundingMode::ToNearestAway) => Round::NearestTiesToAway,
         _ => Round::NearestTiesToEven,
     }
 }
@@ -59,7 +63,7 @@ fn convert_as_mlir(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (input, shape, format, widens) = (op.operand(0).id, op.result(0).ty(), narrow_format(op)?, op.is(EXTF));
     let (is_f4, result) = (format == FloatKind::F4E2M1FN, shape.element_or_self());
-    if (shape.is_shaped() && !shape.has_static_shape()) || (op.attr("roundingmode").is_some() && !is_f4) {
+    if (shape.is_shaped() && !shape.has_static_shape()) || (op.attr(field::roundingmode).is_some() && !is_f4) {
         return None;
     }
     let expand = match (format, widens) {
@@ -71,7 +75,7 @@ fn convert_as_mlir(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (FloatKind::F4E2M1FN, false) => to_f4,
         _ => return None,
     };
-    let lanes = &mut Lanes { fastmath: op.attr("fastmath").filter(|_| !is_f4), rewriter, shape };
+    let lanes = &mut Lanes { fastmath: op.attr(field::fastmath).filter(|_| !is_f4), rewriter, shape };
     let input = if widens {
         lanes.cast(BITCAST, input, Type::int(format.width()))
     } else {
@@ -90,7 +94,7 @@ fn from_bf16(lanes: &mut Lanes, bits: ValueId) -> ValueId {
 
 /// Adds just under half of the last place kept, and one more if that place is odd, so that ties go to even.
 fn to_bf16(lanes: &mut Lanes, value: ValueId) -> ValueId {
-    let is_nan = lanes.rewriter.cmpf("une", value, value);
+    let is_nan = lanes.rewriter.cmpf(CmpFPredicate::Une, value, value);
     let (almost_half, nan, [shift, one]) = (lanes.int(32, 0x7fff), lanes.int(16, 0x7fc0), lanes.ints(32, [16, 1]));
     let bits = lanes.cast(BITCAST, value, Type::I32);
     let bias = lanes.chain(bits, [(SHRUI, shift), (ANDI, one), (ADDI, almost_half)]);
@@ -104,7 +108,7 @@ fn from_scale(lanes: &mut Lanes, bits: ValueId) -> ValueId {
     let (narrow_nan, [nan, shift]) = (lanes.int(8, -1), lanes.ints(32, [-1, F32_FRACTION_BITS]));
     let wide = lanes.cast(EXTUI, bits, Type::I32);
     let power = lanes.chain(wide, [(SHLI, shift)]);
-    lanes.select_if((bits, "eq", narrow_nan), nan, power)
+    lanes.select_if((bits, CmpIPredicate::Eq, narrow_nan), nan, power)
 }
 
 fn to_scale(lanes: &mut Lanes, value: ValueId) -> ValueId {
@@ -118,14 +122,14 @@ fn from_f4(lanes: &mut Lanes, bits: ValueId) -> ValueId {
     let [zero, one, two, four, seven] = lanes.ints(4, [0, 1, 2, 4, 7]);
     let (magnitude, shift) = (lanes.chain(bits, [(ANDI, seven)]), lanes.int(32, 20));
     let low = lanes.chain(magnitude, [(SHLI, two)]);
-    let low = lanes.select_if((magnitude, "eq", one), zero, low);
+    let low = lanes.select_if((magnitude, CmpIPredicate::Eq, one), zero, low);
     let low = lanes.cast(EXTUI, low, Type::I32);
     let low = lanes.chain(low, [(SHLI, shift)]);
     let [nothing, large, small] = lanes.ints(32, [0.0f32, 2.0, 0.5].map(|value| value.to_bits().into()));
-    let high = lanes.select_if((magnitude, "uge", four), large, small);
-    let high = lanes.select_if((magnitude, "eq", zero), nothing, high);
+    let high = lanes.select_if((magnitude, CmpIPredicate::Uge, four), large, small);
+    let high = lanes.select_if((magnitude, CmpIPredicate::Eq, zero), nothing, high);
     let (negative, sign_bit) = (lanes.int(32, 1 << 31), lanes.int(4, 8));
-    let sign = lanes.select_if((bits, "uge", sign_bit), negative, nothing);
+    let sign = lanes.select_if((bits, CmpIPredicate::Uge, sign_bit), negative, nothing);
     lanes.chain(low, [(ADDI, high), (ADDI, sign)])
 }
 
@@ -150,18 +154,20 @@ fn to_f4(lanes: &mut Lanes, value: ValueId) -> ValueId {
     let code = lanes.chain(code, [(ADDI, field)]);
 
     let (fraction_mask, exponent) = (lanes.int(32, (1 << 23) - 1), lanes.cast(TRUNCI, exponent, Type::I8));
-    let (is_small, is_near_quarter) = (lanes.test(exponent, "sle", below_one), lanes.test(exponent, "eq", below_half));
+    let (is_small, is_near_quarter) =
+        (lanes.test(exponent, CmpIPredicate::Sle, below_one), lanes.test(exponent, CmpIPredicate::Eq, below_half));
     let fraction = lanes.chain(bits, [(ANDI, fraction_mask)]);
-    let has_fraction = lanes.test(fraction, "ugt", no_fraction);
+    let has_fraction = lanes.test(fraction, CmpIPredicate::Ugt, no_fraction);
     let rises_to_half = lanes.chain(is_near_quarter, [(ANDI, has_fraction)]);
-    let (is_near_half, [before_zero, before_half]) = (lanes.test(exponent, "eq", below_one), lanes.ints(4, [-1, 0]));
+    let (is_near_half, [before_zero, before_half]) =
+        (lanes.test(exponent, CmpIPredicate::Eq, below_one), lanes.ints(4, [-1, 0]));
     let small = lanes.select(is_small, before_zero, code);
     let small = lanes.select(rises_to_half, before_half, small);
     let code = lanes.select(is_near_half, code, small);
 
     let [rest_mask, half] = lanes.ints(32, [(1 << 22) - 1, 1 << 21]);
     let rest = lanes.chain(bits, [(ANDI, rest_mask)]);
-    let is_past_half = lanes.test(rest, "uge", half);
+    let is_past_half = lanes.test(rest, CmpIPredicate::Uge, half);
     let (rounds_up, next) = (lanes.chain(is_past_half, [(ORI, is_small)]), lanes.chain(code, [(ADDI, one)]));
     lanes.select(rounds_up, next, code)
 }
@@ -171,7 +177,7 @@ pub fn apply_scale(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (input, scale, shape, widens) = (op.operand(0).id, op.operand(1).id, op.result(0).ty(), op.is(SCALING_EXTF));
     let scale_type = Some(rewriter.ty(scale)).filter(|ty| ty.is_shaped() == shape.is_shaped())?.element_or_self();
-    let (rounding, fastmath) = (op.attr("roundingmode"), op.attr("fastmath"));
+    let (rounding, fastmath) = (op.attr(field::roundingmode), op.attr(field::fastmath));
     let wide = if widens { shape } else { rewriter.ty(input) }.element_or_self();
     if (scale_type != SCALE && scale_type.width() < Some(16)) || wide.width() <= SCALE.width() {
         return None;
@@ -180,7 +186,7 @@ pub fn apply_scale(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let scale = lanes.resize(scale, SCALE, None);
     let (scale, input) = (lanes.resize(scale, wide, None), lanes.resize(input, wide, None));
     let state = lanes.rewriter.build(if widens { MULF } else { DIVF }).operands(&[input, scale]);
-    let scaled = lanes.rewriter.emit(state.attr("fastmath", fastmath));
+    let scaled = lanes.rewriter.emit(state.attr(field::fastmath, fastmath));
     let value = lanes.resize(scaled, shape.element_or_self(), rounding);
     rewriter.replace(id, &[value])
 }

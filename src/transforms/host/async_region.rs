@@ -3,8 +3,9 @@
 use crate::dialects::gpu::{is_async, token_type};
 use crate::ir::{Attr, Block, BlockId, Ir, OpId, Result, ValueId};
 use crate::rewrite::Rewriter;
-use crate::spec::Trait;
 use crate::spec::ops::gpu;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 /// Each block after those inside it.
 fn inner_first(block: Block, order: &mut Vec<BlockId>) {
@@ -26,7 +27,7 @@ pub fn run(ir: &mut Ir, function: OpId) -> Result {
                 return Err(view.error("replace with gpu.launch_func first"));
             } else if view.is(gpu::WAIT) {
                 token.inspect(|&token| add_dependency(rewriter.ir, op, token));
-                token = rewriter.op(op).optional("asyncToken").map(|token| token.id);
+                token = gpu::Wait(rewriter.op(op)).async_token().map(|token| token.id);
             } else if is_async(view) {
                 token = Some(enqueue(rewriter, op, token));
             } else if let Some(pending) =
@@ -40,9 +41,9 @@ pub fn run(ir: &mut Ir, function: OpId) -> Result {
 }
 
 fn add_dependency(ir: &mut Ir, op: OpId, token: ValueId) {
-    let dependencies = ir.op(op).group("asyncDependencies").ids();
+    let dependencies = ir.op(op).group(field::asyncDependencies).ids();
     if !dependencies.contains(&token) {
-        ir.set_group(op, "asyncDependencies", &[&[token], dependencies].concat());
+        ir.set_group(op, field::asyncDependencies, &[&[token], dependencies].concat());
     }
 }
 
@@ -50,7 +51,7 @@ fn add_dependency(ir: &mut Ir, op: OpId, token: ValueId) {
 fn enqueue(rewriter: &mut Rewriter, op: OpId, previous: Option<ValueId>) -> ValueId {
     let previous = previous.unwrap_or_else(|| rewriter.apply_as(gpu::WAIT, &[], token_type()));
     add_dependency(rewriter.ir, op, previous);
-    if let Some(token) = rewriter.op(op).optional("asyncToken") {
+    if let Some(token) = rewriter.op(op).optional(field::asyncToken) {
         return token.id;
     }
     let count = rewriter.op(op).results().len();

@@ -1,24 +1,12 @@
 //! Which buffer a memref is a view of, and whether two may be the same.
 
-use crate::ir::{Op, OpKind, Value};
-use crate::spec::ops::memref;
+use crate::ir::{Op, Value};
+use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait};
 
 /// The memref that a view is taken of.
 pub fn viewed(value: Value<'_>) -> Option<Value<'_>> {
-    const VIEWS: [OpKind; 10] = [
-        memref::SUBVIEW,
-        memref::VIEW,
-        memref::CAST,
-        memref::REINTERPRET_CAST,
-        memref::RESHAPE,
-        memref::EXPAND_SHAPE,
-        memref::COLLAPSE_SHAPE,
-        memref::TRANSPOSE,
-        memref::ASSUME_ALIGNMENT,
-        memref::MEMORY_SPACE_CAST,
-    ];
-    value.defining_op().filter(|op| VIEWS.contains(&op.kind()))?.operands().first()
+    value.defining_op().filter(|_| value.position() == 0)?.viewed()
 }
 
 fn buffer_of(value: Value<'_>) -> Value<'_> {

@@ -3,15 +3,18 @@
 use super::buffers::may_alias;
 use super::map_loops::{FIRST_THREAD, MAPPING, SEQUENTIAL};
 use super::sharing::{self, Sharing};
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::lanes::number;
 use crate::dialects::gpu::attribution;
 use crate::ir::{
     AffineExpr, AffineMap, Attr, BlockId, Ir, Mapping, MlirFault, Op, OpId, OpKind, OpState, Place, Result, Type,
     ValueId,
 };
-use crate::rewrite::{Conversion, Legality, Matched, Patterns, Rewriter};
+use crate::rewrite::{ConstantValue, Conversion, Legality, Matched, Patterns, Rewriter};
+use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::{affine, arith, gpu, scf};
-use crate::spec::{EffectKind, attrs};
+use crate::spec::prelude::*;
+use crate::spec::{EffectKind, attrs, field};
 
 /// The largest size of each processor that every chip takes. AMD counts a grid's threads in 32 bits.
 const LIMITS: [i64; SEQUENTIAL] = [(1 << 22) - 1, 65535, 65535, 1024, 1024, 64];
@@ -117,7 +120,7 @@ fn close(rewriter: &mut Rewriter) -> Matched {
 pub(super) fn open_launch(rewriter: &mut Rewriter) -> (OpId, ValueId) {
     let one = rewriter.index_constant(1);
     // MLIR leaves the mark with which it avoids trying a loop twice on the launch.
-    let state = rewriter.build(gpu::LAUNCH).group(&[]).operands(&[one; 6]).flag("SCFToGPU_visited", true);
+    let state = rewriter.build(gpu::LAUNCH).group(&[]).operands(&[one; 6]).flag(field::SCFToGPU_visited, true);
     (open(rewriter, state.attr(attribution::COUNT, Attr::i64(0)), &[Type::INDEX; 12], gpu::TERMINATOR).0, one)
 }
 
@@ -164,7 +167,7 @@ fn static_bound(rewriter: &mut Rewriter, value: ValueId) -> Option<ValueId> {
     let (operands, loc) = (op.operands().id_list(), op.loc());
     let bound = match op.kind() {
         arith::CONSTANT => return Some(value),
-        affine::MIN => op.attr("map")?.as_affine_map()?.results.iter().find_map(|result| result.as_constant())?,
+        affine::MIN => affine::Min(op).map().as_affine_map()?.results.iter().find_map(|result| result.as_constant())?,
         arith::MINSI => return operands.iter().find_map(|&operand| static_bound(rewriter, operand)),
         // Two factors that are only bounded from above may both be negative, and large.
         arith::MULI
@@ -199,7 +202,7 @@ fn is_thread(processor: usize) -> bool {
 }
 
 fn bounds(parallel: Op, dim: usize) -> [ValueId; 3] {
-    ["lowerBound", "upperBound", "step"].map(|name| parallel.group(name).at(dim).id)
+    [field::lowerBound, field::upperBound, field::step].map(|name| parallel.group(name).at(dim).id)
 }
 
 /// Whether the reduction's initial value changes nothing.
@@ -212,7 +215,7 @@ fn starts_neutral(parallel: Op, reduce: Op) -> bool {
         arith::MULI | arith::MULF => 1,
         _ => return false,
     };
-    let init = parallel.operand_named("initVals");
+    let init = parallel.operand_named(field::initVals);
     init.constant().is_some()
         && init.constant() == number(init.ty(), neutral)
         && only.operands().all(|value| value.argument_of() == reduce.body())
@@ -247,7 +250,7 @@ impl Nest {
     ) -> Option<ValueId> {
         let map = ((outer.dims, outer.symbols, outer.results.len()) == (1, 0, 1))
             .then(|| outer.compose(AffineMap::new(1, 2, [inner])))?;
-        Some(rewriter.emit(rewriter.build(affine::APPLY).group(operands).attr("map", map.to_attr())))
+        Some(rewriter.emit(rewriter.build(affine::APPLY).group(operands).attr(field::map, map.to_attr())))
     }
 
     /// The most iterations that a dimension has, made before the launch; and their number, if it is a constant.
@@ -286,7 +289,7 @@ impl Nest {
         if processor == SEQUENTIAL {
             return Some((open_for(rewriter, copied), Scope::AsInMlir));
         }
-        let [map, bound] = ["map", "bound"].map(|name| annotation.param(name).attr()?.as_affine_map());
+        let [map, bound] = [field::map, field::bound].map(|name| annotation.param(name).attr()?.as_affine_map());
         let (map, bound, trips) = (map?, bound?, self.most_trips(rewriter, bound?, limits));
         let room = if is_thread(processor) { self.thread_room.min(LIMITS[processor]) } else { LIMITS[processor] };
         if self.sizes[processor].is_some() || (trips.is_none() && self.caution.is_some()) {
@@ -316,7 +319,7 @@ impl Nest {
         if self.is_invariant(rewriter, upper) {
             return Some((index, Scope::None));
         }
-        let in_range = rewriter.cmpi("slt", index, copied[1]);
+        let in_range = rewriter.cmpi(CmpIPredicate::Slt, index, copied[1]);
         open(rewriter, rewriter.build(scf::IF).operand(in_range), &[], scf::YIELD);
         Some((index, Scope::AsInMlir))
     }
@@ -356,10 +359,9 @@ impl Nest {
 
     fn copy_loop(&mut self, rewriter: &mut Rewriter, parallel: OpId) -> Matched {
         let view = rewriter.op(parallel);
-        let annotations = view
-            .attr(MAPPING)?
-            .as_array()
-            .filter(|all| all.len() == view.group("step").len() && crate::dialects::scf::loops::is_consistent(view))?;
+        let annotations = view.attr(MAPPING)?.as_array().filter(|all| {
+            all.len() == scf::Parallel(view).step().len() && crate::dialects::scf::loops::is_consistent(view)
+        })?;
         let (variables, ops): (_, Vec<_>) =
             (view.body()?.arguments().id_list(), view.children().map(|op| op.id).collect());
         let (own_attrs, was_in_threads) = (view.discardable_attrs(), self.is_in_threads);
@@ -372,7 +374,7 @@ impl Nest {
             scopes.extend((scope != Scope::None).then_some(scope));
         }
         for entry in own_attrs.iter().filter(|entry| entry.name != MAPPING) {
-            rewriter.ir.set_attr(self.launch, entry.name.as_str(), entry.value);
+            rewriter.ir.set_attr(self.launch, entry.name.into(), entry.value);
         }
         if parallel == self.outermost && !self.follows_mlir {
             let level = rewriter.op(parallel);
@@ -411,7 +413,7 @@ impl Nest {
             let ids = rewriter.op(self.launch).body()?.arguments().slice(FIRST_THREAD..SEQUENTIAL).id_list();
             let (any, zero) =
                 (ids.into_iter().reduce(|any, id| rewriter.apply(arith::ORI, &[any, id]))?, rewriter.index_constant(0));
-            let is_first = rewriter.cmpi("eq", any, zero);
+            let is_first = rewriter.cmpi(CmpIPredicate::Eq, any, zero);
             open(rewriter, rewriter.build(scf::IF).operand(is_first), &[], scf::YIELD);
             copy_unmapped(rewriter, op, &mut self.mapping);
             close(rewriter)?;
@@ -434,12 +436,12 @@ impl Nest {
             rewriter
                 .build(gpu::ALL_REDUCE)
                 .operand(value)
-                .flag("uniform", !self.follows_mlir && (self.caution.is_none() || !is_in_entry)),
+                .flag(field::uniform, !self.follows_mlir && (self.caution.is_none() || !is_in_entry)),
         );
         let mut total = rewriter.op(all_reduce).result(0).id;
         if !is_neutral {
             let body = rewriter.op(reduce).body()?;
-            let init = self.mapping.value(rewriter.op(parallel).operand_named("initVals").id);
+            let init = self.mapping.value(rewriter.op(parallel).operand_named(field::initVals).id);
             let (mut mapping, ops) = (Mapping::default(), body.ops().map(|op| op.id).collect::<Vec<_>>());
             mapping.values.extend(body.arguments().ids().iter().copied().zip([init, total]));
             let (&end, computation) = ops.split_last()?;

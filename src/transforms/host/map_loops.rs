@@ -2,10 +2,11 @@
 
 use super::ops_of_kind;
 use crate::ir::{AffineMap, Attr, Ir, OpId, Param};
-use crate::spec::attrs;
 use crate::spec::ops::scf;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, attrs, field};
 
-pub const MAPPING: &str = "mapping";
+pub const MAPPING: FieldName = field::mapping;
 
 /// The values of the enum `Processor` are x, y and z of blocks, then of threads, then this.
 pub const SEQUENTIAL: usize = 6;
@@ -20,7 +21,7 @@ pub fn run(ir: &mut Ir, root: OpId, innermost_first: bool) {
         if ir.op(op).attr(MAPPING).is_some() {
             continue;
         }
-        let dims = ir.op(op).group("step").len();
+        let dims = scf::Parallel(ir.op(op)).step().len();
         let mapping = (0..dims).map(|dim| {
             let processor = match dim {
                 3.. => SEQUENTIAL,

@@ -5,7 +5,9 @@ use super::reach::{Program, Reach, is_memory};
 use super::{captured_values, loops_to_launch};
 use crate::ir::{Ir, Mapping, Op, OpId, Place, Result, Type};
 use crate::rewrite::Rewriter;
+use crate::spec::field;
 use crate::spec::ops::{func, gpu, memref, scf};
+use crate::spec::prelude::*;
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
     let is_outermost = |op: &Op| {
@@ -55,7 +57,12 @@ fn run_in_one_thread(rewriter: &mut Rewriter, op: OpId) -> Result {
         return Err(rewriter.op(op).error(format!("must run on the device, which cannot hand back a '{ty}'")));
     }
     let allocate = |&ty: &Type| {
-        rewriter.emit(rewriter.build(gpu::ALLOC).flag("hostShared", true).result(Type::memref(&[], ty, None, None)))
+        rewriter.emit(rewriter.build(gpu::ALLOC).flag(field::hostShared, true).result(Type::memref(
+            &[],
+            ty,
+            None,
+            None,
+        )))
     };
     let slots: Vec<_> = types.iter().map(allocate).collect();
     let (launch, _) = loops_to_launch::open_launch(rewriter);

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::{captured_values, ops_of_kind};
 use crate::dialects::gpu::{DIMENSIONS, attribution, launch};
 use crate::ir::{Attr, AttrKind, Ir, Mapping, Name, Op, OpId, OpKind, Place, Result, Type, ValueId, Values};
-use crate::rewrite::Rewriter;
+use crate::rewrite::{ConstantValue, Rewriter};
 use crate::spec::ops::gpu;
-use crate::spec::{Field, Trait};
+use crate::spec::prelude::*;
+use crate::spec::{Field, Trait, field};
 
 /// What stands for the body's leading arguments, three for each.
 const INDEX_OPS: [OpKind; 6] =
@@ -34,7 +35,7 @@ impl Symbols {
             self.next_suffix += 1;
         }
         self.by_name.insert(name, op);
-        ir.set_attr(op, "sym_name", Attr::string(name));
+        ir.set_attr(op, field::sym_name, Attr::string(name));
         let end = ir.op(self.module).body().map(|body| Place::End(body.id));
         before.map(Place::Before).or(end).inspect(|&place| ir.insert(op, place));
         name
@@ -53,8 +54,8 @@ pub fn run(ir: &mut Ir, root: OpId, layout: Option<Attr>) -> Result {
                 return Err(view.error("has no body to outline"));
             };
             let given = |name| view.attr(name).and_then(Attr::as_flat_symbol_ref);
-            let name = given("function").unwrap_or_else(|| Name::new([owner.bytes(), b"_kernel"].concat()));
-            let (module_name, captured) = (given("module"), captured_values(view.region(0)));
+            let name = given(field::function).unwrap_or_else(|| Name::new([owner.bytes(), b"_kernel"].concat()));
+            let (module_name, captured) = (given(field::module), captured_values(view.region(0)));
             let rewriter = &mut Rewriter::new(ir, launch);
             let kernel = make_kernel(rewriter, launch, &captured);
 
@@ -66,7 +67,7 @@ pub fn run(ir: &mut Ir, root: OpId, layout: Option<Attr>) -> Result {
                     let module = rewriter.ir.create(rewriter.build(gpu::MODULE).region(body));
                     (host.insert(rewriter.ir, module, module_name.unwrap_or(name), next), module)
                 });
-            layout.inspect(|&layout| rewriter.ir.set_attr(module, "dlti.dl_spec", layout));
+            layout.inspect(|&layout| rewriter.ir.set_attr(module, field::dlti::dl_spec, layout));
             let mut device = Symbols::of(rewriter.op(module));
             let name = device.insert(rewriter.ir, kernel, name, None);
             copy_dependencies(rewriter.ir, kernel, &host, &mut device);
@@ -90,12 +91,12 @@ fn make_kernel(rewriter: &mut Rewriter, launch: OpId, captured: &[ValueId]) -> O
     let old_arguments = view.region(0).arguments().id_list();
     let (indices, buffers) = old_arguments.split_at(index_count);
     let inputs = rewriter.ir.values(captured).type_list();
-    let state = (rewriter.build(gpu::FUNC).flag("gpu.kernel", true))
-        .attr("function_type", Attr::of_type(Type::function(&inputs, &[])))
+    let state = (rewriter.build(gpu::FUNC).flag(field::gpu::kernel, true))
+        .attr(field::function_type, Attr::of_type(Type::function(&inputs, &[])))
         .attr(attribution::COUNT, Attr::i64(attribution::workgroup(view).len() as i64))
-        .attr("known_block_size", known_sizes(launch::block_size(view)))
-        .attr("known_grid_size", known_sizes(launch::grid_size(view)))
-        .attr("known_cluster_size", launch::cluster_size(view).and_then(known_sizes));
+        .attr(field::known_block_size, known_sizes(launch::block_size(view)))
+        .attr(field::known_grid_size, known_sizes(launch::grid_size(view)))
+        .attr(field::known_cluster_size, launch::cluster_size(view).and_then(known_sizes));
     let kernel = rewriter.ir.create(state);
 
     let (region, mut mapping) = (rewriter.op(kernel).region(0).id, Mapping::default());
@@ -104,7 +105,7 @@ fn make_kernel(rewriter: &mut Rewriter, launch: OpId, captured: &[ValueId]) -> O
     mapping.values.extend(passed.into_iter().zip(rewriter.ir.block(entry).arguments().id_list()));
     let queries = INDEX_OPS.into_iter().flat_map(|kind| DIMENSIONS.map(|dimension| (kind, dimension)));
     for (&argument, (kind, dimension)) in indices.iter().zip(queries) {
-        mapping.values.insert(argument, rewriter.emit(rewriter.build(kind).case("dimension", dimension)));
+        mapping.values.insert(argument, rewriter.emit(rewriter.build(kind).with(field::dimension, dimension)));
     }
     rewriter.clone_region(body, region, None, &mut mapping);
     if let Some(copy) = rewriter.ir.block(entry).next().map(|block| block.id) {
@@ -154,6 +155,6 @@ fn call_kernel(rewriter: &mut Rewriter, launch: OpId, kernel: Attr, arguments: &
     let view = rewriter.op(launch);
     let groups = (0..view.def().operands.len()).map(|group| view.values_of(Field::Operands(group)).ids());
     let state = groups.fold(rewriter.build(gpu::LAUNCH_FUNC), |state, group| state.group(group));
-    let state = state.group(arguments).attr("kernel", kernel).results(view.results().types());
+    let state = state.group(arguments).attr(field::kernel, kernel).results(view.results().types());
     rewriter.replace_with(launch, state);
 }

@@ -4,8 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::buffers::viewed;
 use crate::ir::{Attr, Name, Op, OpId, Value, ValueId};
-use crate::spec::Trait;
 use crate::spec::ops::{func, gpu, memref};
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
+use crate::verify::Symbolic;
 
 /// What is known of all the buffers that a value may stand for.
 #[derive(Clone, Copy, Default)]
@@ -32,7 +34,7 @@ pub struct Program<'a> {
 }
 
 fn callee_name(call: Op) -> Option<Name> {
-    call.attr("callee").and_then(Attr::as_flat_symbol_ref)
+    call.attr(field::callee).and_then(Attr::as_flat_symbol_ref)
 }
 
 pub fn is_memory(value: Value) -> bool {
@@ -61,18 +63,12 @@ impl<'a> Program<'a> {
         let (mut pending, mut seen) = (vec![op], FxHashSet::<OpId>::default());
         while let Some(outer) = pending.pop() {
             for op in outer.preorder() {
-                match op.name() {
-                    "func.call" => match self.defined_callee(op) {
+                match op.kind() {
+                    func::CALL => match self.defined_callee(op) {
                         Some(callee) => pending.extend(seen.insert(callee.id).then_some(callee)),
                         None => return true,
                     },
-                    "func.call_indirect"
-                    | "llvm.call"
-                    | "llvm.mlir.addressof"
-                    | "memref.get_global"
-                    | "memref.alloc"
-                    | "memref.copy"
-                    | "vector.print" => return true,
+                    _ if op.has(Trait::NeedsHost) => return true,
                     _ if op.dialect() == "gpu" && !op.is(gpu::PRINTF) => return true,
                     _ => {}
                 }
@@ -93,16 +89,11 @@ impl<'a> Program<'a> {
             let before = pending.len();
             let owner = value.defining_op().or_else(|| value.argument_of()?.parent_op());
             let Some(owner) = owner else { return Reach::HOST };
-            let branches = value.argument_of().into_iter().flat_map(|block| block.branches());
-            pending.extend(
-                branches.filter_map(|(branch, index)| {
-                    Some((branch.successor_operands(index).get(value.position())?, user))
-                }),
-            );
+            pending.extend(value.origins().into_iter().flatten().map(|origin| (origin, user)));
             match owner.kind() {
                 _ if pending.len() > before => {}
                 gpu::ALLOC => {
-                    reach.may_be_device_only |= !owner.flag("hostShared");
+                    reach.may_be_device_only |= !gpu::Alloc(owner).host_shared();
                     continue;
                 }
                 func::FUNC => {

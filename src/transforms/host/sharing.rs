@@ -4,6 +4,7 @@ use super::buffers::may_alias;
 use crate::ir::{Op, ValueId};
 use crate::spec::EffectKind;
 use crate::spec::ops::{affine, memref, scf, vector};
+use crate::spec::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{captured_values, ops_of_kind};
 use crate::ir::{Ir, Mapping, Op, OpId, Place, Value, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::prelude::*;
 use crate::spec::{Trait, ops};
 
 /// The ops to repeat, each after those that it needs.

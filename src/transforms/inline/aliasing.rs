@@ -7,9 +7,11 @@ use crate::dialects::llvm::types::is_ptr;
 use crate::dialects::scf::flow;
 use crate::ir::{Attr, Ir, Op, OpId, Param, RegionId, Value, ValueId};
 use crate::rewrite::Rewriter;
-use crate::spec::{Trait, attrs, ops};
+use crate::spec::ops::llvm::Call;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Trait, attrs, field, ops};
 
-const SCOPE_LISTS: [&str; 2] = ["alias_scopes", "noalias_scopes"];
+const SCOPE_LISTS: [FieldName; 2] = [field::alias_scopes, field::noalias_scopes];
 
 /// Until the end, the body uses a stand-in for each parameter, so that two given the same pointer stay apart.
 pub struct Parameter {
@@ -28,19 +30,19 @@ pub fn adjust(rewriter: &mut Rewriter, call: OpId, body: RegionId, parameters: &
         let inherited = ir.op(call).array(list);
         ops.iter().for_each(|&op| append(ir, op, list, inherited));
     }
-    let (groups, top_level) = (ir.op(call).array("access_groups"), ir.region(body).ops().map(|op| op.id));
-    top_level.collect::<Vec<_>>().into_iter().for_each(|op| append(ir, op, "access_groups", groups));
+    let (groups, top_level) = (Call(ir.op(call)).access_groups(), ir.region(body).ops().map(|op| op.id));
+    top_level.collect::<Vec<_>>().into_iter().for_each(|op| append(ir, op, field::access_groups, groups));
 }
 
 /// Extends an array, if the op is one that can have it.
-fn append(ir: &mut Ir, op: OpId, name: &str, items: &[Attr]) {
+fn append(ir: &mut Ir, op: OpId, name: FieldName, items: &[Attr]) {
     if !items.is_empty() && ir.op(op).def().slot(name).is_some() {
         ir.set_attr(op, name, Attr::array(&[ir.op(op).array(name), items].concat()));
     }
 }
 
-fn new_id() -> (&'static str, Param) {
-    ("id", Param::Attr(Attr::distinct(Attr::UNIT)))
+fn new_id() -> (FieldName<'static>, Param) {
+    (field::id, Param::Attr(Attr::distinct(Attr::UNIT)))
 }
 
 /// The callee's scopes hold within one call, so each inlined copy gets its own.
@@ -49,9 +51,9 @@ fn renew_scopes(ir: &mut Ir, ops: &[OpId]) {
         let Some((kind, _)) = old.as_dialect().filter(|_| !renewed.contains_key(&old)) else {
             return renewed.get(&old).copied().unwrap_or(old);
         };
-        let mut params = vec![new_id(), ("description", old.param("description"))];
-        if let Some(domain) = old.is(attrs::llvm::ALIAS_SCOPE).then(|| old.param("domain").attr()).flatten() {
-            params.push(("domain", Param::Attr(renew(domain, renewed))));
+        let mut params = vec![new_id(), (field::description, old.param(field::description))];
+        if let Some(domain) = old.is(attrs::llvm::ALIAS_SCOPE).then(|| old.param(field::domain).attr()).flatten() {
+            params.push((field::domain, Param::Attr(renew(domain, renewed))));
         }
         *renewed.entry(old).or_insert(Attr::with_params(kind, &params))
     }
@@ -66,8 +68,8 @@ fn renew_scopes(ir: &mut Ir, ops: &[OpId]) {
                 );
             }
         }
-        if let Some(scope) = ir.op(op).attr("scope").filter(|scope| scope.is(attrs::llvm::ALIAS_SCOPE)) {
-            ir.set_attr(op, "scope", renew(scope, renewed));
+        if let Some(scope) = ir.op(op).attr(field::scope).filter(|scope| scope.is(attrs::llvm::ALIAS_SCOPE)) {
+            ir.set_attr(op, field::scope, renew(scope, renewed));
         }
     }
 }
@@ -75,25 +77,25 @@ fn renew_scopes(ir: &mut Ir, ops: &[OpId]) {
 /// Gives each `noalias` parameter a scope, and marks the accesses that surely are, or are not, based on it.
 fn scope_parameters(rewriter: &mut Rewriter, call: OpId, ops: &[OpId], parameters: &[Parameter]) {
     let mut noalias: Vec<&Parameter> = parameters.iter().rev().filter(|parameter| parameter.is_noalias).collect();
-    let Some(name) = rewriter.op(call).attr("callee").and_then(Attr::as_flat_symbol_ref) else { return };
+    let Some(name) = Call(rewriter.op(call)).callee().and_then(Attr::as_flat_symbol_ref) else { return };
     if noalias.is_empty() {
         return;
     }
     // MLIR's order: by the first argument that has the same value, and backwards among those.
     noalias.sort_by_key(|parameter| parameters.iter().position(|first| first.argument == parameter.argument));
-    let description = ("description", Param::Attr(Attr::string(name)));
+    let description = (field::description, Param::Attr(Attr::string(name)));
     let domain = Param::Attr(Attr::with_params(attrs::llvm::ALIAS_SCOPE_DOMAIN, &[new_id(), description]));
     rewriter.go_to(call);
     let declare = |parameter: &&Parameter| {
-        let scope = Attr::with_params(attrs::llvm::ALIAS_SCOPE, &[new_id(), ("domain", domain)]);
-        rewriter.create(rewriter.build(ops::llvm::INTR_EXPERIMENTAL_NOALIAS_SCOPE_DECL).attr("scope", scope));
+        let scope = Attr::with_params(attrs::llvm::ALIAS_SCOPE, &[new_id(), (field::domain, domain)]);
+        rewriter.create(rewriter.build(ops::llvm::INTR_EXPERIMENTAL_NOALIAS_SCOPE_DECL).attr(field::scope, scope));
         (parameter.stand_in, scope)
     };
     let scopes: Vec<(ValueId, Attr)> = noalias.iter().map(declare).collect();
 
     let ir = &mut *rewriter.ir;
     for &op in ops {
-        let Some(objects) = ir.op(op).def().slot("alias_scopes").and_then(|_| accessed_objects(ir.op(op))) else {
+        let Some(objects) = ir.op(op).def().slot(field::alias_scopes).and_then(|_| accessed_objects(ir.op(op))) else {
             continue;
         };
         let (mut is_known, mut reaches_others) = (true, ir.op(op).is(ops::llvm::CALL));
@@ -109,10 +111,10 @@ fn scope_parameters(rewriter: &mut Rewriter, call: OpId, ops: &[OpId], parameter
             scopes.iter().filter(|(pointer, _)| objects.contains(pointer) == based).map(|&(_, scope)| scope).collect()
         };
         if is_known {
-            append(ir, op, "noalias_scopes", &select(false));
+            append(ir, op, field::noalias_scopes, &select(false));
         }
         if is_known && !reaches_others {
-            append(ir, op, "alias_scopes", &select(true));
+            append(ir, op, field::alias_scopes, &select(true));
         }
     }
 }
@@ -120,9 +122,9 @@ fn scope_parameters(rewriter: &mut Rewriter, call: OpId, ops: &[OpId], parameter
 /// The values from which the pointers that an op accesses are derived. `None` where one cannot be traced.
 fn accessed_objects(op: Op) -> Option<FxHashSet<ValueId>> {
     let operands = match op.kind() {
-        ops::llvm::STORE => op.group("addr"),
-        ops::llvm::ATOMICRMW | ops::llvm::CMPXCHG => op.group("ptr"),
-        ops::llvm::CALL => op.group("callee_operands").slice(usize::from(op.attr("callee").is_none())..),
+        ops::llvm::STORE => op.group(field::addr),
+        ops::llvm::ATOMICRMW | ops::llvm::CMPXCHG => op.group(field::ptr),
+        ops::llvm::CALL => Call(op).callee_operands().slice(usize::from(Call(op).callee().is_none())..),
         _ => op.operands(),
     };
     let mut pending: Vec<Value> = operands.filter(|operand| is_ptr(operand.ty())).collect();

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Op, OpId};
-use crate::spec::{Trait, ops};
+use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::transforms::symbol_uses::{is_discardable, is_hidden, ops_in_scope, references_of};
 use crate::verify::SymbolTables;
 
@@ -28,10 +29,6 @@ pub struct Function {
     refers_to: FxHashMap<Node, usize>,
 }
 
-pub fn is_call(op: Op) -> bool {
-    matches!(op.kind(), ops::func::CALL | ops::llvm::CALL | ops::llvm::INVOKE)
-}
-
 impl CallGraph {
     pub fn new(root: Op) -> CallGraph {
         let mut graph = CallGraph::default();
@@ -49,7 +46,7 @@ impl CallGraph {
             graph.nodes.insert(op.id, node);
         }
         for op in root.preorder() {
-            if is_call(op)
+            if op.as_call().is_some()
                 && let (Some(caller), Some(callee)) = (graph.around(op), graph.callee(op))
             {
                 graph.functions[caller].edges.push(callee);
@@ -71,7 +68,7 @@ impl CallGraph {
     }
 
     pub fn callee(&mut self, call: Op) -> Option<Node> {
-        self.nodes.get(&self.tables.lookup(call, call.attr("callee")?)?.id).copied()
+        self.nodes.get(&self.tables.lookup(call, call.as_call()?.callee?)?.id).copied()
     }
 
     /// The functions that an op and its contents refer to, once for each reference.

@@ -5,16 +5,19 @@ use crate::dialects::common::function::argument_attrs;
 use crate::dialects::dlti::layout::DataLayout;
 use crate::dialects::llvm::types::{as_function, ptr};
 use crate::ir::{Attr, BlockId, Location, Op, OpId, Param, Place, Region, RegionId, Type, ValueId};
-use crate::rewrite::Rewriter;
-use crate::spec::{Trait, attrs, ops};
+use crate::rewrite::{ConstantValue, Rewriter};
+use crate::spec::cases::ModRefInfo;
+use crate::spec::ops::llvm::Func;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, attrs, field, ops};
 use crate::verify::SymbolTables;
 
 pub fn allows(function: Op) -> bool {
     const BARRIERS: [&str; 4] = ["noduplicate", "presplitcoroutine", "returns_twice", "strictfp"];
-    function.type_attr("function_type").and_then(as_function).is_some_and(|signature| !signature.variadic)
-        && function.attr("personality").is_none()
-        && !function.array("arg_attrs").iter().any(|attrs| attrs.get("llvm.inalloca").is_some())
-        && !function.array("passthrough").iter().filter_map(|attr| attr.as_str()).any(|name| BARRIERS.contains(&name))
+    function.type_attr(field::function_type).and_then(as_function).is_some_and(|signature| !signature.variadic)
+        && Func(function).personality().is_none()
+        && !Func(function).arg_attrs().iter().any(|attrs| attrs.get("llvm.inalloca").is_some())
+        && !Func(function).passthrough().iter().filter_map(|attr| attr.as_str()).any(|name| BARRIERS.contains(&name))
 }
 
 fn argument_attr(function: Op, index: usize, name: &str) -> Option<Attr> {
@@ -44,7 +47,7 @@ pub fn pass_arguments(rewriter: &mut Rewriter, call: OpId, callee: OpId, argumen
 }
 
 fn constant(rewriter: &mut Rewriter, value: Attr, ty: Type) -> ValueId {
-    rewriter.emit(rewriter.build(ops::llvm::MLIR_CONSTANT).attr("value", value).result(ty))
+    rewriter.emit(rewriter.build(ops::llvm::MLIR_CONSTANT).attr(field::value, value).result(ty))
 }
 
 /// A copy of what the pointer points to, unless the callee only reads it and it is aligned well enough.
@@ -57,8 +60,9 @@ fn pass_by_value(
 ) -> ValueId {
     let layout = DataLayout::at(rewriter.op(callee));
     let natural = layout.abi_alignment(pointee);
-    let access = rewriter.op(callee).attr("memory_effects").and_then(|effects| effects.param_case("argMem"));
-    if matches!(access, Some("none" | "read"))
+    let access =
+        Func(rewriter.op(callee)).memory_effects().and_then(|effects| effects.param_case::<ModRefInfo>(field::argMem));
+    if matches!(access, Some(ModRefInfo::None | ModRefInfo::Read))
         && (wanted <= natural || align(rewriter, pointer, wanted, &layout) >= wanted)
     {
         return pointer;
@@ -67,18 +71,19 @@ fn pass_by_value(
     rewriter.loc = rewriter.value(pointer).loc();
     let copy = rewriter.at(Place::Start(entry), |rewriter| {
         let one = constant(rewriter, Attr::i64(1), Type::I64);
-        let alloca = rewriter.build(ops::llvm::ALLOCA).operand(one).attr("elem_type", Attr::of_type(pointee));
-        rewriter.emit(alloca.attr("alignment", Attr::int(Type::I64, wanted.max(natural))).result(rewriter.ty(pointer)))
+        let alloca = rewriter.build(ops::llvm::ALLOCA).operand(one).attr(field::elem_type, Attr::of_type(pointee));
+        rewriter
+            .emit(alloca.attr(field::alignment, Attr::int(Type::I64, wanted.max(natural))).result(rewriter.ty(pointer)))
     });
     let size = constant(rewriter, Attr::int(Type::I64, layout.size(pointee)), Type::I64);
     let memcpy = rewriter.build(ops::llvm::INTR_MEMCPY).operands(&[copy, pointer, size]);
-    rewriter.create(memcpy.attr("isVolatile", Attr::bool(false)));
+    rewriter.create(memcpy.attr(field::isVolatile, Attr::bool(false)));
     copy
 }
 
 /// The alignment that a pointer is known to have. That of an alloca is raised, unless the stack would need realigning.
 fn align(rewriter: &mut Rewriter, pointer: ValueId, wanted: u64, layout: &DataLayout) -> u64 {
-    let alignment_of = |op: Op| op.attr("alignment").and_then(Attr::as_u64).unwrap_or(1);
+    let alignment_of = |op: Op| op.attr(field::alignment).and_then(Attr::as_u64).unwrap_or(1);
     let value = rewriter.value(pointer);
     let Some(source) = value.defining_op() else {
         let function = value.argument_of().filter(|block| block.is_entry()).and_then(|block| block.parent_op());
@@ -92,11 +97,11 @@ fn align(rewriter: &mut Rewriter, pointer: ValueId, wanted: u64, layout: &DataLa
             if wanted <= current || (stack != 0 && wanted > stack && current <= stack) {
                 return current;
             }
-            rewriter.ir.set_attr(alloca, "alignment", Attr::int(Type::I64, wanted));
+            rewriter.ir.set_attr(alloca, field::alignment, Attr::int(Type::I64, wanted));
             wanted
         }
         ops::llvm::MLIR_ADDRESSOF => {
-            let symbol = source.attr("global_name").and_then(|name| SymbolTables::default().lookup(source, name));
+            let symbol = source.attr(field::global_name).and_then(|name| SymbolTables::default().lookup(source, name));
             symbol.filter(|symbol| symbol.is(ops::llvm::MLIR_GLOBAL)).map_or(1, alignment_of)
         }
         _ => 1,
@@ -191,13 +196,13 @@ fn locate_loops(rewriter: &mut Rewriter, call: OpId, body: RegionId) {
         None => *param,
     };
     let annotated = all_ops(ir.region(body)).filter_map(|op| {
-        let params = op.attr("loop_annotation")?.params_of(attrs::llvm::LOOP_ANNOTATION)?;
+        let params = op.attr(field::loop_annotation)?.params_of(attrs::llvm::LOOP_ANNOTATION)?;
         Some((op.id, Attr::dialect(attrs::llvm::LOOP_ANNOTATION, &params.iter().map(called).collect::<Vec<_>>())))
     });
     annotated
         .collect::<Vec<_>>()
         .into_iter()
-        .for_each(|(op, annotation)| ir.set_attr(op, "loop_annotation", annotation));
+        .for_each(|(op, annotation)| ir.set_attr(op, field::loop_annotation, annotation));
 }
 
 pub fn all_ops(region: Region<'_>) -> impl Iterator<Item = Op<'_>> {

@@ -6,11 +6,12 @@ mod legality;
 mod llvm;
 mod splice;
 
-use graph::{CallGraph, Node, is_call};
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Block, Ir, Op, OpId, Region, Result};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
+use graph::{CallGraph, Node};
 
 pub struct Inliner<'a> {
     /// How often a cycle of functions is simplified and has its calls inlined, at most.
@@ -115,7 +116,7 @@ fn calls_in(body: Region) -> Vec<OpId> {
     let (mut calls, mut pending): (_, Vec<Block>) = (Vec::new(), body.blocks().collect());
     while let Some(block) = pending.pop() {
         for op in block.ops().filter(|op| !op.has(Trait::Function)) {
-            calls.extend(is_call(op).then_some(op.id));
+            calls.extend(op.as_call().map(|_| op.id));
             pending.extend(op.regions().flat_map(Region::blocks));
         }
     }

@@ -1,10 +1,11 @@
 //! Puts a function's body in the place of one call.
 
-use super::legality::{argument_group, is_return, is_straight};
+use super::legality::{is_return, is_straight};
 use super::{calls_in, llvm};
 use crate::ir::{Attr, BlockId, Ir, Loc, Location, Mapping, OpId, Place, Region, RegionId, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops;
+use crate::spec::prelude::*;
 
 /// Returns the calls that came with the body. With `take`, the body is moved and not copied.
 pub fn inline_call(ir: &mut Ir, call: OpId, callee: OpId, take: bool) -> Vec<OpId> {
@@ -14,7 +15,7 @@ pub fn inline_call(ir: &mut Ir, call: OpId, callee: OpId, take: bool) -> Vec<OpI
     let rewriter = &mut Rewriter::new(ir, call);
     // What is made for the arguments stands after the call, and the body after that.
     rewriter.set_place(Place::After(call));
-    let arguments = rewriter.op(call).group(argument_group(rewriter.op(call))).ids().to_vec();
+    let arguments = rewriter.op(call).as_call().map_or(Vec::new(), |site| site.arguments.ids().to_vec());
     let passed = is_llvm.then(|| llvm::pass_arguments(rewriter, call, callee, &arguments));
     let arguments = passed.as_ref().map_or(&arguments, |passed| &passed.values);
 
@@ -59,7 +60,7 @@ fn branch_around(rewriter: &mut Rewriter, call: OpId, blocks: &[BlockId]) -> Vec
     for &block in blocks {
         rewriter.move_block(block, region, Some(rest));
         let Some(last) = rewriter.ir.block(block).last_op().filter(|&last| is_return(last)) else { continue };
-        let kind = if last.is(ops::llvm::RETURN) { ops::llvm::BR } else { ops::cf::BR };
+        let kind = last.def().inlined_as.unwrap_or(ops::cf::BR);
         let (last, values) = (last.id, last.operands().id_list());
         rewriter.go_to(last);
         rewriter.replace_with(last, rewriter.build(kind).group(&values).successor(rest));

@@ -1,14 +1,20 @@
 //! `vector.contract` one loop at a time, and `vector.outerproduct` one row at a time.
 
+use super::ContractLowering;
 use super::matrix::Product;
 use super::rows::{fill, slice_count};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::contract::Loops;
 use crate::dialects::vector::reduce::kind_of;
 use crate::dialects::vector::shape::{Dim, Ints, dims_of, vector_of};
 use crate::ir::{OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::CombiningKind;
+use crate::spec::field;
 use crate::spec::ops::arith::{ADDF, ADDI, MULF, MULI};
-use crate::spec::ops::vector::{FMA, REDUCTION};
+use crate::spec::ops::vector::{FMA, Outerproduct, REDUCTION};
+use crate::spec::prelude::*;
 
 pub fn add(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId {
     rewriter.apply(if rewriter.ty(lhs).element_or_self().is_float() { ADDF } else { ADDI }, &[lhs, rhs])
@@ -21,13 +27,13 @@ pub fn multiply(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId 
 /// The product of two values, combined with an accumulator if there is one.
 fn multiply_into(
     rewriter: &mut Rewriter,
-    kind: &str,
+    kind: CombiningKind,
     [lhs, rhs]: [ValueId; 2],
     acc: Option<ValueId>,
     mask: Option<ValueId>,
 ) -> ValueId {
     let ty = rewriter.ty(lhs);
-    if let Some(acc) = acc.filter(|_| kind == "add" && ty.element().is_some_and(Type::is_float)) {
+    if let Some(acc) = acc.filter(|_| kind == CombiningKind::Add && ty.element().is_some_and(Type::is_float)) {
         let fused = rewriter.apply(FMA, &[lhs, rhs, acc]);
         return rewriter.vector_select(mask, fused, acc);
     }
@@ -37,7 +43,8 @@ fn multiply_into(
 
 pub fn outer_product(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (lhs, rhs, acc, kind) = (op.operand(0).id, op.operand(1).id, op.optional("acc").map(|acc| acc.id), kind_of(op));
+    let (lhs, rhs, acc, kind) =
+        (op.operand(0).id, op.operand(1).id, Outerproduct(op).acc().map(|acc| acc.id), kind_of(op));
     let ty = Some(op.result(0).ty()).filter(|&ty| ty.rank() == 1 || slice_count(ty).is_some())?;
     let (root, mask) = rewriter.leave_vector_mask(id);
     let result = if ty.rank() == 1 {
@@ -59,14 +66,15 @@ pub struct Contraction {
     /// The two factors and the accumulator.
     pub operands: [ValueId; 3],
     pub loops: Loops,
-    pub kind: &'static str,
+    pub kind: CombiningKind,
     pub mask: Option<ValueId>,
 }
 
-pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: &str) -> Matched {
+pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: ContractLowering) -> Matched {
     let op = rewriter.op(id);
     let (operands, loops, kind) = (op.operands().ids().try_into().ok()?, Loops::of(op)?, kind_of(op));
-    let is_plain_sum = kind == "add" && op.operand(0).ty().element() == Some(op.result(0).ty().element_or_self());
+    let is_plain_sum =
+        kind == CombiningKind::Add && op.operand(0).ty().element() == Some(op.result(0).ty().element_or_self());
     // Only a last dimension can stay scalable in a row; every other one is unrolled.
     if op.operands().types().any(|ty| ty.scalable_dims().iter().rev().skip(1).any(|&scalable| scalable)) {
         return None;
@@ -75,10 +83,10 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: &str) -> Matched {
     let contraction = Contraction { operands, loops, kind, mask };
     let product = Product::of(&contraction);
     let at_once = match strategy {
-        "outerproduct" => product.and_then(|product| product.as_outer_products(rewriter)),
+        ContractLowering::OuterProduct => product.and_then(|product| product.as_outer_products(rewriter)),
         _ if !is_plain_sum => None,
-        "dot" => product.and_then(|product| product.as_dot_products(rewriter)),
-        "llvmintr" => product.and_then(|product| product.as_intrinsic(rewriter)),
+        ContractLowering::Dot => product.and_then(|product| product.as_dot_products(rewriter)),
+        ContractLowering::Intrinsic => product.and_then(|product| product.as_intrinsic(rewriter)),
         _ => contraction.as_elementwise(rewriter),
     };
     let result = at_once.or_else(|| is_plain_sum.then(|| contraction.without_one_loop(rewriter))?)?;
@@ -142,8 +150,11 @@ impl Contraction {
             .find_map(|factor| Some(Dim::of(rewriter.ty(self.operands[factor]), loops.dimension(factor, level)?)))?;
         if kept.is_none() && rewriter.ty(lhs).rank() == 1 {
             let products = multiply(rewriter, lhs, rhs);
-            let state =
-                rewriter.build(REDUCTION).operands(&[products, acc]).case("kind", "add").result(rewriter.ty(acc));
+            let state = rewriter
+                .build(REDUCTION)
+                .operands(&[products, acc])
+                .with(field::kind, CombiningKind::Add)
+                .result(rewriter.ty(acc));
             return Some(rewriter.vector_masked(state, self.mask));
         }
         if extent.scalable {

@@ -3,12 +3,16 @@
 use std::cmp::Ordering;
 
 use super::rows::{fill, slice_count};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::{arith_constant, uniform_mask};
 use crate::dialects::vector::shape::{count, inner_type};
 use crate::ir::{Attr, MlirFault, OpId, Type, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::arith::{EXTSI, INDEX_CAST, MAXSI, MINSI, TRUNCI};
-use crate::spec::ops::vector::CREATE_MASK;
+use crate::spec::ops::vector::{CREATE_MASK, ConstantMask};
+use crate::spec::prelude::*;
 
 /// The type in which lane numbers are compared.
 pub fn lane_type(narrow: bool) -> Type {
@@ -34,7 +38,7 @@ pub fn lanes_below(rewriter: &mut Rewriter, lanes: ValueId, mut bound: ValueId) 
     };
     let bound = cast.map_or(bound, |cast| rewriter.apply_as(cast, &[bound], to));
     let bounds = rewriter.vector_broadcast(bound, rewriter.ty(lanes));
-    rewriter.cmpi("slt", lanes, bounds)
+    rewriter.cmpi(CmpIPredicate::Slt, lanes, bounds)
 }
 
 pub fn create_row(rewriter: &mut Rewriter, id: OpId, narrow: bool) -> Matched {
@@ -57,7 +61,7 @@ pub fn create_by_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (outside, start) = (no_lanes(rewriter, inner), no_lanes(rewriter, mask));
     let result = fill(rewriter, start, length, |rewriter, index| {
         let index = rewriter.index_constant(index);
-        let is_inside = rewriter.cmpi("slt", index, sizes[0]);
+        let is_inside = rewriter.cmpi(CmpIPredicate::Slt, index, sizes[0]);
         rewriter.vector_select(Some(is_inside), inside, outside)
     });
     rewriter.replace(id, &[result])
@@ -65,7 +69,7 @@ pub fn create_by_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn constant(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (mask, (&length, sizes)) = (op.result(0).ty(), op.ints("mask_dim_sizes").split_first()?);
+    let (mask, (&length, sizes)) = (op.result(0).ty(), ConstantMask(op).mask_dim_sizes().split_first()?);
     let result = if mask.rank() <= 1 {
         let uniform = uniform_mask(op.result(0)).map(|lanes| Attr::splat(mask, Attr::bool(lanes)));
         rewriter.arith_constant(

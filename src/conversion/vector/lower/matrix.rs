@@ -2,11 +2,16 @@
 
 use super::contract::{Contraction, add, multiply};
 use super::transpose::flattened;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{Dim, Ints, count};
 use crate::ir::{Attr, Type, ValueId};
 use crate::rewrite::Rewriter;
+use crate::spec::cases::CombiningKind;
+use crate::spec::field;
 use crate::spec::ops::vector::{OUTERPRODUCT, REDUCTION};
 use crate::spec::ops::{arith, llvm};
+use crate::spec::prelude::*;
 
 /// A contraction with one reducing loop.
 pub struct Product<'a> {
@@ -56,8 +61,13 @@ impl Product<'_> {
                     extracted.push(if ty.rank() == 1 { columns } else { rewriter.vector_extract(columns, &[column]) });
                 }
                 let products = multiply(rewriter, row, extracted[column as usize]);
-                let sum = rewriter
-                    .emit(rewriter.build(REDUCTION).operand(products).case("kind", "add").result(ty.element_or_self()));
+                let sum = rewriter.emit(
+                    rewriter
+                        .build(REDUCTION)
+                        .operand(products)
+                        .with(field::kind, CombiningKind::Add)
+                        .result(ty.element_or_self()),
+                );
                 result = rewriter.vector_insert(sum, result, &[row_index, column][..ty.rank()]);
             }
         }
@@ -75,7 +85,7 @@ impl Product<'_> {
             let slices = factors.map(|factor| rewriter.vector_extract(factor, &[step]));
             let [first, second] = slices.map(|slice| widened(rewriter, slice, ty.element_or_self()));
             let mask = mask.map(|mask| rewriter.vector_extract(mask, &[step]));
-            let state = rewriter.build(OUTERPRODUCT).operands(&[first, second, acc]).case("kind", kind).result(ty);
+            let state = rewriter.build(OUTERPRODUCT).operands(&[first, second, acc]).with(field::kind, kind).result(ty);
             rewriter.vector_masked(state, mask)
         }))
     }
@@ -90,8 +100,8 @@ impl Product<'_> {
         let factors = factors.map(|factor| flattened(rewriter, factor));
         let state =
             rewriter.build(llvm::INTR_MATRIX_MULTIPLY).operands(&factors).result(Type::vector(&[count(ty)], element));
-        let state = state.attr("lhs_rows", Attr::i32(lhs[0])).attr("lhs_columns", Attr::i32(lhs[1]));
-        let flat = rewriter.emit(state.attr("rhs_columns", Attr::i32(rhs[1])));
+        let state = state.attr(field::lhs_rows, Attr::i32(lhs[0])).attr(field::lhs_columns, Attr::i32(lhs[1]));
+        let flat = rewriter.emit(state.attr(field::rhs_columns, Attr::i32(rhs[1])));
         let product = rewriter.vector_shape_cast(flat, Type::vector(&[lhs[0], rhs[1]], element));
         let product = if self.order == [0, 1] { product } else { rewriter.vector_transpose(product, &[1, 0]) };
         Some(add(rewriter, acc, product))

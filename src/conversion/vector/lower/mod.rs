@@ -11,18 +11,19 @@ mod transpose;
 
 use crate::dialects::vector::canonicalize;
 use crate::rewrite::{Pattern, Patterns};
+use crate::spec::cases::choice;
 use crate::spec::ops::arith::SELECT;
 use crate::spec::ops::vector::*;
 
 /// How contractions and transposes are broken down, as the words of the pass's options.
 #[derive(Clone, Copy)]
-pub struct Strategy<'a> {
-    pub contract: &'a str,
-    pub transpose: &'a str,
+pub struct Strategy {
+    pub contract: ContractLowering,
+    pub transpose: TransposeLowering,
 }
 
-pub const CONTRACT_STRATEGIES: &[&str] = &["dot", "llvmintr", "outerproduct", "parallelarith"];
-pub const TRANSPOSE_STRATEGIES: &[&str] = &["eltwise", "llvmintr", "shuffle1d", "shuffle16x16"];
+choice!(ContractLowering Dot "dot", Intrinsic "llvmintr", OuterProduct "outerproduct", ParallelArith "parallelarith");
+choice!(TransposeLowering Elementwise "eltwise", Intrinsic "llvmintr", Shuffle "shuffle1d", Shuffle16x16 "shuffle16x16");
 
 /// Transfers of at most one row that stay in bounds, as loads and stores.
 pub static TRANSFERS: &[Pattern] =
@@ -48,13 +49,13 @@ static FIXED: &[Pattern] = &[
     Pattern::on(&[EXTRACT_STRIDED_SLICE], slice::extract),
 ];
 
-pub fn patterns(strategy: Strategy, narrow_lane_numbers: bool) -> Patterns {
+pub fn patterns(strategy: Strategy, narrow_lane_numbers: bool) -> Patterns<'static> {
     let patterns = Patterns::of(&[canonicalize::DURING_LOWERING, TRANSFERS, FROM_ELEMENTS_BY_ROW, FIXED])
         .with_closure(&[CONTRACT], 1, move |rewriter, op| contract::lower(rewriter, op, strategy.contract))
         .with_closure(&[TRANSPOSE], 1, move |rewriter, op| transpose::lower(rewriter, op, strategy.transpose))
         .with_closure(&[CREATE_MASK], 1, move |rewriter, op| masks::create_row(rewriter, op, narrow_lane_numbers));
     match strategy.transpose {
-        "llvmintr" => patterns.with_closure(&[TRANSPOSE], 2, transpose::as_intrinsic),
+        TransposeLowering::Intrinsic => patterns.with_closure(&[TRANSPOSE], 2, transpose::as_intrinsic),
         _ => patterns,
     }
 }

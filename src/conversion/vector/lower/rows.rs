@@ -2,11 +2,15 @@
 
 use smallvec::SmallVec;
 
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::mask::masking_op;
 use crate::dialects::vector::shape::{Dim, count, inner_type, positions};
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::vector::{BITCAST, FMA, FROM_ELEMENTS, GATHER};
+use crate::spec::prelude::*;
 
 /// `start` with what `slice` makes at each of the first `length` indices of its first dimension.
 pub fn fill(
@@ -36,11 +40,13 @@ pub fn slice_count(ty: Type) -> Option<i64> {
 fn unroll(rewriter: &mut Rewriter, id: OpId, depth: usize, start: ValueId) -> Matched {
     let (op, ty) = (rewriter.op(id), rewriter.ty(start));
     let (kind, operands, alignment) =
-        (op.kind(), op.operands().id_list(), op.attr("alignment").filter(|_| op.is(GATHER)));
+        (op.kind(), op.operands().id_list(), op.attr(field::alignment).filter(|_| op.is(GATHER)));
     let mut results: SmallVec<[ValueId; 2]> = op.results().map(|_| start).collect();
     for position in positions(&ty.dims()[..depth]) {
-        let mut state =
-            rewriter.build(kind).attr("alignment", alignment).results(results.iter().map(|_| inner_type(ty, depth)));
+        let mut state = rewriter
+            .build(kind)
+            .attr(field::alignment, alignment)
+            .results(results.iter().map(|_| inner_type(ty, depth)));
         for &operand in &operands {
             let is_vector = rewriter.ty(operand).is_vector();
             state.operands.push(if is_vector { rewriter.vector_extract(operand, &position) } else { operand });

@@ -1,10 +1,13 @@
 //! `vector.shape_cast` as moves of the largest pieces that both shapes have in common.
 
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{Ints, count, delinearize, inner_type, product, row_length};
 use crate::ir::affine::gcd;
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::vector::{SCALABLE_EXTRACT, SCALABLE_INSERT};
+use crate::spec::prelude::*;
 
 pub fn fixed(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, ty) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
@@ -68,13 +71,14 @@ pub fn scalable(rewriter: &mut Rewriter, id: OpId) -> Matched {
         }
         let mut piece = origin;
         if run < row_length(from) {
-            let state = rewriter.build(SCALABLE_EXTRACT).operand(origin).attr("pos", Attr::i64(read_lane));
+            let state = rewriter.build(SCALABLE_EXTRACT).operand(origin).attr(field::pos, Attr::i64(read_lane));
             piece = rewriter.emit(state.result(Type::scalable_vector(&[run], &[true], to.element_or_self())));
         }
         if run < row_length(to) {
             let row = if written_lane == 0 { row_at(rewriter, whole, &written) } else { target };
-            piece = rewriter
-                .emit(rewriter.build(SCALABLE_INSERT).operands(&[piece, row]).attr("pos", Attr::i64(written_lane)));
+            piece = rewriter.emit(
+                rewriter.build(SCALABLE_INSERT).operands(&[piece, row]).attr(field::pos, Attr::i64(written_lane)),
+            );
         }
         target = piece;
         if written_lane + run == row_length(to) {

@@ -1,14 +1,17 @@
 //! Strided slices as extracts, inserts and shuffles.
 
 use super::rows::{broadcast_zeros, fill, slice_count};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{array_ints, count};
 use crate::ir::OpId;
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 
 pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (source, ty, offsets, sizes) =
-        (op.operand(0).id, op.result(0).ty(), array_ints(op, "offsets"), array_ints(op, "sizes"));
+        (op.operand(0).id, op.result(0).ty(), array_ints(op, field::offsets), array_ints(op, field::sizes));
     let (&first, &length) =
         offsets.first().zip(sizes.first()).filter(|_| ty != rewriter.ty(source) && !ty.scalable_dims()[0])?;
     let result = if offsets.len() == 1 && !ty.is_scalable() {
@@ -30,7 +33,7 @@ pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn insert(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (part, dest, offsets) = (op.operand(0).id, op.operand(1).id, array_ints(op, "offsets"));
+    let (part, dest, offsets) = (op.operand(0).id, op.operand(1).id, array_ints(op, field::offsets));
     let (part_type, ty) = (rewriter.ty(part), rewriter.ty(dest));
     let (outer, inner) = offsets.split_at(ty.rank() - part_type.rank());
     let (first, length) = (inner[0], part_type.dims()[0]);

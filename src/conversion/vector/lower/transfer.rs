@@ -1,12 +1,17 @@
 //! Transfers of one row as loads and stores, with a mask where they may leave the memref.
 
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::strided::Strided;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::mask::masking_op;
 use crate::dialects::vector::shape::{Ints, resized};
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{DYNAMIC, OpId, Type};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::vector::{CREATE_MASK, LOAD, MASKEDLOAD, MASKEDSTORE, STORE};
+use crate::spec::field;
+use crate::spec::ops::vector::{CREATE_MASK, LOAD, MASKEDLOAD, MASKEDSTORE, STORE, TransferRead};
 use crate::spec::ops::{arith, memref};
+use crate::spec::prelude::*;
 
 /// Whether the transfer moves `row` to or from consecutive elements of a memref, all inside it.
 fn is_consecutive(transfer: Transfer, row: Type) -> bool {
@@ -23,7 +28,7 @@ fn is_consecutive(transfer: Transfer, row: Type) -> bool {
 pub fn read_as_load(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let read = Transfer::of(rewriter.op(id));
     let repeated: Ints = read.map.results.iter().filter(|result| result.as_dim().is_none()).map(|_| 1).collect();
-    let (ty, padding, mask) = (read.vector.ty(), read.op.operand_named("padding").id, read.mask.map(|mask| mask.id));
+    let (ty, padding, mask) = (read.vector.ty(), TransferRead(read.op).padding().id, read.mask.map(|mask| mask.id));
     let row = Some(resized(ty, &repeated)).filter(|&row| is_consecutive(read, row))?;
     let address = |kind| rewriter.build(kind).operand(read.base.id).group(read.indices.ids()).result(row);
     let state = match mask {
@@ -68,8 +73,8 @@ pub fn mask_what_is_outside(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let inside = rewriter.apply_as(CREATE_MASK, &[room], row.with_element(Type::I1));
     let mask = own_mask.map_or(inside, |own| rewriter.apply(arith::ANDI, &[inside, own]));
     rewriter.modify(id, |ir| {
-        ir.set_group(id, "mask", &[mask]);
-        ir.set_attr(id, "in_bounds", in_bounds_attr([true]));
+        ir.set_group(id, field::mask, &[mask]);
+        ir.set_attr(id, field::in_bounds, in_bounds_attr([true]));
     });
     Some(())
 }

@@ -1,28 +1,35 @@
 //! `vector.transpose` piece by piece, by shuffles, or as LLVM's intrinsic.
 
+use super::TransposeLowering;
 use super::rows::fill;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::reshape::keeps_element_order;
 use crate::dialects::vector::shape::{Dim, count, dims_of, permuted, positions};
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::llvm::INTR_MATRIX_TRANSPOSE;
-use crate::spec::ops::vector::INSERT;
+use crate::spec::ops::vector::{INSERT, Transpose};
+use crate::spec::prelude::*;
 
 pub fn flattened(rewriter: &mut Rewriter, vector: ValueId) -> ValueId {
     let ty = rewriter.ty(vector);
     rewriter.vector_shape_cast(vector, Type::vector(&[count(ty)], ty.element_or_self()))
 }
 
-pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: &str) -> Matched {
+pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: TransposeLowering) -> Matched {
     let op = rewriter.op(id);
-    let (source, ty, permutation) = (op.operand(0).id, op.result(0).ty(), op.ints("permutation"));
+    let (source, ty, permutation) = (op.operand(0).id, op.result(0).ty(), Transpose(op).permutation());
     let long_dims: Vec<i64> = op.operand(0).ty().dims().iter().copied().filter(|&size| size > 1).collect();
     let result = match long_dims[..] {
         _ if permutation == [1, 0] && dims_of(ty).any(|dim| dim == Dim::UNIT) => rewriter.vector_shape_cast(source, ty),
         _ if ty.is_scalable() => return None,
-        [rows, columns] if strategy.starts_with("shuffle") && !keeps_element_order(op) => {
+        [rows, columns]
+            if matches!(strategy, TransposeLowering::Shuffle | TransposeLowering::Shuffle16x16)
+                && !keeps_element_order(op) =>
+        {
             let flat = flattened(rewriter, source);
-            let shuffled = if strategy == "shuffle16x16" && [rows, columns] == [16, 16] {
+            let shuffled = if strategy == TransposeLowering::Shuffle16x16 && [rows, columns] == [16, 16] {
                 shuffle_16x16(rewriter, flat)
             } else {
                 let picks: Vec<i64> = positions(&[columns, rows]).map(|at| at[1] * columns + at[0]).collect();
@@ -43,7 +50,7 @@ fn piece_by_piece(rewriter: &mut Rewriter, source: ValueId, permutation: &[i64],
     positions(&rewriter.ty(source).dims()[..depth]).fold(start, |whole, position| {
         let piece = rewriter.emit_folded(rewriter.vector_extract_state(source, &position));
         let place = Attr::i64_array(&permuted(&position, &permutation[..depth]));
-        rewriter.emit_folded(rewriter.build(INSERT).operands(&[piece, whole]).attr("static_position", place))
+        rewriter.emit_folded(rewriter.build(INSERT).operands(&[piece, whole]).attr(field::static_position, place))
     })
 }
 
@@ -75,10 +82,12 @@ fn shuffle_16x16(rewriter: &mut Rewriter, flat: ValueId) -> ValueId {
 pub fn as_intrinsic(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (source, ty) = (op.operand(0).id, op.result(0).ty());
-    let (&[rows, columns], [1, 0], false) = (ty.dims(), op.ints("permutation"), ty.is_scalable()) else { return None };
+    let (&[rows, columns], [1, 0], false) = (ty.dims(), op.ints(field::permutation), ty.is_scalable()) else {
+        return None;
+    };
     let flat = flattened(rewriter, source);
     let state = rewriter.build(INTR_MATRIX_TRANSPOSE).operand(flat).result(rewriter.ty(flat));
-    let transposed = rewriter.emit(state.attr("rows", Attr::i32(rows)).attr("columns", Attr::i32(columns)));
+    let transposed = rewriter.emit(state.attr(field::rows, Attr::i32(rows)).attr(field::columns, Attr::i32(columns)));
     let result = rewriter.vector_shape_cast(transposed, ty);
     rewriter.replace(id, &[result])
 }

@@ -1,14 +1,17 @@
 //! Loads and stores of one row, and `vector.type_cast`.
 
 use crate::conversion::arith_to_llvm::resizing;
-use crate::conversion::llvm::{Descriptor, Index, Lowering, Match};
-use crate::dialects::common::strided::row_major_strides;
+use crate::conversion::llvm::{BuildLlvm, Descriptor, Index, Lowering, Match};
+use crate::dialects::common::strided::{Strided, row_major_strides};
 use crate::dialects::llvm::types::as_array;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{count, row_length};
 use crate::ir::{Attr, MlirFault, NamedAttr, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::llvm;
 use crate::spec::ops::vector::LOAD;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 /// The preferred alignment of a type, in bytes, under LLVM's default data layout.
 fn preferred_alignment(ty: Type) -> i64 {
@@ -40,21 +43,21 @@ struct Access {
 }
 
 impl Access {
-    fn emit(rewriter: &mut Rewriter, matched: &Match, indices: &str) -> Option<Access> {
+    fn emit(rewriter: &mut Rewriter, matched: &Match, indices: FieldName) -> Option<Access> {
         let (op, cx) = (rewriter.op(matched.op), matched.cx);
-        let memref = Some(op.type_of("base")).filter(|base| base.is_memref())?;
-        let vector = op.results().first().unwrap_or_else(|| op.operand_named("valueToStore")).ty();
+        let memref = Some(op.type_of(field::base)).filter(|base| base.is_memref())?;
+        let vector = op.results().first().unwrap_or_else(|| op.operand_named(field::valueToStore)).ty();
         let (row, element) = (cx.convert(vector).filter(|_| vector.rank() <= 1)?, cx.element_type(memref)?);
         let stored = if element.is_integer() { row.with_element(padded(element)) } else { row };
         let aligned = if cx.options.vector_alignment { stored } else { element };
-        let alignment = op.int("alignment").unwrap_or_else(|| preferred_alignment(aligned));
+        let alignment = op.int(field::alignment).unwrap_or_else(|| preferred_alignment(aligned));
         let address =
-            Descriptor(matched.operand("base")).element(rewriter, cx, memref, matched.group(indices), false)?;
+            Descriptor(matched.operand(field::base)).element(rewriter, cx, memref, matched.group(indices), false)?;
         Some(Access { memref, row, stored, address, alignment })
     }
 
     /// The operand that is stored, or that fills the lanes that are not loaded, as it is in memory.
-    fn data(&self, rewriter: &mut Rewriter, matched: &Match, name: &str) -> ValueId {
+    fn data(&self, rewriter: &mut Rewriter, matched: &Match, name: FieldName) -> ValueId {
         let value = matched.operand(name);
         if self.stored == self.row { value } else { rewriter.apply_as(llvm::ZEXT, &[value], self.stored) }
     }
@@ -67,12 +70,12 @@ impl Access {
         [load, store]: [OpKind; 2],
         address: ValueId,
     ) -> OpState {
-        let mask = matched.operand("mask");
+        let mask = matched.operand(field::mask);
         if rewriter.op(matched.op).results().is_empty() {
-            let value = self.data(rewriter, matched, "valueToStore");
+            let value = self.data(rewriter, matched, field::valueToStore);
             return rewriter.build(store).operands(&[value, address, mask]);
         }
-        let others = self.data(rewriter, matched, "pass_thru");
+        let others = self.data(rewriter, matched, field::pass_thru);
         rewriter.build(load).operands(&[address, mask, others]).result(self.stored)
     }
 
@@ -91,7 +94,7 @@ impl Access {
             if let Some(cast) = resizing(rewriter.ty(offsets).element_or_self(), matched.cx.index, true) {
                 offsets = rewriter.apply_as(cast, &[offsets], wide);
             }
-            let stride = Descriptor(matched.operand("base")).stride(rewriter, self.memref.rank() - 1);
+            let stride = Descriptor(matched.operand(field::base)).stride(rewriter, self.memref.rank() - 1);
             let strides = rewriter.vector_broadcast(stride, wide);
             offsets = rewriter.apply(llvm::MUL, &[offsets, strides]);
         }
@@ -100,24 +103,24 @@ impl Access {
         addresses.result_types[0] = self.row.with_element(rewriter.ty(self.address));
         let addresses = rewriter.emit(addresses);
         let state = self.masked(rewriter, matched, [llvm::INTR_MASKED_GATHER, llvm::INTR_MASKED_SCATTER], addresses);
-        self.finish(rewriter, matched, state.attr("alignment", Attr::i32(self.alignment)))
+        self.finish(rewriter, matched, state.attr(field::alignment, Attr::i32(self.alignment)))
     }
 }
 
 pub fn plain(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let access = Access::emit(rewriter, matched, "indices")?;
+    let access = Access::emit(rewriter, matched, field::indices)?;
     let state = if matched.def.kind == LOAD {
         rewriter.build(llvm::LOAD).operand(access.address).result(access.stored)
     } else {
-        let value = access.data(rewriter, matched, "valueToStore");
+        let value = access.data(rewriter, matched, field::valueToStore);
         rewriter.build(llvm::STORE).operands(&[value, access.address])
     };
-    let state = state.attr("alignment", Attr::i64(access.alignment));
-    access.finish(rewriter, matched, state.flag("nontemporal", rewriter.op(matched.op).flag("nontemporal")))
+    let state = state.attr(field::alignment, Attr::i64(access.alignment));
+    access.finish(rewriter, matched, state.flag(field::nontemporal, rewriter.op(matched.op).flag(field::nontemporal)))
 }
 
 pub fn masked(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let access = Access::emit(rewriter, matched, "indices")?;
+    let access = Access::emit(rewriter, matched, field::indices)?;
     if !access.memref.has_unit_inner_stride() {
         // A stated alignment is that of the first element alone.
         let alignment = access.alignment.min(preferred_alignment(access.stored.element_or_self()));
@@ -125,20 +128,20 @@ pub fn masked(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         return Access { alignment, ..access }.at_offsets(rewriter, matched, lanes);
     }
     let state = access.masked(rewriter, matched, [llvm::INTR_MASKED_LOAD, llvm::INTR_MASKED_STORE], access.address);
-    access.finish(rewriter, matched, state.attr("alignment", Attr::i32(access.alignment)))
+    access.finish(rewriter, matched, state.attr(field::alignment, Attr::i32(access.alignment)))
 }
 
 pub fn scattered(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     if rewriter.ir.settings.keeps(MlirFault::Strides)
-        && !rewriter.op(matched.op).type_of("base").has_unit_inner_stride()
+        && !rewriter.op(matched.op).type_of(field::base).has_unit_inner_stride()
     {
         return None;
     }
-    Access::emit(rewriter, matched, "offsets")?.at_offsets(rewriter, matched, matched.operand("indices"))
+    Access::emit(rewriter, matched, field::offsets)?.at_offsets(rewriter, matched, matched.operand(field::indices))
 }
 
 pub fn compressed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let access = Access::emit(rewriter, matched, "indices")?;
+    let access = Access::emit(rewriter, matched, field::indices)?;
     if !access.memref.has_unit_inner_stride() {
         return rewriter.fail(rewriter.op(matched.op).error("can be lowered only for a memref whose last stride is 1"));
     }
@@ -148,12 +151,13 @@ pub fn compressed(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         [llvm::INTR_MASKED_EXPANDLOAD, llvm::INTR_MASKED_COMPRESSSTORE],
         access.address,
     );
-    let aligned = rewriter.op(matched.op).attr("alignment").filter(|bytes| bytes.as_i64() != Some(1)).map(|bytes| {
-        let align = [NamedAttr::new("llvm.align", bytes)];
-        let attrs_of = |&operand: &ValueId| Attr::dictionary(if operand == access.address { &align } else { &[] });
-        Attr::array(&state.operands.iter().map(attrs_of).collect::<Vec<_>>())
-    });
-    access.finish(rewriter, matched, state.attr("arg_attrs", aligned))
+    let aligned =
+        rewriter.op(matched.op).attr(field::alignment).filter(|bytes| bytes.as_i64() != Some(1)).map(|bytes| {
+            let align = [NamedAttr::new("llvm.align", bytes)];
+            let attrs_of = |&operand: &ValueId| Attr::dictionary(if operand == access.address { &align } else { &[] });
+            Attr::array(&state.operands.iter().map(attrs_of).collect::<Vec<_>>())
+        });
+    access.finish(rewriter, matched, state.attr(field::arg_attrs, aligned))
 }
 
 /// Whether vectors lie in memory as the same elements in an array do. LLVM pads each row to a power of two of bytes.

@@ -6,15 +6,17 @@ mod print;
 mod reduce;
 
 use super::lower::masks::{lane_type, lanes_below};
-use crate::conversion::llvm::{LlvmPattern, Match, one_to_one};
+use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match, one_to_one};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types::structure;
 use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, inner_type, positions, row_length, with_row_length};
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::vector::*;
 use crate::spec::ops::{builtin, llvm};
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[LlvmPattern] = &[
     LlvmPattern::on(&[REDUCTION], reduce::plain),
@@ -46,15 +48,15 @@ fn row_result(rewriter: &Rewriter, matched: &Match) -> Option<Type> {
 
 fn on_one_row(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let (op, result) = (rewriter.op(matched.op), row_result(rewriter, matched)?);
-    let (operands, position) = (&matched.operands[..], op.attr("pos"));
+    let (operands, position) = (&matched.operands[..], op.attr(field::pos));
     let state = match op.kind() {
         BITCAST => rewriter.build(llvm::BITCAST).operands(operands),
         FMA => rewriter.build(llvm::INTR_FMULADD).operands(operands),
         STEP => result.is_scalable().then(|| rewriter.build(llvm::INTR_STEPVECTOR))?,
         SCALABLE_INSERT => {
-            rewriter.build(llvm::INTR_VECTOR_INSERT).operands(&[operands[1], operands[0]]).attr("pos", position)
+            rewriter.build(llvm::INTR_VECTOR_INSERT).operands(&[operands[1], operands[0]]).attr(field::pos, position)
         }
-        _ => rewriter.build(llvm::INTR_VECTOR_EXTRACT).operands(operands).attr("pos", position),
+        _ => rewriter.build(llvm::INTR_VECTOR_EXTRACT).operands(operands).attr(field::pos, position),
     };
     rewriter.replace_with(matched.op, state.result(result))
 }
@@ -88,8 +90,8 @@ struct Position {
 
 impl Position {
     fn of(rewriter: &Rewriter, matched: &Match, vector: Type) -> Option<Position> {
-        let numbers = rewriter.op(matched.op).ints("static_position");
-        let last = mixed::merge(numbers, rewriter.ir.values(matched.group("dynamic_position"))).pop();
+        let numbers = rewriter.op(matched.op).ints(field::static_position);
+        let last = mixed::merge(numbers, rewriter.ir.values(matched.group(field::dynamic_position))).pop();
         let (arrays, lane) = match last {
             _ if numbers.len() < vector.rank() => (numbers, None),
             Some(lane) => (&numbers[..numbers.len() - 1], Some((lane, Type::I64))),
@@ -172,7 +174,7 @@ fn broadcast_scalar(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (&[first, second], mask) = (&matched.operands[..], op.ints("mask")) else { return None };
+    let (&[first, second], mask) = (&matched.operands[..], Shuffle(op).mask()) else { return None };
     let (ty, result) = (op.operand(0).ty(), matched.cx.result_type(op)?);
     if ty.rank() <= 1 && ty == op.operand(1).ty() {
         let result = rewriter.llvm_shuffle(first, second, mask);

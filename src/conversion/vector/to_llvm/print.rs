@@ -1,9 +1,11 @@
 //! `vector.print` of a scalar, a string or a mark, as calls into MLIR's runner library.
 
-use crate::conversion::llvm::Match;
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, CallRuntime, Match};
 use crate::dialects::llvm::types::void;
 use crate::ir::{FloatKind, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::PrintPunctuation;
+use crate::spec::ops::vector::Print;
 use crate::spec::ops::{arith, llvm};
 
 /// The number by which the library knows a small float format.
@@ -45,7 +47,7 @@ fn print_scalar(rewriter: &mut Rewriter, user: OpId, value: ValueId, ty: Type) -
 
 pub fn lower(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
-    let (text, punctuation) = (op.string("stringLiteral"), op.enum_case("punctuation")?);
+    let (text, punctuation) = (Print(op).string_literal(), Print(op).punctuation());
     if let Some(ty) = op.operands().first().map(|value| value.ty()) {
         (!ty.is_vector()).then(|| print_scalar(rewriter, matched.op, matched.operands[0], ty))??;
     }
@@ -53,10 +55,10 @@ pub fn lower(rewriter: &mut Rewriter, matched: &Match) -> Matched {
         (Some(text), _) => {
             rewriter.llvm_print_text(matched.cx, matched.op, "vector_print_str", text.bytes(), "printString")?
         }
-        (_, "newline") => call(rewriter, matched.op, "printNewline", &[])?,
-        (_, "comma") => call(rewriter, matched.op, "printComma", &[])?,
-        (_, "open") => call(rewriter, matched.op, "printOpen", &[])?,
-        (_, "close") => call(rewriter, matched.op, "printClose", &[])?,
+        (_, PrintPunctuation::Newline) => call(rewriter, matched.op, "printNewline", &[])?,
+        (_, PrintPunctuation::Comma) => call(rewriter, matched.op, "printComma", &[])?,
+        (_, PrintPunctuation::Open) => call(rewriter, matched.op, "printOpen", &[])?,
+        (_, PrintPunctuation::Close) => call(rewriter, matched.op, "printClose", &[])?,
         _ => {}
     }
     rewriter.erase(matched.op)

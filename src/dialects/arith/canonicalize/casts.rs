@@ -1,26 +1,29 @@
 //! Patterns that merge casts, or move them past other ops.
 
 use super::merged;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::arith::fold::cast::lane_width;
 use crate::dialects::arith::fold::{NO_SIGNED_WRAP, overflow_attr, overflow_flags, sides, source_of};
 use crate::dialects::arith::predicate::Predicate;
 use crate::dialects::common::lanes::Int;
 use crate::ir::{Op, OpId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 /// A bitwise op or a test for equality can work on two values before the same extension.
 pub fn operate_before_widening(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let ((lhs, rhs), kind, predicate) = (sides(op), op.kind(), op.attr("predicate"));
+    let ((lhs, rhs), kind, predicate) = (sides(op), op.kind(), op.attr(field::predicate));
     let extension = lhs.defining_op().map(|cast| cast.kind()).filter(|kind| matches!(*kind, EXTUI | EXTSI))?;
     let (left, right) = (source_of(lhs, extension)?, source_of(rhs, extension)?);
-    if left.ty() != right.ty() || (kind == CMPI && !Predicate::of(op, "predicate").is_equality()) {
+    if left.ty() != right.ty() || (kind == CMPI && !Predicate::of(op, field::predicate).is_equality()) {
         return None;
     }
     let (wide, narrow) = ([lhs.id, rhs.id], [left.id, right.id]);
     let state = match kind {
-        CMPI => merged(rewriter, CMPI, id, &wide).operands(&narrow).attr("predicate", predicate),
+        CMPI => merged(rewriter, CMPI, id, &wide).operands(&narrow).attr(field::predicate, predicate),
         _ => merged(rewriter, extension, id, &wide).operand(rewriter.apply(kind, &narrow)),
     };
     rewriter.replace_with(id, state)
@@ -40,7 +43,7 @@ pub fn merge_casts(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (EXTSI, INDEX_CAST) | (EXTUI, INDEX_CASTUI) | (BITCAST, BITCAST) => op.kind(),
         (EXTUI, EXTSI) => EXTUI,
         (EXTSI | EXTUI, TRUNCI) if lane_width(source) < lane_width(result) => inner.kind(),
-        (SITOFP | UITOFP, TRUNCF) if op.attr("roundingmode").is_none() && is_exact(inner) => inner.kind(),
+        (SITOFP | UITOFP, TRUNCF) if op.attr(field::roundingmode).is_none() && is_exact(inner) => inner.kind(),
         _ => return None,
     };
     let source = source.id;
@@ -64,9 +67,9 @@ pub fn shift_without_sign(rewriter: &mut Rewriter, id: OpId) -> Matched {
     }
     // A negative value that fitted no longer does once zeros are shifted in.
     let flags = overflow_attr(overflow_flags(op) & !NO_SIGNED_WRAP);
-    let (value, exact) = (shift.operand(0).id, shift.attr("isExact"));
+    let (value, exact) = (shift.operand(0).id, shift.attr(field::isExact));
     let state = merged(rewriter, TRUNCI, id, &[input.id]);
     let amount = rewriter.arith_constant(amount);
-    let shifted = rewriter.emit(rewriter.build(SHRUI).operands(&[value, amount]).attr("isExact", exact));
-    rewriter.replace_with(id, state.operand(shifted).attr("overflowFlags", flags))
+    let shifted = rewriter.emit(rewriter.build(SHRUI).operands(&[value, amount]).attr(field::isExact, exact));
+    rewriter.replace_with(id, state.operand(shifted).attr(field::overflowFlags, flags))
 }

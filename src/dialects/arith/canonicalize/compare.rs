@@ -5,20 +5,24 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 
 use super::merged;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::arith::fold::compare::float_predicate_admits;
 use crate::dialects::arith::fold::{sides, sides_of};
 use crate::dialects::arith::predicate::Predicate;
 use crate::dialects::common::lanes::{bounds, fits, is_all_ones, is_one, is_zero};
 use crate::ir::{Attr, Float, OpId, Type, Value};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 pub fn negate_comparison(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (lhs, rhs) = sides(rewriter.op(id));
     let comparison = lhs.defined_by(CMPI).filter(|_| rhs.constant() == Some(Attr::bool(true)))?;
-    let (operands, predicate) = (comparison.operands().id_list(), Predicate::of(comparison, "predicate").negated());
+    let (operands, predicate) =
+        (comparison.operands().id_list(), Predicate::of(comparison, field::predicate).negated());
     let state = merged(rewriter, CMPI, id, &[lhs.id]);
-    rewriter.replace_with(id, state.operands(&operands).attr("predicate", predicate.to_attr()))
+    rewriter.replace_with(id, state.operands(&operands).attr(field::predicate, predicate.to_attr()))
 }
 
 /// Whether rounding an integer of this width to a float could change how it compares with `bound`.
@@ -57,11 +61,11 @@ pub fn compare_as_integers(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let conversion = op.operand(0).defining_op().filter(|cast| matches!(cast.kind(), SITOFP | UITOFP))?;
     let (integer, ty, signed) = (conversion.operand(0).id, conversion.operand(0).ty(), conversion.is(SITOFP));
     let width = ty.width().filter(|&width| !rounding_could_matter(bound, width, signed))?;
-    let result = match integer_test(op.enum_case("predicate")?, bound, width, signed)? {
+    let result = match integer_test(Cmpf(op).predicate().name(), bound, width, signed)? {
         Err(outcome) => rewriter.arith_constant(Attr::bool(outcome)),
         Ok((predicate, whole)) => {
             let whole = rewriter.arith_constant(Attr::int(ty, whole));
-            rewriter.cmpi(predicate.name(), integer, whole)
+            rewriter.cmpi(predicate.case(), integer, whole)
         }
     };
     rewriter.replace(id, &[result])

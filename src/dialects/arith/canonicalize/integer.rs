@@ -3,11 +3,15 @@
 use num_bigint::BigInt;
 
 use super::merged;
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::arith::fold::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_attr, overflow_flags, sides, sides_of};
 use crate::dialects::common::lanes::{self, Int, is_all_ones, is_one};
 use crate::ir::{Attr, Op, OpId, Type, Value};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 fn scalar(value: Value) -> Option<Int> {
     Int::of(value.constant().filter(|constant| constant.as_big_int().is_some()))
@@ -76,7 +80,7 @@ pub fn merge_constant_terms(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let state = merged(rewriter, if negated || stays_a_difference { SUBI } else { ADDI }, id, &[outer.variable.id]);
     let constant = rewriter.arith_constant(constant);
     let operands = if negated { [constant, variable] } else { [variable, constant] };
-    rewriter.replace_with(id, state.operands(&operands).attr("overflowFlags", flags))
+    rewriter.replace_with(id, state.operands(&operands).attr(field::overflowFlags, flags))
 }
 
 /// `x + y * -1` is `x - y`.
@@ -99,7 +103,7 @@ pub fn cancel_minuend(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (lanes::number(lhs.ty(), 0)?, inner.operand(1).id, overflow_attr(common_flags(op, inner)));
     let state = merged(rewriter, SUBI, id, &[lhs.id]);
     let zero = rewriter.arith_constant(zero);
-    rewriter.replace_with(id, state.operands(&[zero, subtrahend]).attr("overflowFlags", flags))
+    rewriter.replace_with(id, state.operands(&[zero, subtrahend]).attr(field::overflowFlags, flags))
 }
 
 pub fn merge_constant_factors(rewriter: &mut Rewriter, id: OpId) -> Matched {
@@ -111,7 +115,7 @@ pub fn merge_constant_factors(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let flags = surviving_flags(common_flags(op, inner), lhs.ty(), |signed| first.read(signed) * second.read(signed));
     let state = merged(rewriter, MULI, id, &[lhs.id]);
     let factor = rewriter.arith_constant(factor);
-    rewriter.replace_with(id, state.operands(&[variable, factor]).attr("overflowFlags", flags))
+    rewriter.replace_with(id, state.operands(&[variable, factor]).attr(field::overflowFlags, flags))
 }
 
 /// An extended op whose second result is unused is the plain one.
@@ -128,7 +132,7 @@ pub fn extend_sign(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (value, ty) =
         (is_one(rhs.constant()) && element != Type::I1 && !element.is_index()).then(|| (lhs.id, lhs.ty()))?;
     let zero = rewriter.arith_number(ty, 0)?;
-    let is_negative = rewriter.cmpi("slt", value, zero);
+    let is_negative = rewriter.cmpi(CmpIPredicate::Slt, value, zero);
     let sign = rewriter.apply_as(EXTSI, &[is_negative], ty);
     rewriter.replace(id, &[value, sign])
 }

@@ -7,7 +7,9 @@ mod integer;
 use super::fold::{sides, source_of};
 use crate::ir::{Attr, OpId, OpKind, OpState, ValueId};
 use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ADDI, SUBI], integer::merge_constant_terms),
@@ -39,8 +41,8 @@ fn merged(rewriter: &mut Rewriter, kind: OpKind, op: OpId, absorbed: &[ValueId])
 /// `-x * -y` is `x * y`, and likewise for a quotient.
 fn cancel_negations(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let ((lhs, rhs), kind, flags) = (sides(op), op.kind(), op.attr("fastmath"));
+    let ((lhs, rhs), kind, flags) = (sides(op), op.kind(), op.attr(field::fastmath));
     let operands = [source_of(lhs, NEGF)?.id, source_of(rhs, NEGF)?.id];
     let state = merged(rewriter, kind, id, &[lhs.id, rhs.id]);
-    rewriter.replace_with(id, state.operands(&operands).attr("fastmath", flags))
+    rewriter.replace_with(id, state.operands(&operands).attr(field::fastmath, flags))
 }

@@ -5,7 +5,9 @@ use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::lanes::{self, Int, fits};
 use crate::ir::{Attr, Float, Op, Round, Type, Value};
 use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
+use crate::spec::prelude::*;
 
 pub fn fold(folder: &mut Folder) -> Folded {
     let op = folder.op();
@@ -17,7 +19,7 @@ pub fn fold(folder: &mut Folder) -> Folded {
             // The promise of a truncation covers only the bits that it drops itself.
             if let Some(inner) = op.operand(0).defined_by(TRUNCI) {
                 let flags = overflow_attr(overflow_flags(op) & overflow_flags(inner));
-                folder.ir.set_attr(folder.id, "overflowFlags", flags);
+                folder.ir.set_attr(folder.id, field::overflowFlags, flags);
             }
             read_from(folder, source)
         }
@@ -47,7 +49,7 @@ fn earlier_source(op: Op<'_>) -> Option<Value<'_>> {
         }
         EXTF => {
             let narrowing = input.defined_by(TRUNCF)?;
-            let may_contract = [op, narrowing].iter().all(|&cast| has_flags(cast, "fastmath", CONTRACT));
+            let may_contract = [op, narrowing].iter().all(|&cast| has_flags(cast, field::fastmath, CONTRACT));
             Some(narrowing.operand(0)).filter(|source| may_contract && source.ty() == result.ty())
         }
         _ => None,

@@ -6,6 +6,7 @@ use super::{NO_NANS, NO_SIGNED_ZEROS, has_flags, sides, source_of};
 use crate::dialects::common::lanes::{self, float_of};
 use crate::ir::{Float, Op, OpKind, Value};
 use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
 
 pub fn negation(folder: &mut Folder) -> Folded {
@@ -30,7 +31,7 @@ fn identity(op: Op<'_>, right: Option<Float>) -> Option<Value<'_>> {
     let is_neutral = match op.kind() {
         ADDF => right.is_zero() && right.is_negative(),
         SUBF => right.is_zero() && !right.is_negative(),
-        MULF if right.is_zero() => return has_flags(op, "fastmath", NO_NANS | NO_SIGNED_ZEROS).then_some(rhs),
+        MULF if right.is_zero() => return has_flags(op, field::fastmath, NO_NANS | NO_SIGNED_ZEROS).then_some(rhs),
         MULF | DIVF => right == Float::from_f64(right.kind, 1.0),
         MAXIMUMF => right.is_infinite() && right.is_negative(),
         MINIMUMF => right.is_infinite() && !right.is_negative(),

@@ -6,7 +6,8 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use super::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, has_flags, sides, sides_of};
 use crate::dialects::common::lanes::{self, Int, bounds, fits, is_all_ones, is_one, is_poison, is_zero};
 use crate::ir::{Attr, Op, OpKind, Value};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::arith::*;
 
 pub fn binary(folder: &mut Folder) -> Folded {
@@ -86,7 +87,10 @@ fn identity(op: Op, right: Option<Attr>) -> Folded {
         SUBI => partner(sides_of(lhs, ADDI)?, rhs)?,
         DIVUI | DIVSI => {
             let flag = if kind == DIVSI { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
-            partner(sides(lhs.defined_by(MULI).filter(|&product| has_flags(product, "overflowFlags", flag))?), rhs)?
+            partner(
+                sides(lhs.defined_by(MULI).filter(|&product| has_flags(product, field::overflowFlags, flag))?),
+                rhs,
+            )?
         }
         ANDI if is_all_ones(right) => lhs,
         ANDI if inverted().is_some() => return zero(),

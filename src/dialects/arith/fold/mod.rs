@@ -7,7 +7,8 @@ pub mod integer;
 
 use crate::ir::{Attr, Op, OpKind, Param, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::attrs;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, attrs, field};
 
 pub fn sides(op: Op<'_>) -> (Value<'_>, Value<'_>) {
     (op.operand(0), op.operand(1))
@@ -30,12 +31,12 @@ pub fn read_from(folder: &mut Folder, source: ValueId) -> Folded {
 }
 
 /// Whether a set of flags, such as `fastmath`, holds all of these.
-pub fn has_flags(op: Op, attr: &str, flags: i64) -> bool {
+pub fn has_flags(op: Op, attr: FieldName, flags: i64) -> bool {
     op.enum_value(attr).is_some_and(|set| set & flags == flags)
 }
 
 pub fn overflow_flags(op: Op) -> i64 {
-    op.enum_value("overflowFlags").unwrap_or(0)
+    op.enum_value(field::overflowFlags).unwrap_or(0)
 }
 
 pub fn overflow_attr(flags: i64) -> Attr {

@@ -6,6 +6,8 @@ use crate::dialects::common::function;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, NamedAttr, Op, OpState, Result, Type};
 use crate::spec::ops::llvm as ops;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::syntax::{Delimiter, Directive, Lists, OpParser, OpPrinter, OperandRef, Token};
 
 struct Bundle {
@@ -33,8 +35,8 @@ fn tags_of(bundles: &[Bundle]) -> Option<Attr> {
 }
 
 fn print_bundles(printer: &mut OpPrinter, op: Op, open: &str) {
-    printer.bracketed(open, op.array("op_bundle_tags").iter().enumerate(), "]", |printer, (index, &tag)| {
-        let operands = op.subgroup("op_bundle_operands", index);
+    printer.bracketed(open, op.array(field::op_bundle_tags).iter().enumerate(), "]", |printer, (index, &tag)| {
+        let operands = op.subgroup(field::op_bundle_operands, index);
         printer.attr_without_type(tag);
         printer.text("(");
         printer.operands(operands);
@@ -64,7 +66,7 @@ fn parse_signature(parser: &mut OpParser, state: &mut OpState) -> Result<Option<
         return Ok(None);
     }
     let (results, result_attrs) = function::parse_results(parser)?;
-    for (name, lists) in [("arg_attrs", input_attrs), ("res_attrs", result_attrs)] {
+    for (name, lists) in [(field::arg_attrs, input_attrs), (field::res_attrs, result_attrs)] {
         function::attrs_of_each(lists.iter().map(Vec::as_slice)).inspect(|&attrs| state.set_attr(name, attrs));
     }
     Ok(Some([inputs, results]))
@@ -94,11 +96,11 @@ fn parse_types(parser: &mut OpParser, state: &mut OpState, operands: &[OperandRe
 /// Returns the function pointer of an indirect call.
 fn parse_callee(parser: &mut OpParser, state: &mut OpState) -> Result<Option<OperandRef>> {
     if state.kind == ops::CALL_INTRINSIC {
-        return parser.field_attr(state, "intrin").map(|_| None);
+        return parser.field_attr(state, field::intrin).map(|_| None);
     }
-    parse_case(parser, state, "CConv");
+    parse_case(parser, state, field::CConv);
     if state.kind == ops::CALL {
-        parse_case(parser, state, "TailCallKind");
+        parse_case(parser, state, field::TailCallKind);
     }
     if parser.at(Token::Percent) {
         return parser.optional_operand();
@@ -125,7 +127,7 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
     }
     if state.kind != ops::CALL_INTRINSIC && parser.eat_keyword("vararg") {
         parser.expect(Token::LParen)?;
-        state.set_attr("var_callee_type", parser.attr_where(None, |attr| attr.as_type().is_some())?);
+        state.set_attr(field::var_callee_type, parser.attr_where(None, |attr| attr.as_type().is_some())?);
         parser.expect(Token::RParen)?;
     }
     let (bundles_span, bundles) = (parser.span(), parse_bundles(parser)?);
@@ -147,31 +149,31 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
         types.extend(&bundle.types);
         sizes.push(wanted as i64);
     }
-    tags_of(&bundles).inspect(|&tags| state.set_attr("op_bundle_tags", tags));
-    state.set_attr("op_bundle_sizes", Attr::i32_array(&sizes));
+    tags_of(&bundles).inspect(|&tags| state.set_attr(field::op_bundle_tags, tags));
+    state.set_attr(field::op_bundle_sizes, Attr::i32_array(&sizes));
     parser.add_typed_operands(state, &operands, &types, bundles_span)
 }
 
-const SHOWN_ELSEWHERE: [&str; 10] = [
-    "callee",
-    "intrin",
-    "CConv",
-    "TailCallKind",
-    "var_callee_type",
-    "operandSegmentSizes",
-    "op_bundle_sizes",
-    "op_bundle_tags",
-    "arg_attrs",
-    "res_attrs",
+const SHOWN_ELSEWHERE: [FieldName; 10] = [
+    field::callee,
+    field::intrin,
+    field::CConv,
+    field::TailCallKind,
+    field::var_callee_type,
+    field::operandSegmentSizes,
+    field::op_bundle_sizes,
+    field::op_bundle_tags,
+    field::arg_attrs,
+    field::res_attrs,
 ];
 
 pub fn print(printer: &mut OpPrinter, op: Op) {
     let is_intrinsic = op.is(ops::CALL_INTRINSIC);
-    let mut arguments = op.group(if is_intrinsic { "args" } else { "callee_operands" });
-    print_case(printer, op, "CConv");
-    print_case(printer, op, "TailCallKind");
+    let mut arguments = op.group(if is_intrinsic { field::args } else { field::callee_operands });
+    print_case(printer, op, field::CConv);
+    print_case(printer, op, field::TailCallKind);
     printer.text(" ");
-    let callee = op.attr(if is_intrinsic { "intrin" } else { "callee" });
+    let callee = op.attr(if is_intrinsic { field::intrin } else { field::callee });
     let pointer = if callee.is_none() { arguments.next() } else { None };
     callee.inspect(|&callee| printer.attr_without_type(callee));
     printer.operands(pointer);
@@ -182,7 +184,7 @@ pub fn print(printer: &mut OpPrinter, op: Op) {
         printer.text(keyword);
         printer.successor_with_operands(block, op.successor_operands(index));
     }
-    printer.bracketed(" vararg(", op.type_attr("var_callee_type"), ")", |printer, ty| printer.ty(ty));
+    printer.bracketed(" vararg(", op.type_attr(field::var_callee_type), ")", |printer, ty| printer.ty(ty));
     print_bundles(printer, op, " [");
     print_attr_dict(printer, op, &SHOWN_ELSEWHERE);
     printer.text(" : ");

@@ -2,6 +2,9 @@
 
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Op, OpState, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::llvm::Landingpad;
+use crate::spec::prelude::*;
 use crate::syntax::{Bindings, Delimiter, Directive, Lists, OpParser, OpPrinter, Token};
 
 /// `^block(%a : i32)`, into three arguments from `first` on: successors, their operands and those operands' types.
@@ -71,7 +74,7 @@ pub const DESTINATIONS: Directive = Directive {
 
 pub fn parse_landingpad(parser: &mut OpParser, state: &mut OpState) -> Result {
     if parser.eat_keyword("cleanup") {
-        state.set_attr("cleanup", Attr::UNIT);
+        state.set_attr(field::cleanup, Attr::UNIT);
     }
     while parser.eat(Token::LParen) && (parser.eat_keyword("filter") || parser.eat_keyword("catch")) {
         let (clause, ty) = (parser.operand()?, parser.colon_type()?);
@@ -85,7 +88,7 @@ pub fn parse_landingpad(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_landingpad(printer: &mut OpPrinter, op: Op) {
-    printer.text(if op.flag("cleanup") { " cleanup " } else { " " });
+    printer.text(if Landingpad(op).cleanup() { " cleanup " } else { " " });
     for clause in op.operands() {
         printer.text(if types::as_array(clause.ty()).is_some() { "(filter " } else { "(catch " });
         printer.operand(clause);
@@ -93,7 +96,7 @@ pub fn print_landingpad(printer: &mut OpPrinter, op: Op) {
         printer.ty(clause.ty());
         printer.text(") ");
     }
-    printer.attr_dict(op, &["cleanup"]);
+    printer.attr_dict(op, &[field::cleanup]);
     printer.text(": ");
     printer.ty(op.result(0).ty());
 }

@@ -2,13 +2,15 @@
 
 use super::instructions::enum_of;
 use crate::dialects::common::function;
-use crate::dialects::llvm::{case, signature, types};
+use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, Op, OpState, Param, Result, Type};
-use crate::spec::{Form, attrs};
+use crate::spec::ops::llvm::{Func, MlirGlobal};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Form, attrs, field};
 use crate::syntax::{Directive, OpParser, OpPrinter, RegionStyle, Token};
 
 /// Sets an enum attribute from a keyword, or to its first case where none comes next.
-pub(super) fn parse_case(parser: &mut OpParser, state: &mut OpState, name: &str) {
+pub(super) fn parse_case(parser: &mut OpParser, state: &mut OpState, name: FieldName) {
     let def = state.def();
     let written = parser.peek_keyword().and_then(|word| enum_of(def, name).value(word));
     let value = written.inspect(|_| _ = parser.advance()).unwrap_or(0);
@@ -22,31 +24,31 @@ pub(super) fn parse_case(parser: &mut OpParser, state: &mut OpState, name: &str)
 }
 
 /// Prints nothing for the first case.
-pub(super) fn print_case(printer: &mut OpPrinter, op: Op, name: &str) {
+pub(super) fn print_case(printer: &mut OpPrinter, op: Op, name: FieldName) {
     if op.def().slot(name).is_some() && op.enum_value(name).is_some_and(|value| value != 0) {
-        printer.out.extend([" ", case(op, name)]);
+        printer.out.extend([" ", op.case_name(name)]);
     }
 }
 
 pub const LINKAGE: Directive = Directive {
     parse: |parser, bindings| {
-        parse_case(parser, bindings.state, "linkage");
+        parse_case(parser, bindings.state, field::linkage);
         Ok(())
     },
-    print: |printer, shown| printer.text(case(shown.op, "linkage")),
+    print: |printer, shown| printer.text(shown.op.case_name(field::linkage)),
 };
 
 fn parse_comdat(parser: &mut OpParser, state: &mut OpState) -> Result {
     if parser.eat_keyword("comdat") {
         parser.expect(Token::LParen)?;
-        state.set_attr("comdat", parser.attr_where(None, |attr| attr.as_symbol_ref().is_some())?);
+        state.set_attr(field::comdat, parser.attr_where(None, |attr| attr.as_symbol_ref().is_some())?);
         parser.expect(Token::RParen)?;
     }
     Ok(())
 }
 
 fn print_comdat(printer: &mut OpPrinter, op: Op) {
-    printer.bracketed(" comdat(", op.attr("comdat"), ")", |printer, selector| printer.attr(selector));
+    printer.bracketed(" comdat(", op.attr(field::comdat), ")", |printer, selector| printer.attr(selector));
 }
 
 fn print_name(printer: &mut OpPrinter, op: Op) {
@@ -56,22 +58,23 @@ fn print_name(printer: &mut OpPrinter, op: Op) {
 
 /// What a global and an alias have before their name.
 fn parse_keywords(parser: &mut OpParser, state: &mut OpState) {
-    parse_case(parser, state, "linkage");
-    parse_case(parser, state, "visibility_");
+    parse_case(parser, state, field::linkage);
+    parse_case(parser, state, field::visibility_);
     if parser.eat_keyword("thread_local") {
-        state.set_attr("thread_local_", Attr::UNIT);
+        state.set_attr(field::thread_local_, Attr::UNIT);
     }
-    parse_case(parser, state, "unnamed_addr");
+    parse_case(parser, state, field::unnamed_addr);
 }
 
 fn print_keywords(printer: &mut OpPrinter, op: Op) {
-    printer.out.extend([" ", case(op, "linkage")]);
-    print_case(printer, op, "visibility_");
-    printer.text(if op.flag("thread_local_") { " thread_local" } else { "" });
-    print_case(printer, op, "unnamed_addr");
+    printer.out.extend([" ", op.case_name(field::linkage)]);
+    print_case(printer, op, field::visibility_);
+    printer.text(if op.flag(field::thread_local_) { " thread_local" } else { "" });
+    print_case(printer, op, field::unnamed_addr);
 }
 
-const KEYWORDS: [&str; 5] = ["sym_name", "linkage", "visibility_", "thread_local_", "unnamed_addr"];
+const KEYWORDS: [FieldName; 5] =
+    [field::sym_name, field::linkage, field::visibility_, field::thread_local_, field::unnamed_addr];
 
 /// The attribute dictionary, and the type if there is one.
 fn parse_optional_type(parser: &mut OpParser, state: &mut OpState) -> Result<Option<Type>> {
@@ -80,7 +83,7 @@ fn parse_optional_type(parser: &mut OpParser, state: &mut OpState) -> Result<Opt
     if types.len() > 1 { Err(parser.error_at_name("expected zero or one type")) } else { Ok(types.first().copied()) }
 }
 
-fn print_type_and_initializer(printer: &mut OpPrinter, op: Op, name: &str) {
+fn print_type_and_initializer(printer: &mut OpPrinter, op: Op, name: FieldName) {
     printer.text(" : ");
     printer.types(op.type_attr(name));
     print_body(printer, op);
@@ -96,12 +99,12 @@ fn print_body(printer: &mut OpPrinter, op: Op) {
 pub fn parse_global(parser: &mut OpParser, state: &mut OpState) -> Result {
     parse_keywords(parser, state);
     if parser.eat_keyword("constant") {
-        state.set_attr("constant", Attr::UNIT);
+        state.set_attr(field::constant, Attr::UNIT);
     }
-    state.set_attr("sym_name", Attr::string(parser.symbol_name()?));
+    state.set_attr(field::sym_name, Attr::string(parser.symbol_name()?));
     parser.expect(Token::LParen)?;
     let value = if parser.at(Token::RParen) { None } else { Some(parser.attr()?) };
-    value.inspect(|&value| state.set_attr("value", value));
+    value.inspect(|&value| state.set_attr(field::value, value));
     parser.expect(Token::RParen)?;
     parse_comdat(parser, state)?;
     let (ty, initializer) = match (parse_optional_type(parser, state)?, value.and_then(Attr::as_string)) {
@@ -109,42 +112,43 @@ pub fn parse_global(parser: &mut OpParser, state: &mut OpState) -> Result {
         (None, Some(text)) => (types::array(Type::I8, text.bytes().len() as u64), None),
         (None, None) => return Err(parser.error_at_name("type can only be omitted for string globals")),
     };
-    state.set_attr("global_type", Attr::of_type(ty));
+    state.set_attr(field::global_type, Attr::of_type(ty));
     state.regions.push(initializer.unwrap_or_else(|| parser.ir.new_region()));
     Ok(())
 }
 
 pub fn print_global(printer: &mut OpPrinter, op: Op) {
     print_keywords(printer, op);
-    printer.text(if op.flag("constant") { " constant" } else { "" });
+    printer.text(if MlirGlobal(op).constant() { " constant" } else { "" });
     print_name(printer, op);
     printer.text("(");
-    op.attr("value").inspect(|&value| printer.attr(value));
+    MlirGlobal(op).value().inspect(|&value| printer.attr(value));
     printer.text(")");
     print_comdat(printer, op);
-    printer.attr_dict(op, &[&KEYWORDS[..], &["global_type", "constant", "value", "comdat"]].concat());
-    if op.string("value").is_none() {
-        print_type_and_initializer(printer, op, "global_type");
+    printer
+        .attr_dict(op, &[&KEYWORDS[..], &[field::global_type, field::constant, field::value, field::comdat]].concat());
+    if op.string(field::value).is_none() {
+        print_type_and_initializer(printer, op, field::global_type);
     }
 }
 
 pub fn parse_alias(parser: &mut OpParser, state: &mut OpState) -> Result {
     parse_keywords(parser, state);
-    state.set_attr("sym_name", Attr::string(parser.symbol_name()?));
+    state.set_attr(field::sym_name, Attr::string(parser.symbol_name()?));
     let ty = parse_optional_type(parser, state)?;
     state.regions.push(parser.region(&[])?);
-    state.set_attr("alias_type", Attr::of_type(ty.ok_or_else(|| parser.error_at_name("expected a type"))?));
+    state.set_attr(field::alias_type, Attr::of_type(ty.ok_or_else(|| parser.error_at_name("expected a type"))?));
     Ok(())
 }
 
 pub fn print_alias(printer: &mut OpPrinter, op: Op) {
     print_keywords(printer, op);
     print_name(printer, op);
-    printer.attr_dict(op, &[&KEYWORDS[..], &["alias_type"]].concat());
-    print_type_and_initializer(printer, op, "alias_type");
+    printer.attr_dict(op, &[&KEYWORDS[..], &[field::alias_type]].concat());
+    print_type_and_initializer(printer, op, field::alias_type);
 }
 
-const FUNCTION_KEYWORDS: [&str; 4] = ["linkage", "visibility_", "unnamed_addr", "CConv"];
+const FUNCTION_KEYWORDS: [FieldName; 4] = [field::linkage, field::visibility_, field::unnamed_addr, field::CConv];
 
 fn function_type(inputs: &[Type], results: &[Type], variadic: bool) -> Result<Type, String> {
     match *results {
@@ -168,15 +172,15 @@ fn parse_vscale_range(parser: &mut OpParser) -> Result<Attr> {
 }
 
 pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
-    FUNCTION_KEYWORDS.iter().for_each(|name| parse_case(parser, state, name));
+    FUNCTION_KEYWORDS.iter().for_each(|name| parse_case(parser, state, *name));
     let start = parser.span();
-    state.set_attr("sym_name", Attr::string(parser.symbol_name()?));
+    state.set_attr(field::sym_name, Attr::string(parser.symbol_name()?));
     let signature = function::Signature::parse(parser, true)?;
     let ty = function_type(&signature.inputs(), &signature.results, signature.variadic)
         .map_err(|reason| parser.error_at(start, format!("failed to construct function type: {reason}")))?;
-    state.set_attr("function_type", Attr::of_type(ty));
+    state.set_attr(field::function_type, Attr::of_type(ty));
     if parser.eat_keyword("vscale_range") {
-        state.set_attr("vscale_range", parse_vscale_range(parser)?);
+        state.set_attr(field::vscale_range, parse_vscale_range(parser)?);
     }
     parse_comdat(parser, state)?;
     parser.attr_dict_with_keyword(state)?;
@@ -187,16 +191,18 @@ pub fn parse_function(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_function(printer: &mut OpPrinter, op: Op) {
-    FUNCTION_KEYWORDS.iter().for_each(|name| print_case(printer, op, name));
+    FUNCTION_KEYWORDS.iter().for_each(|name| print_case(printer, op, *name));
     print_name(printer, op);
     let Some(signature) = signature(op) else { return };
     function::print_signature(printer, op, signature.params, signature.variadic, signature.value().as_slice());
-    if let Some(range) = op.attr("vscale_range") {
-        let bounds = ["minRange", "maxRange"].into_iter().filter_map(|name| range.param(name).attr()?.as_i64());
+    if let Some(range) = Func(op).vscale_range() {
+        let bounds =
+            [field::minRange, field::maxRange].into_iter().filter_map(|name| range.param(name).attr()?.as_i64());
         printer.bracketed(" vscale_range(", bounds, ")", |printer, bound| printer.int(bound));
     }
     print_comdat(printer, op);
-    let shown = ["sym_name", "function_type", "arg_attrs", "res_attrs", "comdat", "vscale_range"];
+    let shown =
+        [field::sym_name, field::function_type, field::arg_attrs, field::res_attrs, field::comdat, field::vscale_range];
     printer.attr_dict_with_keyword(op, &[&FUNCTION_KEYWORDS[..], &shown].concat());
     print_body(printer, op);
 }

@@ -1,13 +1,15 @@
 //! The text of comparisons, addressing and arithmetic flags, and the types that the text leaves out.
 
 use crate::dialects::llvm::verify::instructions::member_type;
-use crate::dialects::llvm::{DYNAMIC_INDEX, case, types};
+use crate::dialects::llvm::{DYNAMIC_INDEX, types};
 use crate::ir::{Attr, NamedAttr, Op, OpState, Result, Type};
-use crate::spec::{EnumDef, Form, OpDef};
+use crate::spec::ops::llvm::{Alloca, Getelementptr};
+use crate::spec::prelude::*;
+use crate::spec::{EnumDef, FieldName, Form, OpDef, field};
 use crate::syntax::{Bindings, Delimiter, Directive, Lists, OpParser, OpPrinter, Token};
 
 /// The enum of an inherent attribute, bare or not.
-pub(super) fn enum_of(def: &OpDef, name: &str) -> &'static EnumDef {
+pub(super) fn enum_of(def: &OpDef, name: FieldName) -> &'static EnumDef {
     let found = def.slot(name).and_then(|slot| match def.attrs[slot].constraint.form() {
         Form::Enum(cases) => Some(cases),
         Form::Dialect(kind) => crate::spec::ParamDef::of(kind).enum_def(),
@@ -17,9 +19,9 @@ pub(super) fn enum_of(def: &OpDef, name: &str) -> &'static EnumDef {
 }
 
 /// Prints the attribute dictionary, which never shows that no fast-math flag is set.
-pub(super) fn print_attr_dict(printer: &mut OpPrinter, op: Op, elided: &[&str]) {
+pub(super) fn print_attr_dict(printer: &mut OpPrinter, op: Op, elided: &[FieldName]) {
     let is_default = |entry: &NamedAttr| entry.name == "fastmathFlags" && entry.value.enum_case() == Some("none");
-    let is_shown = |entry: &NamedAttr| !elided.contains(&entry.name.as_str()) && !is_default(entry);
+    let is_shown = |entry: &NamedAttr| !elided.contains(&entry.name.into()) && !is_default(entry);
     printer.dictionary(op.all_attrs().into_iter().filter(is_shown));
 }
 
@@ -34,12 +36,12 @@ pub fn parse_compare(parser: &mut OpParser, state: &mut OpState) -> Result {
     let (type_span, ty) = (parser.span(), parser.ty()?);
     parser.add_operands(state, &[lhs], ty)?;
     parser.add_operands(state, &[rhs], ty)?;
-    let cases = enum_of(state.def(), "predicate");
+    let cases = enum_of(state.def(), field::predicate);
     let value = cases.value(predicate).ok_or_else(|| {
         let message = format!("'{predicate}' is an incorrect value of the 'predicate' attribute");
         parser.error_at(predicate_span, message).suggesting(predicate, cases.names())
     })?;
-    state.set_attr("predicate", Attr::i64(value));
+    state.set_attr(field::predicate, Attr::i64(value));
     if !types::is_compatible(ty) {
         return Err(parser.error_at(type_span, "expected LLVM dialect-compatible type"));
     }
@@ -48,16 +50,16 @@ pub fn parse_compare(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_compare(printer: &mut OpPrinter, op: Op) {
-    printer.out.extend([" \"", case(op, "predicate"), "\" "]);
+    printer.out.extend([" \"", op.case_name(field::predicate), "\" "]);
     printer.operands(op.operands());
-    print_attr_dict(printer, op, &["predicate"]);
+    print_attr_dict(printer, op, &[field::predicate]);
     printer.text(" : ");
     printer.ty(op.operand(0).ty());
 }
 
 pub fn parse_alloca(parser: &mut OpParser, state: &mut OpState) -> Result {
     if parser.eat_keyword("inalloca") {
-        state.set_attr("inalloca", Attr::UNIT);
+        state.set_attr(field::inalloca, Attr::UNIT);
     }
     let count = parser.operand()?;
     parser.expect_keyword("x")?;
@@ -65,9 +67,9 @@ pub fn parse_alloca(parser: &mut OpParser, state: &mut OpState) -> Result {
     parser.attr_dict(state)?;
     parser.expect(Token::Colon)?;
     let (type_span, ty) = (parser.span(), parser.ty()?);
-    match state.get_attr("alignment").map(Attr::as_big_int) {
+    match state.get_attr(field::alignment).map(Attr::as_big_int) {
         Some(None) => return Err(parser.error_at_name("expected integer alignment")),
-        Some(Some(bytes)) if bytes.bits() == 0 => _ = state.remove_attr("alignment"),
+        Some(Some(bytes)) if bytes.bits() == 0 => _ = state.remove_attr(field::alignment),
         _ => {}
     }
     let Some((&[input], &[result])) = ty.as_function() else {
@@ -75,24 +77,24 @@ pub fn parse_alloca(parser: &mut OpParser, state: &mut OpState) -> Result {
     };
     parser.add_operands(state, &[count], input)?;
     if types::is_ptr(result) {
-        state.set_attr("elem_type", Attr::of_type(element));
+        state.set_attr(field::elem_type, Attr::of_type(element));
     }
     state.result_types.push(result);
     Ok(())
 }
 
 pub fn print_alloca(printer: &mut OpPrinter, op: Op) {
-    printer.text(if op.flag("inalloca") { " inalloca " } else { " " });
+    printer.text(if Alloca(op).inalloca() { " inalloca " } else { " " });
     printer.operand(op.operand(0));
     printer.text(" x ");
-    printer.types(op.type_attr("elem_type"));
-    let elided = ["alignment", "elem_type", "inalloca"];
-    printer.attr_dict(op, &elided[usize::from(op.int("alignment") != Some(0))..]);
+    printer.types(op.type_attr(field::elem_type));
+    let elided = [field::alignment, field::elem_type, field::inalloca];
+    printer.attr_dict(op, &elided[usize::from(Alloca(op).alignment() != Some(0))..]);
     printer.text(" : ");
     printer.functional_type(op.operands().types(), op.results().types());
 }
 
-fn parse_flags(parser: &mut OpParser, bindings: &mut Bindings, name: &str, separator: Token) -> Result {
+fn parse_flags(parser: &mut OpParser, bindings: &mut Bindings, name: FieldName, separator: Token) -> Result {
     let (cases, mut bits) = (enum_of(bindings.state.def(), name), 0);
     loop {
         let (span, summary) = (parser.span(), cases.summary);
@@ -109,7 +111,7 @@ fn parse_flags(parser: &mut OpParser, bindings: &mut Bindings, name: &str, separ
     }
 }
 
-fn print_flags(printer: &mut OpPrinter, op: Op, name: &str) {
+fn print_flags(printer: &mut OpPrinter, op: Op, name: FieldName) {
     printer.text(&enum_of(op.def(), name).spell(op.int(name).unwrap_or(0)));
 }
 
@@ -120,12 +122,12 @@ pub const OVERFLOW: Directive = Directive {
             return Ok(());
         }
         parser.expect(Token::Less)?;
-        parse_flags(parser, bindings, "overflowFlags", Token::Comma)?;
+        parse_flags(parser, bindings, field::overflowFlags, Token::Comma)?;
         parser.expect(Token::Greater)
     },
     print: |printer, shown| {
         printer.text("overflow<");
-        print_flags(printer, shown.op, "overflowFlags");
+        print_flags(printer, shown.op, field::overflowFlags);
         printer.text(">");
     },
 };
@@ -133,10 +135,10 @@ pub const OVERFLOW: Directive = Directive {
 /// `inbounds|nuw`.
 pub const NO_WRAP: Directive = Directive {
     parse: |parser, bindings| match parser.at(Token::Word) {
-        true => parse_flags(parser, bindings, "noWrapFlags", Token::Bar),
+        true => parse_flags(parser, bindings, field::noWrapFlags, Token::Bar),
         false => Ok(()),
     },
-    print: |printer, shown| print_flags(printer, shown.op, "noWrapFlags"),
+    print: |printer, shown| print_flags(printer, shown.op, field::noWrapFlags),
 };
 
 /// Integers and operands, mixed.
@@ -151,7 +153,7 @@ pub const GEP_INDICES: Directive = Directive {
     },
     print: |printer, shown| {
         let mut operands = shown.values(0);
-        printer.commas(shown.op.ints("rawConstantIndices"), |printer, &index| match index {
+        printer.commas(Getelementptr(shown.op).raw_constant_indices(), |printer, &index| match index {
             DYNAMIC_INDEX => printer.operands(operands.next()),
             _ => printer.int(index),
         });

@@ -6,6 +6,8 @@ use super::data_layout;
 use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, AttrKind, Location, NamedAttr, Op, Param, Result, Settings, Type};
 use crate::spec::attrs::llvm as kinds;
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 type Check = Result<(), String>;
 
@@ -68,7 +70,7 @@ pub fn on_op(op: Op, attr: NamedAttr) -> Result {
 
 /// The inputs and the results of a function of any dialect.
 fn signature_of(function: Op) -> (&'static [Type], Vec<Type>) {
-    match (signature(function), function.type_attr("function_type").and_then(Type::as_function)) {
+    match (signature(function), function.type_attr(field::function_type).and_then(Type::as_function)) {
         (Some(signature), _) => (signature.params, vec![signature.result]),
         (_, builtin) => builtin.map(|(inputs, results)| (inputs, results.to_vec())).unwrap_or_default(),
     }

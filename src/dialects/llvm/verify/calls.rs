@@ -1,25 +1,28 @@
 //! Checks of calls against their callees, and of operand bundles.
 
 use crate::dialects::common::control::verify_branch_weights;
-use crate::dialects::llvm::{case, signature, types};
+use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, Loc, Location, Op, Result};
-use crate::spec::{Trait, attrs, ops::llvm as ops};
+use crate::spec::cases::TailCallKind;
+use crate::spec::ops::llvm::{Call, InlineAsm, Invoke};
+use crate::spec::prelude::*;
+use crate::spec::{Trait, attrs, field, ops::llvm as ops};
 use crate::verify::SymbolTables;
 
 pub fn bundles(op: Op) -> Result {
-    let tags = op.array("op_bundle_tags");
+    let tags = op.array(field::op_bundle_tags);
     if tags.iter().any(|tag| tag.as_string().is_none()) {
         return Err(op.plain_error("operand bundle tag must be a StringAttr"));
     }
-    match op.ints("op_bundle_sizes").len() {
+    match op.ints(field::op_bundle_sizes).len() {
         count if count == tags.len() => Ok(()),
         count => Err(op.plain_error(format!("expected {count} operand bundle tags, but actually got {}", tags.len()))),
     }
 }
 
 fn check_variadic_type(op: Op) -> Result {
-    let Some(callee) = op.type_attr("var_callee_type").and_then(types::as_function) else { return Ok(()) };
-    let arguments = op.group("callee_operands").slice(usize::from(op.attr("callee").is_none())..);
+    let Some(callee) = op.type_attr(field::var_callee_type).and_then(types::as_function) else { return Ok(()) };
+    let arguments = Call(op).callee_operands().slice(usize::from(Call(op).callee().is_none())..);
     let mismatch = callee.params.iter().zip(arguments.types()).find(|&(&param, argument)| param != argument);
     Err(op.error(match (mismatch, op.results().types().next()) {
         _ if !callee.variadic => "expected var_callee_type to be a variadic function type".into(),
@@ -60,7 +63,7 @@ fn check_debug_location(op: Op, callee: Op) -> Result {
 
 pub fn call(op: Op, symbols: &mut SymbolTables) -> Result {
     check_variadic_type(op)?;
-    let Some((reference, name)) = op.attr("callee").and_then(|it| Some((it, it.as_flat_symbol_ref()?))) else {
+    let Some((reference, name)) = Call(op).callee().and_then(|it| Some((it, it.as_flat_symbol_ref()?))) else {
         return match op.operands().types().next() {
             None => Err(op.error("must have either a `callee` attribute or at least an operand")),
             Some(ty) if types::is_ptr(ty) => Ok(()),
@@ -72,7 +75,7 @@ pub fn call(op: Op, symbols: &mut SymbolTables) -> Result {
             check_debug_location(op, function)?;
             signature(function)
         }
-        Some(ifunc) if ifunc.is(ops::MLIR_IFUNC) => match ifunc.type_attr("i_func_type") {
+        Some(ifunc) if ifunc.is(ops::MLIR_IFUNC) => match ifunc.type_attr(field::i_func_type) {
             Some(ty) if types::as_function(ty).is_none() => {
                 return Err(op.error(format!("callee does not have a functional type: '{ty}'")));
             }
@@ -85,11 +88,11 @@ pub fn call(op: Op, symbols: &mut SymbolTables) -> Result {
 }
 
 fn check_against(op: Op, callee: types::Function) -> Result {
-    let arguments = op.group("callee_operands");
+    let arguments = Call(op).callee_operands();
     let (given, expected) = (arguments.len(), callee.params.len());
     let mismatch = arguments.types().zip(callee.params).enumerate().find(|(_, (argument, param))| argument != *param);
     Err(op.error(match (mismatch, op.results().types().next(), callee.value()) {
-        _ if callee.variadic && op.attr("var_callee_type").is_none() => {
+        _ if callee.variadic && op.attr(field::var_callee_type).is_none() => {
             "missing var_callee_type attribute for vararg call".into()
         }
         _ if !callee.variadic && given != expected => {
@@ -118,7 +121,7 @@ pub fn invoke(op: Op) -> Result {
         Some(first) if !first.is(ops::LANDINGPAD) => {
             Err(op.plain_error("first operation in unwind destination should be a llvm.landingpad operation"))
         }
-        _ if op.attr("callee").is_none() && op.group("callee_operands").is_empty() => {
+        _ if Invoke(op).callee().is_none() && Invoke(op).callee_operands().is_empty() => {
             Err(op.error("must have either a `callee` attribute or at least an operand"))
         }
         _ => bundles(op),
@@ -126,15 +129,15 @@ pub fn invoke(op: Op) -> Result {
 }
 
 pub fn call_intrinsic(op: Op) -> Result {
-    if !op.attr("intrin").and_then(Attr::as_str).is_some_and(|name| name.starts_with("llvm.")) {
+    if !op.attr(field::intrin).and_then(Attr::as_str).is_some_and(|name| name.starts_with("llvm.")) {
         return Err(op.error("intrinsic name must start with 'llvm.'"));
     }
     bundles(op)
 }
 
 pub fn inline_asm(op: Op) -> Result {
-    match case(op, "tail_call_kind") {
-        "musttail" => Err(op.error("tail call kind 'musttail' is not supported by this operation")),
+    match InlineAsm(op).tail_call_kind() {
+        TailCallKind::Musttail => Err(op.error("tail call kind 'musttail' is not supported by this operation")),
         _ => Ok(()),
     }
 }

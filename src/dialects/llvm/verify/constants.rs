@@ -4,6 +4,8 @@ use super::attributes::is_float;
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, AttrKind, Op, Result, Type};
 use crate::spec::attrs::llvm as kinds;
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 type Check = Result<(), String>;
 
@@ -15,7 +17,7 @@ pub fn zero(op: Op) -> Result {
 }
 
 pub fn constant(op: Op) -> Result {
-    op.attr("value").map_or(Ok(()), |value| check(value, op.result(0).ty())).map_err(|message| op.error(message))
+    op.attr(field::value).map_or(Ok(()), |value| check(value, op.result(0).ty())).map_err(|message| op.error(message))
 }
 
 /// Whether a type is an array of this many bytes.

@@ -3,11 +3,14 @@
 use crate::dialects::common::control::verify_branch_weights;
 use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, Op, Result};
+use crate::spec::field;
 use crate::spec::ops::llvm as ops;
+use crate::spec::ops::llvm::{Func, Switch};
+use crate::spec::prelude::*;
 
 pub fn switch(op: Op) -> Result {
     verify_branch_weights(op)?;
-    let values = op.attr("case_values").and_then(Attr::ty);
+    let values = Switch(op).case_values().and_then(Attr::ty);
     if values.map_or(Some(0), |values| values.element_count()) != Some(op.successor_ids().len() as i64 - 1) {
         return Err(op.error("expects number of case values to match number of case destinations"));
     }
@@ -29,10 +32,10 @@ pub fn function_return(op: Op) -> Result {
 }
 
 pub fn landingpad(op: Op) -> Result {
-    if op.enclosing(ops::FUNC).is_some_and(|function| function.attr("personality").is_none()) {
+    if op.enclosing(ops::FUNC).is_some_and(|function| Func(function).personality().is_none()) {
         return Err(op.plain_error("llvm.landingpad needs to be in a function with a personality"));
     }
-    if op.attr("cleanup").is_none() && op.operands().is_empty() {
+    if op.attr(field::cleanup).is_none() && op.operands().is_empty() {
         return Err(op.plain_error("landingpad instruction expects at least one clause or cleanup attribute"));
     }
     // An array is a filter, and anything else is caught.

@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use super::constants::holds_bytes;
 use crate::dialects::common::function;
-use crate::dialects::llvm::{case, is_module, signature, types};
+use crate::dialects::llvm::{is_module, signature, types};
 use crate::ir::{Attr, AttrKind, Op, Result, Type};
-use crate::spec::{attrs, ops::llvm as ops};
+use crate::spec::cases::Linkage;
+use crate::spec::ops::llvm::{MlirGlobal, ModuleFlags};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, attrs, field, ops::llvm as ops};
 use crate::verify::SymbolTables;
 
 pub fn at_module_level(op: Op) -> Result {
@@ -15,7 +18,7 @@ pub fn at_module_level(op: Op) -> Result {
 
 pub fn module_flags(op: Op) -> Result {
     at_module_level(op)?;
-    if !op.array("flags").iter().all(|flag| flag.is(attrs::llvm::MLIR_MODULE_FLAG)) {
+    if !ModuleFlags(op).flags().iter().all(|flag| flag.is(attrs::llvm::MLIR_MODULE_FLAG)) {
         return Err(op.error("expected a module flag attribute"));
     }
     Ok(())
@@ -29,7 +32,7 @@ pub fn comdat(op: Op) -> Result {
 }
 
 fn check_comdat(op: Op) -> Result {
-    let Some(reference) = op.attr("comdat") else { return Ok(()) };
+    let Some(reference) = op.attr(field::comdat) else { return Ok(()) };
     match SymbolTables::default().lookup(op, reference) {
         Some(selector) if selector.is(ops::COMDAT_SELECTOR) => Ok(()),
         _ => Err(op.plain_error("expected comdat symbol")),
@@ -37,16 +40,16 @@ fn check_comdat(op: Op) -> Result {
 }
 
 /// `ctors` or `dtors`.
-pub(super) fn structor_kind(op: Op) -> &'static str {
-    if op.is(ops::MLIR_GLOBAL_CTORS) { "ctors" } else { "dtors" }
+pub(super) fn structor_kind(op: Op) -> FieldName<'static> {
+    if op.is(ops::MLIR_GLOBAL_CTORS) { field::ctors } else { field::dtors }
 }
 
 pub fn structors(op: Op) -> Result {
-    let (kind, data) = (structor_kind(op), op.array("data"));
+    let (kind, data) = (structor_kind(op), op.array(field::data));
     if !data.iter().all(|item| item.as_flat_symbol_ref().is_some() || item.is(attrs::llvm::ZERO)) {
         return Err(op.plain_error("data element must be symbol or #llvm.zero"));
     }
-    if op.array(kind).len() != data.len() || op.array("priorities").len() != data.len() {
+    if op.array(kind).len() != data.len() || op.array(field::priorities).len() != data.len() {
         return Err(op.plain_error(format!("{kind}, priorities, and data must have the same number of elements")));
     }
     Ok(())
@@ -68,12 +71,12 @@ fn is_zero(value: Attr) -> bool {
 }
 
 pub fn global(op: Op) -> Result {
-    let Some(ty) = op.type_attr("global_type").filter(|&ty| can_be_global(ty)) else {
+    let Some(ty) = op.type_attr(field::global_type).filter(|&ty| can_be_global(ty)) else {
         return Err(op.error("expects type to be a valid element type for an LLVM global"));
     };
     at_module_level(op)?;
-    let value = op.attr("value");
-    let fault = match (types::as_target(ty), case(op, "linkage")) {
+    let value = MlirGlobal(op).value();
+    let fault = match (types::as_target(ty), op.get::<Linkage>(field::linkage)) {
         _ if value.and_then(Attr::as_string).is_some_and(|text| !holds_bytes(ty, text.bytes().len())) => {
             Some("requires an i8 array type of the length equal to that of the string attribute")
         }
@@ -83,13 +86,13 @@ pub fn global(op: Op) -> Result {
         (Some(_), _) if value.is_some() => {
             Some("global with target extension type can only be initialized with zero-initializer")
         }
-        (_, "common") if !value.is_none_or(is_zero) => Some("expected zero value for 'common' linkage"),
-        (_, "appending") if types::as_array(ty).is_none() => Some("expected array type for 'appending' linkage"),
+        (_, Linkage::Common) if !value.is_none_or(is_zero) => Some("expected zero value for 'common' linkage"),
+        (_, Linkage::Appending) if types::as_array(ty).is_none() => Some("expected array type for 'appending' linkage"),
         _ => None,
     };
     fault.map_or(Ok(()), |message| Err(op.error(message)))?;
     check_comdat(op)?;
-    match op.attr("alignment").and_then(Attr::as_u64) {
+    match op.attr(field::alignment).and_then(Attr::as_u64) {
         Some(bytes) if !bytes.is_power_of_two() => Err(op.plain_error("alignment attribute is not a power of 2")),
         _ => Ok(()),
     }
@@ -106,21 +109,21 @@ fn check_no_effects(op: Op, message: &str) -> Result {
 }
 
 pub fn global_initializer(op: Op) -> Result {
-    let (Some(_), Some(ty)) = (op.body(), op.type_attr("global_type")) else { return Ok(()) };
+    let (Some(_), Some(ty)) = (op.body(), op.type_attr(field::global_type)) else { return Ok(()) };
     let returned = initial_type(op).ok_or_else(|| op.error("initializer region cannot return void"))?;
     if returned != ty {
         return Err(op.error(format!("initializer region type '{returned}' does not match global type '{ty}'")));
     }
     check_no_effects(op, "ops with side effects not allowed in global initializers")?;
-    op.attr("value").map_or(Ok(()), |_| Err(op.error("cannot have both initializer value and region")))
+    MlirGlobal(op).value().map_or(Ok(()), |_| Err(op.error("cannot have both initializer value and region")))
 }
 
 pub fn alias(op: Op) -> Result {
-    if !op.type_attr("alias_type").is_some_and(can_be_global) {
+    if !op.type_attr(field::alias_type).is_some_and(can_be_global) {
         return Err(op.error("expects type to be a valid element type for an LLVM global alias"));
     }
-    match case(op, "linkage") {
-        linkage @ ("appending" | "extern_weak" | "common") => Err(op.error(format!(
+    match op.get::<Linkage>(field::linkage) {
+        linkage @ (Linkage::Appending | Linkage::ExternWeak | Linkage::Common) => Err(op.error(format!(
             "'{linkage}' linkage not supported in aliases, available options: private, internal, linkonce, weak, \
              linkonce_odr, weak_odr, external or available_externally"
         ))),
@@ -136,11 +139,13 @@ pub fn alias_initializer(op: Op) -> Result {
 }
 
 pub fn ifunc(op: Op) -> Result {
-    match case(op, "linkage") {
-        linkage @ ("appending" | "extern_weak" | "common" | "available_externally") => Err(op.error(format!(
-            "'{linkage}' linkage not supported in ifuncs, available options: private, internal, linkonce, weak, \
+    match op.get::<Linkage>(field::linkage) {
+        linkage @ (Linkage::Appending | Linkage::ExternWeak | Linkage::Common | Linkage::AvailableExternally) => {
+            Err(op.error(format!(
+                "'{linkage}' linkage not supported in ifuncs, available options: private, internal, linkonce, weak, \
              linkonce_odr, weak_odr, or external linkage"
-        ))),
+            )))
+        }
         _ => Ok(()),
     }
 }
@@ -149,19 +154,21 @@ pub fn function(op: Op) -> Result {
     let Some(signature) = signature(op) else { return Ok(()) };
     function::verify_attrs(op, signature.params, signature.value().as_slice())?;
     function::verify_body(op, signature.params)?;
-    let linkage = case(op, "linkage");
-    if linkage == "common" {
+    let linkage = op.get::<Linkage>(field::linkage);
+    if linkage == Linkage::Common {
         return Err(op.error("functions cannot have 'common' linkage"));
     }
     check_comdat(op)?;
     let has = |name| op.attr(name).is_some();
     match (op.body(), linkage) {
-        (None, "external" | "extern_weak") => Ok(()),
+        (None, Linkage::External | Linkage::ExternWeak) => Ok(()),
         (None, _) => Err(op.error("external functions must have 'external' or 'extern_weak' linkage")),
-        _ if has("no_inline") && has("always_inline") => {
+        _ if has(field::no_inline) && has(field::always_inline) => {
             Err(op.plain_error("no_inline and always_inline attributes are incompatible"))
         }
-        _ if has("optimize_none") && !has("no_inline") => Err(op.error("with optimize_none must also be no_inline")),
+        _ if has(field::optimize_none) && !has(field::no_inline) => {
+            Err(op.error("with optimize_none must also be no_inline"))
+        }
         _ => check_exceptions_and_tags(op),
     }
 }
@@ -174,7 +181,7 @@ fn check_exceptions_and_tags(function: Op) -> Result {
             ops::LANDINGPAD => (op.results().types().next(), "'llvm.landingpad' should have a consistent result type"),
             ops::RESUME => (op.operands().types().next(), "'llvm.resume' should have a consistent input type"),
             ops::BLOCKTAG => {
-                let id = op.attr("tag").and_then(|tag| tag.params_of(attrs::llvm::BLOCKTAG)?.first()?.int());
+                let id = op.attr(field::tag).and_then(|tag| tag.params_of(attrs::llvm::BLOCKTAG)?.first()?.int());
                 repeated_tag = repeated_tag.or(id.filter(|&id| !tags.insert(id)).map(|id| (op, id)));
                 continue;
             }

@@ -2,6 +2,9 @@
 
 use crate::dialects::llvm::types;
 use crate::ir::{Attr, Op, Result, Type};
+use crate::spec::field;
+use crate::spec::ops::llvm::Shufflevector;
+use crate::spec::prelude::*;
 
 fn cast_types(op: Op) -> (Type, Type) {
     (op.operand(0).ty(), op.result(0).ty())
@@ -38,7 +41,7 @@ pub fn bitcast(op: Op) -> Result {
 }
 
 pub fn shufflevector(op: Op) -> Result {
-    let mask = op.ints("mask");
+    let mask = Shufflevector(op).mask();
     if op.operand(0).ty().is_scalable() && mask.iter().any(|&lane| lane != 0) {
         return Err(op.error("expected a splat operation for scalable vectors"));
     }
@@ -55,7 +58,7 @@ pub fn member_type(container: Type, position: Option<Attr>) -> Result<Type, Stri
 
 pub fn extractvalue(op: Op) -> Result {
     let (container, result) = cast_types(op);
-    match member_type(container, op.attr("position")).map_err(|message| op.error(message))? {
+    match member_type(container, op.attr(field::position)).map_err(|message| op.error(message))? {
         member if member == result => Ok(()),
         member => Err(op.error(format!(
             "Type mismatch: extracting from '{container}' should produce '{member}' but this op returns '{result}'"
@@ -65,7 +68,7 @@ pub fn extractvalue(op: Op) -> Result {
 
 pub fn insertvalue(op: Op) -> Result {
     let (container, value) = (op.operand(0).ty(), op.operand(1).ty());
-    if member_type(container, op.attr("position")).map_err(|message| op.error(message))? != value {
+    if member_type(container, op.attr(field::position)).map_err(|message| op.error(message))? != value {
         return Err(op.error(format!("Type mismatch: cannot insert '{value}' into '{container}'")));
     }
     Ok(())

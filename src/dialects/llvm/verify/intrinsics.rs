@@ -2,6 +2,8 @@
 
 use crate::dialects::llvm::types;
 use crate::ir::{Op, Result, Type};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 pub fn sincos(op: Op) -> Result {
     let (angle, result) = (op.operand(0).ty(), op.result(0).ty());
@@ -13,7 +15,7 @@ pub fn sincos(op: Op) -> Result {
 }
 
 fn check_pointers(op: Op, values: Type, number: usize) -> Result {
-    let pointers = op.operand_named("ptrs").ty();
+    let pointers = op.operand_named(field::ptrs).ty();
     match values.with_element(pointers.element_or_self()) {
         expected if expected == pointers => Ok(()),
         expected => Err(op.error(format!("expected operand #{number} type to be '{expected}'"))),

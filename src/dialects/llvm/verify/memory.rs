@@ -1,25 +1,29 @@
 //! Checks of addressing, loads, stores and atomics.
 
 use crate::dialects::dlti::layout::DataLayout;
-use crate::dialects::llvm::{DYNAMIC_INDEX, case, types};
+use crate::dialects::llvm::{DYNAMIC_INDEX, types};
 use crate::ir::{Op, Result, Type};
+use crate::spec::cases::{AtomicBinOp, AtomicOrdering};
+use crate::spec::ops::llvm::{Atomicrmw, Cmpxchg, Getelementptr};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 pub fn alloca(op: Op) -> Result {
-    match op.type_attr("elem_type").and_then(types::as_target) {
+    match op.type_attr(field::elem_type).and_then(types::as_target) {
         Some(target) if !target.fits_memory() => Err(op.error("this target extension type cannot be used in alloca")),
         _ => Ok(()),
     }
 }
 
 pub fn getelementptr(op: Op) -> Result {
-    let indices = op.ints("rawConstantIndices");
+    let indices = Getelementptr(op).raw_constant_indices();
     if indices.iter().filter(|&&index| index == DYNAMIC_INDEX).count() != op.operands().len() - 1 {
         return Err(op.error("expected as many dynamic indices as specified in 'rawConstantIndices'"));
     }
-    if op.int("noWrapFlags") == Some(1) {
+    if op.int(field::noWrapFlags) == Some(1) {
         return Err(op.error("'inbounds_flag' cannot be used directly."));
     }
-    let Some(mut ty) = op.type_attr("elem_type") else { return Ok(()) };
+    let Some(mut ty) = op.type_attr(field::elem_type) else { return Ok(()) };
     // The first index steps over whole elements.
     for (position, &index) in indices.iter().enumerate().skip(1) {
         ty = match (types::members(ty), types::as_array(ty)) {
@@ -38,7 +42,7 @@ pub fn getelementptr(op: Op) -> Result {
 }
 
 pub fn dereferenceable(op: Op) -> Result {
-    if op.attr("dereferenceable").is_some() && !types::is_ptr(op.result(0).ty()) {
+    if op.attr(field::dereferenceable).is_some() && !types::is_ptr(op.result(0).ty()) {
         return Err(op.error("expected op to return a single LLVM pointer type"));
     }
     Ok(())
@@ -49,33 +53,37 @@ fn can_be_atomic(op: Op, ty: Type) -> bool {
     (ty.is_integer() || types::is_ptr(ty) || types::is_float(ty)) && bits >= 8 && bits.is_power_of_two()
 }
 
-fn check_access(op: Op, ty: Type, unsupported: &str) -> Result {
-    Err(op.error(match case(op, "ordering") {
-        "not_atomic" if op.attr("syncscope").is_some() => "expected syncscope to be null for non-atomic access".into(),
-        "not_atomic" => return Ok(()),
+fn check_access(op: Op, ty: Type, unsupported: AtomicOrdering) -> Result {
+    Err(op.error(match op.get::<AtomicOrdering>(field::ordering) {
+        AtomicOrdering::NotAtomic if op.attr(field::syncscope).is_some() => {
+            "expected syncscope to be null for non-atomic access".into()
+        }
+        AtomicOrdering::NotAtomic => return Ok(()),
         _ if !can_be_atomic(op, ty) => format!("unsupported type '{ty}' for atomic access"),
-        ordering if ordering == unsupported || ordering == "acq_rel" => format!("unsupported ordering '{ordering}'"),
-        _ if op.attr("alignment").is_none() => "expected alignment for atomic access".into(),
+        ordering if ordering == unsupported || ordering == AtomicOrdering::AcqRel => {
+            format!("unsupported ordering '{ordering}'")
+        }
+        _ if op.attr(field::alignment).is_none() => "expected alignment for atomic access".into(),
         _ => return Ok(()),
     }))
 }
 
 pub fn load(op: Op) -> Result {
     dereferenceable(op)?;
-    check_access(op, op.result(0).ty(), "release")
+    check_access(op, op.result(0).ty(), AtomicOrdering::Release)
 }
 
 pub fn store(op: Op) -> Result {
-    check_access(op, op.operand(0).ty(), "acquire")
+    check_access(op, op.operand(0).ty(), AtomicOrdering::Acquire)
 }
 
-fn is_below_monotonic(op: Op, name: &str) -> bool {
-    matches!(case(op, name), "not_atomic" | "unordered")
+fn is_below_monotonic(op: Op, name: FieldName) -> bool {
+    matches!(op.get::<AtomicOrdering>(name), AtomicOrdering::NotAtomic | AtomicOrdering::Unordered)
 }
 
 pub fn atomicrmw(op: Op) -> Result {
-    let (ty, operation) = (op.result(0).ty(), case(op, "bin_op"));
-    let (on_floats, exchanges) = (operation.starts_with('f'), operation == "xchg");
+    let (ty, operation) = (op.result(0).ty(), Atomicrmw(op).bin_op());
+    let (on_floats, exchanges) = (operation.name().starts_with('f'), operation == AtomicBinOp::Xchg);
     Err(op.error(match ty {
         _ if on_floats && types::is_vector(ty) && !types::is_float(ty.element_or_self()) => {
             "expected LLVM IR floating point type for vector element"
@@ -85,25 +93,25 @@ pub fn atomicrmw(op: Op) -> Result {
         _ if !on_floats && !exchanges && ![Type::I8, Type::I16, Type::I32, Type::I64].contains(&ty) => {
             "expected LLVM IR integer type"
         }
-        _ if is_below_monotonic(op, "ordering") => "expected at least 'monotonic' ordering",
+        _ if is_below_monotonic(op, field::ordering) => "expected at least 'monotonic' ordering",
         _ => return Ok(()),
     }))
 }
 
 pub fn cmpxchg(op: Op) -> Result {
-    Err(op.error(match case(op, "failure_ordering") {
-        _ if !can_be_atomic(op, op.operand_named("val").ty()) => "unexpected LLVM IR type",
-        _ if is_below_monotonic(op, "success_ordering") || is_below_monotonic(op, "failure_ordering") => {
+    Err(op.error(match Cmpxchg(op).failure_ordering() {
+        _ if !can_be_atomic(op, Cmpxchg(op).val().ty()) => "unexpected LLVM IR type",
+        _ if is_below_monotonic(op, field::success_ordering) || is_below_monotonic(op, field::failure_ordering) => {
             "ordering must be at least 'monotonic'"
         }
-        "release" | "acq_rel" => "failure ordering cannot be 'release' or 'acq_rel'",
+        AtomicOrdering::Release | AtomicOrdering::AcqRel => "failure ordering cannot be 'release' or 'acq_rel'",
         _ => return Ok(()),
     }))
 }
 
 pub fn fence(op: Op) -> Result {
-    match case(op, "ordering") {
-        "acquire" | "release" | "acq_rel" | "seq_cst" => Ok(()),
+    match op.get::<AtomicOrdering>(field::ordering) {
+        AtomicOrdering::Acquire | AtomicOrdering::Release | AtomicOrdering::AcqRel | AtomicOrdering::SeqCst => Ok(()),
         _ => Err(op.error("can be given only acquire, release, acq_rel, and seq_cst orderings")),
     }
 }

@@ -1,9 +1,11 @@
 //! Checks of the ops that name a global or function without calling it.
 
 use super::globals::{initial_type, structor_kind};
-use crate::dialects::llvm::{case, is_module, signature, types};
+use crate::dialects::llvm::{is_module, signature, types};
 use crate::ir::{Attr, Op, Result};
-use crate::spec::{attrs, ops::llvm as ops};
+use crate::spec::cases::Linkage;
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field, ops::llvm as ops};
 use crate::verify::SymbolTables;
 
 /// What a name means in the module around an op.
@@ -12,9 +14,9 @@ fn find<'a>(op: Op<'a>, name: Option<Attr>, symbols: &mut SymbolTables) -> Optio
 }
 
 pub fn addressof(op: Op, symbols: &mut SymbolTables) -> Result {
-    let space = match find(op, op.attr("global_name"), symbols) {
+    let space = match find(op, op.attr(field::global_name), symbols) {
         Some(target) if target.is(ops::FUNC) || target.is(ops::MLIR_IFUNC) => return Ok(()),
-        Some(global) if global.is(ops::MLIR_GLOBAL) => global.attr("addr_space").and_then(Attr::as_u64),
+        Some(global) if global.is(ops::MLIR_GLOBAL) => global.attr(field::addr_space).and_then(Attr::as_u64),
         Some(alias) if alias.is(ops::MLIR_ALIAS) => initial_type(alias).and_then(types::address_space).map(u64::from),
         _ => {
             let kinds = "'llvm.mlir.global', 'llvm.mlir.alias' or 'llvm.func' or 'llvm.mlir.ifunc'";
@@ -28,29 +30,29 @@ pub fn addressof(op: Op, symbols: &mut SymbolTables) -> Result {
 }
 
 pub fn dso_local_equivalent(op: Op, symbols: &mut SymbolTables) -> Result {
-    let target = find(op, op.attr("function_name"), symbols);
+    let target = find(op, op.attr(field::function_name), symbols);
     let Some(target) = target.filter(|target| target.is(ops::FUNC) || target.is(ops::MLIR_ALIAS)) else {
         return Err(op.error("must reference a global defined by 'llvm.func' or 'llvm.mlir.alias'"));
     };
     let names_variable = |inner: Op| {
         inner.is(ops::MLIR_ADDRESSOF)
-            && find(inner, inner.attr("global_name"), symbols).is_some_and(|named| named.is(ops::MLIR_GLOBAL))
+            && find(inner, inner.attr(field::global_name), symbols).is_some_and(|named| named.is(ops::MLIR_GLOBAL))
     };
     if target.is(ops::MLIR_ALIAS) && target.preorder().any(names_variable) {
         return Err(op.error("must reference an alias to a function"));
     }
-    match case(target, "linkage") {
-        "extern_weak" => Err(op.error("target function with 'extern_weak' linkage not allowed")),
+    match target.get::<Linkage>(field::linkage) {
+        Linkage::ExternWeak => Err(op.error("target function with 'extern_weak' linkage not allowed")),
         _ => Ok(()),
     }
 }
 
 pub fn blockaddress(op: Op) -> Result {
-    let address = op.attr("block_addr").and_then(|address| address.params_of(attrs::llvm::BLOCKADDRESS));
+    let address = op.attr(field::block_addr).and_then(|address| address.params_of(attrs::llvm::BLOCKADDRESS));
     let Some(&[function, tag]) = address else { return Ok(()) };
     let function = find(op, function.attr(), &mut SymbolTables::default()).filter(|function| function.is(ops::FUNC));
     if function
-        .is_some_and(|function| function.preorder().any(|op| op.is(ops::BLOCKTAG) && op.attr("tag") == tag.attr()))
+        .is_some_and(|function| function.preorder().any(|op| op.is(ops::BLOCKTAG) && op.attr(field::tag) == tag.attr()))
     {
         return Ok(());
     }
@@ -58,22 +60,22 @@ pub fn blockaddress(op: Op) -> Result {
 }
 
 pub fn ifunc(op: Op, symbols: &mut SymbolTables) -> Result {
-    let mut resolver = find(op, op.attr("resolver"), symbols);
+    let mut resolver = find(op, op.attr(field::resolver), symbols);
     let mut followed = std::collections::HashSet::new();
     while let Some(alias) = resolver.filter(|alias| alias.is(ops::MLIR_ALIAS) && followed.insert(alias.id)) {
         let returned = alias.body().and_then(|body| body.last_op()?.operands().first());
         // An alias that computes its address is taken on trust.
         let Some(address) = returned.and_then(|value| value.defined_by(ops::MLIR_ADDRESSOF)) else { return Ok(()) };
-        resolver = find(address, address.attr("global_name"), symbols);
+        resolver = find(address, address.attr(field::global_name), symbols);
     }
-    let space = op.type_attr("resolver_type").and_then(types::address_space).map(u64::from);
+    let space = op.type_attr(field::resolver_type).and_then(types::address_space).map(u64::from);
     Err(op.error(match resolver.filter(|resolver| resolver.is(ops::FUNC)) {
         None => "must have a function resolver",
-        Some(it) if it.body().is_none() || case(it, "linkage") == "available_externally" => {
+        Some(it) if it.body().is_none() || it.get::<Linkage>(field::linkage) == Linkage::AvailableExternally => {
             "resolver must be a definition"
         }
         Some(it) if !signature(it).is_some_and(|it| types::is_ptr(it.result)) => "resolver must return a pointer",
-        _ if space != op.attr("address_space").and_then(Attr::as_u64) => "resolver has incorrect type",
+        _ if space != op.attr(field::address_space).and_then(Attr::as_u64) => "resolver has incorrect type",
         _ => return Ok(()),
     }))
 }

@@ -2,22 +2,27 @@
 
 use super::replace_through_cast;
 use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::common::strided::Strided;
 use crate::ir::{Mapping, Op, OpId, Place, Use};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::Trait;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 /// Moves the constant sizes of an allocation or a `memref.view` into its type.
 pub fn state_constant_sizes(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (ty, given) = (op.result(0).ty(), op.group(if op.is(VIEW) { "sizes" } else { "dynamicSizes" }));
+    let (ty, given) = (op.result(0).ty(), op.group(if op.is(VIEW) { field::sizes } else { field::dynamicSizes }));
     let fold = |size: Mixed| size.constant(op.ir).filter(|&size| size >= 0).map_or(size, Mixed::Static);
     let sizes: Vec<_> = mixed::merge(ty.dims(), given).into_iter().map(fold).collect();
     let dynamic = Some(mixed::values(&sizes)).filter(|dynamic| dynamic.len() < given.len())?;
     let state = rewriter.build(op.kind()).result(ty.with_shape_and_layout(&mixed::stored(&sizes), ty.layout()));
     let state = match op.kind() {
         VIEW => state.operands(&op.operands().ids()[..2]).group(&dynamic),
-        _ => state.group(&dynamic).group(op.group("symbolOperands").ids()).attr("alignment", op.attr("alignment")),
+        _ => state
+            .group(&dynamic)
+            .group(op.group(field::symbolOperands).ids())
+            .attr(field::alignment, op.attr(field::alignment)),
     };
     replace_through_cast(rewriter, id, state)
 }

@@ -8,6 +8,7 @@ use crate::ir::{OpId, OpState, Place};
 use crate::rewrite::{Matched, Pattern, Rewriter};
 use crate::spec::ops::arith;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ALLOC, ALLOCA, VIEW], allocation::state_constant_sizes),

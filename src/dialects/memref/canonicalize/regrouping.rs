@@ -1,24 +1,28 @@
 //! Patterns of `memref.expand_shape` and `memref.collapse_shape`.
 
 use super::replace_through_cast;
-use crate::dialects::common::mixed::{self, Mixed, dynamic_count};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists, dynamic_count};
+use crate::dialects::common::strided::Strided;
 use crate::dialects::memref::fold::more_static_source;
 use crate::dialects::memref::view_types::{self, Groups, group_size, groups};
 use crate::ir::{Attr, DYNAMIC, Op, OpId, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::arith;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
 
 fn output_shape(op: Op) -> Vec<Mixed> {
-    op.mixed("output_shape", "static_output_shape")
+    op.mixed(field::output_shape, field::static_output_shape)
 }
 
 /// An expansion to these sizes, or without them a collapse.
 fn regroup(rewriter: &Rewriter, source: ValueId, groups: &Groups, sizes: Option<&[Mixed]>, ty: Type) -> OpState {
     let group = |group: &Vec<usize>| Attr::array(&group.iter().map(|&dim| Attr::i64(dim as i64)).collect::<Vec<_>>());
     let groups = Attr::array(&groups.iter().map(group).collect::<Vec<_>>());
-    let state = |kind| rewriter.build(kind).operand(source).attr("reassociation", groups).result(ty);
-    sizes.map_or_else(|| state(COLLAPSE_SHAPE), |sizes| state(EXPAND_SHAPE).mixed("static_output_shape", sizes))
+    let state = |kind| rewriter.build(kind).operand(source).attr(field::reassociation, groups).result(ty);
+    sizes.map_or_else(|| state(COLLAPSE_SHAPE), |sizes| state(EXPAND_SHAPE).mixed(field::static_output_shape, sizes))
 }
 
 /// The op of this kind that makes the operand, if no layout is involved.

@@ -3,16 +3,19 @@
 use super::replace_through_cast;
 use crate::dialects::arith::fold::source_of;
 use crate::dialects::common::mixed::Mixed;
+use crate::dialects::common::strided::Strided;
 use crate::dialects::memref::fold::{all_are, more_static_source};
 use crate::dialects::memref::{Slice, view_types};
 use crate::ir::{Attr, DYNAMIC, Ir, Op, OpId, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::memref::*;
+use crate::spec::prelude::*;
 
 pub fn view_allocation_directly(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let buffer = source_of(op.operand(0), CAST).filter(|buffer| buffer.defined_by(ALLOC).is_some())?;
-    let state = rewriter.build(VIEW).operands(&[buffer.id, op.operand(1).id]).group(op.group("sizes").ids());
+    let state = rewriter.build(VIEW).operands(&[buffer.id, op.operand(1).id]).group(op.group(field::sizes).ids());
     rewriter.replace_with(id, state.result(op.result(0).ty()))
 }
 

@@ -6,12 +6,13 @@ pub mod verify;
 use crate::dialects::llvm::types::{members, structure};
 use crate::ir::{OpKind, Type};
 use crate::spec::ops::nvvm;
+use crate::spec::{FieldName, field};
 
 /// The operand groups that hold the matrices.
-pub const FRAGMENTS: [&str; 3] = ["operandA", "operandB", "operandC"];
+pub const FRAGMENTS: [FieldName; 3] = [field::operandA, field::operandB, field::operandC];
 
 /// The attributes that name the PTX element types of A and B.
-pub const MULTIPLICAND_TYPES: [&str; 2] = ["multiplicandAPtxType", "multiplicandBPtxType"];
+pub const MULTIPLICAND_TYPES: [FieldName; 2] = [field::multiplicandAPtxType, field::multiplicandBPtxType];
 
 /// So many registers of one type.
 #[derive(Clone, Copy)]

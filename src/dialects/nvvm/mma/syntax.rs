@@ -2,8 +2,10 @@
 
 use super::{FRAGMENTS, MULTIPLICAND_TYPES, implied_element, is_scaled, is_sparse};
 use crate::ir::{Attr, Op, OpKind, OpState, Result, Type};
-use crate::spec::attrs;
+use crate::spec::cases::{Case, MMATypes};
 use crate::spec::ops::nvvm;
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 use crate::syntax::{Delimiter, Lists, OpParser, OpPrinter, Token};
 
 const SCALE: &[Type] = &[Type::I32, Type::I16, Type::I16];
@@ -55,7 +57,7 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
 
     for (attribute, &ty) in MULTIPLICAND_TYPES.into_iter().zip(&types) {
         // As in MLIR, mma.sync reads the multiplicands' types as if they were accumulators.
-        match (state.get_attr(attribute), implied_element(ty, kind == nvvm::MMA_SYNC)) {
+        match (state.get_attr(attribute), implied_element(ty, kind == nvvm::MMA_SYNC).and_then(MMATypes::from_name)) {
             (None, Some(element)) => state.set_attr(attribute, Attr::of_case(attrs::nvvm::MMA_TYPE, element)),
             (None, None) if !is_scaled(kind) => {
                 return Err(p.error_at_name(format!(
@@ -65,15 +67,15 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
             _ => {}
         }
     }
-    if kind == nvvm::MMA_SP_BLOCK_SCALE && state.get_attr("orderedMetadata").is_none() {
-        state.set_attr("orderedMetadata", Attr::UNIT);
+    if kind == nvvm::MMA_SP_BLOCK_SCALE && state.get_attr(field::orderedMetadata).is_none() {
+        state.set_attr(field::orderedMetadata, Attr::UNIT);
     }
     Ok(())
 }
 
 pub fn print(p: &mut OpPrinter, op: Op) {
     let (plain, fragments) = (op.is(nvvm::MMA_SYNC), FRAGMENTS.map(|name| op.group(name)));
-    let mut rest = op.operands().slice(op.group_range("operandC").end..);
+    let mut rest = op.operands().slice(op.group_range(field::operandC).end..);
     let extras = extra_lists(op.kind()).iter().map(|&(keyword, types)| {
         let list = rest.slice(..types.len());
         rest = rest.slice(types.len()..);
@@ -87,8 +89,9 @@ pub fn print(p: &mut OpPrinter, op: Op) {
     let types = fragments.map(|registers| registers.first().map_or(Type::NONE, |first| first.ty()));
     // For mma.sync, MLIR lets the type of A decide about both.
     let implied = |index: usize| implied_element(types[if plain { 0 } else { index }], false).is_some();
-    let [a, b] = [0, 1].map(|index| if implied(index) { MULTIPLICAND_TYPES[index] } else { "" });
-    p.attr_dict(op, &["operandSegmentSizes", a, b]);
+    let [a, b] =
+        [0, 1].map(|index| if implied(index) { MULTIPLICAND_TYPES[index] } else { field::operandSegmentSizes });
+    p.attr_dict(op, &[field::operandSegmentSizes, a, b]);
     p.text(" : ");
     p.functional_type(types, op.results().types());
 }

@@ -3,6 +3,10 @@
 use super::{FRAGMENTS, MULTIPLICAND_TYPES, Registers, implied_element, is_minifloat, is_small_integer, is_sparse};
 use crate::dialects::nvvm::fields::Fields;
 use crate::ir::{Diagnostic, Op, Result, Type, joined};
+use crate::spec::cases::MMALayout;
+use crate::spec::field;
+use crate::spec::ops::nvvm::MmaSpBlockScale;
+use crate::spec::prelude::*;
 
 /// What an instruction takes and gives.
 struct Signature {
@@ -60,7 +64,7 @@ fn verify_registers(op: Op, signature: &Signature) -> Result {
         if !choices.iter().any(|choice| choice.types().eq(given.clone())) {
             return Err(op.error(format!(
                 "Could not match types for the {} operands; expected one of {} but got {}",
-                group.trim_start_matches("operand"),
+                group.text().trim_start_matches("operand"),
                 joined(choices.iter().map(|Registers { count, ty }| format!("{count}x{ty}")), " "),
                 joined(given, ", ")
             )));
@@ -78,15 +82,15 @@ fn verify_registers(op: Op, signature: &Signature) -> Result {
 
 pub fn unscaled(op: Op) -> Result {
     let (shape @ [m, n, k], sparse) = (op.matrix_shape(), is_sparse(op.kind()));
-    let [a, b] = MULTIPLICAND_TYPES.map(|name| op.case(name));
-    if let Some(name) = MULTIPLICAND_TYPES.into_iter().find(|name| op.attr(name).is_none()) {
+    let [a, b] = MULTIPLICAND_TYPES.map(|name| op.case_name(name));
+    if let Some(name) = MULTIPLICAND_TYPES.into_iter().find(|name| op.attr(*name).is_none()) {
         return Err(op.error(format!("requires attribute '{name}'")));
     }
     if m == 16 {
         if tile_depth(a, sparse).is_none() {
             return Err(op.plain_error(format!("invalid shape or multiplicand type: {a}")));
         }
-        let sum = op.group("operandC").first().and_then(|c| implied_element(c.ty(), true));
+        let sum = op.group(field::operandC).first().and_then(|c| implied_element(c.ty(), true));
         let differs = sum.zip(implied_element(op.result(0).ty(), true)).is_some_and(|(c, d)| c != d);
         op.refuse(&[(differs, "ctype does not match dtype")])?;
     }
@@ -95,11 +99,17 @@ pub fn unscaled(op: Op) -> Result {
     };
     verify_registers(op, &signature)?;
     op.refuse(&[
-        (a == "b1" && op.attr("b1Op").is_none(), "op requires b1Op attribute"),
-        (is_small_integer(a) && op.attr("intOverflowBehavior").is_none(), "op requires intOverflowBehavior attribute"),
+        (a == "b1" && op.attr(field::b1Op).is_none(), "op requires b1Op attribute"),
+        (
+            is_small_integer(a) && op.attr(field::intOverflowBehavior).is_none(),
+            "op requires intOverflowBehavior attribute",
+        ),
     ])?;
     let any_layout = sparse || (shape, a) == ([8, 8, 4], "f16");
-    if !any_layout && (op.case("layoutA"), op.case("layoutB")) != ("row", "col") {
+    if !any_layout
+        && (op.get::<MMALayout>(field::layoutA), op.get::<MMALayout>(field::layoutB))
+            != (MMALayout::Row, MMALayout::Col)
+    {
         return Err(op.error(format!(
             "requires layoutA = #nvvm.mma_layout<row> and layoutB = #nvvm.mma_layout<col> for shape <{m}, {n}, {k}> \
              with element types {a} and {b}. Only m8n8k4 with f16 supports other layouts."
@@ -110,13 +120,18 @@ pub fn unscaled(op: Op) -> Result {
 
 pub fn block_scale(op: Op) -> Result {
     let sparse = is_sparse(op.kind());
-    op.refuse(&[(sparse && !op.flag("orderedMetadata"), "'orderedMetadata' attribute is mandatory")])?;
-    let (kind, scale @ (size, format)) = (op.case("kind"), (op.case("scaleVecSize"), op.case("blockScaleFormat")));
+    op.refuse(&[(sparse && !MmaSpBlockScale(op).ordered_metadata(), "'orderedMetadata' attribute is mandatory")])?;
+    let (kind, scale @ (size, format)) =
+        (op.case_name(field::kind), (op.case_name(field::scaleVecSize), op.case_name(field::blockScaleFormat)));
     let [m, n, k] = op.matrix_shape();
     // Each fault: whether it is there, the attributes to blame, and the variant of the instruction.
     let faults: &[(bool, &str, &str)] = match (m, n, k, sparse) {
         (16, 8, 64, false) | (16, 8, 128, true) => &[
-            (MULTIPLICAND_TYPES.map(|name| op.case(name)) != ["e2m1"; 2], "MMATypes attribute", ".(mxf4nvf4|mxf4)"),
+            (
+                MULTIPLICAND_TYPES.map(|name| op.case_name(name)) != ["e2m1"; 2],
+                "MMATypes attribute",
+                ".(mxf4nvf4|mxf4)",
+            ),
             (kind == "mxf4" && size != "x2", "ScaleVecSize attribute", ".mxf4"),
             (kind == "mxf4" && format != "ue8m0", "BlockScaleFormat attribute", ".mxf4"),
             (

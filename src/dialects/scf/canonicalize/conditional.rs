@@ -3,9 +3,10 @@
 use super::{boolean, create_with_regions, forward, negated};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Attr, Block, Ir, Op, OpId, Place, Region, Type, Use, Value, ValueId, Values};
-use crate::rewrite::{Fold, Folded, Folder, Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Rewriter};
 use crate::spec::ops;
 use crate::spec::ops::scf::{IF, YIELD};
+use crate::spec::prelude::*;
 
 const THEN: usize = 0;
 const ELSE: usize = 1;

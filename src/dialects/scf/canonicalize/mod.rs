@@ -10,8 +10,9 @@ pub use conditional::{fold_if, unnegate};
 pub use once::expand_execute_region;
 
 use super::terminator_of;
+use crate::dialects::arith::build::BuildArith;
 use crate::ir::{Attr, OpId, OpState, Place, Value, ValueId};
-use crate::rewrite::{Matched, Pattern, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter};
 use crate::spec::ops;
 use crate::spec::ops::scf::{EXECUTE_REGION, FOR, FORALL, IF, INDEX_SWITCH, PARALLEL, WHILE};
 

@@ -1,12 +1,15 @@
 //! Simplifies `scf.parallel` and `scf.forall`.
 
 use super::{drop_results, forward};
-use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
 use crate::dialects::scf::loops::{Dimension, Trips, dimensions, is_consistent, parallel, trips};
 use crate::dialects::scf::{FORALL_BOUNDS, block_of, is_combining, terminator_of};
 use crate::ir::{Attr, Mapping, Op, OpId, OpState, Place, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops;
+use crate::spec::ops::scf::{Forall, Parallel};
+use crate::spec::prelude::*;
+use crate::spec::{field, ops};
 
 /// The dimensions that run once, and the others. `None` if one never runs.
 fn split_trivial(op: Op) -> Option<(Vec<Dimension>, Vec<Dimension>)> {
@@ -37,7 +40,7 @@ fn replace_with_copy(rewriter: &mut Rewriter, op: OpId, state: OpState, mapping:
 }
 
 pub fn drop_trivial_dimensions(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let inits = rewriter.op(op).group("initVals").id_list();
+    let inits = Parallel(rewriter.op(op)).init_vals().id_list();
     let Some((single, others)) = split_trivial(rewriter.op(op)) else { return rewriter.replace(op, &inits) };
     single.first()?;
     let mapping = &mut at_start(rewriter, &single);
@@ -94,9 +97,9 @@ pub fn fold_forall_bounds(rewriter: &mut Rewriter, id: OpId) -> Matched {
 /// Drops each shared output that is not updated, or whose result is unused.
 pub fn drop_unchanged_outputs(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (body, rank) = (block_of(op, 0), op.ints("staticLowerBound").len());
+    let (body, rank) = (block_of(op, 0), Forall(op).static_lower_bound().len());
     let (mut kept, mut dropped, mut updates) = (Vec::new(), Vec::new(), Vec::new());
-    for ((output, argument), result) in op.group("outputs").zip(body.arguments().slice(rank..)).zip(op.results()) {
+    for ((output, argument), result) in Forall(op).outputs().zip(body.arguments().slice(rank..)).zip(op.results()) {
         let own_updates = argument.users().filter(|&user| is_combining(user)).map(|user| user.id);
         if result.is_unused() || own_updates.clone().next().is_none() {
             dropped.push([output.id, argument.id, result.id]);
@@ -112,14 +115,14 @@ pub fn drop_unchanged_outputs(rewriter: &mut Rewriter, id: OpId) -> Matched {
         rewriter.replace_uses(result, output);
         rewriter.ir.erase_argument(body, rewriter.value(argument).position());
     }
-    rewriter.modify(id, |ir| ir.set_group(id, "outputs", &kept));
+    rewriter.modify(id, |ir| ir.set_group(id, field::outputs, &kept));
     drop_results(rewriter, id, |result| dropped.iter().any(|values| values[2] == result))
 }
 
 /// Dimensions that are mapped to hardware stay.
 pub fn drop_trivial_forall_dimensions(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let op = Some(rewriter.op(id)).filter(|op| op.array("mapping").is_empty())?;
-    let outputs = op.group("outputs").id_list();
+    let op = Some(rewriter.op(id)).filter(|op| op.array(field::mapping).is_empty())?;
+    let outputs = Forall(op).outputs().id_list();
     let Some((single, others)) = split_trivial(op) else { return rewriter.replace(id, &outputs) };
     // Without the loop, the updates of outputs would need the tensor dialect.
     if others.is_empty() && outputs.is_empty() {
@@ -130,7 +133,8 @@ pub fn drop_trivial_forall_dimensions(rewriter: &mut Rewriter, id: OpId) -> Matc
         return rewriter.erase(id);
     }
     single.first().and(others.first())?;
-    let mut state = rewriter.build(ops::scf::FORALL).results(op.results().types()).attr("mapping", op.attr("mapping"));
+    let mut state =
+        rewriter.build(ops::scf::FORALL).results(op.results().types()).attr(field::mapping, Forall(op).mapping());
     for (part, [fixed, _]) in FORALL_BOUNDS.into_iter().enumerate() {
         state = state.mixed(fixed, &others.iter().map(|dimension| dimension.bounds[part]).collect::<Vec<_>>());
     }

@@ -7,15 +7,18 @@ use super::{boolean, create_with_regions, forward};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Op, OpId, Place, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops;
-use crate::spec::ops::scf::{CONDITION, IF, WHILE};
+use crate::spec::ops::arith::Cmpi;
+use crate::spec::ops::scf::{CONDITION, Condition, IF, WHILE};
+use crate::spec::prelude::*;
 
 const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
 /// Each value that the condition passes on, with the argument of the second region that takes it.
 fn passed_on(op: Op) -> Vec<(ValueId, ValueId)> {
-    let values = terminator_of(op, BEFORE).group("args");
+    let values = Condition(terminator_of(op, BEFORE)).args();
     values.zip(op.region(AFTER).arguments()).map(|(value, argument)| (value.id, argument.id)).collect()
 }
 
@@ -30,10 +33,16 @@ pub fn assume_condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
 
 /// So a comparison there that repeats the condition, or its opposite, is known.
 pub fn assume_comparison(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    const OPPOSITES: [[&str; 2]; 5] = [["eq", "ne"], ["slt", "sge"], ["sle", "sgt"], ["ult", "uge"], ["ule", "ugt"]];
+    const OPPOSITES: [[CmpIPredicate; 2]; 5] = [
+        [CmpIPredicate::Eq, CmpIPredicate::Ne],
+        [CmpIPredicate::Slt, CmpIPredicate::Sge],
+        [CmpIPredicate::Sle, CmpIPredicate::Sgt],
+        [CmpIPredicate::Ult, CmpIPredicate::Uge],
+        [CmpIPredicate::Ule, CmpIPredicate::Ugt],
+    ];
     let op = rewriter.op(id);
     let test = terminator_of(op, BEFORE).operand(0).defined_by(ops::arith::CMPI)?;
-    let (predicate, mut known) = (test.enum_case("predicate")?, Vec::new());
+    let (predicate, mut known) = (Cmpi(test).predicate(), Vec::new());
     let related = OPPOSITES.iter().find(|pair| pair.contains(&predicate))?;
     for (value, argument) in passed_on(op) {
         for side in (0..2).filter(|&side| test.operand(side).id == value) {
@@ -42,7 +51,7 @@ pub fn assume_comparison(rewriter: &mut Rewriter, id: OpId) -> Matched {
                     && user.operand(side).id == argument
                     && user.operand(1 - side) == test.operand(1 - side)
             });
-            let cases = repeats.filter_map(|user| Some((user.id, user.enum_case("predicate")?)));
+            let cases = repeats.filter_map(|user| Some((user.id, Cmpi(user).predicate())));
             known
                 .extend(cases.filter(|(_, case)| related.contains(case)).map(|(user, case)| (user, case == predicate)));
         }
@@ -61,7 +70,7 @@ pub fn assume_comparison(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn align_forwarded_arguments(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (before, last) = (block_of(op, BEFORE), terminator_of(op, BEFORE));
-    let passed = last.group("args");
+    let passed = Condition(last).args();
     let positions = passed.map(|value| (value.argument_of() == Some(before)).then(|| value.position()));
     let positions: Vec<usize> = positions.collect::<Option<_>>()?;
     let distinct = positions.iter().collect::<FxHashSet<_>>().len();

@@ -1,15 +1,20 @@
 //! Patterns of the ops that address elements by position.
 
 use super::become_op;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::elements::fixed_position;
 use crate::dialects::vector::reshape::{can_broadcast, repeated_source};
 use crate::dialects::vector::shape::{
     Ints, MAX_SPELLED_OUT, POISON_INDEX, count, has_same_count, linearize, positions, product,
 };
 use crate::ir::{Attr, Op, OpId, Place, Use, Value, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::field;
 use crate::spec::ops::arith::CMPI;
 use crate::spec::ops::vector::{BROADCAST, EXTRACT, FROM_ELEMENTS, INSERT, SHAPE_CAST};
+use crate::spec::prelude::*;
 
 /// The position of an extract or insert that is all numbers in bounds.
 fn known_position(op: Op) -> Option<&'static [i64]> {
@@ -118,9 +123,13 @@ pub fn step_compared_with_bound(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (comparison, answer) = step.uses().find_map(|Use { user, index }| {
         let bound =
             (user.is(CMPI) && index == 0).then(|| user.operand(1).constant()?.scalar_or_splat()?.as_i64())??;
-        let answer = match user.enum_case("predicate")? {
-            predicate @ ("ult" | "uge" | "eq" | "ne") if last < bound => matches!(predicate, "ult" | "ne"),
-            predicate @ ("ule" | "ugt") if last <= bound => predicate == "ule",
+        let answer = match user.get::<CmpIPredicate>(field::predicate) {
+            predicate @ (CmpIPredicate::Ult | CmpIPredicate::Uge | CmpIPredicate::Eq | CmpIPredicate::Ne)
+                if last < bound =>
+            {
+                matches!(predicate, CmpIPredicate::Ult | CmpIPredicate::Ne)
+            }
+            predicate @ (CmpIPredicate::Ule | CmpIPredicate::Ugt) if last <= bound => predicate == CmpIPredicate::Ule,
             _ => return None,
         };
         Some((user.id, Attr::splat(user.result(0).ty(), Attr::bool(answer))))

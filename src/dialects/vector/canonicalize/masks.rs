@@ -1,13 +1,17 @@
 //! Patterns that make a mask directly in the form in which it is used.
 
 use super::become_op;
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::{arith_constant, uniform_mask};
 use crate::dialects::vector::mask::masked_op;
 use crate::dialects::vector::shape::{Dim, Ints, array_ints, dims_of, permuted};
 use crate::ir::{Attr, DYNAMIC, Op, OpId, Value};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::arith::{MULI, SELECT, SUBI};
-use crate::spec::ops::vector::{CONSTANT_MASK, CREATE_MASK, VSCALE};
+use crate::spec::ops::vector::{CONSTANT_MASK, CREATE_MASK, ConstantMask, Extract, Mask, Transpose, VSCALE};
+use crate::spec::prelude::*;
 
 fn become_constant_mask(rewriter: &mut Rewriter, id: OpId, mut sizes: Ints) -> Matched {
     if sizes.contains(&0) {
@@ -39,7 +43,7 @@ pub fn create_from_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn extract_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (mask, result, position) = (op.operand(0), op.result(0).ty(), op.ints("static_position"));
+    let (mask, result, position) = (op.operand(0), op.result(0).ty(), Extract(op).static_position());
     let sizes =
         mask.defined_by(CREATE_MASK).filter(|_| result.is_vector() && position.len() < mask.ty().rank())?.operands();
     let is_inside = |((&index, size), &whole): ((&i64, Value), &i64)| match (index, arith_constant(size)?.as_i64()?) {
@@ -58,7 +62,7 @@ pub fn extract_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn slice_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let mut sizes = op.operand(0).defined_by(CREATE_MASK)?.operands().id_list();
-    for (size, offset) in sizes.iter_mut().zip(array_ints(op, "offsets")) {
+    for (size, offset) in sizes.iter_mut().zip(array_ints(op, field::offsets)) {
         let offset = rewriter.index_constant(offset);
         *size = rewriter.apply(SUBI, &[*size, offset]);
     }
@@ -67,8 +71,10 @@ pub fn slice_of_create_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn slice_of_constant_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let mut sizes = Ints::from_slice(op.operand(0).defined_by(CONSTANT_MASK)?.ints("mask_dim_sizes"));
-    for ((size, offset), length) in sizes.iter_mut().zip(array_ints(op, "offsets")).zip(array_ints(op, "sizes")) {
+    let mut sizes = Ints::from_slice(op.operand(0).defined_by(CONSTANT_MASK)?.ints(field::mask_dim_sizes));
+    for ((size, offset), length) in
+        sizes.iter_mut().zip(array_ints(op, field::offsets)).zip(array_ints(op, field::sizes))
+    {
         *size = (*size - offset).clamp(0, length);
     }
     become_constant_mask(rewriter, id, sizes)
@@ -82,7 +88,7 @@ fn mask_maker(value: Value) -> Option<Op> {
 fn become_mask_of_dims(rewriter: &mut Rewriter, id: OpId, maker: OpId, dims: &[i64]) -> Matched {
     let maker = rewriter.op(maker);
     if maker.is(CONSTANT_MASK) {
-        return become_constant_mask(rewriter, id, permuted(maker.ints("mask_dim_sizes"), dims));
+        return become_constant_mask(rewriter, id, permuted(ConstantMask(maker).mask_dim_sizes(), dims));
     }
     let sizes = permuted(maker.operands().ids(), dims);
     become_op(rewriter, id, CREATE_MASK, &sizes)
@@ -90,7 +96,7 @@ fn become_mask_of_dims(rewriter: &mut Rewriter, id: OpId, maker: OpId, dims: &[i
 
 pub fn transpose_of_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (maker, permutation) = (mask_maker(op.operand(0))?.id, op.ints("permutation"));
+    let (maker, permutation) = (mask_maker(op.operand(0))?.id, Transpose(op).permutation());
     become_mask_of_dims(rewriter, id, maker, permutation)
 }
 
@@ -100,7 +106,7 @@ pub fn shape_cast_of_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let maker = mask_maker(mask)?;
     let kept = dims_of(mask.ty()).rposition(|dim| dim != Dim::UNIT).unwrap_or(0) + 1;
     let is_set = |index: usize| match maker.is(CONSTANT_MASK) {
-        true => maker.ints("mask_dim_sizes")[index] == 1,
+        true => maker.ints(field::mask_dim_sizes)[index] == 1,
         false => arith_constant(maker.operand(index)) == Some(Attr::index(1)),
     };
     let dropped = kept..mask.ty().rank();
@@ -112,7 +118,7 @@ pub fn shape_cast_of_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn empty_with_passthru(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let passthru = op.optional("passthru").filter(|_| masked_op(op).is_none())?.id;
+    let passthru = Mask(op).passthru().filter(|_| masked_op(op).is_none())?.id;
     let &[yielded] = op.children().next()?.operands().ids() else { return None };
     let mask = op.operand(0).id;
     become_op(rewriter, id, SELECT, &[mask, yielded, passthru])

@@ -1,26 +1,30 @@
 //! Patterns of the loads, stores and transfers.
 
 use super::become_op;
+use crate::dialects::common::strided::Strided;
+use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::uniform_mask;
 use crate::dialects::vector::mask::masking_op;
 use crate::dialects::vector::shape::{Ints, inverse, transposed};
 use crate::dialects::vector::transfer::Transfer;
 use crate::ir::{Attr, OpId, Value};
-use crate::rewrite::{Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::spec::field;
 use crate::spec::ops::vector::{
-    COMPRESSSTORE, GATHER, LOAD, MASKEDLOAD, MASKEDSTORE, SCATTER, STEP, STORE, TRANSFER_WRITE,
+    COMPRESSSTORE, GATHER, Gather, LOAD, MASKEDLOAD, MASKEDSTORE, Maskedload, SCATTER, STEP, STORE, TRANSFER_WRITE,
 };
+use crate::spec::prelude::*;
 
 pub fn under_uniform_mask(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (&vector, address) = op.operands().ids().split_last()?;
     let address = address[..address.len() - 1].to_vec();
-    match (uniform_mask(op.operand_named("mask")).filter(|_| masking_op(op).is_none())?, op.kind()) {
+    match (uniform_mask(op.operand_named(field::mask)).filter(|_| masking_op(op).is_none())?, op.kind()) {
         (false, _) if op.results().is_empty() => rewriter.erase(id),
         (false, SCATTER) => rewriter.replace(id, &address[..1]),
         (false, _) => rewriter.replace(id, &[vector]),
         (true, GATHER | SCATTER) => None,
-        (true, _) if !op.type_of("base").has_unit_inner_stride() => None,
+        (true, _) if !Maskedload(op).base().ty().has_unit_inner_stride() => None,
         (true, MASKEDSTORE | COMPRESSSTORE) => become_op(rewriter, id, STORE, &[&[vector], &address[..]].concat()),
         (true, _) => become_op(rewriter, id, LOAD, &address),
     }
@@ -34,11 +38,11 @@ fn counts_from_zero(offsets: Value) -> bool {
 
 pub fn at_consecutive_offsets(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    if !op.operand(0).ty().is_memref() || masking_op(op).is_some() || !counts_from_zero(op.operand_named("indices")) {
+    if !op.operand(0).ty().is_memref() || masking_op(op).is_some() || !counts_from_zero(Gather(op).indices()) {
         return None;
     }
     let (kind, mut operands) = (if op.is(GATHER) { MASKEDLOAD } else { MASKEDSTORE }, op.operands().id_list());
-    operands.remove(op.group_range("indices").start);
+    operands.remove(op.group_range(field::indices).start);
     become_op(rewriter, id, kind, &operands)
 }
 

@@ -12,6 +12,7 @@ use crate::ir::{OpId, OpKind, ValueId};
 use crate::rewrite::{Matched, Pattern, Rewriter};
 use crate::spec::ops::arith::{ADDF, ADDI};
 use crate::spec::ops::vector::*;
+use crate::spec::prelude::*;
 
 /// The few that also run while vectors are lowered.
 pub static DURING_LOWERING: &[Pattern] = &[

@@ -7,7 +7,9 @@ use crate::dialects::vector::shape::{
 };
 use crate::ir::{Attr, OpId, Type};
 use crate::rewrite::{Matched, Rewriter};
-use crate::spec::ops::vector::{BROADCAST, FROM_ELEMENTS, INTERLEAVE, SHAPE_CAST, TRANSPOSE};
+use crate::spec::field;
+use crate::spec::ops::vector::{BROADCAST, FROM_ELEMENTS, INTERLEAVE, SHAPE_CAST, Shuffle, TRANSPOSE, Transpose};
+use crate::spec::prelude::*;
 
 pub fn broadcast_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let source = rewriter.op(id).operand(0).defined_by(BROADCAST)?.operand(0).id;
@@ -18,13 +20,13 @@ pub fn shuffle_that_interleaves(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (ty, operands) = (op.operand(0).ty(), op.operands().id_list());
     let interleaves =
-        ty.rank() <= 1 && ty == op.operand(1).ty() && op.ints("mask").iter().copied().eq(interleaving(ty));
+        ty.rank() <= 1 && ty == op.operand(1).ty() && Shuffle(op).mask().iter().copied().eq(interleaving(ty));
     interleaves.then(|| become_op(rewriter, id, INTERLEAVE, &operands))?
 }
 
 pub fn shuffle_of_scalars(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (&[pick], 0) = (op.ints("mask"), op.operand(0).ty().rank()) else { return None };
+    let (&[pick], 0) = (Shuffle(op).mask(), op.operand(0).ty().rank()) else { return None };
     let picked = op.operand(usize::from(pick != 0)).id;
     become_op(rewriter, id, BROADCAST, &[picked])
 }
@@ -53,14 +55,15 @@ pub fn transpose_of_shape_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn transpose_of_transpose(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let first = op.operand(0).defined_by(TRANSPOSE)?;
-    let both = Attr::i64_array(&permuted(first.ints("permutation"), op.ints("permutation")));
-    let state = rewriter.build(TRANSPOSE).operand(first.operand(0).id).attr("permutation", both);
+    let both = Attr::i64_array(&permuted(Transpose(first).permutation(), Transpose(op).permutation()));
+    let state = rewriter.build(TRANSPOSE).operand(first.operand(0).id).attr(field::permutation, both);
     rewriter.replace_with(id, state.result(op.result(0).ty()))
 }
 
 pub fn transpose_of_from_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (scalars, back) = (op.operand(0).defined_by(FROM_ELEMENTS)?.operands().ids(), inverse(op.ints("permutation")));
+    let (scalars, back) =
+        (op.operand(0).defined_by(FROM_ELEMENTS)?.operands().ids(), inverse(op.ints(field::permutation)));
     let origin = |position: Ints| scalars[linearize(&permuted(&position, &back), op.operand(0).ty().dims()) as usize];
     let elements: Vec<_> = positions(op.result(0).ty().dims()).map(origin).collect();
     become_op(rewriter, id, FROM_ELEMENTS, &elements)
@@ -69,7 +72,7 @@ pub fn transpose_of_from_elements(rewriter: &mut Rewriter, id: OpId) -> Matched 
 /// The transpose only swaps neighbouring dimensions along which the broadcast repeats.
 pub fn transpose_of_broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (source, permutation) = (op.operand(0).defined_by(BROADCAST)?.operand(0), op.ints("permutation"));
+    let (source, permutation) = (op.operand(0).defined_by(BROADCAST)?.operand(0), op.ints(field::permutation));
     let leading = permutation.len() - source.ty().rank();
     let mut moving = dims_of(source.ty()).zip(leading..).filter(|&(dim, _)| dim != Dim::UNIT);
     let stays = |index: usize| {

@@ -12,7 +12,9 @@ use crate::dialects::arith::fold::read_from;
 use crate::dialects::common::lanes::is_poison;
 use crate::ir::{Attr, AttrKind, Place, Type, Values};
 use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::ops::vector::{BITCAST, BROADCAST, FROM_ELEMENTS, SHAPE_CAST, TO_ELEMENTS, TRANSPOSE};
+use crate::spec::field;
+use crate::spec::ops::vector::{BITCAST, BROADCAST, FROM_ELEMENTS, Mask, SHAPE_CAST, Shuffle, TO_ELEMENTS, TRANSPOSE};
+use crate::spec::prelude::*;
 
 fn each(values: Values) -> Fold {
     Fold::Each(values.map(Fold::from).collect())
@@ -20,7 +22,7 @@ fn each(values: Values) -> Fold {
 
 pub fn multi_reduction(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    (op.operand(0).ty().rank() == 1 && !op.ints("reduction_dims").contains(&0)).then(|| op.operand(0).into())
+    (op.operand(0).ty().rank() == 1 && !op.ints(field::reduction_dims).contains(&0)).then(|| op.operand(0).into())
 }
 
 pub fn broadcast(folder: &mut Folder) -> Folded {
@@ -63,7 +65,7 @@ pub fn from_elements(folder: &mut Folder) -> Folded {
 
 pub fn shuffle(folder: &mut Folder) -> Folded {
     let op = folder.op();
-    let (first, second, mask) = (op.operand(0), op.operand(1), op.ints("mask"));
+    let (first, second, mask) = (op.operand(0), op.operand(1), Shuffle(op).mask());
     let (first_rows, second_rows) = (*first.ty().dims().first()?, shuffle_rows(second.ty()));
     if mask.iter().copied().eq(0..first_rows) {
         return Some(first.into());
@@ -158,7 +160,7 @@ pub fn mask(folder: &mut Folder) -> Folded {
     let op = folder.op();
     let terminator = op.children().last()?;
     let results = (!op.results().is_empty()).then(|| each(terminator.operands()));
-    let Some(masked) = masked_op(op) else { return results.filter(|_| op.optional("passthru").is_none()) };
+    let Some(masked) = masked_op(op) else { return results.filter(|_| Mask(op).passthru().is_none()) };
     if uniform_mask(op.operand(0)) != Some(true) {
         return None;
     }

@@ -10,9 +10,12 @@ use crate::dialects::vector::shape::{
 };
 use crate::ir::{Attr, Op, Type, Value, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::vector::{
-    EXTRACT, EXTRACT_STRIDED_SLICE, FROM_ELEMENTS, INSERT, INSERT_STRIDED_SLICE, SHAPE_CAST, SHUFFLE, TRANSPOSE,
+    EXTRACT, EXTRACT_STRIDED_SLICE, Extract, FROM_ELEMENTS, INSERT, INSERT_STRIDED_SLICE, Insert, SHAPE_CAST, SHUFFLE,
+    Shuffle, TRANSPOSE, Transpose,
 };
+use crate::spec::prelude::*;
 
 /// A constant of more elements than this is only copied with a change where that costs nothing.
 pub const LARGE_CONSTANT: i64 = 256;
@@ -30,8 +33,8 @@ impl Found {
 }
 
 fn set_position(folder: &mut Folder, position: &[Mixed]) {
-    folder.ir.set_group(folder.id, "dynamic_position", &mixed::values(position));
-    folder.ir.set_attr(folder.id, "static_position", Attr::i64_array(&mixed::stored(position)));
+    folder.ir.set_group(folder.id, field::dynamic_position, &mixed::values(position));
+    folder.ir.set_attr(folder.id, field::static_position, Attr::i64_array(&mixed::stored(position)));
 }
 
 /// Writes the indices that are constants in bounds as numbers.
@@ -52,7 +55,7 @@ fn absorb_constant_indices(folder: &mut Folder, vector: Type) -> Folded {
 
 pub fn extract(folder: &mut Folder) -> Folded {
     let (source, result) = (folder.op().operand(0).ty(), folder.op().result(0).ty());
-    if source == result && folder.op().ints("static_position").is_empty() {
+    if source == result && Extract(folder.op()).static_position().is_empty() {
         return Some(folder.op().operand(0).into());
     }
     if is_poison(folder.constant(0)) {
@@ -60,7 +63,7 @@ pub fn extract(folder: &mut Folder) -> Folded {
     }
     let absorbed = absorb_constant_indices(folder, source);
     let op = folder.op();
-    if op.ints("static_position").contains(&POISON_INDEX) {
+    if Extract(op).static_position().contains(&POISON_INDEX) {
         return Some(poison().into());
     }
     if let Some(part) = folder.constant(0).and_then(|constant| part_of_constant(op, constant)) {
@@ -94,7 +97,7 @@ fn find_elsewhere(op: Op) -> Option<Found> {
     let (source, result) = (op.operand(0), op.result(0).ty());
     let producer = source.defining_op()?;
     // The verifier lets a vector of one element stand for a scalar, which no other place would provide.
-    if result != inner_type(source.ty(), op.ints("static_position").len()) {
+    if result != inner_type(source.ty(), Extract(op).static_position().len()) {
         return None;
     }
     if let Some(found) = repeated_source(source).and_then(|repeated| through_broadcast(op, repeated)) {
@@ -146,10 +149,10 @@ fn through_inserts_and_transposes(start: Value, position: &[i64]) -> Option<Foun
     };
     while let Some(op) = source.defining_op().filter(|op| op.is(INSERT) || op.is(TRANSPOSE)) {
         if op.is(TRANSPOSE) {
-            (position, source) = (permuted(&position, &inverse(op.ints("permutation"))), op.operand(0));
+            (position, source) = (permuted(&position, &inverse(Transpose(op).permutation())), op.operand(0));
             continue;
         }
-        let inserted = op.ints("static_position");
+        let inserted = Insert(op).static_position();
         if let Some(rest) = position.strip_prefix(inserted) {
             let (value, rest) = (op.operand(0), without_marks(rest)?);
             let fits = value.ty() == inner_type(source.ty(), inserted.len());
@@ -166,7 +169,7 @@ fn through_inserts_and_transposes(start: Value, position: &[i64]) -> Option<Foun
 
 fn through_shuffle(shuffle: Op, position: &[i64]) -> Option<Found> {
     let (&[rows], &[index]) = (shuffle.operand(0).ty().dims(), position) else { return None };
-    match shuffle.ints("mask")[index as usize] {
+    match Shuffle(shuffle).mask()[index as usize] {
         pick if pick < rows => Found::at(shuffle.operand(0), &[pick]),
         pick => Found::at(shuffle.operand(1), &[pick - rows]),
     }
@@ -180,7 +183,7 @@ fn through_shape_cast(cast: Op, position: &[i64], result: Type) -> Option<Found>
 
 fn through_slice(slice: Op, position: &[i64]) -> Option<Found> {
     let (whole, depth) = (slice.operand(0), position.len());
-    let offsets = array_ints(slice, "offsets").into_iter().chain(std::iter::repeat(0));
+    let offsets = array_ints(slice, field::offsets).into_iter().chain(std::iter::repeat(0));
     let shifted: Ints = position.iter().zip(offsets).map(|(index, offset)| index + offset).collect();
     Found::at(whole, &shifted).filter(|_| whole.ty().dims()[depth..] == slice.result(0).ty().dims()[depth..])
 }
@@ -192,7 +195,7 @@ fn through_inserted_slices(mut source: Value, position: &[i64], result: Type) ->
         let leading = source.ty().rank() - part.ty().rank();
         let sizes = std::iter::repeat_n(1, leading).chain(part.ty().dims().iter().copied());
         let inside: Ints =
-            position.iter().zip(array_ints(insert, "offsets")).map(|(index, offset)| index - offset).collect();
+            position.iter().zip(array_ints(insert, field::offsets)).map(|(index, offset)| index - offset).collect();
         if inside.iter().zip(sizes).all(|(index, size)| (0..size).contains(index)) {
             return Found::at(part, &inside[leading..]).filter(|_| part.ty().dims().ends_with(result.dims()));
         }
@@ -208,14 +211,14 @@ pub fn insert(folder: &mut Folder) -> Folded {
     let absorbed = absorb_constant_indices(folder, result);
     let op = folder.op();
     let is_same_place = |earlier: &Op| {
-        earlier.attr("static_position") == op.attr("static_position")
+        earlier.attr(field::static_position) == op.attr(field::static_position)
             && earlier.operands().ids()[2..] == op.operands().ids()[2..]
     };
     if let Some(overwritten) = op.operand(1).defined_by(INSERT).filter(is_same_place) {
         folder.ir.set_operand(folder.id, 1, overwritten.operand(1).id);
         return Some(Fold::InPlace);
     }
-    if op.ints("static_position").contains(&POISON_INDEX) {
+    if Insert(op).static_position().contains(&POISON_INDEX) {
         return Some(poison().into());
     }
     insert_into_constant(folder).map(Fold::from).or(absorbed)

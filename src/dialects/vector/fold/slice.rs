@@ -5,7 +5,9 @@ use crate::dialects::vector::shape::{Ints, array_ints, int_array};
 use crate::dialects::vector::slice::numbers_in_box;
 use crate::ir::{Op, ValueId};
 use crate::rewrite::{Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::vector::INSERT_STRIDED_SLICE;
+use crate::spec::prelude::*;
 
 pub fn insert(folder: &mut Folder) -> Folded {
     let op = folder.op();
@@ -20,10 +22,10 @@ pub fn extract(folder: &mut Folder) -> Folded {
     }
     if let Some((part, offsets)) = inside_inserted_slice(op) {
         folder.ir.set_operand(folder.id, 0, part);
-        folder.ir.set_attr(folder.id, "offsets", int_array(&offsets));
+        folder.ir.set_attr(folder.id, field::offsets, int_array(&offsets));
         return Some(Fold::InPlace);
     }
-    let numbers = numbers_in_box(source.ty(), array_ints(op, "offsets"), result);
+    let numbers = numbers_in_box(source.ty(), array_ints(op, field::offsets), result);
     Some(picked(folder.constant(0)?.as_dense()?, numbers, result).into())
 }
 
@@ -33,7 +35,7 @@ fn inside_inserted_slice(op: Op) -> Option<(ValueId, Ints)> {
     loop {
         let insert = source.defined_by(INSERT_STRIDED_SLICE)?;
         let part = Some(insert.operand(0)).filter(|part| part.ty().rank() == sizes.len())?;
-        let starts = array_ints(op, "offsets").into_iter().zip(array_ints(insert, "offsets"));
+        let starts = array_ints(op, field::offsets).into_iter().zip(array_ints(insert, field::offsets));
         let inside: Ints = starts.map(|(read, written)| read - written).collect();
         let room = part.ty().dims();
         if inside.iter().zip(room).all(|(offset, &room)| (0..room).contains(offset)) {

@@ -6,8 +6,10 @@ use crate::dialects::memref::fold::skip_casts;
 use crate::dialects::vector::constants::uniform_mask;
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{DYNAMIC, Value};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::spec::field;
 use crate::spec::ops::vector::{TRANSFER_READ, TRANSFER_WRITE};
+use crate::spec::prelude::*;
 
 pub fn read(folder: &mut Folder) -> Folded {
     written_earlier(Transfer::of(folder.op())).map(Fold::from).or_else(|| simplify(folder))
@@ -21,9 +23,9 @@ fn simplify(folder: &mut Folder) -> Folded {
     let transfer = Transfer::of(folder.op());
     let proven = proven_in_bounds(transfer);
     if !transfer.in_bounds().eq(proven.iter().copied()) {
-        folder.ir.set_attr(folder.id, "in_bounds", in_bounds_attr(proven));
+        folder.ir.set_attr(folder.id, field::in_bounds, in_bounds_attr(proven));
     } else if transfer.mask.and_then(uniform_mask) == Some(true) {
-        folder.ir.set_group(folder.id, "mask", &[]);
+        folder.ir.set_group(folder.id, field::mask, &[]);
     } else {
         return skip_casts(folder);
     }
@@ -57,7 +59,8 @@ fn written_earlier(read: Transfer) -> Option<Value> {
 /// Lanes that a read masks off are padded, which does no harm where the same value was written everywhere.
 fn masks_make_no_difference(write: Transfer, read: Transfer) -> bool {
     let splat = || write.vector.constant()?.as_dense()?.splat();
-    let pads_with_splat = || splat().is_some_and(|splat| read.op.operand_named("padding").constant() == Some(splat));
+    let pads_with_splat =
+        || splat().is_some_and(|splat| read.op.operand_named(field::padding).constant() == Some(splat));
     match read.mask {
         None => write.mask.is_none(),
         Some(mask) => write.mask.is_none_or(|own| own == mask) && pads_with_splat(),

@@ -4,6 +4,7 @@ use std::mem::replace;
 
 use super::OpParser;
 use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
+use crate::spec::prelude::*;
 use crate::spec::{OpDef, versions};
 
 impl OpParser<'_> {

@@ -3,6 +3,7 @@
 use super::generic::set_properties;
 use super::{OpParser, OperandRef};
 use crate::ir::{Attr, BlockId, OpState, RegionId, Result, Span, Type};
+use crate::spec::prelude::*;
 use crate::spec::{
     Argument, Derivation, Element, Field, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource,
 };
@@ -359,7 +360,7 @@ impl OpParser<'_> {
             };
             let mut types = std::mem::take(&mut frame.part(field).types);
             match from {
-                Field::Attr(slot) => types.extend(state.get_attr(def.attrs[slot].name.as_str()).and_then(Attr::ty)),
+                Field::Attr(slot) => types.extend(state.get_attr(def.attrs[slot].name.into()).and_then(Attr::ty)),
                 _ if frame.part(from).types.is_empty() => {
                     let all = if let Field::Operands(_) = from { Field::AllOperands } else { Field::AllResults };
                     types.extend(frame.part(all).types.first());

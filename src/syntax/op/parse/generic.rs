@@ -2,6 +2,7 @@
 
 use super::OpParser;
 use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result, Severity};
+use crate::spec::prelude::*;
 use crate::spec::{Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
 
@@ -32,7 +33,7 @@ pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<()
         return Err("this operation does not support properties".into());
     }
     for entry in properties.as_dictionary().ok_or("expected DictionaryAttr to set properties")? {
-        let Some(slot) = def.slot(entry.name.as_str()).or_else(|| def.legacy_slot(entry.name)) else { continue };
+        let Some(slot) = def.slot(entry.name.into()).or_else(|| def.legacy_slot(entry.name)) else { continue };
         match (def.segment_count(slot), entry.value.as_ints_of(crate::ir::Type::I32)) {
             (Some(_), None) => return Err("expected DenseI32ArrayAttr for key `value`".into()),
             (Some(count), Some(sizes)) if sizes.len() != count => {

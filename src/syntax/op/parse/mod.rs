@@ -10,17 +10,18 @@ mod region;
 mod repeats;
 mod scope;
 
-use std::ops::{Deref, DerefMut};
-
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 pub use declared::Bindings;
 pub use pieces::Argument;
 pub use recovery::{OpText, Outline, Recovered, ValueText, parse_recovering};
 pub use scope::OperandRef;
 
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span, Type};
+use crate::spec::prelude::*;
 use crate::spec::{OpDef, ops};
 use crate::syntax::{Lists, Parser, Token};
 

@@ -2,7 +2,8 @@
 
 use super::{OpParser, OperandRef};
 use crate::ir::{Attr, AttrKind, BlockId, Diagnostic, Loc, NamedAttr, OpState, Result, Span, Type, ValueId};
-use crate::spec::{Class, Constraint, EnumDef, Form, Inference};
+use crate::spec::prelude::*;
+use crate::spec::{Class, Constraint, EnumDef, FieldName, Form, Inference};
 use crate::syntax::{Delimiter, Lists, Token};
 
 /// An argument of a region's entry block that is written before the region.
@@ -259,9 +260,9 @@ impl OpParser<'_> {
     }
 
     /// One of the op's inherent attributes, as a declared syntax would write it.
-    pub fn field_attr(&mut self, state: &mut OpState, name: &str) -> Result<Attr> {
+    pub fn field_attr(&mut self, state: &mut OpState, name: FieldName) -> Result<Attr> {
         let slot = state.def().slot(name).expect("the attribute is inherent");
-        let attr = self.constrained_attr(name, &state.def().attrs[slot].constraint, false)?;
+        let attr = self.constrained_attr(name.text(), &state.def().attrs[slot].constraint, false)?;
         Ok(*state.properties[slot].insert(attr))
     }
 

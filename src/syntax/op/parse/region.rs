@@ -3,6 +3,7 @@
 use super::{Argument, OpParser};
 use crate::ir::{BlockId, OpState, Place, RegionId, Result};
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, Lists, Token};
 
 impl OpParser<'_> {

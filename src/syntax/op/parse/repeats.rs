@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::{OpParser, OperandRef};
 use crate::ir::{OpId, OpState, Result, Span, Type};
 use crate::spec::OpDef;
+use crate::spec::prelude::*;
 use crate::syntax::{Token, lexer};
 
 /// In a shorter input, remembering costs more than it saves.

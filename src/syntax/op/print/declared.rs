@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{OpPrinter, RegionStyle};
 use crate::ir::{Attr, Block, NamedAttr, Op, Region, Values};
+use crate::spec::prelude::*;
 use crate::spec::{Argument, Element, Field, Form, Format, Repeat};
 
 /// What a [`Directive`](crate::syntax::Directive) prints. Each method takes an argument's position.

@@ -5,17 +5,18 @@ mod names;
 mod pieces;
 mod repeats;
 
+pub use declared::Shown;
+pub(super) use pieces::is_keyword;
+
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
-
-pub use declared::Shown;
-use names::Names;
-pub(super) use pieces::is_keyword;
 
 use crate::ir::{Block, Name, Op, OpId, Region, Value};
 use crate::parallel;
 use crate::spec::Trait;
+use crate::spec::prelude::*;
 use crate::syntax::{Piece, PrintOptions, Printer};
+use names::Names;
 
 /// A [`Printer`] that also knows the names of values and blocks.
 pub struct OpPrinter {

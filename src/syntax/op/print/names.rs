@@ -10,6 +10,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::ir::{Block, BlockId, DialectSet, Loc, Location, Op, Region, Value, ValueId};
+use crate::spec::prelude::*;
 use crate::spec::{Field, ops};
 use crate::syntax::{PrintOptions, Printer};
 

@@ -2,7 +2,8 @@
 
 use super::OpPrinter;
 use crate::ir::{Attr, Block, NamedAttr, Op, Type, Value, Values};
-use crate::spec::{Constraint, Form};
+use crate::spec::prelude::*;
+use crate::spec::{Constraint, FieldName, Form};
 
 /// Whether the text can stand without quotes.
 pub fn is_keyword(text: &str) -> bool {
@@ -70,13 +71,13 @@ impl OpPrinter {
     }
 
     /// ` {...}` with the op's attributes, inherent ones too, but for those named.
-    pub fn attr_dict(&mut self, op: Op, elided: &[&str]) {
-        self.dictionary(op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.as_str())));
+    pub fn attr_dict(&mut self, op: Op, elided: &[FieldName]) {
+        self.dictionary(op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.into())));
     }
 
     /// The same after ` attributes`.
-    pub fn attr_dict_with_keyword(&mut self, op: Op, elided: &[&str]) {
-        let entries = op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.as_str()));
+    pub fn attr_dict_with_keyword(&mut self, op: Op, elided: &[FieldName]) {
+        let entries = op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.into()));
         self.bracketed(" attributes {", entries, "}", |printer, entry| printer.named_attr(entry));
     }
 
@@ -105,7 +106,7 @@ impl OpPrinter {
     }
 
     /// One of the op's inherent attributes, as a declared syntax would write it.
-    pub fn field_attr(&mut self, op: Op, name: &str) {
+    pub fn field_attr(&mut self, op: Op, name: FieldName) {
         if let Some((slot, value)) = op.def().slot(name).zip(op.attr_or_default(name)) {
             self.constrained_attr(value, &op.def().attrs[slot].constraint, false);
         }

@@ -2,6 +2,7 @@
 
 use super::extent::end_of_string;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Result, Span, Type, TypeKind};
+use crate::spec::prelude::*;
 use crate::syntax::{Parser, Token};
 
 #[derive(Clone, Copy)]

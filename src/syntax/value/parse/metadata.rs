@@ -2,6 +2,7 @@
 
 use super::elements::hex_bytes;
 use crate::ir::{Attr, Name, Resource, Result};
+use crate::spec::prelude::*;
 use crate::syntax::{Delimiter, Lists, Parser, Token};
 
 impl Parser<'_> {

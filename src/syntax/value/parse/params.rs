@@ -2,6 +2,7 @@
 //! parsers.
 
 use crate::ir::{Attr, AttrKind, Diagnostic, DialectKind, Param, Result, Span, Subject, Type};
+use crate::spec::prelude::*;
 use crate::spec::{Constraint, EnumDef, Form, ParamDef, ParamElement, ParamField, ParamKind};
 use crate::syntax::{Delimiter, Lists, Parser, Printer, Token};
 

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::ir::{Attr, AttrKind, DYNAMIC, FloatKind, Result, Span, Type, TypeKind};
+use crate::spec::prelude::*;
 use crate::syntax::{Parser, Token};
 
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,7 @@ use super::Printer;
 use super::alias::Value;
 use crate::ir::{Attr, AttrKind, DialectKind, Param, Type};
 use crate::spec::ParamDef;
+use crate::spec::prelude::*;
 
 /// Whether `#dialect.body` reads back; otherwise it is `#dialect<body>`.
 fn suits_dotted_form(body: &str) -> bool {

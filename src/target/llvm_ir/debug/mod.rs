@@ -10,7 +10,9 @@ use super::Translator;
 use super::writer::{GlobalId, Metadata, Node};
 use crate::ir::{Attr, Loc, Location, Op};
 use crate::spec::attrs::llvm::{DI_COMMON_BLOCK, DI_COMPILE_UNIT, DI_MODULE, DI_SUBPROGRAM};
+use crate::spec::field;
 use crate::spec::ops::llvm::{INTR_DBG_DECLARE, INTR_DBG_LABEL};
+use crate::spec::prelude::*;
 
 #[derive(Default)]
 pub struct State {
@@ -50,11 +52,11 @@ impl Translator<'_> {
     pub(super) fn convert_debug_record(&mut self, op: Op) {
         let Some(location) = self.out.location() else { return };
         if op.is(INTR_DBG_LABEL) {
-            let label = op.attr("label").and_then(|label| self.debug_node(label));
+            let label = op.attr(field::label).and_then(|label| self.debug_node(label));
             return self.out.emit_debug_record(("#dbg_label(", label, ", ", location, ")"));
         }
-        let variable = op.attr("varInfo").and_then(|variable| self.debug_node(variable));
-        let (value, expression) = (self.value(op.operand(0)), nodes::expression(op.attr("locationExpr")));
+        let variable = op.attr(field::varInfo).and_then(|variable| self.debug_node(variable));
+        let (value, expression) = (self.value(op.operand(0)), nodes::expression(op.attr(field::locationExpr)));
         let start = if op.is(INTR_DBG_DECLARE) { "#dbg_declare(" } else { "#dbg_value(" };
         self.out.emit_debug_record((start, value, ", ", variable, ", ", expression, ", ", location, ")"));
     }
@@ -88,11 +90,11 @@ fn find_scope(root: Attr, is_wanted: fn(Attr) -> bool) -> Option<Attr> {
 }
 
 fn unit_of(expression: Attr) -> Option<Attr> {
-    let scope = expression.param("var").attr()?.param("scope").attr()?;
+    let scope = expression.param(field::var).attr()?.param(field::scope).attr()?;
     let unit = match scope.as_dialect()?.0 {
-        DI_MODULE => scope.param("scope").attr()?,
-        DI_COMMON_BLOCK => scope.param("scope").attr()?.param("compileUnit").attr()?,
-        DI_SUBPROGRAM => scope.param("compileUnit").attr()?,
+        DI_MODULE => scope.param(field::scope).attr()?,
+        DI_COMMON_BLOCK => scope.param(field::scope).attr()?.param(field::compileUnit).attr()?,
+        DI_SUBPROGRAM => scope.param(field::compileUnit).attr()?,
         _ => scope,
     };
     unit.is(DI_COMPILE_UNIT).then_some(unit)

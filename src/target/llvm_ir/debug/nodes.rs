@@ -4,6 +4,8 @@ use super::schema::{self, Field, Form};
 use crate::dialects::llvm::syntax::dwarf;
 use crate::ir::{Attr, Param};
 use crate::spec::attrs::llvm::*;
+use crate::spec::field;
+use crate::spec::prelude::*;
 use crate::target::llvm_ir::Translator;
 use crate::target::llvm_ir::writer::{Joined, Metadata, Node, Quoted};
 
@@ -13,9 +15,9 @@ const IS_DEFINITION: i64 = 8;
 fn is_distinct(attr: Attr) -> bool {
     match attr.as_dialect().map(|(kind, _)| kind) {
         Some(DI_COMPILE_UNIT | DI_LEXICAL_BLOCK | DI_LEXICAL_BLOCK_FILE | DI_GLOBAL_VARIABLE) => true,
-        Some(DI_SUBPROGRAM) => attr.param("subprogramFlags").int().is_some_and(|flags| flags & IS_DEFINITION != 0),
+        Some(DI_SUBPROGRAM) => attr.param(field::subprogramFlags).int().is_some_and(|flags| flags & IS_DEFINITION != 0),
         Some(DI_COMPOSITE_TYPE) => matches!(
-            attr.param("tag").text().map(|tag| tag.as_str()),
+            attr.param(field::tag).text().map(|tag| tag.as_str()),
             Some("DW_TAG_class_type" | "DW_TAG_enumeration_type" | "DW_TAG_structure_type" | "DW_TAG_union_type")
         ),
         _ => false,
@@ -25,15 +27,15 @@ fn is_distinct(attr: Attr) -> bool {
 impl Translator<'_> {
     /// `None` for `#llvm.di_null_type`, and for a reference to a recursive node from outside it.
     pub(super) fn debug_node(&mut self, attr: Attr) -> Option<Node> {
-        let recursion = attr.param("recId").attr();
+        let recursion = attr.param(field::recId).attr();
         if let Some(&(_, node)) = self.debug.open.iter().find(|&&(id, _)| Some(id) == recursion) {
             return Some(node);
         }
-        let key = attr.param("id").attr().unwrap_or(attr);
+        let key = attr.param(field::id).attr().unwrap_or(attr);
         if let Some(&node) = self.nodes.get(&key) {
             return Some(node);
         }
-        if attr.param("isRecSelf").int() == Some(1) {
+        if attr.param(field::isRecSelf).int() == Some(1) {
             return None;
         }
         let reserved = recursion.map(|_| self.out.reserve_node());
@@ -45,7 +47,7 @@ impl Translator<'_> {
         if attr.is(DI_COMPILE_UNIT) {
             self.out.named_metadata("llvm.dbg.cu").push(node);
         } else if attr.is(DI_LEXICAL_BLOCK) || attr.is(DI_LEXICAL_BLOCK_FILE) {
-            let parent = attr.param("scope").attr().and_then(|scope| self.debug_node(scope));
+            let parent = attr.param(field::scope).attr().and_then(|scope| self.debug_node(scope));
             self.debug.parents.extend(parent.map(|parent| (node, parent)));
         }
         Some(node)
@@ -53,9 +55,12 @@ impl Translator<'_> {
 
     pub(super) fn fill_debug_node(&mut self, attr: Attr, reserved: Option<Node>) -> Option<Node> {
         if attr.is(DI_ANNOTATION) {
-            return Some(self.out.tuple(
-                &["name", "value"].map(|part| attr.param(part).text().map_or(Metadata::Null, Metadata::String)),
-            ));
+            return Some(
+                self.out.tuple(
+                    &[field::name, field::value]
+                        .map(|part| attr.param(part).text().map_or(Metadata::Null, Metadata::String)),
+                ),
+            );
         }
         let (class, fields) = schema::of(attr.as_dialect()?.0)?;
         let mut operands = Vec::new();
@@ -139,10 +144,10 @@ fn flag_names(prefix: &str, mut flags: i64, known: impl Iterator<Item = (i64, i6
 }
 
 fn operations(expression: Option<Attr>) -> impl Iterator<Item = (&'static str, &'static [i64])> {
-    let operations = expression.map_or(&[][..], |expression| expression.param("operations").attrs());
-    operations
-        .iter()
-        .filter_map(|operation| Some((operation.param("opcode").text()?.as_str(), operation.param("arguments").ints())))
+    let operations = expression.map_or(&[][..], |expression| expression.param(field::operations).attrs());
+    operations.iter().filter_map(|operation| {
+        Some((operation.param(field::opcode).text()?.as_str(), operation.param(field::arguments).ints()))
+    })
 }
 
 fn signed_constant(expression: Param) -> Option<i64> {

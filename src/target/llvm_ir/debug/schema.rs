@@ -2,6 +2,7 @@
 
 use crate::ir::DialectKind;
 use crate::spec::attrs::llvm::*;
+use crate::spec::{FieldName, field};
 
 /// How a parameter is printed. Unless said otherwise, one that is absent, empty, zero or false is left out.
 #[derive(Clone, Copy)]
@@ -38,87 +39,88 @@ pub enum Form {
 use Form::*;
 
 /// The label in LLVM, the parameter in MLIR, and the form.
-pub type Field = (&'static str, &'static str, Form);
+pub type Field = (&'static str, FieldName<'static>, Form);
 
-const TAG: Field = ("tag", "tag", Dwarf(""));
-const NAME: Field = ("name", "name", Text);
-const LINKAGE_NAME: Field = ("linkageName", "linkageName", Text);
-const LINE: Field = ("line", "line", Number);
-const SIZE: Field = ("size", "sizeInBits", Number);
-const ALIGN: Field = ("align", "alignInBits", Number);
-const ENCODING: Field = ("encoding", "encoding", Dwarf(""));
-const FLAGS: Field = ("flags", "flags", Flags);
+const NO_PARAMETER: FieldName = FieldName::new("");
+const TAG: Field = ("tag", field::tag, Dwarf(""));
+const NAME: Field = ("name", field::name, Text);
+const LINKAGE_NAME: Field = ("linkageName", field::linkageName, Text);
+const LINE: Field = ("line", field::line, Number);
+const SIZE: Field = ("size", field::sizeInBits, Number);
+const ALIGN: Field = ("align", field::alignInBits, Number);
+const ENCODING: Field = ("encoding", field::encoding, Dwarf(""));
+const FLAGS: Field = ("flags", field::flags, Flags);
 /// Scopes have their file first among the operands; variables have it after their scope.
-const FILE_FIRST: Field = ("file", "file", Child(0));
-const FILE_LATER: Field = ("file", "file", Child(3));
-const SCOPE: Field = ("scope", "scope", AlwaysChild(1));
+const FILE_FIRST: Field = ("file", field::file, Child(0));
+const FILE_LATER: Field = ("file", field::file, Child(3));
+const SCOPE: Field = ("scope", field::scope, AlwaysChild(1));
 
 #[rustfmt::skip]
 pub fn of(kind: DialectKind) -> Option<(&'static str, &'static [Field])> {
     Some(match kind {
-        DI_FILE => ("DIFile", &[("filename", "name", AlwaysText), ("directory", "directory", AlwaysText)]),
+        DI_FILE => ("DIFile", &[("filename", field::name, AlwaysText), ("directory", field::directory, AlwaysText)]),
         DI_COMPILE_UNIT => ("DICompileUnit", &[
-            ("language", "sourceLanguage", Dwarf("")), FILE_FIRST, ("producer", "producer", Text),
-            ("isOptimized", "isOptimized", AlwaysBool), ("runtimeVersion", "", Fixed("0")),
-            ("splitDebugFilename", "splitDebugFilename", Text),
-            ("emissionKind", "emissionKind", Choice(&["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"])),
-            ("globals", "", Variables(1)), ("nameTableKind", "nameTableKind", Choice(&["", "GNU", "None", "Apple"])),
+            ("language", field::sourceLanguage, Dwarf("")), FILE_FIRST, ("producer", field::producer, Text),
+            ("isOptimized", field::isOptimized, AlwaysBool), ("runtimeVersion", NO_PARAMETER, Fixed("0")),
+            ("splitDebugFilename", field::splitDebugFilename, Text),
+            ("emissionKind", field::emissionKind, Choice(&["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"])),
+            ("globals", NO_PARAMETER, Variables(1)), ("nameTableKind", field::nameTableKind, Choice(&["", "GNU", "None", "Apple"])),
         ]),
-        DI_BASIC_TYPE => ("DIBasicType", &[("tag", "tag", Dwarf("DW_TAG_base_type")), NAME, SIZE, ENCODING]),
+        DI_BASIC_TYPE => ("DIBasicType", &[("tag", field::tag, Dwarf("DW_TAG_base_type")), NAME, SIZE, ENCODING]),
         DI_STRING_TYPE => ("DIStringType", &[
-            ("tag", "tag", Dwarf("DW_TAG_string_type")), NAME, ("stringLength", "stringLength", Child(0)),
-            ("stringLengthExpression", "stringLengthExp", Child(1)),
-            ("stringLocationExpression", "stringLocationExp", Child(2)), SIZE, ALIGN, ENCODING,
+            ("tag", field::tag, Dwarf("DW_TAG_string_type")), NAME, ("stringLength", field::stringLength, Child(0)),
+            ("stringLengthExpression", field::stringLengthExp, Child(1)),
+            ("stringLocationExpression", field::stringLocationExp, Child(2)), SIZE, ALIGN, ENCODING,
         ]),
         DI_DERIVED_TYPE => ("DIDerivedType", &[
-            TAG, NAME, ("baseType", "baseType", AlwaysChild(0)), SIZE, ALIGN, ("offset", "offsetInBits", Number),
-            ("extraData", "extraData", Child(1)), ("dwarfAddressSpace", "dwarfAddressSpace", AlwaysNumber),
+            TAG, NAME, ("baseType", field::baseType, AlwaysChild(0)), SIZE, ALIGN, ("offset", field::offsetInBits, Number),
+            ("extraData", field::extraData, Child(1)), ("dwarfAddressSpace", field::dwarfAddressSpace, AlwaysNumber),
         ]),
         DI_COMPOSITE_TYPE => ("DICompositeType", &[
-            TAG, NAME, ("scope", "scope", Child(1)), FILE_FIRST, LINE, ("baseType", "baseType", Child(2)), SIZE, ALIGN,
-            FLAGS, ("elements", "elements", List(3)), ("dataLocation", "dataLocation", Child(4)),
-            ("associated", "associated", Child(5)), ("allocated", "allocated", Child(6)), ("rank", "rank", Child(7)),
+            TAG, NAME, ("scope", field::scope, Child(1)), FILE_FIRST, LINE, ("baseType", field::baseType, Child(2)), SIZE, ALIGN,
+            FLAGS, ("elements", field::elements, List(3)), ("dataLocation", field::dataLocation, Child(4)),
+            ("associated", field::associated, Child(5)), ("allocated", field::allocated, Child(6)), ("rank", field::rank, Child(7)),
         ]),
         DI_SUBROUTINE_TYPE => ("DISubroutineType", &[
-            ("cc", "callingConvention", Dwarf("")), ("types", "types", AlwaysList(0)),
+            ("cc", field::callingConvention, Dwarf("")), ("types", field::types, AlwaysList(0)),
         ]),
         DI_SUBRANGE => ("DISubrange", &[
-            ("count", "count", Bound(0)), ("lowerBound", "lowerBound", Bound(1)),
-            ("upperBound", "upperBound", Bound(2)), ("stride", "stride", Bound(3)),
+            ("count", field::count, Bound(0)), ("lowerBound", field::lowerBound, Bound(1)),
+            ("upperBound", field::upperBound, Bound(2)), ("stride", field::stride, Bound(3)),
         ]),
         DI_GENERIC_SUBRANGE => ("DIGenericSubrange", &[
-            ("count", "count", GenericBound(0)), ("lowerBound", "lowerBound", GenericBound(1)),
-            ("upperBound", "upperBound", GenericBound(2)), ("stride", "stride", GenericBound(3)),
+            ("count", field::count, GenericBound(0)), ("lowerBound", field::lowerBound, GenericBound(1)),
+            ("upperBound", field::upperBound, GenericBound(2)), ("stride", field::stride, GenericBound(3)),
         ]),
         DI_SUBPROGRAM => ("DISubprogram", &[
-            NAME, LINKAGE_NAME, SCOPE, FILE_FIRST, LINE, ("type", "type", Child(2)), ("scopeLine", "scopeLine", Number),
-            ("virtualIndex", "subprogramFlags", VirtualIndex), ("spFlags", "subprogramFlags", SubprogramFlags),
-            ("unit", "compileUnit", Child(3)), ("retainedNodes", "retainedNodes", List(4)),
-            ("annotations", "annotations", List(5)),
+            NAME, LINKAGE_NAME, SCOPE, FILE_FIRST, LINE, ("type", field::r#type, Child(2)), ("scopeLine", field::scopeLine, Number),
+            ("virtualIndex", field::subprogramFlags, VirtualIndex), ("spFlags", field::subprogramFlags, SubprogramFlags),
+            ("unit", field::compileUnit, Child(3)), ("retainedNodes", field::retainedNodes, List(4)),
+            ("annotations", field::annotations, List(5)),
         ]),
-        DI_LEXICAL_BLOCK => ("DILexicalBlock", &[SCOPE, FILE_FIRST, LINE, ("column", "column", Number)]),
+        DI_LEXICAL_BLOCK => ("DILexicalBlock", &[SCOPE, FILE_FIRST, LINE, ("column", field::column, Number)]),
         DI_LEXICAL_BLOCK_FILE => ("DILexicalBlockFile", &[
-            SCOPE, FILE_FIRST, ("discriminator", "discriminator", AlwaysNumber),
+            SCOPE, FILE_FIRST, ("discriminator", field::discriminator, AlwaysNumber),
         ]),
-        DI_NAMESPACE => ("DINamespace", &[NAME, SCOPE, ("exportSymbols", "exportSymbols", Bool)]),
+        DI_NAMESPACE => ("DINamespace", &[NAME, SCOPE, ("exportSymbols", field::exportSymbols, Bool)]),
         DI_MODULE => ("DIModule", &[
-            SCOPE, NAME, ("configMacros", "configMacros", Text), ("includePath", "includePath", Text),
-            ("apinotes", "apinotes", Text), FILE_FIRST, LINE, ("isDecl", "isDecl", Bool),
+            SCOPE, NAME, ("configMacros", field::configMacros, Text), ("includePath", field::includePath, Text),
+            ("apinotes", field::apinotes, Text), FILE_FIRST, LINE, ("isDecl", field::isDecl, Bool),
         ]),
-        DI_COMMON_BLOCK => ("DICommonBlock", &[SCOPE, ("declaration", "decl", AlwaysChild(2)), NAME, FILE_LATER, LINE]),
+        DI_COMMON_BLOCK => ("DICommonBlock", &[SCOPE, ("declaration", field::decl, AlwaysChild(2)), NAME, FILE_LATER, LINE]),
         DI_LOCAL_VARIABLE => ("DILocalVariable", &[
-            NAME, ("arg", "arg", Number), SCOPE, FILE_LATER, LINE, ("type", "type", Child(4)), FLAGS, ALIGN,
+            NAME, ("arg", field::arg, Number), SCOPE, FILE_LATER, LINE, ("type", field::r#type, Child(4)), FLAGS, ALIGN,
         ]),
         DI_GLOBAL_VARIABLE => ("DIGlobalVariable", &[
-            NAME, LINKAGE_NAME, SCOPE, FILE_LATER, LINE, ("type", "type", Child(4)),
-            ("isLocal", "isLocalToUnit", AlwaysBool), ("isDefinition", "isDefined", AlwaysBool), ALIGN,
+            NAME, LINKAGE_NAME, SCOPE, FILE_LATER, LINE, ("type", field::r#type, Child(4)),
+            ("isLocal", field::isLocalToUnit, AlwaysBool), ("isDefinition", field::isDefined, AlwaysBool), ALIGN,
         ]),
         DI_GLOBAL_VARIABLE_EXPRESSION => ("DIGlobalVariableExpression", &[
-            ("var", "var", Child(0)), ("expr", "expr", AlwaysChild(1)),
+            ("var", field::var, Child(0)), ("expr", field::expr, AlwaysChild(1)),
         ]),
         DI_LABEL => ("DILabel", &[SCOPE, NAME, FILE_LATER, LINE]),
         DI_IMPORTED_ENTITY => ("DIImportedEntity", &[
-            TAG, NAME, SCOPE, ("entity", "entity", Child(2)), FILE_LATER, LINE, ("elements", "elements", List(4)),
+            TAG, NAME, SCOPE, ("entity", field::entity, Child(2)), FILE_LATER, LINE, ("elements", field::elements, List(4)),
         ]),
         _ => return None,
     })

@@ -1,9 +1,11 @@
 //! Conversions between float formats.
 
 use super::{Translator, name, when};
-use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::verify::convert::{direction, narrow_format};
 use crate::ir::{FloatKind, Op, Result, Type};
+use crate::spec::cases::SaturationMode;
+use crate::spec::field;
+use crate::spec::prelude::*;
 use crate::target::llvm_ir::writer::CastOp;
 
 fn ptx_format(format: FloatKind) -> &'static str {
@@ -19,8 +21,11 @@ fn ptx_format(format: FloatKind) -> &'static str {
 
 pub fn convert(t: &mut Translator, op: Op) -> Result {
     let ((from, to), format) = (direction(op), narrow_format(op).map_or("", ptx_format));
-    let (rounding, relu, saturation) =
-        (op.case("rnd"), when(op.flag("relu"), "relu"), when(op.case("sat") == "satfinite", "satfinite"));
+    let (rounding, relu, saturation) = (
+        op.case_name(field::rnd),
+        when(op.flag(field::relu), "relu"),
+        when(op.get::<SaturationMode>(field::sat) == SaturationMode::Satfinite, "satfinite"),
+    );
     let source = if from == "f32x2" { "ff" } else { from };
     let (widens, pair) = (matches!(from, "f4x2" | "f6x2" | "f8x2"), format!("{format}x2"));
     let intrinsic = match (from, to) {

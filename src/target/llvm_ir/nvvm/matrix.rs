@@ -7,7 +7,10 @@ use crate::dialects::nvvm::mma::{
 };
 use crate::dialects::nvvm::wmma;
 use crate::ir::{Op, Result};
+use crate::spec::cases::{MMAIntOverflow, MMALayout};
+use crate::spec::field;
 use crate::spec::ops::nvvm;
+use crate::spec::prelude::*;
 
 /// The op's first operand is a pointer, whose type ends the name.
 fn call_on_pointer(t: &mut Translator, op: Op, parts: &[&str]) -> Result {
@@ -18,11 +21,15 @@ fn call_on_pointer(t: &mut Translator, op: Op, parts: &[&str]) -> Result {
 pub fn transfer(t: &mut Translator, op: Op) -> Result {
     let [m, n] = op.matrix_shape();
     let (instruction, count) = match op.is(nvvm::LDMATRIX) {
-        true => ("ldmatrix", op.number("num")),
-        false => ("stmatrix", op.group("sources").len() as i64),
+        true => ("ldmatrix", op.number(field::num)),
+        false => ("stmatrix", nvvm::Stmatrix(op).sources().len() as i64),
     };
     let stem = format!("{instruction}.sync.aligned.m{m}n{n}.x{count}");
-    call_on_pointer(t, op, &[&stem, when(op.case("layout") == "col", "trans"), op.case("eltType")])
+    call_on_pointer(
+        t,
+        op,
+        &[&stem, when(op.get::<MMALayout>(field::layout) == MMALayout::Col, "trans"), op.case_name(field::eltType)],
+    )
 }
 
 fn geometry([m, n, k]: [i64; 3]) -> String {
@@ -30,11 +37,19 @@ fn geometry([m, n, k]: [i64; 3]) -> String {
 }
 
 pub fn wmma_transfer(t: &mut Translator, op: Op) -> Result {
-    let (action, fragment) = if op.is(nvvm::WMMA_LOAD) { ("load", op.case("frag")) } else { ("store", "d") };
+    let (action, fragment) = if op.is(nvvm::WMMA_LOAD) { ("load", op.case_name(field::frag)) } else { ("store", "d") };
     call_on_pointer(
         t,
         op,
-        &["wmma", &geometry(wmma::shape(op)), action, fragment, op.case("layout"), "stride", op.case("eltype")],
+        &[
+            "wmma",
+            &geometry(wmma::shape(op)),
+            action,
+            fragment,
+            op.case_name(field::layout),
+            "stride",
+            op.case_name(field::eltype),
+        ],
     )
 }
 
@@ -49,7 +64,8 @@ fn signature([a, b, c, d]: [&str; 4]) -> String {
 }
 
 pub fn wmma(t: &mut Translator, op: Op) -> Result {
-    let [input, sum, layout_a, layout_b] = ["eltypeA", "eltypeB", "layoutA", "layoutB"].map(|name| op.case(name));
+    let [input, sum, layout_a, layout_b] =
+        [field::eltypeA, field::eltypeB, field::layoutA, field::layoutB].map(|name| op.case_name(name));
     let parts = ["wmma", &geometry(wmma::shape(op)), "mma", layout_a, layout_b, &signature([input, input, sum, sum])];
     call_with_operands(t, op, &parts, &[])
 }
@@ -60,16 +76,19 @@ fn can_multiply(a: &str, b: &str) -> bool {
 }
 
 pub fn mma(t: &mut Translator, op: Op) -> Result {
-    let [a, b] = MULTIPLICAND_TYPES.map(|name| op.case(name));
-    let sums = [op.optional("operandC"), op.optional("res")];
+    let [a, b] = MULTIPLICAND_TYPES.map(|name| op.case_name(name));
+    let sums = [op.optional(field::operandC), op.optional(field::res)];
     let [Some(c), Some(d)] = sums.map(|sum| implied_element(sum?.ty(), true)) else { return Err(no_intrinsic(op)) };
     let (shape, types) = (geometry(op.matrix_shape()), signature([a, b, c, d]));
-    let (ordered, saturates) = (op.flag("orderedMetadata"), op.case("intOverflowBehavior") == "satfinite");
+    let (ordered, saturates) = (
+        op.flag(field::orderedMetadata),
+        op.case::<MMAIntOverflow>(field::intOverflowBehavior) == Some(MMAIntOverflow::Satfinite),
+    );
     let stem = if ordered { "mma.sp.ordered.metadata" } else { "mma.sp" };
     let (exists, parts): (bool, &[&str]) = if is_scaled(op.kind()) {
         let stem = if is_sparse(op.kind()) { stem } else { "mma" };
-        let size = op.case("scaleVecSize").trim_start_matches('x');
-        let (kind, format) = (op.case("kind"), op.case("blockScaleFormat"));
+        let size = op.case_name(field::scaleVecSize).trim_start_matches('x');
+        let (kind, format) = (op.case_name(field::kind), op.case_name(field::blockScaleFormat));
         let exists = is_minifloat(a) && [c, d] == ["f32"; 2];
         (exists, &[stem, "block.scale", &shape, "row.col", kind, &format!("scale.{size}x"), &types, format])
     } else if is_sparse(op.kind()) {
@@ -77,7 +96,8 @@ pub fn mma(t: &mut Translator, op: Op) -> Result {
         let exists = shape.starts_with("m16") && !is_minifloat(a);
         (exists, &[stem, &shape, "row.col", when(saturates, "satfinite"), &types])
     } else {
-        let [bit_op, layout_a, layout_b] = [when(a == "b1", op.case("b1Op")), op.case("layoutA"), op.case("layoutB")];
+        let [bit_op, layout_a, layout_b] =
+            [when(a == "b1", op.case_name(field::b1Op)), op.case_name(field::layoutA), op.case_name(field::layoutB)];
         let exists = bit_op != "none" && [c, d] != ["f32", "f16"];
         (exists, &["mma", &bit_op.replace('_', "."), &shape, layout_a, layout_b, when(saturates, "satfinite"), &types])
     };

@@ -13,8 +13,9 @@ use crate::dialects::nvvm::attributes::KERNEL;
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
 use crate::ir::{Diagnostic, NamedAttr, Op, Result, Type, joined};
-use crate::spec::Term;
 use crate::spec::ops::{llvm, nvvm};
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, Term, field};
 
 pub const TRANSLATION: Dialect = Dialect { convert, amend, amend_parameter };
 
@@ -132,32 +133,32 @@ fn call_with_operands(t: &mut Translator, op: Op, parts: &[&str], more: &[Value]
 }
 
 /// The values of some groups of operands.
-fn groups(t: &mut Translator, op: Op, names: &[&str]) -> Vec<Value> {
-    names.iter().flat_map(|name| t.group(op, name)).collect()
+fn groups(t: &mut Translator, op: Op, names: &[FieldName]) -> Vec<Value> {
+    names.iter().flat_map(|name| t.group(op, *name)).collect()
 }
 
 /// An optional operand as intrinsics take it: the value or zero, and a flag that says which.
-fn or_zero(t: &mut Translator, op: Op, name: &str, ty: Type) -> [Value; 2] {
+fn or_zero(t: &mut Translator, op: Op, name: FieldName, ty: Type) -> [Value; 2] {
     let value = t.optional_operand(op, name);
     [value.unwrap_or_else(|| Value::int(ty, 0)), Value::bool(value.is_some())]
 }
 
-fn is_shared(op: Op, pointer: &str) -> bool {
+fn is_shared(op: Op, pointer: FieldName) -> bool {
     op.space(pointer) == Some(space::SHARED)
 }
 
 /// The number by which intrinsics know a `#nvvm.cta_group`: 1 or 2, and 0 where it is absent.
-fn cta_group(op: Op, attribute: &str) -> Value {
+fn cta_group(op: Op, attribute: FieldName) -> Value {
     Value::i32(op.enum_value(attribute).map_or(0, |group| group + 1))
 }
 
 fn check_operands(t: &mut Translator, op: Op) -> Result {
     for name in op.def().data("immediate").unwrap_or_default().iter().filter_map(Term::name) {
-        if t.optional_operand(op, name).is_some_and(|value| value.as_int().is_none()) {
+        if t.optional_operand(op, FieldName::new(name)).is_some_and(|value| value.as_int().is_none()) {
             return Err(op.error(format!("needs a constant as its operand '{name}'")));
         }
     }
-    if op.def().field("predicate").is_some() && op.takes("predicate") {
+    if op.def().field(field::predicate).is_some() && op.takes(field::predicate) {
         return Err(op
             .error("has a predicate, which no intrinsic takes")
             .with_help("run --convert-nvvm-to-llvm first"));

@@ -5,57 +5,65 @@ use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
 use crate::dialects::nvvm::verify::tcgen05::transferred_words;
 use crate::ir::{Op, Result, Type};
+use crate::spec::cases::{Tcgen05CpMulticast, Tcgen05WaitKind};
 use crate::spec::ops::nvvm;
+use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 use crate::target::llvm_ir::writer::{BinaryOp, CastOp, FastMath};
 
-fn group_suffix(op: Op, attribute: &str) -> &'static str {
-    if op.case(attribute) == "cta_1" { "cg1" } else { "cg2" }
+fn group_suffix(op: Op, attribute: FieldName) -> &'static str {
+    if op.case_name(attribute) == "cta_1" { "cg1" } else { "cg2" }
 }
 
 fn shape(op: Op) -> &'static str {
-    op.case("shape").trim_start_matches("shape_")
+    op.case_name(field::shape).trim_start_matches("shape_")
 }
 
 /// The ops whose only attribute is the number of blocks that take part.
 pub fn grouped(t: &mut Translator, op: Op) -> Result {
-    let has_address = op.def().field("addr").is_some();
-    if has_address && !matches!(op.space("addr"), Some(space::GENERIC | space::SHARED)) {
+    let has_address = op.def().field(field::addr).is_some();
+    if has_address && !matches!(op.space(field::addr), Some(space::GENERIC | space::SHARED)) {
         return Err(no_intrinsic(op));
     }
-    let shared = || when(is_shared(op, "addr"), "shared");
+    let shared = || when(is_shared(op, field::addr), "shared");
     let [action, space] = match op.kind() {
         nvvm::TCGEN05_ALLOC => ["alloc", shared()],
-        nvvm::TCGEN05_COMMIT => [if op.takes("multicastMask") { "commit.mc" } else { "commit" }, shared()],
+        nvvm::TCGEN05_COMMIT => [if op.takes(field::multicastMask) { "commit.mc" } else { "commit" }, shared()],
         nvvm::TCGEN05_DEALLOC => ["dealloc", ""],
         nvvm::TCGEN05_SHIFT => ["shift.down", ""],
         _ => ["relinq.alloc.permit", ""],
     };
-    call_with_operands(t, op, &["tcgen05", action, space, group_suffix(op, "group")], &[])
+    call_with_operands(t, op, &["tcgen05", action, space, group_suffix(op, field::group)], &[])
 }
 
 pub fn copy(t: &mut Translator, op: Op) -> Result {
-    let shape = match op.case("multicast") {
-        "none" => shape(op).into(),
+    let shape = match nvvm::Tcgen05Cp(op).multicast() {
+        Tcgen05CpMulticast::None => shape(op).into(),
         multicast => format!("{}_{multicast}", shape(op)),
     };
-    call_with_operands(t, op, &["tcgen05.cp", &shape, op.case("srcFormat"), group_suffix(op, "group")], &[])
+    call_with_operands(
+        t,
+        op,
+        &["tcgen05.cp", &shape, op.case_name(field::srcFormat), group_suffix(op, field::group)],
+        &[],
+    )
 }
 
 pub fn order(t: &mut Translator, op: Op) -> Result {
-    let parts = match op.case("kind") {
-        "load" => ["tcgen05.wait", "ld", ""],
-        "store" => ["tcgen05.wait", "st", ""],
-        side => ["tcgen05.fence", side, "thread.sync"],
+    let parts = match op.is(nvvm::TCGEN05_WAIT).then(|| nvvm::Tcgen05Wait(op).kind()) {
+        Some(Tcgen05WaitKind::Load) => ["tcgen05.wait", "ld", ""],
+        Some(Tcgen05WaitKind::Store) => ["tcgen05.wait", "st", ""],
+        None => ["tcgen05.fence", nvvm::Tcgen05Fence(op).kind().name(), "thread.sync"],
     };
     call(t, op, &parts, &[])
 }
 
 pub fn transfer(t: &mut Translator, op: Op) -> Result {
     let (stem, operands, packing): (_, &[_], _) = match op.is(nvvm::TCGEN05_LD) {
-        true => ("tcgen05.ld", &["tmemAddr", "offset"], "pack"),
-        false => ("tcgen05.st", &["tmemAddr", "offset", "val"], "unpack"),
+        true => ("tcgen05.ld", &[field::tmemAddr, field::offset], field::pack),
+        false => ("tcgen05.st", &[field::tmemAddr, field::offset, field::val], field::unpack),
     };
-    if op.takes("offset") && shape(op) != "16x32bx2" {
+    if op.takes(field::offset) && shape(op) != "16x32bx2" {
         return Err(no_intrinsic(op));
     }
     let mut arguments = groups(t, op, operands);
@@ -85,35 +93,39 @@ pub fn descriptor(t: &mut Translator, op: Op) -> Result {
 /// The start of a product's name: the variant, and where A lies.
 fn product(op: Op) -> [&'static str; 2] {
     let variant = op.name().trim_start_matches("nvvm.").trim_end_matches(".block_scale");
-    [variant, if op.space("matrixA").is_some() { "tensor" } else { "shared" }]
+    [variant, if op.space(field::matrixA).is_some() { "tensor" } else { "shared" }]
 }
 
-fn code(op: Op, attribute: &str) -> Value {
+fn code(op: Op, attribute: FieldName) -> Value {
     Value::i32(op.enum_value(attribute).unwrap_or(0))
 }
 
 pub fn mma(t: &mut Translator, op: Op) -> Result {
-    let ([variant, source], masked) = (product(op), op.takes("disableOutputLane"));
+    let ([variant, source], masked) = (product(op), op.takes(field::disableOutputLane));
     let parts = [
         variant,
         source,
-        when(op.takes("scaleInputD"), "scale_d"),
+        when(op.takes(field::scaleInputD), "scale_d"),
         when(masked, "disable_output_lane"),
-        when(masked, group_suffix(op, "ctaGroup")),
-        when(op.flag("aShift"), "ashift"),
+        when(masked, group_suffix(op, field::ctaGroup)),
+        when(op.flag(field::aShift), "ashift"),
     ];
-    let codes = [Some(code(op, "kind")), (!masked).then(|| cta_group(op, "ctaGroup")), Some(code(op, "collectorOp"))];
+    let codes = [
+        Some(code(op, field::kind)),
+        (!masked).then(|| cta_group(op, field::ctaGroup)),
+        Some(code(op, field::collectorOp)),
+    ];
     call_with_operands(t, op, &parts, &codes.into_iter().flatten().collect::<Vec<_>>())
 }
 
 pub fn scaled_mma(t: &mut Translator, op: Op) -> Result {
-    let ([variant, source], block) = (product(op), op.case("blockScale"));
-    let parts = [variant, source, op.case("kind"), "block_scale", when(block != "default", block)];
-    call_with_operands(t, op, &parts, &[cta_group(op, "ctaGroup"), code(op, "collectorOp")])
+    let ([variant, source], block) = (product(op), op.case_name(field::blockScale));
+    let parts = [variant, source, op.case_name(field::kind), "block_scale", when(block != "default", block)];
+    call_with_operands(t, op, &parts, &[cta_group(op, field::ctaGroup), code(op, field::collectorOp)])
 }
 
 pub fn stationary_mma(t: &mut Translator, op: Op) -> Result {
     let [variant, source] = product(op);
-    let codes = ["kind", "collectorBBuffer", "collectorOp"].map(|attribute| code(op, attribute));
-    call_with_operands(t, op, &[variant, source, when(op.takes("zeroColMask"), "zero_col_mask")], &codes)
+    let codes = [field::kind, field::collectorBBuffer, field::collectorOp].map(|attribute| code(op, attribute));
+    call_with_operands(t, op, &[variant, source, when(op.takes(field::zeroColMask), "zero_col_mask")], &codes)
 }

@@ -5,8 +5,10 @@ mod signature;
 use super::writer::{self, CallSite, GlobalId, Value};
 use super::{Dialect, Translator, result_type};
 use crate::ir::{Name, NamedAttr, Op, Result, Type};
+use crate::spec::field;
 use crate::spec::ops::llvm::FUNC;
 use crate::spec::ops::rocdl::*;
+use crate::spec::prelude::*;
 
 pub const TRANSLATION: Dialect = Dialect { convert, amend, ..Dialect::PLAIN };
 
@@ -30,7 +32,7 @@ fn convert(t: &mut Translator, op: Op) -> Result {
             signature::check(t, op)?;
             match op.def().intrinsic.as_ref().filter(|_| op.def().data("gives_old_value").is_some()) {
                 Some(intrinsic) => {
-                    let (ty, arguments) = (op.type_of("vdata"), t.operands(op));
+                    let (ty, arguments) = (op.type_of(field::vdata), t.operands(op));
                     t.intrinsic(ty, intrinsic.name, &[ty], &arguments);
                     t.attach_access_metadata(op);
                 }
@@ -44,8 +46,8 @@ fn convert(t: &mut Translator, op: Op) -> Result {
 /// The device library answers in 64 bits, which MLIR passes on even to an op of another width.
 fn query_size(t: &mut Translator, op: Op, function: &str, axis: i64) {
     let mut site = CallSite::default();
-    let bound = |name| Some(Value::int(Type::I64, op.attr("range")?.param(name).attr()?.as_u64()?));
-    if let Some((lower, upper)) = bound("lower").zip(bound("upper")).filter(|(lower, upper)| lower != upper) {
+    let bound = |name| Some(Value::int(Type::I64, op.attr(field::range)?.param(name).attr()?.as_u64()?));
+    if let Some((lower, upper)) = bound(field::lower).zip(bound(field::upper)).filter(|(lower, upper)| lower != upper) {
         site.result_attributes.add(t.out.range_attribute(lower, upper));
     }
     let size = t.out.call_named(Type::I64, Name::new(function), &[Value::i32(axis)], &site);

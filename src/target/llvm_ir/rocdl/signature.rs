@@ -2,7 +2,9 @@
 
 use crate::dialects::amdgpu::length;
 use crate::ir::{Op, Result, Type};
+use crate::spec::field;
 use crate::spec::ops::rocdl::*;
+use crate::spec::prelude::*;
 use crate::target::llvm_ir::Translator;
 
 /// The result of the op's intrinsic, where that has only one.
@@ -12,7 +14,7 @@ pub fn fixed_result(op: Op) -> Option<Type> {
         CVT_F32_FP8 | CVT_F32_BF8 => Type::F32,
         CVT_PK_F32_FP8 | CVT_PK_F32_BF8 => Type::vector(&[2], Type::F32),
         CVT_PK_FP8_F32 | CVT_PK_BF8_F32 | CVT_SR_FP8_F32 | CVT_SR_BF8_F32 => Type::I32,
-        _ if op.def().slot("range").is_some() => Type::I32,
+        _ if op.def().slot(field::range).is_some() => Type::I32,
         _ => MatrixProduct::of(op)?.sum,
     })
 }

@@ -7,13 +7,14 @@ mod braces;
 mod outline;
 mod skip;
 
-use rustc_hash::FxHashSet;
-
 pub use outline::{OpText, Outline, RegionText, Scope, ValueText};
+
+use rustc_hash::FxHashSet;
 
 use super::scope::ValueKey;
 use super::{Argument, OpParser, new_module};
 use crate::ir::{Diagnostic, Ir, Loc, Name, OpId, OpState, Place, RegionId, Result, Span, Subject, Type, ValueId};
+use crate::spec::prelude::*;
 use crate::spec::{OpDef, Trait, ops};
 use crate::syntax::Token;
 

@@ -2,6 +2,7 @@
 
 use super::{OpParser, OpText, Scope, braces};
 use crate::ir::{BlockId, Diagnostic, Loc, Name, OpId, OpState, RegionId, Result, Span, Subject};
+use crate::spec::prelude::*;
 use crate::spec::{OpDef, Trait};
 use crate::syntax::{Token, lexer};
 

@@ -4,12 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::chips::{Chip, Family, Resolved};
-use super::scratch::{ScratchFile, run_tool};
-use super::search::{Search, data_folder, folders_in_variables};
-use super::serialize::{self, ObjectFormat, Serialize, SerializeOptions, Serialized};
-use super::worker::protocol::Setting;
+use super::Nvidia;
 use crate::dialects::nvvm::target::NvvmTarget;
+use crate::ir::{Attr, NamedAttr};
+use crate::target::chips::{Chip, Resolved};
+use crate::target::nvidia::NVPTX;
+use crate::target::scratch::{ScratchFile, run_tool};
+use crate::target::search::{Search, data_folder, folders_in_variables};
+use crate::target::serialize::{self, ObjectFormat, SerializeOptions, Serialized};
+use crate::target::worker::protocol::Setting;
 
 const ROOT_VARIABLES: [&str; 3] = ["CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"];
 
@@ -19,30 +22,31 @@ const FATBIN_32_BIT: &str = "-32";
 /// chips, and its cubins need a recent driver.
 const NEWER_PTXAS: &str = "ptxas-13";
 
-impl Serialize for NvvmTarget {
-    fn serialize(&self, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
-        let resolved = Resolved::of_target(self, Family::Nvptx).map_err(|fault| fault.to_string())?;
-        let mut job = serialize::job(self, &resolved, llvm_ir, &libdevice_search(options), options)?;
-        (job.has_fast_math, job.flushes_denormals) =
-            (self.has_flag("fast"), self.has_flag("fast") || self.has_flag("ftz"));
-        let answers = [
-            ("__CUDA_FTZ", job.flushes_denormals),
-            ("__CUDA_PREC_SQRT", !job.has_fast_math),
-            ("__CUDA_PREC_DIV", !job.has_fast_math),
-        ];
-        job.reflections = answers.map(|(name, holds)| Setting { name: name.into(), value: holds.into() }).into();
-        let tool_arguments = [&options.tool_arguments[..], self.ptxas_options()].concat();
-        let files_read = serialize::files_read(&job);
-        let compiled = serialize::compile(job, options, Family::Nvptx, &tool_arguments)?;
-        let (format, object, warnings) = (options.format, compiled.object, compiled.warnings);
-        let mut serialized =
-            Serialized { format, object, kernels: None, files_read, tool_log: String::new(), warnings };
-        if options.format.is_executable() {
-            serialized.object =
-                assemble(self, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
-        }
-        Ok(serialized)
+pub fn serialize(target: &NvvmTarget, llvm_ir: &str, options: &SerializeOptions) -> Result<Serialized, String> {
+    let resolved = Resolved::of_target(target, &NVPTX).map_err(|fault| fault.to_string())?;
+    let mut job = serialize::job(&Nvidia, target, &resolved, llvm_ir, &libdevice_search(options), options)?;
+    (job.has_fast_math, job.flushes_denormals) =
+        (target.has_flag("fast"), target.has_flag("fast") || target.has_flag("ftz"));
+    let answers = [
+        ("__CUDA_FTZ", job.flushes_denormals),
+        ("__CUDA_PREC_SQRT", !job.has_fast_math),
+        ("__CUDA_PREC_DIV", !job.has_fast_math),
+    ];
+    job.reflections = answers.map(|(name, holds)| Setting { name: name.into(), value: holds.into() }).into();
+    let tool_arguments = [&options.tool_arguments[..], target.ptxas_options()].concat();
+    let files_read = serialize::files_read(&job);
+    let compiled = serialize::compile(job, options, &Nvidia, &tool_arguments)?;
+    let (format, object, warnings) = (options.format, compiled.object, compiled.warnings);
+    // The driver compiles PTX at this level.
+    let level = NamedAttr::new("O", Attr::i32(target.opt_level().into()));
+    let properties = (format == ObjectFormat::Assembly).then_some(level).into_iter().collect();
+    let mut serialized =
+        Serialized { format, properties, object, kernels: None, files_read, tool_log: String::new(), warnings };
+    if options.format.is_executable() {
+        serialized.object =
+            assemble(target, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
     }
+    Ok(serialized)
 }
 
 fn usual_roots() -> impl Iterator<Item = PathBuf> {

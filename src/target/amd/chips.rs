@@ -1,6 +1,6 @@
 //! AMD's chips, and the features that clang gives each.
 
-use super::{Chip, Family, Features};
+use crate::target::chips::{Chip, Family, Fault, Features, MOST_THREADS, Resolved, signed};
 
 const fn after(base: &'static Features, added: &'static str, removed: &'static str) -> Features {
     Features { base: Some(base), added, removed }
@@ -76,7 +76,7 @@ const fn gcn(name: &'static str, version: [u32; 3], features: &'static Features,
         [12, 5, _] => (&[32], 320),
         _ => (&[32, 64], 64),
     };
-    let (family, features, shared_memory) = (Family::Amdgcn, Some(features), shared_kib << 10);
+    let (family, features, shared_memory) = (&AMDGCN, Some(features), shared_kib << 10);
     Chip {
         name,
         aliases: &[],
@@ -93,7 +93,7 @@ const fn gcn(name: &'static str, version: [u32; 3], features: &'static Features,
 
 const fn r600(name: &'static str, wave_sizes: &'static [u32], shared_kib: u64) -> Chip {
     let chip = gcn(name, [0; 3], &GFX6, &[]);
-    Chip { family: Family::R600, wave_sizes, shared_memory: shared_kib << 10, features: None, ..chip }
+    Chip { family: &R600, wave_sizes, shared_memory: shared_kib << 10, features: None, ..chip }
 }
 
 impl Chip {
@@ -102,7 +102,7 @@ impl Chip {
     }
 }
 
-pub const AMDGCN: &[Chip] = &[
+static AMDGCN_CHIPS: &[Chip] = &[
     gcn("gfx600", [6, 0, 0], &GFX6, &[]).or(&["tahiti"]),
     gcn("gfx601", [6, 0, 1], &GFX6, &[]).or(&["pitcairn", "verde"]),
     gcn("gfx602", [6, 0, 2], &GFX6, &[]).or(&["hainan", "oland"]),
@@ -158,7 +158,7 @@ pub const AMDGCN: &[Chip] = &[
     gcn("gfx12-generic", [12, 0, 0], &GFX120, &[]),
 ];
 
-pub const R600: &[Chip] = &[
+static R600_CHIPS: &[Chip] = &[
     r600("r600", &[64], 0).or(&["rv630", "rv635"]),
     r600("r630", &[32], 0),
     r600("rs880", &[16], 0).or(&["rs780", "rv610", "rv620"]),
@@ -177,13 +177,13 @@ pub const R600: &[Chip] = &[
     r600("turks", &[64], 32),
 ];
 
-pub const R600_FEATURES: &str = "HasVertexCache R600ALUInst addressablelocalmemorysize32768 \
+const R600_FEATURES: &str = "HasVertexCache R600ALUInst addressablelocalmemorysize32768 \
     addressablelocalmemorysize65536 addressablelocalmemorysize163840 addressablelocalmemorysize327680 caymanISA \
     cfalubug evergreen fetch8 fetch16 fmaf fp64 northern-islands promote-alloca r600 r700 wavefrontsize16 \
     wavefrontsize32 wavefrontsize64";
 
 /// The chips of well-known cards, in lower case.
-pub const PRODUCTS: &[(&str, &str)] = &[
+const PRODUCTS: &[(&str, &str)] = &[
     ("mi50", "gfx906"),
     ("mi100", "gfx908"),
     ("mi210", "gfx90a"),
@@ -199,3 +199,63 @@ pub const PRODUCTS: &[(&str, &str)] = &[
     ("rx7900xtx", "gfx1100"),
     ("rx9070xt", "gfx1201"),
 ];
+
+pub static AMDGCN: Family = Family {
+    name: "amdgcn",
+    vendor: "AMD",
+    chips: AMDGCN_CHIPS,
+    products: PRODUCTS,
+    features: include_str!("amdgcn-features.txt"),
+    has_chip_features: false,
+    flags: &["wave64", "no_wave64", "fast", "daz", "finite_only", "unsafe_math", "unsafe_sqrt"],
+    triples: &["amdgcn-amd-amdhsa", "amdgcn-amd-amdpal", "amdgcn-mesa-mesa3d"],
+    block_limits: [MOST_THREADS; 3],
+    grid_limits: [u32::MAX; 3],
+    // A dispatch counts threads, not blocks.
+    extent_limit: u32::MAX as u64,
+    first_with_clusters: [12, 5, 0],
+    settle: choose_wave_size,
+};
+
+/// The chips before GCN.
+pub static R600: Family = Family {
+    name: "r600",
+    chips: R600_CHIPS,
+    products: &[],
+    features: R600_FEATURES,
+    triples: &["r600"],
+    settle: |_, _| Ok(()),
+    ..AMDGCN
+};
+
+const WAVE_FEATURES: [(&str, u32); 2] = [("wavefrontsize32", 32), ("wavefrontsize64", 64)];
+const WAVE_FLAGS: [(&str, u32); 2] = [("wave64", 64), ("no_wave64", 32)];
+
+/// One size rules both the code and the device libraries.
+fn choose_wave_size(resolved: &mut Resolved, flags: &[&str]) -> Result<(), Fault> {
+    let by_features = resolved.given.iter().filter_map(|&(name, is_on)| {
+        let position = WAVE_FEATURES.iter().position(|&(known, _)| known == name)?;
+        Some((signed(name, is_on), WAVE_FEATURES[position ^ usize::from(!is_on)].1))
+    });
+    let by_flags = WAVE_FLAGS.iter().filter(|(flag, _)| flags.contains(flag));
+    let mut settings = by_features.chain(by_flags.map(|&(flag, size)| (flag.to_owned(), size)));
+    if let Some((setting, wanted)) = settings.next() {
+        if let Some((other, _)) = settings.find(|&(_, size)| size != wanted) {
+            let message = match setting.starts_with('+') && other.starts_with('+') {
+                true => "'wavefrontsize32' and 'wavefrontsize64' are mutually exclusive".to_owned(),
+                false => format!("'{setting}' and '{other}' ask for different wave sizes"),
+            };
+            return Err(Fault::new(&other, message));
+        }
+        let (chip, only) = (resolved.chip.name, resolved.wave_size);
+        let message = format!("'{setting}' does not apply to {chip}, whose wave size is always {only}");
+        match setting.as_str() {
+            _ if resolved.chip.wave_sizes.contains(&wanted) => resolved.wave_size = wanted,
+            // Existing MLIR files carry this flag on chips where it never had an effect.
+            "no_wave64" => resolved.warnings.push(Fault::new(&setting, message)),
+            _ => return Err(Fault::new(&setting, message)),
+        }
+    }
+    resolved.features.insert(WAVE_FEATURES[usize::from(resolved.wave_size == 64)].0, true);
+    Ok(())
+}

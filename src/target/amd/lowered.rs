@@ -2,14 +2,14 @@
 //!
 //! gpuir's lowerings leave a note on the module. Of MLIR's, only what shows in the lowered ops can be found.
 
-use super::warning;
 use crate::dialects::amdgpu::{BUFFER_ACCESSES, Chipset, element_bits};
 use crate::dialects::gpu::{LOWERED_FOR, WAVE_SIZE};
 use crate::ir::{Diagnostic, NamedAttr, Op, OpKind, Type};
-use crate::spec::OpDef;
 use crate::spec::ops::amdgpu::*;
 use crate::spec::ops::{gpu, llvm, rocdl};
-use crate::target::chips::{Family, Resolved};
+use crate::spec::prelude::*;
+use crate::spec::{OpDef, field};
+use crate::target::chips::Resolved;
 
 /// Whether what an op becomes for the first chip is right for the second.
 type Fits = fn(Chipset, Chipset) -> bool;
@@ -74,18 +74,16 @@ fn check_entry(module: Op, NamedAttr { name, value }: NamedAttr, resolved: &Reso
 
 pub(super) fn check(module: Op, resolved: &Resolved, found: &mut Vec<Diagnostic>) {
     let chip = resolved.chip;
-    if chip.family != Family::Amdgcn {
-        return;
-    }
+
     let (target, before) = (chip.chipset(), found.len());
     let advise = |error: Diagnostic| error.with_help(format!("lower it with chipset={}", chip.name));
-    let notes = module.self_and_ancestors().filter_map(|op| op.discardable_attr(LOWERED_FOR)?.as_dictionary());
+    let notes = module.self_and_ancestors().filter_map(|op| op.attr(LOWERED_FOR)?.as_dictionary());
     found.extend(notes.flatten().filter_map(|&entry| check_entry(module, entry, resolved)));
     if found.len() == before {
         for (op, chips) in module.preorder().filter_map(|op| Some((op, trace(op, target)?))) {
             let error = advise(op.error(format!("is code for {chips}, but the target is {}", chip.name)));
             // A resource's flags may have been chosen by hand.
-            found.push(if op.is(rocdl::MAKE_BUFFER_RSRC) { warning(error) } else { error });
+            found.push(if op.is(rocdl::MAKE_BUFFER_RSRC) { Diagnostic::into_warning(error) } else { error });
         }
     }
 }
@@ -94,11 +92,11 @@ pub(super) fn check(module: Op, resolved: &Resolved, found: &mut Vec<Diagnostic>
 fn trace(op: Op, target: Chipset) -> Option<&'static str> {
     match op.kind() {
         llvm::INLINE_ASM if target.major >= 12 => {
-            let has_barrier = op.string("asm_string")?.as_str().lines().any(|line| line.trim() == "s_barrier");
+            let has_barrier = op.string(field::asm_string)?.as_str().lines().any(|line| line.trim() == "s_barrier");
             has_barrier.then_some("chips before gfx12")
         }
         rocdl::MAKE_BUFFER_RSRC => {
-            let layout = match op.operand_named("flags").defined_by(llvm::MLIR_CONSTANT)?.int("value")? {
+            let layout = match rocdl::MakeBufferRsrc(op).flags().defined_by(llvm::MLIR_CONSTANT)?.int(field::value)? {
                 0x0002_7000 => Chipset::GFX90A,
                 0x2102_7000 | 0x3102_7000 => Chipset::new(10, 0, 0),
                 _ => return None,

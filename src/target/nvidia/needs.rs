@@ -1,12 +1,15 @@
 //! Which NVIDIA chips and PTX versions have which ops.
 
-use super::Chips::{self, Since, Where};
-use super::{Row, find_row, sm_number};
 use crate::dialects::nvvm::fields::Fields;
 use crate::dialects::nvvm::space;
-use crate::ir::{Op, Type};
+use crate::ir::{Name, Op, Type};
+use crate::spec::cases::{FPRoundingMode, LdStMatrixEltType, MMAB1Op, MMATypes, MemScopeKind, SaturationMode};
+use crate::spec::field;
 use crate::spec::ops::{gpu, llvm, nvvm};
+use crate::spec::prelude::*;
 use crate::target::chips::Resolved;
+use crate::target::needs::Chips::{self, Since, Where};
+use crate::target::needs::{Needs, Row, find_row, sm_number};
 
 /// Whether code for the chip may use what later chips need not have.
 fn is_specific(target: &Resolved) -> bool {
@@ -85,7 +88,9 @@ pub fn of_assembly(text: &str) -> u32 {
 
 pub fn of_form(op: Op) -> Option<(Chips, u32)> {
     use nvvm::*;
-    let is_wide = |op: Op| op.case("scope") == "cluster" || op.space("addr") == Some(space::CLUSTER);
+    let is_wide = |op: Op| {
+        op.get::<MemScopeKind>(field::scope) == MemScopeKind::Cluster || op.space(field::addr) == Some(space::CLUSTER)
+    };
     Some(match op.kind() {
         gpu::CLUSTER_ID | gpu::CLUSTER_DIM | gpu::CLUSTER_BLOCK_ID | gpu::CLUSTER_DIM_BLOCKS => (Since(90), 78),
         gpu::SUBGROUP_MMA_COMPUTE | gpu::SUBGROUP_MMA_LOAD_MATRIX | gpu::SUBGROUP_MMA_STORE_MATRIX => (Since(70), 60),
@@ -94,60 +99,68 @@ pub fn of_form(op: Op) -> Option<(Chips, u32)> {
         llvm::ALLOCA if is_dynamic_allocation(op) => (Since(0), 73),
         REDUX_SYNC if op.result(0).ty() == Type::F32 => (Where(|it| is_specific(it) && it.chip.version[0] == 10), 86),
         CLUSTER_ARRIVE_RELAXED => (Since(90), 80),
-        MEMORY_BARRIER if op.case("scope") == "cluster" => (Since(90), 78),
-        FENCE_PROXY if op.case("kind").starts_with("async") => (Since(90), 80),
+        MEMORY_BARRIER if op.get::<MemScopeKind>(field::scope) == MemScopeKind::Cluster => (Since(90), 78),
+        FENCE_PROXY if op.case_name(field::kind).starts_with("async") => (Since(90), 80),
         MBARRIER_ARRIVE | MBARRIER_ARRIVE_DROP | MBARRIER_TEST_WAIT | MBARRIER_TRY_WAIT
-            if is_wide(op) || op.flag("relaxed") =>
+            if is_wide(op) || op.flag(field::relaxed) =>
         {
             (Since(90), 80)
         }
-        MBARRIER_ARRIVE if op.takes("count") => (Since(90), 78),
+        MBARRIER_ARRIVE if op.takes(field::count) => (Since(90), 78),
         MBARRIER_ARRIVE_DROP => (Since(90), 78),
         MBARRIER_TEST_WAIT if op.operand(1).ty() == Type::I32 => (Since(80), 71),
-        PREFETCH if op.flag("tensormap") => (Since(90), 80),
-        PREFETCH if op.attr("evictPriority").is_some() => (Since(80), 74),
-        CP_ASYNC_BULK_SHARED_CLUSTER_GLOBAL if op.space("dstMem") == Some(space::SHARED) => (Since(90), 86),
-        CP_ASYNC_BULK_TENSOR_SHARED_CLUSTER_GLOBAL if op.flag("isCTAOnly") => (Since(90), 86),
-        CP_ASYNC_BULK_GLOBAL_SHARED_CTA if op.takes("byteMask") => (Since(100), 86),
-        CONVERT_F32X2_TO_F16X2 | CONVERT_F32X2_TO_BF16X2 if op.case("rnd") == "rs" => (STOCHASTIC, 87),
-        CONVERT_F32X2_TO_F16X2 | CONVERT_F32X2_TO_BF16X2 if op.case("sat") == "satfinite" => (Since(80), 81),
-        CONVERT_F32X2_TO_F8X2 if op.case("rnd") != "rn" => (BLACKWELL, 86),
-        CONVERT_FLOAT_TO_TF32 => match (op.case("rnd"), op.case("sat")) {
-            ("rna", "satfinite") => (Since(80), 81),
-            ("rna", _) => return None,
-            (_, "satfinite") => (Since(100), 86),
+        PREFETCH if op.flag(field::tensormap) => (Since(90), 80),
+        PREFETCH if op.attr(field::evictPriority).is_some() => (Since(80), 74),
+        CP_ASYNC_BULK_SHARED_CLUSTER_GLOBAL if op.space(field::dstMem) == Some(space::SHARED) => (Since(90), 86),
+        CP_ASYNC_BULK_TENSOR_SHARED_CLUSTER_GLOBAL if op.flag(field::isCTAOnly) => (Since(90), 86),
+        CP_ASYNC_BULK_GLOBAL_SHARED_CTA if op.takes(field::byteMask) => (Since(100), 86),
+        CONVERT_F32X2_TO_F16X2 | CONVERT_F32X2_TO_BF16X2
+            if op.get::<FPRoundingMode>(field::rnd) == FPRoundingMode::Rs =>
+        {
+            (STOCHASTIC, 87)
+        }
+        CONVERT_F32X2_TO_F16X2 | CONVERT_F32X2_TO_BF16X2
+            if op.get::<SaturationMode>(field::sat) == SaturationMode::Satfinite =>
+        {
+            (Since(80), 81)
+        }
+        CONVERT_F32X2_TO_F8X2 if op.get::<FPRoundingMode>(field::rnd) != FPRoundingMode::Rn => (BLACKWELL, 86),
+        CONVERT_FLOAT_TO_TF32 => match (op.get::<FPRoundingMode>(field::rnd), op.get::<SaturationMode>(field::sat)) {
+            (FPRoundingMode::Rna, SaturationMode::Satfinite) => (Since(80), 81),
+            (FPRoundingMode::Rna, _) => return None,
+            (_, SaturationMode::Satfinite) => (Since(100), 86),
             _ => (Since(90), 78),
         },
-        LDMATRIX | STMATRIX if op.case("eltType") != "b16" => (BLACKWELL, 86),
+        LDMATRIX | STMATRIX if op.get::<LdStMatrixEltType>(field::eltType) != LdStMatrixEltType::B16 => (BLACKWELL, 86),
         WMMA_LOAD | WMMA_STORE | WMMA_MMA => of_wmma(op)?,
         MMA_SYNC => of_mma(op)?,
-        MMA_SP_SYNC if op.attr("kind").is_some() => (BLOCK_SCALES, 87),
-        MMA_SP_SYNC if op.flag("orderedMetadata") => (Since(80), 85),
-        MMA_SP_SYNC if op.case("multiplicandAPtxType").starts_with('e') => (Since(89), 84),
+        MMA_SP_SYNC if op.attr(field::kind).is_some() => (BLOCK_SCALES, 87),
+        MMA_SP_SYNC if op.flag(field::orderedMetadata) => (Since(80), 85),
+        MMA_SP_SYNC if op.case_name(field::multiplicandAPtxType).starts_with('e') => (Since(89), 84),
         _ => return None,
     })
 }
 
 fn of_wmma(op: Op) -> Option<(Chips, u32)> {
-    Some(match op.case(if op.is(nvvm::WMMA_MMA) { "eltypeA" } else { "eltype" }) {
+    Some(match op.case_name(if op.is(nvvm::WMMA_MMA) { field::eltypeA } else { field::eltype }) {
         "tf32" | "bf16" | "f64" => (Since(80), 70),
         "s8" | "u8" | "s32" => (Since(72), 63),
-        _ if op.number("k") == 8 => (Since(80), 70),
-        _ if op.number("m") != 16 => (Since(70), 61),
+        _ if op.number(field::k) == 8 => (Since(80), 70),
+        _ if op.number(field::m) != 16 => (Since(70), 61),
         _ => return None,
     })
 }
 
 fn of_mma(op: Op) -> Option<(Chips, u32)> {
     let is_double = op.operands().first()?.ty() == Type::F64;
-    Some(match (op.case("multiplicandAPtxType"), op.matrix_shape::<3>()) {
+    Some(match (op.case::<MMATypes>(field::multiplicandAPtxType), op.matrix_shape::<3>()) {
         (_, [16, ..]) if is_double => (Since(90), 78),
         _ if is_double => (Since(80), 70),
-        ("e4m3" | "e5m2", _) => (Since(89), 84),
-        ("b1", _) if op.case("b1Op") == "and_popc" => (Since(80), 71),
-        ("b1", [8, ..]) => (Since(75), 70),
+        (Some(MMATypes::E4m3) | Some(MMATypes::E5m2), _) => (Since(89), 84),
+        (Some(MMATypes::B1), _) if nvvm::MmaSync(op).b1_op() == Some(MMAB1Op::AndPopc) => (Since(80), 71),
+        (Some(MMATypes::B1), [8, ..]) => (Since(75), 70),
         (_, [8, 8, 4]) => return None,
-        (_, [8, ..]) | ("f16" | "", [16, 8, 8]) => (Since(75), 65),
+        (_, [8, ..]) | (Some(MMATypes::F16) | None, [16, 8, 8]) => (Since(75), 65),
         _ => (Since(80), 70),
     })
 }
@@ -155,4 +168,14 @@ fn of_mma(op: Op) -> Option<(Chips, u32)> {
 /// The optimizer may still give it a fixed place, so no chip is ruled out.
 fn is_dynamic_allocation(alloca: Op) -> bool {
     alloca.operand(0).defined_by(llvm::MLIR_CONSTANT).is_none() || alloca.block().is_some_and(|block| !block.is_entry())
+}
+
+/// The oldest PTX version that has all the ops in `module`, or 0. The oldest, so that old drivers too can load it.
+pub fn oldest_ptx(module: Op) -> u32 {
+    let mut needs = Needs::new(&super::Nvidia);
+    let of_op = |op: Op| match op.is(llvm::INLINE_ASM) {
+        true => of_assembly(op.string(field::asm_string).map_or("", Name::as_str)),
+        false => needs.of(op).map(|need| need.ptx).max().unwrap_or(0),
+    };
+    module.preorder().map(of_op).max().unwrap_or(0)
 }

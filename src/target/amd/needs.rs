@@ -1,9 +1,11 @@
 //! Which AMD chips have which ops.
 
-use super::Chips::{self, Where, With};
-use super::Row;
 use crate::ir::{Op, Type};
+use crate::spec::field;
 use crate::spec::ops::{amdgpu, rocdl};
+use crate::spec::prelude::*;
+use crate::target::needs::Chips::{self, Where, With};
+use crate::target::needs::Row;
 
 const GFX950: Chips = With("gfx950-insts");
 const GFX12: Chips = With("gfx12-insts");
@@ -87,14 +89,14 @@ pub fn of_form(op: Op) -> Option<(Chips, u32)> {
             let is_double = op.operand(0).ty() == Type::F64;
             With(if is_double { "atomic-fmin-fmax-global-f64" } else { "atomic-fmin-fmax-global-f32" })
         }
-        rocdl::LOAD_TO_LDS | rocdl::GLOBAL_LOAD_LDS if op.int("size")? > 4 => GFX950,
+        rocdl::LOAD_TO_LDS | rocdl::GLOBAL_LOAD_LDS if rocdl::LoadToLds(op).size() > 4 => GFX950,
         rocdl::SIN | rocdl::COS | rocdl::RCP | rocdl::EXP2 | rocdl::LOG | rocdl::SQRT
             if op.operand(0).ty() == Type::BF16 =>
         {
             With("bf16-trans-insts")
         }
-        amdgpu::PERMLANE_SWAP if op.int("row_length")? == 32 => With("permlane32-swap"),
-        amdgpu::MEMORY_COUNTER_WAIT if op.attr("tensor").is_some() => GFX1250,
+        amdgpu::PERMLANE_SWAP if op.int(field::row_length)? == 32 => With("permlane32-swap"),
+        amdgpu::MEMORY_COUNTER_WAIT if op.attr(field::tensor).is_some() => GFX1250,
         _ => return None,
     };
     Some((chips, 0))

@@ -1,8 +1,9 @@
 //! NVIDIA's chips and PTX versions.
 
-use super::{Chip, Family};
+use crate::dialects::nvvm::target::PTXAS_OPTIONS_FLAG;
+use crate::target::chips::{Chip, Family, Fault, MOST_THREADS, Resolved, ptx_text};
 
-pub const PTX_FEATURES: &str = "ptx32 ptx40 ptx41 ptx42 ptx43 ptx50 ptx60 ptx61 ptx62 ptx63 ptx64 ptx65 ptx70 ptx71 \
+const PTX_FEATURES: &str = "ptx32 ptx40 ptx41 ptx42 ptx43 ptx50 ptx60 ptx61 ptx62 ptx63 ptx64 ptx65 ptx70 ptx71 \
     ptx72 ptx73 ptx74 ptx75 ptx76 ptx77 ptx78 ptx80 ptx81 ptx82 ptx83 ptx84 ptx85 ptx86 ptx87 ptx88 ptx90";
 
 const fn chip(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
@@ -17,7 +18,7 @@ const fn chip(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
     Chip {
         name,
         aliases: &[],
-        family: Family::Nvptx,
+        family: &NVPTX,
         version: [sm / 10, sm % 10, 0],
         wave_sizes: &[32],
         id_features: &[],
@@ -35,7 +36,7 @@ const fn exact(name: &'static str, sm: u32, oldest_ptx: u32) -> Chip {
 }
 
 /// The chips of well-known cards, in lower case.
-pub const PRODUCTS: &[(&str, &str)] = &[
+const PRODUCTS: &[(&str, &str)] = &[
     ("p100", "sm_60"),
     ("v100", "sm_70"),
     ("t4", "sm_75"),
@@ -58,7 +59,7 @@ pub const PRODUCTS: &[(&str, &str)] = &[
     ("rtx5090", "sm_120"),
 ];
 
-pub const CHIPS: &[Chip] = &[
+static CHIPS: &[Chip] = &[
     chip("sm_20", 20, 32),
     chip("sm_21", 21, 32),
     chip("sm_30", 30, 32),
@@ -101,3 +102,31 @@ pub const CHIPS: &[Chip] = &[
     exact("sm_121a", 121, 88),
     chip("sm_121f", 121, 88),
 ];
+
+pub static NVPTX: Family = Family {
+    name: "nvptx",
+    vendor: "NVIDIA",
+    chips: CHIPS,
+    products: PRODUCTS,
+    features: PTX_FEATURES,
+    has_chip_features: true,
+    flags: &["fast", "ftz", PTXAS_OPTIONS_FLAG],
+    triples: &["nvptx64-nvidia-cuda", "nvptx-nvidia-cuda", "nvptx64-nvidia-nvcl", "nvptx-nvidia-nvcl"],
+    block_limits: [MOST_THREADS, MOST_THREADS, 64],
+    grid_limits: [i32::MAX as u32, 65535, 65535],
+    extent_limit: u64::MAX,
+    first_with_clusters: [9, 0, 0],
+    settle: |resolved, _| choose_ptx(resolved),
+};
+
+/// Of several versions, LLVM takes the latest.
+fn choose_ptx(resolved: &mut Resolved) -> Result<(), Fault> {
+    let on = resolved.features.iter().filter(|&(_, &is_on)| is_on);
+    resolved.ptx = on.filter_map(|(name, _)| name.strip_prefix("ptx")?.parse().ok()).max();
+    let (chip, oldest) = (resolved.chip.name, resolved.chip.oldest_ptx);
+    let Some(ptx) = resolved.ptx.filter(|&ptx| ptx < oldest) else { return Ok(()) };
+    let [given, needed] = [ptx, oldest].map(ptx_text);
+    let message = format!("PTX version {given} does not support target '{chip}', which needs {needed} or later");
+    let nearest = NVPTX.feature_names().find(|name| *name == format!("ptx{oldest}"));
+    Err(Fault { nearest, ..Fault::new(&format!("ptx{ptx}"), message) })
+}

@@ -1,0 +1,150 @@
+//! What passes ask of an op, whatever its dialect: whether it loops, calls, views memory, or passes values through its
+//! regions. Each answer comes from a clause of the definition.
+
+use easy_ext::ext;
+
+use super::prelude::*;
+use super::term::Item;
+use super::{Fault, Field, OpDef, Term, Trait};
+use crate::ir::{Attr, Op, Region, Value, Values};
+
+#[derive(Default)]
+pub(super) struct Clauses {
+    loops: Vec<Field>,
+    /// The slot of the callee, and the group of arguments.
+    call: Option<(usize, Field)>,
+    viewed: Option<Field>,
+    /// Each target with one source.
+    flows: Vec<[Port; 2]>,
+}
+
+/// A group of operands or results, or a region, without so many of its first values.
+#[derive(Clone, Copy)]
+struct Port(Field, usize);
+
+/// Values that become others, one for one.
+#[derive(Clone, Copy)]
+pub struct Flow<'a> {
+    pub from: Values<'a>,
+    /// Results of the op, or arguments of a region.
+    pub to: Values<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct CallSite<'a> {
+    /// Absent for a call through a pointer.
+    pub callee: Option<Attr>,
+    pub arguments: Values<'a>,
+}
+
+impl OpDef {
+    pub(super) fn add_interface(&mut self, keyword: &str, item: &Item) -> Result<(), Fault> {
+        let field = self.expect_field(item.head.expect_name()?)?;
+        match (keyword, field, item.head.arguments()) {
+            ("loop", Field::Region(_), []) => self.interfaces.loops.push(field),
+            ("loop", ..) => return Err("a loop names the regions that it repeats".into()),
+            ("views", Field::Operands(_), []) => self.interfaces.viewed = Some(field),
+            ("views", ..) => return Err("a view names the operand that its first result looks into".into()),
+            ("call", Field::Attr(slot), [arguments])
+                if let arguments @ Field::Operands(_) = self.expect_field(arguments.expect_name()?)? =>
+            {
+                self.interfaces.call = Some((slot, arguments));
+            }
+            ("call", ..) => return Err("a call names an attribute and operands: `call callee(arguments)`".into()),
+            _ => self.add_flows(self.port(&item.head)?, item.value.as_ref().ok_or("a flow needs `= source`")?)?,
+        }
+        Ok(())
+    }
+
+    fn port(&self, term: &Term) -> Result<Port, Fault> {
+        let skipped = term.arguments().first().map_or(Ok(0), Term::expect_int)?;
+        let skipped = usize::try_from(skipped).map_err(|_| "a count cannot be negative")?;
+        Ok(Port(self.expect_field(term.expect_name()?)?, skipped))
+    }
+
+    fn add_flows(&mut self, target: Port, sources: &Term) -> Result<(), Fault> {
+        if let Term::Either(first, second) = sources {
+            return self.add_flows(target, first).and_then(|()| self.add_flows(target, second));
+        }
+        let source = self.port(sources)?;
+        if !matches!(
+            (target.0, source.0),
+            (Field::Region(_) | Field::Results(_), Field::Region(_) | Field::Operands(_))
+        ) {
+            return Err("values flow from operands or a region, to results or a region".into());
+        }
+        self.interfaces.flows.push([target, source]);
+        Ok(())
+    }
+}
+
+/// The last region of a definition may stand for several.
+fn regions_of(op: Op<'_>, field: Field) -> impl Iterator<Item = Region<'_>> + Clone {
+    let (first, count) = match field {
+        Field::Region(index) => (index, if op.def().regions[index].variadic { usize::MAX } else { 1 }),
+        _ => (0, 0),
+    };
+    op.regions().skip(first).take(count)
+}
+
+fn skipping(values: Values, count: usize) -> Values {
+    values.slice(count.min(values.len())..)
+}
+
+#[ext(Interfaces)]
+pub impl<'a> Op<'a> {
+    fn is_loop(self) -> bool {
+        !self.def().interfaces.loops.is_empty()
+    }
+
+    fn repeated_regions(self) -> impl Iterator<Item = Region<'a>> {
+        self.def().interfaces.loops.iter().flat_map(move |&field| regions_of(self, field))
+    }
+
+    /// Whether the definition says how values pass through the regions, which then run in the op's own thread.
+    fn branches_to_regions(self) -> bool {
+        !self.def().interfaces.flows.is_empty()
+    }
+
+    fn flows(self) -> Vec<Flow<'a>> {
+        let mut flows = Vec::new();
+        for &[Port(target, unfilled), Port(source, unsent)] in &self.def().interfaces.flows {
+            let exits = regions_of(self, source).flat_map(Region::blocks).filter_map(|block| block.last_op());
+            let exits = exits.filter(|last| last.has(Trait::Terminator) && last.successor_ids().is_empty());
+            let own = matches!(source, Field::Operands(_)).then(|| (self, self.range_of(source)));
+            for (sender, range) in exits.map(|last| (last, 0..last.operands().len())).chain(own) {
+                let from = skipping(sender.operands().slice(range), unsent);
+                let results = matches!(target, Field::Results(_)).then(|| self.values_of(target));
+                let targets = regions_of(self, target).map(Region::arguments).chain(results);
+                flows.extend(targets.map(|to| Flow { from, to: skipping(to, unfilled) }));
+            }
+        }
+        flows
+    }
+
+    fn as_call(self) -> Option<CallSite<'a>> {
+        let (callee, arguments) = self.def().interfaces.call?;
+        Some(CallSite { callee: self.properties()[callee], arguments: self.values_of(arguments) })
+    }
+
+    /// The memory into which the first result looks.
+    fn viewed(self) -> Option<Value<'a>> {
+        self.values_of(self.def().interfaces.viewed?).first()
+    }
+}
+
+#[ext(Origins)]
+pub impl<'a> Value<'a> {
+    /// The values that control flow may pass in as this one. `None` if there may be others, as for an op's own result.
+    fn origins(self) -> Option<Vec<Value<'a>>> {
+        if let Some(block) = self.argument_of().filter(|block| !block.is_entry()) {
+            return block
+                .branches()
+                .map(|(branch, index)| branch.successor_operands(index).get(self.position()))
+                .collect();
+        }
+        let owner = self.defining_op().or_else(|| self.argument_of()?.parent_op())?;
+        let sent = |flow: Flow<'a>| Some(flow.from.get(flow.to.ids().iter().position(|&id| id == self.id)?));
+        owner.flows().into_iter().filter_map(sent).collect::<Option<Vec<_>>>().filter(|origins| !origins.is_empty())
+    }
+}
