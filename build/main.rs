@@ -10,6 +10,7 @@ mod startup;
 mod typed;
 
 use std::error::Error;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -35,8 +36,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
     fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
+    println!("cargo::rustc-env=GPUIR_WORKER_BUILD={:016x}", worker_digest()?);
     startup::link_programs(&out)?;
     #[cfg(feature = "codegen")]
     llvm::link_worker();
     Ok(())
+}
+
+/// Tells a worker from one that was built of other sources.
+fn worker_digest() -> std::io::Result<u64> {
+    let mut paths =
+        fs::read_dir("src/bin/gpuir-codegen")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.push("src/target/worker/protocol.rs".into());
+    paths.sort();
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        println!("cargo::rerun-if-changed={}", path.display());
+        hasher.write(&fs::read(path)?);
+    }
+    Ok(hasher.finish())
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::ir::{Diagnostic, DialectSet, Ir, OpId, Settings, Source, Span};
+use crate::lease::Lease;
 use crate::passes::{self, Manager, Pipeline};
 use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
@@ -16,12 +17,12 @@ const SERIALIZING_PASS: &str = "gpu-module-to-binary";
 
 /// Parses, verifies and prints IR. What is printed in the generic form must parse and verify again.
 pub fn ir_text(text: &[u8]) {
-    with_large_stack(|| round_trip(text, DialectSet::BUILT_IN));
+    isolated(|| round_trip(text, DialectSet::BUILT_IN));
 }
 
 /// Runs each pass, and the translation, on its own copy of the IR. Returns whether the IR was valid.
 pub fn passes(text: &[u8]) -> bool {
-    with_large_stack(|| {
+    isolated(|| {
         let Some((mut ir, root)) = read(text, DialectSet::BUILT_IN) else { return false };
         for pass in passes::all() {
             let mut pipeline = Pipeline::new("builtin.module");
@@ -41,7 +42,7 @@ pub fn pipeline_text(text: &[u8]) {
         %y = math.exp %x : f32
         memref.store %y, %m[%i] : memref<4xf32>
         gpu.return } }";
-    with_large_stack(|| match Pipeline::parse(&String::from_utf8_lossy(text)) {
+    isolated(|| match Pipeline::parse(&String::from_utf8_lossy(text)) {
         Ok(pipeline) => {
             let (mut ir, root) = read(KERNEL, DialectSet::BUILT_IN).expect("the kernel is valid");
             run(&pipeline, &mut ir, root);
@@ -53,7 +54,7 @@ pub fn pipeline_text(text: &[u8]) {
 /// Loads op definitions. They end at a line `// -----`, after which comes IR that uses them.
 pub fn definitions(text: &[u8]) {
     let (definitions, uses) = text.split_at(memchr::memmem::find(text, b"\n// -----").unwrap_or(text.len()));
-    with_large_stack(|| match spec::load(&[Arc::new(Source::new("fuzz.ops", definitions.into()))]) {
+    isolated(|| match spec::load(&[Arc::new(Source::new("fuzz.ops", definitions.into()))]) {
         Ok(dialects) => {
             round_trip(uses, dialects);
             for name in dialects.op_names().filter(|name| DialectSet::BUILT_IN.op(name).is_none()) {
@@ -66,6 +67,11 @@ pub fn definitions(text: &[u8]) {
         }
         Err(error) => drop(report::render(&error.diagnostic, &error.source)),
     });
+}
+
+/// Frees what `work` interns, so that a long run keeps its size.
+fn isolated<T>(work: impl FnOnce() -> T) -> T {
+    Lease::new().run(|| with_large_stack(work))
 }
 
 fn read(text: &[u8], dialects: DialectSet) -> Option<(Ir, OpId)> {
@@ -84,12 +90,12 @@ fn round_trip(text: &[u8], dialects: DialectSet) {
     assert!(read(generic.as_bytes(), dialects).is_some(), "this was printed and cannot be read:\n{generic}");
 }
 
-fn run(pipeline: &Pipeline, ir: &mut Ir, root: OpId) {
+fn run(pipeline: &Pipeline, ir: &mut Ir, mut root: OpId) {
     if pipeline.dump().contains(SERIALIZING_PASS) {
         return;
     }
     let mut reported = Vec::new();
-    if Manager::default().run(pipeline, ir, root, &mut reported) {
+    if Manager::default().run(pipeline, ir, &mut root, &mut reported) {
         print_op(ir.op(root), PrintOptions::default());
     }
     reported.into_iter().for_each(|diagnostic| show(diagnostic, ir));

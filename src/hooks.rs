@@ -1,6 +1,7 @@
 //! The Rust items that definitions name with `ROLE @path`: a type and a table for each role.
 //!
-//! The engines reach the dialects only through these tables, so this is the one module that every layer may import.
+//! The engines reach the dialects only through these tables, which only `spec` reads. This is the one module
+//! that names items of higher layers.
 
 use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpState, Result, Settings, Type, Value};
 use crate::rewrite::{Folded, Folder};

@@ -31,6 +31,7 @@ pub mod fuzz;
 mod hooks;
 mod ide;
 mod ir;
+mod lease;
 mod lint;
 mod lsp;
 mod parallel;

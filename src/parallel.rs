@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
+use crate::lease;
 use crate::stack::STACK_BYTES;
 
 /// The most threads to use; `None` for one a core.
@@ -42,9 +43,10 @@ pub fn share<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(Clai
     if helpers == 0 {
         return vec![work(Claims { items, next })];
     }
+    let own = lease::current();
     let take_turns = || {
         IS_SHARING.set(true);
-        let done = work(Claims { items, next });
+        let done = lease::under(own.clone(), || work(Claims { items, next }));
         IS_SHARING.set(false);
         done
     };

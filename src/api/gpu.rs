@@ -109,10 +109,14 @@ impl GpuModuleMut<'_> {
 
     /// Replaces all its targets; with none, it has no target array. On an error nothing changes.
     pub fn set_targets(&mut self, targets: impl IntoIterator<Item = GpuTarget>) -> Result<(), TargetError> {
-        let compat = self.module.ir.settings.compat;
-        let targets: Vec<Attr> =
-            targets.into_iter().map(|target| target.into_attr(compat)).collect::<Result<_, _>>()?;
-        self.module.ir.set_attr(self.op, field::targets, (!targets.is_empty()).then(|| Attr::array(&targets)));
+        let targets: Vec<_> = targets.into_iter().collect();
+        let Module { ir, lease, .. } = self.module;
+        lease.run(|| {
+            let targets = targets.into_iter().map(|target| target.into_attr(ir.settings.compat));
+            let targets: Vec<Attr> = targets.collect::<Result<_, _>>()?;
+            ir.set_attr(self.op, field::targets, (!targets.is_empty()).then(|| Attr::array(&targets)));
+            Ok(())
+        })?;
         // A target can rule out some of the module's ops.
         self.module.is_verified = false;
         Ok(())

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Diagnostic, Error, GpuModule, GpuModuleMut, Object, Operation};
 use crate::ir::{self, Compat, Ir, Loc, Op, OpId, Settings, Source, Span};
+use crate::lease::Lease;
 use crate::passes::{Manager, Pipeline};
 use crate::spec::ops;
 use crate::stack::with_large_stack;
@@ -48,12 +49,13 @@ pub struct PrintOptions {
 
 /// A top-level `builtin.module` with all that is in it. It displays as MLIR text.
 ///
-/// Names, types and attributes are shared by all modules, and stay in memory until the process ends.
+/// Names, types and constants are shared among modules, and are freed with the last that has them.
 pub struct Module {
     pub(super) ir: Ir,
     root: OpId,
     /// Whether it is known to be valid as it is now.
     pub(super) is_verified: bool,
+    pub(super) lease: Lease,
 }
 
 impl Module {
@@ -70,6 +72,7 @@ impl Module {
             allow_unregistered_dialects: options.allow_unregistered_dialects,
             ..Settings::default()
         };
+        let lease = Lease::new();
         let parse = || {
             if source.text().len() > Source::MAX_BYTES {
                 return Err(ir::Diagnostic::error(Loc::Unknown, "the input is larger than the limit of 2 GiB"));
@@ -80,9 +83,9 @@ impl Module {
             if options.verify {
                 verify(ir.op(root))?;
             }
-            Ok(Module { ir, root, is_verified: options.verify })
+            Ok(Module { ir, root, is_verified: options.verify, lease: lease.clone() })
         };
-        with_large_stack(|| parse().map_err(|error| Error::new([error], &source)))
+        within(&lease, || parse().map_err(|error| Error::new([error], &source)))
     }
 
     fn op(&self) -> Op<'_> {
@@ -93,7 +96,7 @@ impl Module {
     pub fn verify(&self) -> Result<(), Error> {
         match self.is_verified {
             true => Ok(()),
-            false => with_large_stack(|| verify(self.op()).map_err(|error| Error::new([error], &self.ir.source))),
+            false => within(&self.lease, || verify(self.op()).map_err(|error| Error::new([error], &self.ir.source))),
         }
     }
 
@@ -101,7 +104,7 @@ impl Module {
     pub fn print(&self, options: &PrintOptions) -> String {
         let generic = options.generic || self.verify().is_err();
         let options = syntax::PrintOptions { generic, debug_info: options.locations, ..Default::default() };
-        with_large_stack(|| print_op(self.op(), options))
+        within(&self.lease, || print_op(self.op(), options))
     }
 
     /// Runs a pipeline in the syntax of `--pass-pipeline`, such as `builtin.module(canonicalize,cse)`, and returns
@@ -110,10 +113,10 @@ impl Module {
     /// If a pass fails, the module keeps the changes made until then, and may no longer verify.
     pub fn run(&mut self, pipeline: &str) -> Result<Vec<Diagnostic>, Error> {
         self.verify()?;
-        with_large_stack(|| {
+        within(&self.lease.clone(), || {
             let pipeline = Pipeline::parse(pipeline).map_err(|error| Error::new([error.diagnostic], &error.source))?;
             let mut reported = Vec::new();
-            self.is_verified = Manager::default().run(&pipeline, &mut self.ir, self.root, &mut reported);
+            self.is_verified = Manager::default().run(&pipeline, &mut self.ir, &mut self.root, &mut reported);
             let source = &self.ir.source;
             if self.is_verified { Ok(Diagnostic::list(reported, source)) } else { Err(Error::new(reported, source)) }
         })
@@ -151,4 +154,8 @@ impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Module").field("name", &self.ir.source.name()).finish_non_exhaustive()
     }
+}
+
+fn within<T>(lease: &Lease, work: impl FnOnce() -> T) -> T {
+    lease.run(|| with_large_stack(work))
 }

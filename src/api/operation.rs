@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Position;
 use crate::ir::{Name, Op, Values};
+use crate::lease::Lease;
 use crate::spec::FieldName;
 use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
@@ -13,7 +14,7 @@ use crate::stack::with_large_stack;
 pub struct Operation<'m>(pub(super) Op<'m>);
 
 fn type_texts(values: Values) -> Vec<String> {
-    with_large_stack(|| values.types().map(|ty| ty.to_string()).collect())
+    reading(|| values.types().map(|ty| ty.to_string()).collect())
 }
 
 impl<'m> Operation<'m> {
@@ -29,7 +30,7 @@ impl<'m> Operation<'m> {
 
     /// An inherent or discardable attribute.
     pub fn attribute(self, name: &str) -> Option<String> {
-        self.0.attr(FieldName::new(name)).map(|attr| with_large_stack(|| attr.to_string()))
+        self.0.attr(FieldName::new(name)).map(|attr| reading(|| attr.to_string()))
     }
 
     /// The type of each operand.
@@ -44,7 +45,7 @@ impl<'m> Operation<'m> {
 
     /// Where it comes from, unless its location names no file.
     pub fn position(self) -> Option<Position> {
-        Position::of(self.0.loc(), &self.0.ir.source)
+        Lease::new().run(|| Position::of(self.0.loc(), &self.0.ir.source))
     }
 
     /// The op that holds it; none for the module.
@@ -62,4 +63,9 @@ impl fmt::Debug for Operation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Operation").field("name", &self.name()).field("position", &self.position()).finish()
     }
+}
+
+/// For work whose result holds no handle.
+fn reading<T>(work: impl FnOnce() -> T) -> T {
+    Lease::new().run(|| with_large_stack(work))
 }

@@ -1,15 +1,15 @@
 //! The flags that all tools share, and the shapes that LLVM's flags have.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::PossibleValue;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::{Outcome, Stop};
-use crate::ir::{Compat, Settings};
+use crate::ir::Compat;
 use crate::passes::parse_flag;
-use crate::project::{Choices, Project};
+use crate::project::Choices;
 use crate::syntax::PrintOptions;
 
 pub const SPLIT_MARKER: &str = "// -----";
@@ -168,18 +168,6 @@ pub fn choices(flags: &ArgMatches) -> Outcome<Choices> {
     };
     let dialect_files = flags.get_many("dialect-file").into_iter().flatten().cloned().collect();
     Ok(Choices { compat, allow_unregistered_dialects: flags.is_on("allow-unregistered-dialect"), dialect_files })
-}
-
-/// The settings for the tool's input.
-pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
-    project_of(super::files::named(flags.get_one("input")), flags).map(|project| project.settings)
-}
-
-pub fn project_of(input: Option<&Path>, flags: &ArgMatches) -> Outcome<Project> {
-    Project::of(input, &choices(flags)?).map_err(|error| {
-        super::reporter::Style::new(flags).show(&error.diagnostic, &error.source);
-        Stop::Failed
-    })
 }
 
 pub fn print_options(flags: &ArgMatches) -> PrintOptions {

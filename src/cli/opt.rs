@@ -50,7 +50,7 @@ pub fn run() -> Outcome {
         return files::write_stdout(list.as_bytes());
     }
     if flags.is_on("show-dialects") {
-        let mut names: Vec<&str> = flags::settings(flags)?.dialects.dialect_names().collect();
+        let mut names: Vec<&str> = super::session::settings(flags)?.dialects.dialect_names().collect();
         names.sort_unstable();
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
     }
@@ -80,7 +80,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
         Some(_) if !arguments.passes.is_empty() => {
             return Err(Stop::Error("'-pass-pipeline' option can't be used with individual pass options".into()));
         }
-        Some(text) => Pipeline::parse_with(text, flags::settings(&arguments.matches)?.dialects),
+        Some(text) => Pipeline::parse_with(text, super::session::settings(&arguments.matches)?.dialects),
         None => {
             let mut pipeline = Pipeline::new(root);
             arguments.passes.iter().try_for_each(|(pass, flag)| pipeline.add_flag(pass, flag)).map(|()| pipeline)
@@ -92,7 +92,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
     })
 }
 
-fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) -> Outcome<Option<Vec<String>>> {
+fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeline) -> Outcome<Option<Vec<String>>> {
     let flags = session.flags;
     if flags.is_on("verify-roundtrip") && session.ok(ir, check_round_trip(ir.op(root))).is_none() {
         return Ok(None);
@@ -102,7 +102,7 @@ fn process(session: &mut Session, ir: &mut Ir, root: OpId, pipeline: &Pipeline) 
     }
     let manager = Manager { verify_each: flags.switch_or("verify-each", true) };
     let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session };
-    let succeeded = manager.run(pipeline, ir, root, &mut watcher);
+    let succeeded = manager.run(pipeline, ir, &mut root, &mut watcher);
     watcher.dumps.finish()?;
     let succeeded = succeeded && (!flags.is_on("lint") || run_checks(session, ir.op(root)));
     let is_verified = manager.verify_each || pipeline.is_empty();
@@ -157,6 +157,10 @@ struct Watcher<'a, 'f> {
 impl Observer for Watcher<'_, '_> {
     fn report(&mut self, ir: &Ir, diagnostic: Diagnostic) {
         self.session.reporter.report(ir, diagnostic);
+    }
+
+    fn quotes_ops(&self) -> bool {
+        true
     }
 
     fn watches_passes(&self) -> bool {

@@ -10,8 +10,10 @@ use super::reporter::Reporter;
 use super::split::split;
 use super::timing::Timing;
 use super::{Outcome, Stop, write_stderr};
+use crate::cli::reporter::Style;
 use crate::ir::{Diagnostic, Ir, OpId, Result, Settings, Source, Span};
 use crate::parallel;
+use crate::project::Project;
 use crate::syntax::parse_file;
 use crate::verify::verify;
 
@@ -39,7 +41,7 @@ pub struct Session<'f> {
 
 impl<'f> Session<'f> {
     pub fn open(flags: &'f ArgMatches) -> Outcome<Session<'f>> {
-        let settings = flags::settings(flags)?;
+        let settings = settings(flags)?;
         let timing = Timing::new(flags.is_on("mlir-timing"));
         let source = Arc::new(files::read_input(flags.get_one("input"))?);
         Ok(Session {
@@ -139,4 +141,13 @@ impl<'f> Session<'f> {
 fn joined_if_small(parts: Vec<String>) -> Vec<String> {
     const SMALL_BYTES: usize = 64 << 10;
     if parts.iter().map(String::len).sum::<usize>() < SMALL_BYTES { vec![parts.concat()] } else { parts }
+}
+
+/// The settings for the tool's input.
+pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
+    let project = Project::of(files::named(flags.get_one("input")), &flags::choices(flags)?);
+    project.map(|project| project.settings).map_err(|error| {
+        Style::new(flags).show(&error.diagnostic, &error.source);
+        Stop::Failed
+    })
 }

@@ -1,37 +1,44 @@
 //! One piece of a text between split markers: its IR, where that stands in the text, and what is wrong with it.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use super::names::Names;
-use super::ranges::Placer;
+use super::names::Named;
+use super::parsed::Parsed;
+use super::ranges::{Finding, Placer};
 use crate::ir::{Diagnostic, Ir, Settings, Source, Span, Subject};
+use crate::lease::Lease;
 use crate::report::{Expectations, Position};
-use crate::syntax::{OpText, Outline, Recovered, Token, parse_file, parse_recovering, token_at};
+use crate::syntax::{Recovered, parse_file, parse_recovering};
 use crate::verify::{LenientVerifier, verify};
 
 pub struct Chunk {
-    pub ir: Ir,
-    pub outline: Outline,
+    lease: Lease,
+    named: Named,
     pub findings: Vec<Finding>,
     pub has_announced_errors: bool,
-    pub names: OnceCell<Names>,
+
     /// Set if some regions were passed over.
     whole: Option<OnceCell<Box<Chunk>>>,
 }
 
-pub struct Finding {
-    /// As `gpuir-opt` would report it.
-    pub raised: Diagnostic,
-    /// With exact ranges, and with the followers as notes.
-    pub shown: Diagnostic,
-    pub span: Span,
+impl Deref for Chunk {
+    type Target = Named;
+
+    fn deref(&self) -> &Named {
+        &self.named
+    }
 }
 
 impl Chunk {
     /// Passes over the `sound` regions.
     pub fn new(source: Arc<Source>, settings: Settings, sound: &[Span]) -> Chunk {
+        let lease = Lease::child();
+        lease.clone().run(|| Chunk::read(source, settings, sound, lease))
+    }
+
+    fn read(source: Arc<Source>, settings: Settings, sound: &[Span], lease: Lease) -> Chunk {
         let mut ir = Ir::new(source.clone(), settings);
         let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir, sound);
         let mut verifier = LenientVerifier::new(lost_symbols);
@@ -48,39 +55,22 @@ impl Chunk {
         }
 
         let (has_announced_errors, whole) = (errors.len() < count, (!sound.is_empty()).then(OnceCell::new));
-        let mut chunk =
-            Chunk { ir, outline, findings: Vec::new(), has_announced_errors, names: OnceCell::new(), whole };
-        let placer = Placer::new(&chunk);
+        let named = Named::new(Parsed { ir, outline });
+        let placer = Placer::new(&named);
         let mut findings: Vec<Finding> = errors.into_iter().map(|error| placer.place(error)).collect();
         findings.sort_by_key(|finding| finding.span.start);
-        chunk.findings = findings;
-        chunk
+        Chunk { lease, named, findings, has_announced_errors, whole }
+    }
+
+    /// What is worked out on request is kept, so it must belong to the chunk.
+    pub fn ask<T>(&self, question: impl FnOnce(&Chunk) -> T) -> T {
+        self.lease.run(|| question(self))
     }
 
     /// The same with every region read.
     pub fn whole(&self) -> &Chunk {
-        let read = || Box::new(Chunk::new(self.ir.source.clone(), self.ir.settings, &[]));
+        let read = || Box::new(self.lease.run(|| Chunk::new(self.ir.source.clone(), self.ir.settings, &[])));
         self.whole.as_ref().map_or(self, |whole| whole.get_or_init(read))
-    }
-
-    pub fn text(&self) -> &[u8] {
-        self.ir.source.text()
-    }
-
-    pub fn spelling(&self, span: Span) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.text()[span.range()])
-    }
-
-    /// An op's tokens from its name on, without those of its regions.
-    pub fn header(&self, op: &OpText) -> impl Iterator<Item = (Token, Span)> {
-        let (regions, end) = (&self.outline.regions[1..], op.span.end);
-        let after = move |&(token, span): &(Token, Span)| {
-            let region = regions.binary_search_by_key(&span.start, |region| region.span.start);
-            let end = region.ok().filter(|_| token == Token::LBrace).map_or(span.end, |index| regions[index].span.end);
-            Some(token_at(self.text(), end as usize))
-        };
-        std::iter::successors(Some(token_at(self.text(), op.name.start as usize)), after)
-            .take_while(move |&(token, span)| token != Token::End && span.start < end)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Quick fixes for diagnostics.
 
-use super::chunk::{Chunk, Finding};
+use super::chunk::Chunk;
+use super::ranges::Finding;
 use super::{Edit, Placed, line_around};
 use crate::ir::{Diagnostic, Loc, Span, Subject};
 use crate::report::severity_name;

@@ -1,15 +1,14 @@
 //! What the text under the pointer is, in Markdown.
 
 use super::chunk::Chunk;
+use super::markdown::{code, fenced};
 use super::names::{Definition, Sort};
 use super::{line_around, target, touches};
+use crate::ide::markdown::code_block;
 use crate::ir::{Span, Value};
 use crate::spec::OpDef;
 use crate::spec::prelude::*;
 use crate::syntax::{Token, token_at};
-
-/// Of longer text, only the start is quoted.
-const MAX_QUOTED_CHARS: usize = 400;
 
 impl Chunk {
     pub fn hover(&self, offset: u32) -> Option<(Span, String)> {
@@ -81,26 +80,4 @@ fn describe_op(def: &OpDef) -> String {
 
 fn escape(text: &str) -> String {
     text.chars().flat_map(|it| "\\`*_[]<>&!#|~".contains(it).then_some('\\').into_iter().chain([it])).collect()
-}
-
-/// More backticks than any run of them in the text.
-fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|it| it != '`').map(|run| run.len() + 1).fold(least, usize::max))
-}
-
-pub fn code(text: &str) -> String {
-    let (quote, space) = (backticks(text, 1), if text.contains('`') { " " } else { "" });
-    format!("{quote}{space}{}{space}{quote}", text.replace(char::is_control, " "))
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let fence = backticks(text, 3);
-    format!("{fence}{language}\n{text}\n{fence}\n")
-}
-
-fn code_block(text: &str) -> String {
-    match text.char_indices().nth(MAX_QUOTED_CHARS) {
-        Some((end, _)) => fenced("mlir", &format!("{}...", &text[..end])),
-        None => fenced("mlir", text),
-    }
 }

@@ -8,22 +8,24 @@ mod fixes;
 pub mod format;
 mod highlight;
 mod hover;
+mod markdown;
 mod names;
+mod parsed;
 mod ranges;
 mod reuse;
 mod structure;
 mod target;
-
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 pub use complete::{Completion, CompletionKind};
 pub use fixes::Fix;
 pub use highlight::Highlight;
 pub use structure::{Item, ItemKind};
 
-use crate::ir::{Diagnostic, Loc, Name, Settings, Source, Span};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Diagnostic, Loc, Settings, Source, Span};
 use chunk::Chunk;
 
 /// A change to the text.
@@ -45,7 +47,7 @@ pub struct Analysis {
 
 impl Analysis {
     /// Takes from `previous` the chunks that have not changed.
-    pub fn new(name: Name, text: &[u8], mut settings: Settings, previous: Option<&Analysis>) -> Analysis {
+    pub fn new(name: &str, text: &[u8], mut settings: Settings, previous: Option<&Analysis>) -> Analysis {
         settings.allow_unregistered_dialects |= run_line_has(text, "-allow-unregistered-dialect");
         let previous = previous.map_or(&[][..], |previous| &previous.chunks);
         let mut by_length = FxHashMap::<usize, Vec<&Rc<Chunk>>>::default();
@@ -90,12 +92,12 @@ impl Analysis {
 
     /// With the definition.
     pub fn references(&self, offset: u32) -> Vec<Span> {
-        self.ask(offset, Chunk::references)
+        self.ask(offset, |chunk, offset| chunk.references(offset))
     }
 
     pub fn rename(&self, offset: u32, name: &str) -> Result<Vec<Edit>, String> {
         let (start, chunk) = self.chunk_at(offset);
-        Ok(chunk.rename(offset.saturating_sub(start), name)?.moved(start))
+        Ok(chunk.ask(|chunk| chunk.rename(offset.saturating_sub(start), name))?.moved(start))
     }
 
     /// The range that a choice replaces, and the choices.
@@ -107,7 +109,7 @@ impl Analysis {
     pub fn fixes(&self, range: Span) -> Vec<Fix> {
         let relative = |start| Span { start: range.start.saturating_sub(start), end: range.end - start };
         let chunks = self.chunks.iter().filter(|(start, _)| *start <= range.end);
-        chunks.flat_map(|(start, chunk)| chunk.fixes(relative(*start)).moved(*start)).collect()
+        chunks.flat_map(|(start, chunk)| chunk.ask(|chunk| chunk.fixes(relative(*start))).moved(*start)).collect()
     }
 
     pub fn items(&self) -> Vec<Item> {
@@ -131,11 +133,11 @@ impl Analysis {
 
     fn ask<T: Placed>(&self, offset: u32, ask: impl Fn(&Chunk, u32) -> T) -> T {
         let (start, chunk) = self.chunk_at(offset);
-        ask(chunk, offset.saturating_sub(start).min(chunk.text().len() as u32)).moved(start)
+        chunk.ask(|chunk| ask(chunk, offset.saturating_sub(start).min(chunk.text().len() as u32))).moved(start)
     }
 
     fn gather<T: Placed>(&self, ask: impl Fn(&Chunk) -> Vec<T>) -> Vec<T> {
-        self.chunks.iter().flat_map(|(start, chunk)| ask(chunk.whole()).moved(*start)).collect()
+        self.chunks.iter().flat_map(|(start, chunk)| chunk.whole().ask(&ask).moved(*start)).collect()
     }
 }
 

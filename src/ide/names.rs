@@ -2,9 +2,12 @@
 //!
 //! The parser tells where names are defined. Uses are found among the tokens, so those in a broken op count too.
 
+use std::cell::OnceCell;
+use std::ops::Deref;
+
 use rustc_hash::FxHashMap;
 
-use super::chunk::Chunk;
+use super::parsed::Parsed;
 use super::{Edit, touches};
 use crate::ir::{Name, Span};
 use crate::spec::Trait;
@@ -73,7 +76,7 @@ impl Sweep {
 }
 
 impl Names {
-    fn new(chunk: &Chunk) -> Names {
+    fn new(chunk: &Parsed) -> Names {
         let mut names = Names { ops: chunk.outline.ops.clone(), ..Names::default() };
         names.ops.sort_by_key(|op| op.span.start);
         names.add_values_and_blocks(chunk);
@@ -83,7 +86,7 @@ impl Names {
         names
     }
 
-    fn add_values_and_blocks(&mut self, chunk: &Chunk) {
+    fn add_values_and_blocks(&mut self, chunk: &Parsed) {
         let outline = &chunk.outline;
         let (sure, doubted): (Vec<&ValueText>, Vec<_>) = outline.values.iter().partition(|value| value.id.is_some());
         let values =
@@ -102,7 +105,7 @@ impl Names {
         }
     }
 
-    fn add_symbols(&mut self, chunk: &Chunk) {
+    fn add_symbols(&mut self, chunk: &Parsed) {
         let mut parents = Sweep::new(self.ops.iter().map(|op| op.span));
         for op in &self.ops {
             let Some(span) = symbol_span(chunk, op) else { continue };
@@ -113,7 +116,7 @@ impl Names {
     }
 
     /// Their definitions are what stands between the outermost ops, or is a broken one.
-    fn add_aliases(&mut self, chunk: &Chunk) {
+    fn add_aliases(&mut self, chunk: &Parsed) {
         let (text, mut last) = (chunk.text(), None::<usize>);
         let mut current = token_at(text, 0);
         while let (token, span) = current
@@ -134,7 +137,7 @@ impl Names {
         }
     }
 
-    fn find_mentions(&mut self, chunk: &Chunk) {
+    fn find_mentions(&mut self, chunk: &Parsed) {
         let (text, definitions) = (chunk.text(), &self.definitions);
         let (mut by_name, mut by_place) = (FxHashMap::default(), FxHashMap::default());
         for (index, definition) in definitions.iter().enumerate() {
@@ -184,7 +187,7 @@ fn symbol_name(token: &[u8]) -> Vec<u8> {
     if name.starts_with(b"\"") { unquote(name).into() } else { name.into() }
 }
 
-fn symbol_span(chunk: &Chunk, op: &OpText) -> Option<Span> {
+fn symbol_span(chunk: &Parsed, op: &OpText) -> Option<Span> {
     let (text, in_ir) = (chunk.text(), chunk.ir.op(op.id));
     let has = |wanted| op.kind.is_some_and(|kind| kind.def().has(wanted));
     let may_be_named = op.kind.is_none() || has(Trait::Symbol) || has(Trait::OptionalSymbol);
@@ -209,7 +212,25 @@ pub fn spell_symbol(name: &[u8]) -> String {
     printer.out
 }
 
-impl Chunk {
+/// Parsed text whose names are found when they are first needed.
+pub struct Named {
+    parsed: Parsed,
+    names: OnceCell<Names>,
+}
+
+impl Deref for Named {
+    type Target = Parsed;
+
+    fn deref(&self) -> &Parsed {
+        &self.parsed
+    }
+}
+
+impl Named {
+    pub fn new(parsed: Parsed) -> Named {
+        Named { parsed, names: OnceCell::new() }
+    }
+
     pub fn names(&self) -> &Names {
         self.names.get_or_init(|| Names::new(self))
     }

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::chunk::{Chunk, Finding};
 use super::line_around;
+use super::names::Named;
+use super::parsed::Parsed;
 use crate::ir::{Diagnostic, Loc, OpId, Severity, Span, Subject};
 use crate::syntax::{OpText, Token, token_at, tokens};
 
@@ -13,14 +14,14 @@ use crate::syntax::{OpText, Token, token_at, tokens};
 const REACH: u32 = 1024;
 
 pub struct Placer<'c> {
-    chunk: &'c Chunk,
+    chunk: &'c Named,
     by_id: OnceCell<FxHashMap<OpId, &'c OpText>>,
     /// The names of ops that were given a `loc(...)`, by that.
     by_loc: OnceCell<FxHashMap<Loc, Span>>,
 }
 
 impl<'c> Placer<'c> {
-    pub fn new(chunk: &'c Chunk) -> Placer<'c> {
+    pub fn new(chunk: &'c Named) -> Placer<'c> {
         Placer { chunk, by_id: OnceCell::new(), by_loc: OnceCell::new() }
     }
 
@@ -48,7 +49,7 @@ impl<'c> Placer<'c> {
     }
 
     fn span_of(&self, loc: Loc) -> Option<Span> {
-        let Chunk { ir, outline, .. } = self.chunk;
+        let Parsed { ir, outline } = &**self.chunk;
         match loc {
             Loc::Source(span) if span.start < span.end => Some(span),
             Loc::Source(span) => {
@@ -124,4 +125,12 @@ pub fn nesting_change(token: Token) -> i32 {
         Token::Greater | Token::RParen | Token::RSquare | Token::RBrace => -1,
         _ => 0,
     }
+}
+
+pub struct Finding {
+    /// As `gpuir-opt` would report it.
+    pub raised: Diagnostic,
+    /// With exact ranges, and with the followers as notes.
+    pub shown: Diagnostic,
+    pub span: Span,
 }

@@ -1,16 +1,16 @@
 //! Hover and completion inside `#rocdl.target<...>` and `#nvvm.target<...>`.
 
 use super::chunk::Chunk;
-use super::hover::code;
+use super::markdown::code;
 use super::ranges::nesting_change;
 use super::{Completion, CompletionKind};
 use crate::ir::{Attr, DialectKind, Name, Param, Span, joined};
 use crate::spec::prelude::*;
 use crate::spec::{ParamDef, field};
 use crate::syntax::{Parser, Token, tokens};
-use crate::target::backend;
-use crate::target::backend::{BACKENDS, Backend};
+use crate::target::backend_of_target;
 use crate::target::chips::Resolved;
+use crate::target::{BACKENDS, Backend};
 
 /// The last target that starts at or before an offset: where, and of which kind.
 pub fn last_before(text: &[u8], offset: usize) -> Option<(usize, DialectKind)> {
@@ -25,7 +25,7 @@ pub fn last_before(text: &[u8], offset: usize) -> Option<(usize, DialectKind)> {
 pub fn describe(chunk: &Chunk, start: usize) -> Option<(Span, String)> {
     let mut parser = Parser::new(chunk.text(), start, chunk.ir.settings);
     let attr = parser.attr().ok()?;
-    let (backend, compat) = (backend::of_target(attr)?, chunk.ir.settings.compat);
+    let (backend, compat) = (backend_of_target(attr)?, chunk.ir.settings.compat);
     let mut facts = facts(attr, backend.resolve(attr, compat).ok());
     facts.extend(backend.describe(attr, compat));
     let lines =

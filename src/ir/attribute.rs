@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::intern::{arena, by_address, interner, keep};
+use super::intern::{by_address, interner};
 use super::{AffineMap, DenseElements, DialectKind, IntegerSet, Location, Name, Param, Type};
+use crate::lease::{keep, keep_slice};
 
 #[derive(Clone, Copy)]
 pub struct Attr(&'static AttrKind<'static>);
@@ -78,25 +79,25 @@ impl AttrKind<'_> {
         use AttrKind::*;
         match self {
             Unit => Unit,
-            Integer(ty, value) => Integer(ty, arena().alloc(value.clone())),
+            Integer(ty, value) => Integer(ty, keep(value.clone())),
             Float(ty, bits) => Float(ty, bits),
             String(text, ty) => String(text, ty),
             Type(ty) => Type(ty),
-            Array(items) => Array(keep(items)),
-            Dictionary(entries) => Dictionary(keep(entries)),
-            SymbolRef(path) => SymbolRef(keep(path)),
-            IntArray(ty, values) => IntArray(ty, keep(values)),
-            ScalarArray(ty, values) => ScalarArray(ty, keep(values)),
+            Array(items) => Array(keep_slice(items)),
+            Dictionary(entries) => Dictionary(keep_slice(entries)),
+            SymbolRef(path) => SymbolRef(keep_slice(path)),
+            IntArray(ty, values) => IntArray(ty, keep_slice(values)),
+            ScalarArray(ty, values) => ScalarArray(ty, keep_slice(values)),
             Dense(elements) => Dense(elements.keep()),
-            DenseStrings(ty, strings) => DenseStrings(ty, keep(strings)),
+            DenseStrings(ty, strings) => DenseStrings(ty, keep_slice(strings)),
             DenseResource(ty, name) => DenseResource(ty, name),
             Sparse { ty, indices, values } => Sparse { ty, indices, values },
             AffineMap(map) => AffineMap(map.keep()),
             IntegerSet(set) => IntegerSet(set.keep()),
-            Strided { offset, strides } => Strided { offset, strides: keep(strides) },
+            Strided { offset, strides } => Strided { offset, strides: keep_slice(strides) },
             Location(location) => Location(location.keep()),
             Distinct { id, referenced } => Distinct { id, referenced },
-            Dialect(kind, params) => Dialect(kind, keep(params)),
+            Dialect(kind, params) => Dialect(kind, keep_slice(params)),
             Opaque { dialect, body, ty } => Opaque { dialect, body, ty },
         }
     }

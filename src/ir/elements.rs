@@ -2,8 +2,8 @@
 
 use num_bigint::{BigInt, Sign};
 
-use super::intern::keep;
 use super::{Attr, AttrKind, Type, TypeKind};
+use crate::lease::keep_slice;
 
 /// Each scalar takes whole bytes, an `i1` too, with the spare bits zero. A splat holds one element whatever its shape.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -14,7 +14,7 @@ pub struct DenseElements<'a> {
 
 impl<'a> DenseElements<'a> {
     pub(super) fn keep(self) -> DenseElements<'static> {
-        DenseElements { ty: self.ty, data: keep(self.data) }
+        DenseElements { ty: self.ty, data: keep_slice(self.data) }
     }
 
     /// The bytes that one element of this type takes.

@@ -1,102 +1,200 @@
-//! Changing one IR on several threads: each works in a fork, and the forks are then joined.
+//! Moving ops between IRs: a thread gets a copy of only the op that it works on, and its result is taken back. A copy
+//! leaves erased ops behind, and keeps uses and branches in their order, on which rewrites depend.
 
-use std::iter::zip;
+use rustc_hash::FxHashMap;
 
 use super::storage::{BlockData, OpData, Owner, RegionData, Run, Tables, UseData, UseId, ValueData};
-use super::{BlockId, Ir, OpId, RegionId, ValueId};
+use super::{BlockId, Ir, Op, OpId, Place, RegionId, ValueId};
 use crate::parallel;
 
-/// What a fork has done to one table.
-struct Delta<T> {
-    entries: Vec<T>,
-    /// How many entries it started with.
-    inherited: usize,
-    /// Which of those it has changed.
-    changed: Vec<usize>,
+/// What stands for each op and value of the source. It can be used for one copy after another.
+#[derive(Default)]
+pub struct Copier {
+    ops: Vec<Option<OpId>>,
+    values: Vec<Option<ValueId>>,
+    blocks: FxHashMap<BlockId, BlockId>,
+    copied_ops: Vec<OpId>,
+    copied_values: Vec<ValueId>,
 }
 
-impl<T: PartialEq + Clone> Delta<T> {
-    fn new(entries: Vec<T>, original: &[T]) -> Delta<T> {
-        let changed = zip(&entries, original).enumerate().filter(|(_, (new, old))| new != old);
-        Delta { changed: changed.map(|(index, _)| index).collect(), inherited: original.len(), entries }
+impl Copier {
+    /// The op's copy in the latest one made.
+    pub fn copy_of(&self, op: OpId) -> Option<OpId> {
+        self.ops.get(op.index()).copied().flatten()
     }
 
-    /// From an index in the fork to the index that the entry will have in `table`.
-    fn indices(&self, table: &[T]) -> impl Fn(usize) -> usize + Copy + use<T> {
-        let (inherited, shift) = (self.inherited, table.len() - self.inherited);
-        move |index| if index < inherited { index } else { index + shift }
+    /// A copy in no block. What it uses from outside becomes a placeholder.
+    pub fn copy(&mut self, op: Op, into: &mut Ir) -> OpId {
+        self.copy_with(op, into, true)
     }
 
-    /// Unlike `extend`, this gives the fork's memory back as it goes.
-    fn apply(self, table: &mut Vec<T>, renumber: impl Fn(T) -> T) {
-        const STEP: usize = 1 << 15;
-        let Delta { mut entries, inherited, changed } = self;
-        changed.into_iter().for_each(|index| table[index] = renumber(entries[index].clone()));
-        table.reserve_exact(entries.len() - inherited);
-        entries.reverse();
-        entries.truncate(entries.len() - inherited);
-        while !entries.is_empty() {
-            table.extend(entries.drain(entries.len().saturating_sub(STEP)..).rev().map(&renumber));
-            entries.shrink_to_fit();
+    /// The same with empty regions.
+    pub fn copy_header(&mut self, op: Op, into: &mut Ir) -> OpId {
+        self.copy_with(op, into, false)
+    }
+
+    fn copy_with(&mut self, op: Op, into: &mut Ir, has_contents: bool) -> OpId {
+        self.copied_ops.drain(..).for_each(|op| self.ops[op.index()] = None);
+        self.copied_values.drain(..).for_each(|value| self.values[value.index()] = None);
+        self.blocks.clear();
+        self.ops.resize(self.ops.len().max(op.ir.op_bound()), None);
+        self.values.resize(self.values.len().max(op.ir.value_bound()), None);
+        let copy = self.structure(&op.ir.tables, op.id, into, has_contents);
+        self.connect(&op.ir.tables, into);
+        copy
+    }
+
+    fn value(&mut self, from: &Tables, old: ValueId, owner: Owner, to: &mut Tables) -> ValueId {
+        to.values.push(ValueData { owner, first_use: None, ..from[old] });
+        let new = ValueId::from_index(to.values.len() - 1);
+        self.values[old.index()] = Some(new);
+        self.copied_values.push(old);
+        new
+    }
+
+    /// Operands and successors still hold the source's ids.
+    fn structure(&mut self, from: &Tables, old: OpId, into: &mut Ir, has_contents: bool) -> OpId {
+        let (data, to) = (&from[old], &mut into.tables);
+        let new = OpId::from_index(to.ops.len());
+        let results = Run { start: to.result_pool.len() as u32, ..data.results };
+        for &result in &from.result_pool[data.results.range()] {
+            let result = self.value(from, result, Owner::Op(new), to);
+            to.result_pool.push(result);
         }
-    }
-}
+        let first_region = to.regions.len();
+        data.regions.range().for_each(|_| to.regions.push(RegionData { parent: Some(new), first: None, last: None }));
+        data.operands.range().for_each(|_| to.uses.push(UseData { user: new, previous: None, next: None }));
+        to.ops.push(OpData {
+            label: None,
+            previous: None,
+            next: None,
+            order: Default::default(),
+            operands: Run::append(&mut to.operand_pool, from.operand_pool[data.operands.range()].iter().copied()),
+            results,
+            properties: Run::append(&mut to.property_pool, from.property_pool[data.properties.range()].iter().copied()),
+            successors: Run::append(
+                &mut to.successor_pool,
+                from.successor_pool[data.successors.range()].iter().copied(),
+            ),
+            regions: Run::append(&mut to.region_pool, (first_region..to.regions.len()).map(RegionId::from_index)),
+            ..*data
+        });
+        self.ops[old.index()] = Some(new);
+        self.copied_ops.push(old);
 
-macro_rules! changes {
-    ($($table:ident: $entry:ty),*) => {
-        /// What a fork has changed and added.
-        pub struct Changes {
-            $($table: Delta<$entry>),*
-        }
-
-        impl Ir {
-            /// How this fork differs from the IR that it was made of.
-            pub fn changes_from(self, original: &Ir) -> Changes {
-                Changes { $($table: Delta::new(self.tables.$table, &original.tables.$table)),* }
+        for (index, &region) in from.region_pool[data.regions.range()].iter().enumerate().filter(|_| has_contents) {
+            for block in std::iter::successors(from[region].first, |&block| from[block].next) {
+                let copy = into.append_block(RegionId::from_index(first_region + index));
+                self.blocks.insert(block, copy);
+                for &argument in &from[block].arguments {
+                    let argument = self.value(from, argument, Owner::Block(copy), &mut into.tables);
+                    into.tables[copy].arguments.push(argument);
+                }
+                into.tables[copy].argument_locs.clone_from(&from[block].argument_locs);
+                for op in std::iter::successors(from[block].first, |&op| from[op].next) {
+                    let op = self.structure(from, op, into, true);
+                    into.insert(op, Place::End(copy));
+                }
             }
+        }
+        new
+    }
 
-            /// Makes the changes of a fork, in an IR that is still as it was then. Unlike [`Ir::join`], it copies nothing.
-            pub fn adopt(&mut self, changes: Changes) {
-                self.tables = Tables { revision: self.tables.revision + 1, $($table: changes.$table.entries),* };
+    fn connect(&mut self, from: &Tables, into: &mut Ir) {
+        for position in 0..self.copied_ops.len() {
+            let Some(op) = self.copy_of(self.copied_ops[position]) else { continue };
+            for index in into.tables[op].operands.range() {
+                let old = into.tables.operand_pool[index];
+                let to = &mut into.tables;
+                to.operand_pool[index] =
+                    self.values[old.index()].unwrap_or_else(|| self.value(from, old, Owner::Nobody, to));
+            }
+            for index in into.tables[op].successors.range() {
+                let old = into.tables.successor_pool[index];
+                into.tables.successor_pool[index] = *self.blocks.entry(old).or_insert_with(|| into.new_block());
             }
         }
-    };
+        let to = &mut into.tables;
+        for (&old, &new) in &self.blocks {
+            let branches = from[old].branches.iter();
+            to[new].branches = branches.filter_map(|&(op, index)| Some((self.copy_of(op)?, index))).collect();
+        }
+        for &old in &self.copied_values {
+            let (Some(new), mut previous) = (self.values[old.index()], None::<UseId>) else { continue };
+            for link in std::iter::successors(from[old].first_use, |&link| from[link].next) {
+                let Some(user) = self.copy_of(from[link].user) else { continue };
+                let position = link.index() - from[from[link].user].operands.start as usize;
+                let link = UseId::from_index(to[user].operands.start as usize + position);
+                to[link].previous = previous;
+                match previous.replace(link) {
+                    Some(previous) => to[previous].next = Some(link),
+                    None => to[new].first_use = Some(link),
+                }
+            }
+        }
+    }
 }
 
-changes! {
-    ops: OpData, values: ValueData, blocks: BlockData, labelled: BlockId, regions: RegionData, uses: UseData,
-    operand_pool: ValueId, result_pool: ValueId, property_pool: Option<super::Attr>, successor_pool: BlockId,
-    region_pool: RegionId
+/// Unlike `extend`, this gives the memory of `entries` back as it goes.
+fn append<T>(table: &mut Vec<T>, mut entries: Vec<T>, renumber: impl Fn(T) -> T) {
+    const STEP: usize = 1 << 15;
+    table.reserve_exact(entries.len());
+    entries.reverse();
+    while !entries.is_empty() {
+        table.extend(entries.drain(entries.len().saturating_sub(STEP)..).rev().map(&renumber));
+        entries.shrink_to_fit();
+    }
 }
 
 impl Ir {
-    /// A copy in which every id means the same.
-    pub fn fork(&self) -> Ir {
-        Ir {
-            tables: self.tables.clone(),
-            source: self.source.clone(),
-            settings: self.settings,
-            resources: self.resources.clone(),
-            threads: self.threads,
-            reading_warnings: Vec::new(),
-            symbol_hints: Default::default(),
-        }
+    /// An IR of the same input with no ops.
+    pub fn empty_like(&self) -> Ir {
+        Ir { resources: self.resources.clone(), threads: self.threads, ..Ir::new(self.source.clone(), self.settings) }
     }
 
-    /// Makes the changes of a further fork, which must have touched other ops than the earlier ones did. Uses and
-    /// branches keep their order, on which rewrites depend. Returns what the fork's blocks are now called.
-    pub fn join(&mut self, from: Changes) -> impl Fn(BlockId) -> BlockId + use<> {
-        let to = &mut self.tables;
+    /// A copy in which every id means the same.
+    pub fn fork(&self) -> Ir {
+        Ir { tables: self.tables.clone(), ..self.empty_like() }
+    }
+
+    /// Takes the ops of a fork, in an IR that is still as it was then.
+    pub fn adopt(&mut self, fork: Ir) {
+        self.tables = Tables { revision: self.tables.revision + 1, ..fork.tables };
+    }
+
+    /// Drops all but `root` and what is in it. Every id changes; gives the root's.
+    pub fn compact(&mut self, root: OpId) -> OpId {
+        let mut compacted = self.empty_like();
+        let root = Copier::default().copy(self.op(root), &mut compacted);
+        self.adopt(compacted);
+        self.symbol_hints = Default::default();
+        root
+    }
+
+    /// An IR with the op and those around it, each of them with one empty block. Gives it, and the op's block.
+    pub fn surroundings(innermost: Op, copier: &mut Copier) -> (Ir, BlockId) {
+        let (mut ir, mut block) = (innermost.ir.empty_like(), None);
+        for op in innermost.self_and_ancestors().collect::<Vec<_>>().into_iter().rev() {
+            let copy = copier.copy_header(op, &mut ir);
+            block.inspect(|&block| ir.insert(copy, Place::End(block)));
+            block = Some(ir.append_block(ir.op(copy).region(0).id));
+        }
+        (ir, block.expect("there is at least the op itself"))
+    }
+
+    /// Adds the ops of another IR, in no block of this one. Returns what its ops and blocks are now called.
+    pub fn absorb(&mut self, other: Ir) -> (impl Fn(OpId) -> OpId + use<>, impl Fn(BlockId) -> BlockId + use<>) {
+        let (to, from) = (&mut self.tables, other.tables);
         macro_rules! ids {
             ($table:ident, $id:ident) => {{
-                let index = from.$table.indices(&to.$table);
-                move |id: $id| $id::from_index(index(id.index()))
+                let shift = to.$table.len();
+                move |id: $id| $id::from_index(id.index() + shift)
             }};
         }
         macro_rules! runs {
             ($pool:ident) => {{
-                let index = from.$pool.indices(&to.$pool);
-                move |run: Run| Run { start: index(run.start as usize) as u32, ..run }
+                let shift = to.$pool.len() as u32;
+                move |run: Run| Run { start: run.start + shift, ..run }
             }};
         }
         let (op, value, block) = (ids!(ops, OpId), ids!(values, ValueId), ids!(blocks, BlockId));
@@ -104,9 +202,8 @@ impl Ir {
         let (operands, results, properties) = (runs!(operand_pool), runs!(result_pool), runs!(property_pool));
         let (successors, regions) = (runs!(successor_pool), runs!(region_pool));
 
-        let inherited_blocks = from.blocks.inherited;
         let move_ops = || {
-            from.ops.apply(&mut to.ops, |data| OpData {
+            append(&mut to.ops, from.ops, |data| OpData {
                 label: data.label.map(block),
                 previous: data.previous.map(op),
                 next: data.next.map(op),
@@ -119,7 +216,7 @@ impl Ir {
             })
         };
         let move_others = || {
-            from.values.apply(&mut to.values, |data| {
+            append(&mut to.values, from.values, |data| {
                 let owner = match data.owner {
                     Owner::Op(id) => Owner::Op(op(id)),
                     Owner::Block(id) => Owner::Block(block(id)),
@@ -127,7 +224,7 @@ impl Ir {
                 };
                 ValueData { owner, first_use: data.first_use.map(link), ..data }
             });
-            from.blocks.apply(&mut to.blocks, |mut data| {
+            append(&mut to.blocks, from.blocks, |mut data| {
                 data.arguments.iter_mut().for_each(|argument| *argument = value(*argument));
                 data.branches.iter_mut().for_each(|(branch, _)| *branch = op(*branch));
                 BlockData {
@@ -140,28 +237,26 @@ impl Ir {
                     ..data
                 }
             });
-            from.labelled.apply(&mut to.labelled, block);
-            from.regions.apply(&mut to.regions, |data| RegionData {
+            append(&mut to.labelled, from.labelled, block);
+            append(&mut to.regions, from.regions, |data| RegionData {
                 parent: data.parent.map(op),
                 first: data.first.map(block),
                 last: data.last.map(block),
             });
-            from.uses.apply(&mut to.uses, |data| UseData {
+            append(&mut to.uses, from.uses, |data| UseData {
                 user: op(data.user),
                 previous: data.previous.map(link),
                 next: data.next.map(link),
             });
-            from.operand_pool.apply(&mut to.operand_pool, value);
-            from.result_pool.apply(&mut to.result_pool, value);
-            from.property_pool.apply(&mut to.property_pool, |attr| attr);
-            from.successor_pool.apply(&mut to.successor_pool, block);
-            from.region_pool.apply(&mut to.region_pool, region);
+            append(&mut to.operand_pool, from.operand_pool, value);
+            append(&mut to.result_pool, from.result_pool, value);
+            append(&mut to.property_pool, from.property_pool, |attr| attr);
+            append(&mut to.successor_pool, from.successor_pool, block);
+            append(&mut to.region_pool, from.region_pool, region);
         };
         parallel::both(self.threads, move_ops, move_others);
 
-        // A change to what is cached does not count as one, so these entries may hold a mix of old and new.
-        to.blocks[..inherited_blocks].iter().for_each(|data| data.ordered.set(0));
         to.revision += 1;
-        block
+        (op, block)
     }
 }

@@ -1,7 +1,7 @@
 //! Where an op or a diagnostic comes from. A parsed position stays a byte range until something needs an attribute.
 
-use super::intern::keep;
 use super::{Attr, AttrKind, Name, Source};
+use crate::lease::keep_slice;
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -51,7 +51,7 @@ impl Loc {
             Loc::Attr(attr) => attr,
             Loc::Source(span) => {
                 let (line, column) = source.line_and_column(span.start);
-                Attr::file_location(source.name(), line, column)
+                Attr::file_location(source.name().into(), line, column)
             }
         }
     }
@@ -92,7 +92,7 @@ impl Location<'_> {
             }
             Location::Named { name, child } => Location::Named { name, child },
             Location::CallSite { callee, caller } => Location::CallSite { callee, caller },
-            Location::Fused { locations, metadata } => Location::Fused { locations: keep(locations), metadata },
+            Location::Fused { locations, metadata } => Location::Fused { locations: keep_slice(locations), metadata },
         }
     }
 }

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::intern::{arena, by_address, interner};
+use super::intern::{by_address, interner};
+use crate::lease::{keep, keep_str};
 
 #[derive(Clone, Copy)]
 pub struct Name(&'static Stored);
@@ -30,8 +31,8 @@ impl Name {
         interner!(NAMES of Stored);
         let bytes = bytes.as_ref();
         let store = || match str::from_utf8(bytes) {
-            Ok(text) => Stored::Text(arena().alloc_str(text)),
-            Err(_) => Stored::Bytes(arena().alloc((bytes.into(), OnceLock::new()))),
+            Ok(text) => Stored::Text(keep_str(text)),
+            Err(_) => Stored::Bytes(keep((bytes.into(), OnceLock::new()))),
         };
         Name(NAMES.intern(bytes, |stored| stored.bytes() == bytes, store))
     }

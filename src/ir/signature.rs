@@ -12,7 +12,7 @@ use super::{Attr, Op};
 
 /// In a smaller input, remembering costs more than it saves.
 const FEWEST_OPS: usize = 2048;
-const MOST_WORDS: usize = 20;
+const MOST_WORDS: usize = 21;
 /// Bounds the memory.
 const MOST_ENTRIES: usize = 16 << 10;
 
@@ -28,11 +28,13 @@ impl Signature {
     pub fn take_from(&mut self, op: Op) -> bool {
         let (operands, results, properties) = (op.operands(), op.results(), op.properties());
         let is_plain = op.region_ids().is_empty() && op.successor_ids().len() < 8;
-        let is_small = operands.len() + results.len() <= MOST_WORDS - 3 && properties.len() <= usize::BITS as usize;
+        let is_small = operands.len() + results.len() <= MOST_WORDS - 4 && properties.len() <= usize::BITS as usize;
         if !is_plain || !is_small || op.ir.op_bound() < FEWEST_OPS {
             return false;
         }
-        let mut length = 3;
+        // An address may mean something else under another lease.
+        self.words[3] = crate::lease::current_id() as usize;
+        let mut length = 4;
         for group in [operands, results] {
             for (word, value) in self.words[length..].iter_mut().zip(group.ids()) {
                 *word = op.ir.type_of(*value).address();

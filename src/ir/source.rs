@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::{Attr, Diagnostic, Name, Result};
+use super::{Attr, Diagnostic, Result};
 
 pub struct Source {
-    name: Name,
+    name: String,
     text: Vec<u8>,
     byte_order_mark: &'static [u8],
     line_starts: OnceLock<Vec<u32>>,
@@ -19,7 +19,7 @@ impl Source {
     pub const MAX_BYTES: usize = 1 << 31;
 
     /// A byte-order mark is dropped, so that columns on the first line are those that an editor shows.
-    pub fn new(name: impl Into<Name>, mut text: Vec<u8>) -> Source {
+    pub fn new(name: impl Into<String>, mut text: Vec<u8>) -> Source {
         const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
         let byte_order_mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
         text.drain(..byte_order_mark.len());
@@ -43,8 +43,8 @@ impl Source {
         Err(io::Error::other("it is larger than the limit of 2 GiB"))
     }
 
-    pub fn name(&self) -> Name {
-        self.name
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn text(&self) -> &[u8] {
@@ -65,7 +65,7 @@ impl Source {
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16, and must be UTF-8",
             _ => return Ok(()),
         };
-        Err(Diagnostic::error(Attr::file_location(self.name, 0, 0), message))
+        Err(Diagnostic::error(Attr::file_location(self.name().into(), 0, 0), message))
     }
 
     pub fn line_starts(&self) -> &[u32] {

@@ -1,8 +1,9 @@
 //! Types: interned, compared by identity, and printed with `{}`.
 
 use super::float_kind::FLOAT_KINDS;
-use super::intern::{by_address, interner, keep};
+use super::intern::{by_address, interner};
 use super::{Attr, DialectKind, FloatKind, Name, Param};
+use crate::lease::keep_slice;
 
 /// A dimension, stride or offset that is known only at run time: the `?` of a shape.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -98,14 +99,16 @@ impl TypeKind<'_> {
             Float(kind) => Float(kind),
             None => None,
             Complex(element) => Complex(element),
-            Tuple(types) => Tuple(keep(types)),
-            Function { inputs, results } => Function { inputs: keep(inputs), results: keep(results) },
-            Vector { shape, scalable, element } => Vector { shape: keep(shape), scalable: keep(scalable), element },
-            Tensor { shape, element, encoding } => Tensor { shape: keep(shape), element, encoding },
+            Tuple(types) => Tuple(keep_slice(types)),
+            Function { inputs, results } => Function { inputs: keep_slice(inputs), results: keep_slice(results) },
+            Vector { shape, scalable, element } => {
+                Vector { shape: keep_slice(shape), scalable: keep_slice(scalable), element }
+            }
+            Tensor { shape, element, encoding } => Tensor { shape: keep_slice(shape), element, encoding },
             UnrankedTensor { element } => UnrankedTensor { element },
-            MemRef { shape, element, layout, space } => MemRef { shape: keep(shape), element, layout, space },
+            MemRef { shape, element, layout, space } => MemRef { shape: keep_slice(shape), element, layout, space },
             UnrankedMemRef { element, space } => UnrankedMemRef { element, space },
-            Dialect(kind, params) => Dialect(kind, keep(params)),
+            Dialect(kind, params) => Dialect(kind, keep_slice(params)),
             Opaque { dialect, body } => Opaque { dialect, body },
         }
     }

@@ -4,7 +4,7 @@ use crate::ir::{Attr, Diagnostic, Op, Result};
 use crate::spec::field;
 use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
-use crate::target::backend::Backend;
+use crate::target::Backend;
 use crate::target::chips::Resolved;
 use crate::target::needs::{Needs, about, check_need, family_of, instruction_name};
 

@@ -9,8 +9,8 @@ use crate::spec::cases::CConv;
 use crate::spec::ops::llvm;
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
-use crate::target::backend::{BACKENDS, Backend};
 use crate::target::chips::{Chip, Family};
+use crate::target::{BACKENDS, Backend};
 
 /// The family for which a function is a kernel, and what says so. Of two attributes, translation obeys AMD's.
 fn mark(function: Op) -> Option<(&'static Family, &'static str)> {

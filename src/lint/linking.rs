@@ -10,7 +10,7 @@ use crate::spec::ops::gpu::Module;
 use crate::spec::ops::{func, llvm};
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
-use crate::target::backend::BACKENDS;
+use crate::target::BACKENDS;
 use crate::target::libraries::{is_supplied, missing_link_file, undefined_function};
 
 pub fn check(module: Op, found: &mut Vec<Diagnostic>) {

@@ -15,7 +15,7 @@ use crate::ir::{Attr, Diagnostic, Op, Severity, Subject};
 use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field};
-use crate::target::backend;
+use crate::target::backend_of_target;
 use crate::target::chips::Fault;
 
 /// All checks, on `root` and everything in it.
@@ -49,7 +49,7 @@ pub fn check_program(root: Op) -> Vec<Diagnostic> {
 
 /// The checks of a `gpu.module` against one of its targets.
 pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
-    let Some(backend) = backend::of_target(target) else { return Vec::new() };
+    let Some(backend) = backend_of_target(target) else { return Vec::new() };
     let report = |fault: &Fault| {
         let mut diagnostic = module.plain_error(&fault.message);
         diagnostic.subject = (!fault.word.is_empty()).then(|| Subject::Word(fault.word.clone()));

@@ -2,117 +2,122 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use lsp_types::{
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, Location, TextEdit, Uri, WorkspaceEdit,
+};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-use super::text::{Encoding, Text};
+use super::client::Client;
+use super::text::Text;
 use crate::ide::{Analysis, Edit};
-use crate::ir::{Diagnostic, Loc, Name, Settings, Severity, Source, Span};
+use crate::ir::{Diagnostic, Loc, Settings, Severity, Source, Span, joined};
+use crate::lease::Lease;
 use crate::project::{Choices, Project};
 use crate::spec::FileError;
 
 pub struct Document {
-    pub uri: String,
-    pub version: Value,
+    pub uri: Uri,
+    pub version: i32,
     pub text: Text,
+    pub client: Client,
     /// The analysis and the published diagnostics are older than the text or the project.
     pub is_stale: bool,
     pub analysis: Option<Analysis>,
-    /// The URI of a file of the project that cannot be loaded, and the diagnostic in it.
-    pub fault: Option<(String, Value)>,
-    /// The last that could be loaded.
-    settings: Option<Settings>,
+    /// A file of the project that cannot be loaded, and the diagnostic in it.
+    pub fault: Option<(Uri, lsp::Diagnostic)>,
+    /// The last that could be loaded, with what keeps their dialects.
+    settings: Option<(Settings, Lease)>,
 }
 
 impl Document {
-    pub fn new(uri: &str, version: Value, text: Text) -> Document {
-        Document { uri: uri.into(), version, text, is_stale: true, analysis: None, fault: None, settings: None }
+    pub fn new(uri: Uri, version: i32, text: String, client: Client) -> Document {
+        let text = Text::new(text, client.encoding);
+        Document { uri, version, text, client, is_stale: true, analysis: None, fault: None, settings: None }
     }
 
     /// Reads the project's files again, analyses the text, and gives its diagnostics.
-    pub fn refresh(&mut self, encoding: Encoding) -> Vec<Value> {
+    pub fn refresh(&mut self) -> Vec<lsp::Diagnostic> {
         let previous = self.analysis.take();
         if self.text.content().len() > Source::MAX_BYTES {
             return vec![
                 self.diagnostic(&Diagnostic::error(Loc::Unknown, "the text is larger than the limit of 2 GiB")),
             ];
         }
-        let project = Project::of(path_of(&self.uri).as_deref(), &Choices::default());
-        self.settings = project.as_ref().ok().map(|project| project.settings).or(self.settings);
-        self.fault = project.err().map(|fault| describe_fault(&fault, encoding));
-
-        let (name, text) = (Name::new(&self.uri), self.text.content().as_bytes());
-        let analysis = Analysis::new(name, text, self.settings.unwrap_or_default(), previous.as_ref());
+        let lease = Lease::new();
+        match lease.run(|| Project::of(path_of(&self.uri).as_deref(), &Choices::default())) {
+            Ok(project) => (self.settings, self.fault) = (Some((project.settings, lease.clone())), None),
+            Err(fault) => self.fault = describe_fault(&fault, self.client),
+        }
+        let (settings, lease) = self.settings.clone().unwrap_or((Settings::default(), lease));
+        let text = self.text.content().as_bytes();
+        let analysis = lease.run(|| Analysis::new(self.uri.as_str(), text, settings, previous.as_ref()));
         // Without the project's dialects, each of their ops would be an error.
         let found = if self.settings.is_some() { analysis.diagnostics() } else { Vec::new() };
         self.analysis = Some(analysis);
+
         let fault = self.fault.iter().map(|(uri, fault)| {
-            let message = format!("the project cannot be loaded: {}", fault["message"].as_str().unwrap_or_default());
-            let mut shown = self.diagnostic(&Diagnostic::error(Loc::Unknown, message));
-            shown["relatedInformation"] =
-                json!([{"location": {"uri": uri, "range": fault["range"]}, "message": fault["message"]}]);
-            shown
+            let message = format!("the project cannot be loaded: {}", fault.message);
+            let location = Location::new(uri.clone(), fault.range);
+            let related = vec![DiagnosticRelatedInformation { location, message: fault.message.clone() }];
+            let related_information = self.client.shows_related_information.then_some(related);
+            lsp::Diagnostic { related_information, ..self.diagnostic(&Diagnostic::error(Loc::Unknown, message)) }
         });
         fault.chain(found.iter().map(|it| self.diagnostic(it))).collect()
     }
 
-    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> Value {
-        encode_diagnostic(diagnostic, &self.uri, &self.text)
+    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+        encode_diagnostic(diagnostic, &self.uri, &self.text, self.client)
     }
 
-    pub fn location(&self, span: Span) -> Value {
-        json!({"uri": self.uri, "range": self.text.range(span)})
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(self.uri.clone(), self.text.range(span))
     }
 
-    pub fn text_edit(&self, edit: &Edit) -> Value {
-        json!({"range": self.text.range(edit.span), "newText": edit.text})
+    pub fn text_edit(&self, edit: &Edit) -> TextEdit {
+        TextEdit::new(self.text.range(edit.span), edit.text.clone())
     }
 
-    pub fn workspace_edit(&self, edits: &[Edit]) -> Value {
-        json!({"changes": {&self.uri: edits.iter().map(|edit| self.text_edit(edit)).collect::<Value>()}})
+    pub fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
+        WorkspaceEdit::new([(self.uri.clone(), edits.iter().map(|edit| self.text_edit(edit)).collect())].into())
     }
 }
 
-fn encode_diagnostic(diagnostic: &Diagnostic, uri: &str, text: &Text) -> Value {
+/// For a client that cannot show notes in their places, they follow the message.
+fn encode_diagnostic(diagnostic: &Diagnostic, uri: &Uri, text: &Text, client: Client) -> lsp::Diagnostic {
     let range = |it: &Diagnostic| text.range(if let Loc::Source(span) = it.loc { span } else { Span::at(0) });
-    let note = |note: &Diagnostic| json!({"location": {"uri": uri, "range": range(note)}, "message": note.message});
-    let severity = match diagnostic.severity {
-        Severity::Error => 1,
-        Severity::Warning => 2,
-        Severity::Remark | Severity::Note => 3,
+    let related = |note: &Diagnostic| DiagnosticRelatedInformation {
+        location: Location::new(uri.clone(), range(note)),
+        message: note.message.clone(),
     };
-    json!({
-        "range": range(diagnostic),
-        "severity": severity,
-        "source": "gpuir",
-        "message": crate::ir::joined(std::iter::once(&diagnostic.message).chain(&diagnostic.help), "\n"),
-        "relatedInformation": diagnostic.notes.iter().map(note).collect::<Value>(),
-    })
-}
-
-fn describe_fault(FileError { source, diagnostic }: &FileError, encoding: Encoding) -> (String, Value) {
-    let uri = uri_of(Path::new(source.name().as_str()));
-    let text = Text::new(String::from_utf8_lossy(source.text()).into(), encoding);
-    let shown = encode_diagnostic(diagnostic, &uri, &text);
-    (uri, shown)
-}
-
-fn path_of(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file:")?;
-    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
-    let mut pieces = path.starts_with('/').then_some(path)?.split('%');
-    let mut path = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2)?;
-        path.push(u8::from_str_radix(digits, 16).ok()?);
-        path.extend(rest.bytes());
+    let notes = diagnostic.notes.iter().filter(|_| !client.shows_related_information).map(|note| &note.message);
+    lsp::Diagnostic {
+        range: range(diagnostic),
+        severity: Some(match diagnostic.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Remark | Severity::Note => DiagnosticSeverity::INFORMATION,
+        }),
+        source: Some("gpuir".into()),
+        message: joined(std::iter::once(&diagnostic.message).chain(&diagnostic.help).chain(notes), "\n"),
+        related_information: client.shows_related_information.then(|| diagnostic.notes.iter().map(related).collect()),
+        ..Default::default()
     }
-    String::from_utf8(path).ok().map(PathBuf::from)
 }
 
-fn uri_of(path: &Path) -> String {
-    let escape = |&byte: &u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    format!("file://{}", path.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>())
+fn describe_fault(FileError { source, diagnostic }: &FileError, client: Client) -> Option<(Uri, lsp::Diagnostic)> {
+    let uri = uri_of(Path::new(source.name()))?;
+    let text = Text::new(String::from_utf8_lossy(source.text()).into(), client.encoding);
+    let shown = encode_diagnostic(diagnostic, &uri, &text, client);
+    Some((uri, shown))
+}
+
+fn path_of(uri: &Uri) -> Option<PathBuf> {
+    let is_local = uri.authority().is_none_or(|host| matches!(host.as_str(), "" | "localhost"));
+    (uri.scheme()?.as_str() == "file" && is_local).then_some(())?;
+    Some(percent_decode_str(uri.path().as_str()).decode_utf8().ok()?.into_owned().into())
+}
+
+fn uri_of(path: &Path) -> Option<Uri> {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("file://{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED)).parse().ok()
 }

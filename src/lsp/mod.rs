@@ -2,6 +2,7 @@
 //!
 //! One thread reads messages and one handles them in order. Edits that have queued up are analysed together.
 
+mod client;
 mod document;
 mod requests;
 mod text;
@@ -13,12 +14,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{
+    self, DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument, DidSaveTextDocument,
+    Exit, Initialized, LogMessage, Notification as _, PublishDiagnostics,
+};
+use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};
+use lsp_types::*;
 use serde_json::{Value, json};
 
 use crate::ir::{Diagnostic, Loc};
+use crate::lease::Lease;
+use client::Client;
 use document::Document;
-use requests::{Answer, Query};
-use text::{Encoding, Text};
+use requests::{Answer, Documents, INTERNAL_ERROR, parse};
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 enum Phase {
@@ -31,11 +39,10 @@ enum Phase {
 #[derive(Default)]
 struct Server {
     phase: Phase,
-    encoding: Encoding,
-    can_watch_files: bool,
-    documents: BTreeMap<String, Document>,
+    client: Client,
+    documents: Documents,
     /// What has been published for the projects' own files.
-    faults: BTreeMap<String, Value>,
+    faults: BTreeMap<String, (Uri, lsp_types::Diagnostic)>,
 }
 
 /// Serves on standard input and output until the client leaves. Tells whether it asked for a shutdown first.
@@ -69,38 +76,42 @@ fn send(message: impl Into<Message>) {
     let _ = message.into().write(&mut io::stdout().lock());
 }
 
-fn notify(method: &str, params: Value) {
-    send(Notification { method: method.into(), params });
+fn notify<N: notification::Notification>(params: N::Params) {
+    send(Notification::new(N::METHOD.into(), params));
 }
 
 fn log(message: &str) {
-    notify("window/logMessage", json!({"type": 1, "message": message.chars().take(400).collect::<String>()}));
+    notify::<LogMessage>(LogMessageParams { typ: MessageType::ERROR, message: message.chars().take(400).collect() });
+}
+
+fn publish(uri: &Uri, version: Option<i32>, diagnostics: Vec<lsp_types::Diagnostic>) {
+    notify::<PublishDiagnostics>(PublishDiagnosticsParams { uri: uri.clone(), diagnostics, version });
 }
 
 /// A panic costs only this work. Its message has gone to standard error.
 fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
+    Lease::new().run(|| catch_unwind(AssertUnwindSafe(work))).ok()
 }
-
-const INTERNAL_ERROR: &str = "internal error in gpuir-lsp; its log has the details";
 
 impl Server {
     fn handle(&mut self, message: Message) -> ControlFlow<()> {
-        if !matches!(&message, Message::Notification(it) if it.method == "textDocument/didChange" || it.method.starts_with("$/"))
+        if !matches!(&message, Message::Notification(it) if it.method == DidChangeTextDocument::METHOD || it.method.starts_with("$/"))
         {
             self.publish();
         }
         match message {
             Message::Request(Request { id, method, params }) => {
-                let answer = shielded(|| self.answer(&method, &params));
+                let answer = shielded(|| self.answer(&method, params));
                 send(match answer.unwrap_or_else(|| Err((ErrorCode::InternalError, INTERNAL_ERROR.into()))) {
                     Ok(result) => Response { id, response_result: Ok(result) },
                     Err((code, why)) => Response::new_err(id, code as i32, why),
                 });
             }
-            Message::Notification(Notification { method, .. }) if method == "exit" => return ControlFlow::Break(()),
+            Message::Notification(Notification { method, .. }) if method == Exit::METHOD => {
+                return ControlFlow::Break(());
+            }
             Message::Notification(Notification { method, params }) if self.phase == Phase::Serving => {
-                if shielded(|| self.take_note(&method, &params)).flatten().is_none() {
+                if shielded(|| self.take_note(&method, params)).flatten().is_none() {
                     log(&format!("'{method}' is malformed, or names a document that is not open"));
                 }
             }
@@ -109,58 +120,48 @@ impl Server {
         ControlFlow::Continue(())
     }
 
-    fn answer(&mut self, method: &str, params: &Value) -> Answer {
+    fn answer(&mut self, method: &str, params: Value) -> Answer {
         match (self.phase, method) {
-            (Phase::Starting, "initialize") => Ok(self.initialize(&params["capabilities"])),
+            (Phase::Starting, Initialize::METHOD) => {
+                (self.client, self.phase) =
+                    (Client::new(parse::<InitializeParams>(params)?.capabilities), Phase::Serving);
+                let about = ServerInfo { name: "gpuir-lsp".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+                Ok(json!(InitializeResult {
+                    capabilities: requests::capabilities(self.client),
+                    server_info: Some(about)
+                }))
+            }
             (Phase::Starting, _) => Err((ErrorCode::ServerNotInitialized, "'initialize' must come first".into())),
-            (Phase::ShutDown, _) | (_, "initialize") => {
+            (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
                 Err((ErrorCode::InvalidRequest, format!("it is too late for '{method}'")))
             }
-            (Phase::Serving, "shutdown") => {
+            (Phase::Serving, Shutdown::METHOD) => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            (Phase::Serving, _) => {
-                let handler = requests::handler(method)
-                    .ok_or_else(|| (ErrorCode::MethodNotFound, format!("unknown method '{method}'")))?;
-                let document = params["textDocument"]["uri"].as_str().and_then(|uri| self.documents.get(uri));
-                let document =
-                    document.ok_or_else(|| (ErrorCode::InvalidParams, "the document is not open".to_owned()))?;
-                let analysis =
-                    document.analysis.as_ref().ok_or_else(|| (ErrorCode::InternalError, INTERNAL_ERROR.to_owned()))?;
-                handler(&Query { document, analysis, params })
-            }
+            (Phase::Serving, _) => requests::answer(&self.documents, method, params),
         }
     }
 
-    fn initialize(&mut self, client: &Value) -> Value {
-        if client["general"]["positionEncodings"].as_array().is_some_and(|offered| offered.contains(&json!("utf-8"))) {
-            self.encoding = Encoding::Utf8;
-        }
-        self.can_watch_files = client["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
-        self.phase = Phase::Serving;
-        let about = json!({"name": "gpuir-lsp", "version": env!("CARGO_PKG_VERSION")});
-        json!({"capabilities": requests::capabilities(self.encoding), "serverInfo": about})
-    }
-
-    fn take_note(&mut self, method: &str, params: &Value) -> Option<()> {
-        let named = &params["textDocument"];
+    fn take_note(&mut self, method: &str, params: Value) -> Option<()> {
         match method {
-            "initialized" if self.can_watch_files => watch_project_files(),
-            "textDocument/didOpen" => {
-                let (uri, text) = (named["uri"].as_str()?, Text::new(named["text"].as_str()?.into(), self.encoding));
-                self.documents.insert(uri.into(), Document::new(uri, named["version"].clone(), text));
+            Initialized::METHOD if self.client.watches_files => watch_project_files(),
+            DidOpenTextDocument::METHOD => {
+                let item = parse::<DidOpenTextDocumentParams>(params).ok()?.text_document;
+                self.documents
+                    .insert(item.uri.to_string(), Document::new(item.uri, item.version, item.text, self.client));
             }
-            "textDocument/didChange" => {
-                let document = self.documents.get_mut(named["uri"].as_str()?)?;
-                (document.version, document.is_stale) = (named["version"].clone(), true);
-                params["contentChanges"].as_array()?.iter().try_for_each(|change| document.text.change(change))?;
+            DidChangeTextDocument::METHOD => {
+                let DidChangeTextDocumentParams { text_document: named, content_changes } = parse(params).ok()?;
+                let document = self.documents.get_mut(named.uri.as_str())?;
+                (document.version, document.is_stale) = (named.version, true);
+                content_changes.into_iter().for_each(|change| document.text.change(change));
             }
-            "textDocument/didClose" => {
-                let closed = self.documents.remove(named["uri"].as_str()?)?;
-                notify("textDocument/publishDiagnostics", json!({"uri": closed.uri, "diagnostics": []}));
+            DidCloseTextDocument::METHOD => {
+                let named = parse::<DidCloseTextDocumentParams>(params).ok()?.text_document;
+                publish(&self.documents.remove(named.uri.as_str())?.uri, None, Vec::new());
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => {
                 self.documents.values_mut().for_each(|document| document.is_stale = true);
             }
             _ => {}
@@ -171,27 +172,35 @@ impl Server {
     fn publish(&mut self) {
         for document in self.documents.values_mut().filter(|document| document.is_stale) {
             document.is_stale = false;
-            let found = shielded(|| document.refresh(self.encoding));
+            let found = shielded(|| document.refresh());
             let found =
                 found.unwrap_or_else(|| vec![document.diagnostic(&Diagnostic::error(Loc::Unknown, INTERNAL_ERROR))]);
-            let mut params = json!({"uri": document.uri, "version": document.version});
-            params["diagnostics"] = found.into();
-            notify("textDocument/publishDiagnostics", params);
+            publish(&document.uri, Some(document.version), found);
         }
-        let faults: BTreeMap<_, _> = self.documents.values().filter_map(|document| document.fault.clone()).collect();
-        let mended = self.faults.keys().filter(|uri| !faults.contains_key(*uri));
-        for uri in mended.chain(faults.keys().filter(|uri| faults.get(*uri) != self.faults.get(*uri))) {
-            notify(
-                "textDocument/publishDiagnostics",
-                json!({"uri": uri, "diagnostics": Vec::from_iter(faults.get(uri))}),
-            );
+        let faults = self.documents.values().filter_map(|document| document.fault.clone());
+        let faults: BTreeMap<_, _> = faults.map(|fault| (fault.0.to_string(), fault)).collect();
+        for (_, (uri, _)) in self.faults.iter().filter(|(name, _)| !faults.contains_key(*name)) {
+            publish(uri, None, Vec::new());
+        }
+        for (_, (uri, fault)) in faults.iter().filter(|&(name, fault)| self.faults.get(name) != Some(fault)) {
+            publish(uri, None, vec![fault.clone()]);
         }
         self.faults = faults;
     }
 }
 
 fn watch_project_files() {
-    let watchers = [crate::project::FILE_NAME, "*.ops"].map(|name| json!({"globPattern": format!("**/{name}")}));
-    let registration = json!({"id": "project", "method": "workspace/didChangeWatchedFiles", "registerOptions": {"watchers": watchers}});
-    send(Request::new(0.into(), "client/registerCapability".into(), json!({"registrations": [registration]})));
+    let watcher = |name| FileSystemWatcher { glob_pattern: format!("**/{name}").into(), kind: None };
+    let options =
+        DidChangeWatchedFilesRegistrationOptions { watchers: [crate::project::FILE_NAME, "*.ops"].map(watcher).into() };
+    let registration = Registration {
+        id: "project".into(),
+        method: DidChangeWatchedFiles::METHOD.into(),
+        register_options: Some(json!(options)),
+    };
+    send(Request::new(
+        0.into(),
+        RegisterCapability::METHOD.into(),
+        RegistrationParams { registrations: vec![registration] },
+    ));
 }

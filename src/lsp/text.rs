@@ -1,6 +1,6 @@
 //! A text, and the way between its byte offsets and the protocol's positions.
 
-use serde_json::{Value, json};
+use lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
 use crate::ir::Span;
 
@@ -30,32 +30,28 @@ impl Text {
         &self.content
     }
 
-    /// One of the `contentChanges`. `None` if it is malformed.
-    pub fn change(&mut self, change: &Value) -> Option<()> {
-        let new = change["text"].as_str()?;
-        let range =
-            if change["range"].is_null() { 0..self.content.len() } else { self.span(&change["range"])?.range() };
-        self.content.replace_range(range, new);
+    pub fn change(&mut self, change: TextDocumentContentChangeEvent) {
+        let range = change.range.map_or(0..self.content.len(), |range| self.span(range).range());
+        self.content.replace_range(range, &change.text);
         *self = Text::new(std::mem::take(&mut self.content), self.encoding);
-        Some(())
     }
 
     /// A position past the end of its line or of the text stands for that end.
-    pub fn offset(&self, position: &Value) -> Option<u32> {
-        let (line, mut remaining) = (position["line"].as_u64()?, position["character"].as_u64()?);
+    pub fn offset(&self, position: Position) -> u32 {
+        let Position { line, character: mut remaining } = position;
         let start = self.line_starts.get(line as usize).copied().unwrap_or(self.content.len());
         let found = self.content[start..].char_indices().find(|&(_, character)| {
             let width = if self.encoding == Encoding::Utf8 { character.len_utf8() } else { character.len_utf16() };
-            let rest = remaining.checked_sub(width as u64);
+            let rest = remaining.checked_sub(width as u32);
             remaining = rest.unwrap_or(0);
             rest.is_none() || character == '\n' || character == '\r'
         });
-        Some(found.map_or(self.content.len(), |(at, _)| start + at) as u32)
+        found.map_or(self.content.len(), |(at, _)| start + at) as u32
     }
 
-    pub fn span(&self, range: &Value) -> Option<Span> {
-        let (start, end) = (self.offset(&range["start"])?, self.offset(&range["end"])?);
-        Some(Span { start: start.min(end), end: start.max(end) })
+    pub fn span(&self, range: Range) -> Span {
+        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        Span { start: start.min(end), end: start.max(end) }
     }
 
     /// Counted from 0.
@@ -68,18 +64,22 @@ impl Text {
     }
 
     /// A character of which the range has only a part counts if the range has its first byte.
-    pub fn width(&self, span: Span) -> usize {
+    pub fn width(&self, span: Span) -> u32 {
         let part = &self.content
             [self.content.ceil_char_boundary(span.start as usize)..self.content.ceil_char_boundary(span.end as usize)];
-        if self.encoding == Encoding::Utf8 || part.is_ascii() { part.len() } else { part.encode_utf16().count() }
+        if self.encoding == Encoding::Utf8 || part.is_ascii() {
+            part.len() as u32
+        } else {
+            part.encode_utf16().count() as u32
+        }
     }
 
-    fn position(&self, offset: u32) -> Value {
+    fn position(&self, offset: u32) -> Position {
         let line = self.line(offset);
-        json!({"line": line, "character": self.width(Span { start: self.line_start(line), end: offset })})
+        Position::new(line as u32, self.width(Span { start: self.line_start(line), end: offset }))
     }
 
-    pub fn range(&self, span: Span) -> Value {
-        json!({"start": self.position(span.start), "end": self.position(span.end)})
+    pub fn range(&self, span: Span) -> Range {
+        Range::new(self.position(span.start), self.position(span.end))
     }
 }

@@ -1,17 +1,18 @@
 //! Takes a program at any level to objects, lowering it for each target on its own, and then to its host code.
 
+use crate::target::backend_for_target;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Manager, Pipeline, one_step};
-use crate::ir::{Attr, Diagnostic, Ir, Name, Op, OpId, Param, Result};
+use crate::ir::{Attr, Copier, Diagnostic, Ir, Name, Op, OpId, Param, Place, Result};
 use crate::spec::ops::gpu::Module;
 use crate::spec::prelude::*;
 use crate::spec::{attrs, field, ops};
 use crate::target::amd::block_limits::BlockLimits;
 use crate::target::serialize::{SerializeOptions, Serialized};
-use crate::target::{backend, binary, llvm_ir};
+use crate::target::{binary, llvm_ir};
 use crate::{lint, parallel};
 
 pub struct Build<'a> {
@@ -97,22 +98,21 @@ impl Build<'_> {
 
     /// The host's code is left out, so that it cannot keep kernels from compiling.
     fn lower(&self, root: Op, target: Attr, warnings: &mut Vec<Diagnostic>) -> Result<Lowered> {
-        let mut ir = root.ir.fork();
-        for op in root.children() {
-            match op.is(ops::gpu::MODULE) && Module(op).targets().contains(&target) {
-                true => {
-                    ir.set_attr(op.id, field::targets, Attr::array(&[target]));
-                    ir.set_attr(op.id, field::offloadingHandler, None);
-                }
-                false => ir.detach(op.id),
-            }
+        let mut copier = Copier::default();
+        let (mut ir, body) = Ir::surroundings(root, &mut copier);
+        for module in gpu_modules(root).filter(|&module| Module(module).targets().contains(&target)) {
+            let copy = copier.copy(module, &mut ir);
+            ir.insert(copy, Place::End(body));
+            ir.set_attr(copy, field::targets, Attr::array(&[target]));
+            ir.set_attr(copy, field::offloadingHandler, None);
         }
-        self.run_pipeline(&mut ir, root.id, Some(target), warnings)?;
-        let found = gpu_modules(ir.op(root.id)).flat_map(|module| lint::check_target(module, target));
+        let own_root = ir.block(body).parent_op().map_or(root.id, |op| op.id);
+        self.run_pipeline(&mut ir, own_root, Some(target), warnings)?;
+        let found = gpu_modules(ir.op(own_root)).flat_map(|module| lint::check_target(module, target));
         Diagnostic::sort_out(found.collect(), warnings)?;
         let limits = BlockLimits::of(root);
         let mut modules = Vec::new();
-        for module in gpu_modules(ir.op(root.id)).map(|module| module.id).collect::<Vec<_>>() {
+        for module in gpu_modules(ir.op(own_root)).map(|module| module.id).collect::<Vec<_>>() {
             limits.state(&mut ir, module);
             let translated = llvm_ir::translate(&mut ir, module)?;
             warnings.extend(translated.warnings);
@@ -143,7 +143,7 @@ impl Build<'_> {
         let bare = (one_step::KERNEL_BARE.0.name, if self.has_bare_kernels { "true" } else { "false" });
         let mut pipeline = Pipeline::new("builtin.module");
         let steps = target
-            .map_or(Ok(("gpu-lower-to-rocdl-pipeline", Vec::new())), |it| Ok(backend::for_target(it)?.pipeline(it)));
+            .map_or(Ok(("gpu-lower-to-rocdl-pipeline", Vec::new())), |it| Ok(backend_for_target(it)?.pipeline(it)));
         let added = steps.and_then(|(name, options)| pipeline.add(name, &[&options[..], &[bare]].concat()));
         added.map_err(|message| ir.op(root).plain_error(message))?;
         // A build takes these steps by itself.

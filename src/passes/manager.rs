@@ -22,6 +22,11 @@ impl Default for Manager {
 /// Sees what happens in a run, while the IR is still as it was then.
 pub trait Observer {
     fn report(&mut self, ir: &Ir, diagnostic: Diagnostic);
+    /// Whether it reads the op that a diagnostic is about.
+    fn quotes_ops(&self) -> bool {
+        false
+    }
+
     /// Whether the methods below matter, so that passes must run one at a time.
     fn watches_passes(&self) -> bool {
         false
@@ -39,64 +44,72 @@ impl Observer for Vec<Diagnostic> {
 }
 
 impl Manager {
-    /// Whether it succeeded. If not, the observer has been told why.
+    /// Runs a pipeline on all of the IR. Whether it succeeded; if not, the observer has been told why. Erased ops are
+    /// dropped between passes, so any id may change.
     #[must_use]
-    pub fn run(self, pipeline: &Pipeline, ir: &mut Ir, root: OpId, observer: &mut dyn Observer) -> bool {
-        let op = ir.op(root);
-        if !pipeline.is_anchored_at(op.name()) {
-            let message = format!("can't run '{}' pass manager on '{}' op", pipeline.anchor_name(), op.name());
-            return passes(Err(Diagnostic::error(op.loc(), message)), ir, observer);
-        }
-        self.run_steps(pipeline, ir, root, observer)
+    pub fn run(self, pipeline: &Pipeline, ir: &mut Ir, root: &mut OpId, observer: &mut dyn Observer) -> bool {
+        /// Dropping costs a copy of what is left, so it waits until that is this small a part.
+        const GARBAGE_RATIO: usize = 4;
+        const FEWEST_OPS: usize = 1 << 14;
+        let mut next_count = FEWEST_OPS;
+        passes(check_anchor(pipeline, ir.op(*root)), ir, observer)
+            && stages(&pipeline.steps).all(|steps| {
+                if ir.op_bound() > next_count {
+                    let alive = ir.op(*root).preorder().count();
+                    if ir.op_bound() > GARBAGE_RATIO * alive {
+                        *root = ir.compact(*root);
+                    }
+                    next_count = FEWEST_OPS.max(GARBAGE_RATIO * alive);
+                }
+                self.run_stage(steps, ir, *root, observer)
+            })
     }
 
-    /// Runs a pipeline unobserved. What it reports is the error if it fails, and is appended to `warnings` if not.
+    /// Runs a pipeline unobserved, on any op. What it reports is the error if it fails, and is appended to `warnings` if not.
     pub fn run_quietly(self, pipeline: &Pipeline, ir: &mut Ir, root: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
         let mut reported = Vec::new();
-        if self.run(pipeline, ir, root, &mut reported) {
+        check_anchor(pipeline, ir.op(root))?;
+        if self.run_steps(pipeline, ir, root, &mut reported) {
             warnings.append(&mut reported);
         }
         reported.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)
     }
 
     fn run_steps(self, pipeline: &Pipeline, ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
-        let is_divisible = |step: &Step| match step {
-            Step::Pass(pass, ..) => pass.is_divisible,
-            Step::Nested(nested) => nested.anchor.is_some(),
-        };
-        pipeline.steps.chunk_by(|a, b| is_divisible(a) && is_divisible(b)).all(|steps| {
-            let is_shared = !observer.watches_passes() && is_divisible(&steps[0]) && self.run_divided(steps, ir, op);
-            if is_shared {
-                passes(self.check(0, ir.op(op), verify_around), ir, observer)
-            } else {
-                self.run_in_turn(steps, ir, op, observer)
-            }
-        })
+        stages(&pipeline.steps).all(|steps| self.run_stage(steps, ir, op, observer))
+    }
+
+    fn run_stage(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
+        if !observer.watches_passes() && is_divisible(&steps[0]) && self.run_divided(steps, ir, op, observer) {
+            passes(self.check(0, ir.op(op), verify_around), ir, observer)
+        } else {
+            self.run_in_turn(steps, ir, op, observer)
+        }
     }
 
     /// Takes each function or GPU module of a module through all the steps, on several threads. Changes nothing and
-    /// gives `false` if the module holds anything else, or if there is anything to report.
-    fn run_divided(self, steps: &[Step], ir: &mut Ir, op: OpId) -> bool {
+    /// gives `false` if the module holds anything else, or if a step fails.
+    fn run_divided(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
         let (module, mut children) = (ir.op(op), Vec::new());
         let stands_alone = |child: Op| child.has(Trait::Isolated) && child.has(Trait::Symbol);
         if !module.has(Trait::SymbolTable) || !steps.iter().any(|step| matches!(step, Step::Pass(..))) {
             return false;
         }
         children.extend(module.children().map(|child| child.id));
-        module.children().all(stands_alone)
-            && shared::run(ir, &children, |ir, child| self.run_silently(steps, ir, child))
+        module.children().all(stands_alone) && self.run_shared(steps, ir, &children, observer)
     }
 
-    /// Whether the steps succeeded on the child with nothing to report.
-    fn run_silently(self, steps: &[Step], ir: &mut Ir, child: OpId) -> bool {
-        let mut reported = Vec::new();
-        self.run_on_child(steps, ir, child, &mut reported) && reported.is_empty()
+    fn run_shared(self, steps: &[Step], ir: &mut Ir, children: &[OpId], observer: &mut dyn Observer) -> bool {
+        shared::run(ir, children, observer, |ir, child, held| {
+            turns(steps).all(|steps| {
+                held.stage += 1;
+                self.run_on_child(steps, ir, child, held)
+            })
+        })
     }
 
     fn run_in_turn(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
-        // Neighbouring nested pipelines finish with one op before they start on the next.
-        let is_named_nest = |step: &Step| matches!(step, Step::Nested(nested) if nested.anchor.is_some());
-        steps.chunk_by(|a, b| is_named_nest(a) && is_named_nest(b)).all(|steps| {
+        turns(steps).all(|steps| {
             passes(check_schedulable(ir.op(op)), ir, observer)
                 && match steps {
                     [Step::Pass(pass, run, options)] => self.run_pass(pass, *run, options, ir, op, observer),
@@ -135,8 +148,7 @@ impl Manager {
         let is_chosen = |op: &Op| steps.iter().any(|step| matches!(step, Step::Nested(nested) if runs_on(nested, *op)));
         let children: Vec<OpId> = ir.op(parent).children().filter(is_chosen).map(|child| child.id).collect();
         let before = ir.revision();
-        let is_done =
-            !observer.watches_passes() && shared::run(ir, &children, |ir, child| self.run_silently(steps, ir, child));
+        let is_done = !observer.watches_passes() && self.run_shared(steps, ir, &children, observer);
         let left = if is_done { &[] } else { &children[..] };
         let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
         // What refers to a changed child, such as a call, is the parent's to check.
@@ -160,6 +172,33 @@ impl Manager {
     fn check(self, revision: u64, op: Op, verify: fn(Op) -> Result) -> Result {
         if self.verify_each && op.ir.revision() != revision { verify(op) } else { Ok(()) }
     }
+}
+
+fn is_divisible(step: &Step) -> bool {
+    match step {
+        Step::Pass(pass, ..) => pass.is_divisible,
+        Step::Nested(nested) => nested.anchor.is_some(),
+    }
+}
+
+/// Runs of steps that threads can take one child through. They are short, so that erased ops can go between them.
+fn stages(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    const MOST_PASSES: usize = 32;
+    let runs = steps.chunk_by(|a, b| is_divisible(a) && is_divisible(b));
+    runs.flat_map(|run| {
+        run.chunks(if run.iter().any(|step| matches!(step, Step::Pass(..))) { MOST_PASSES } else { run.len() })
+    })
+}
+
+/// Neighbouring nested pipelines finish with one op before they start on the next.
+fn turns(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    let is_named_nest = |step: &Step| matches!(step, Step::Nested(nested) if nested.anchor.is_some());
+    steps.chunk_by(move |a, b| is_named_nest(a) && is_named_nest(b))
+}
+
+fn check_anchor(pipeline: &Pipeline, op: Op) -> Result {
+    let message = || format!("can't run '{}' pass manager on '{}' op", pipeline.anchor_name(), op.name());
+    if pipeline.is_anchored_at(op.name()) { Ok(()) } else { Err(Diagnostic::error(op.loc(), message())) }
 }
 
 /// Whether the result is a success; reports it if not.

@@ -7,8 +7,9 @@ use crate::lint;
 use crate::passes::options::{list, text, with_options};
 use crate::spec::field;
 use crate::spec::prelude::*;
+use crate::target::backend_of_target;
+use crate::target::binary;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
-use crate::target::{backend, binary};
 
 pub const PASS: Configured<Run> = with_options!(
     cx,
@@ -23,7 +24,7 @@ pub const PASS: Configured<Run> = with_options!(
     {
         let (op, given) = (cx.ir.op(cx.op), |text: String| (!text.is_empty()).then_some(text));
         let mut backends =
-            op.children().flat_map(|module| module.array(field::targets)).filter_map(|&it| backend::of_target(it));
+            op.children().flat_map(|module| module.array(field::targets)).filter_map(|&it| backend_of_target(it));
         let opts = arguments(&opts).map_err(|message| op.plain_error(message))?;
         let (tool_arguments, llvm_options) =
             if backends.any(|backend| backend.has_own_assembler()) { (opts, Vec::new()) } else { (Vec::new(), opts) };

@@ -12,7 +12,7 @@ use crate::passes::options::{Typed, flag, int, optional_flag, text, with_options
 use crate::spec::ops::{builtin, gpu};
 use crate::spec::prelude::*;
 use crate::target::amd::AMDGCN;
-use crate::target::backend;
+use crate::target::backend_for_chip;
 use crate::target::chips::{Chip, Family, Resolved, feature_list};
 use crate::target::nvidia::NVPTX;
 
@@ -100,7 +100,7 @@ pub const NVVM: Configured<Expand> = with_options!(
 
 fn check_chip(name: &str, family: &Family) -> Result<(), String> {
     let chip = Resolved::new(name, "").map_err(|fault| fault.to_string())?.chip;
-    backend::for_chip(chip).map_err(|why| why.replace(chip.name, name))?;
+    backend_for_chip(chip).map_err(|why| why.replace(chip.name, name))?;
     if chip.family == family { Ok(()) } else { Err(format!("'{name}' is no {} chip", family.vendor)) }
 }
 
@@ -136,7 +136,7 @@ fn finish(pipeline: &mut Pipeline, bare: [bool; 2], binary: &[(&str, &str)]) -> 
 pub fn expand_portable_ops(cx: &mut PassContext, chip: &str, features: &str) -> Result {
     let error = |message: String| cx.ir.op(cx.op).plain_error(message);
     let target = Resolved::new(chip, features).map_err(|fault| error(fault.to_string()))?;
-    let subgroup = backend::for_chip(target.chip).map_err(error)?.subgroup(&target);
+    let subgroup = backend_for_chip(target.chip).map_err(error)?.subgroup(&target);
     portable::expand(cx.ir, cx.op, subgroup)
 }
 

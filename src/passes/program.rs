@@ -1,5 +1,7 @@
 //! The compile driver: from a program at any level and a choice of chips to objects, host code and executables.
 
+use crate::target::backend_for_chip;
+use crate::target::backend_of_target;
 use std::fs::File;
 
 use super::build::{self, Build, Unit, gpu_modules};
@@ -7,10 +9,10 @@ use crate::ir::{Attr, Diagnostic, Ir, Op, OpId, Result, explain_io};
 use crate::spec::ops::gpu::Module;
 use crate::spec::prelude::*;
 use crate::spec::{field, ops};
-use crate::target::backend::{self, Backend, TargetChanges};
 use crate::target::binary::chip_of;
 use crate::target::chips::{Chip, Resolved};
 use crate::target::scratch::ScratchFolder;
+use crate::target::{Backend, TargetChanges};
 use crate::target::{host, llvm_ir};
 
 /// An outlined program in which each module lists what it is to be compiled for.
@@ -30,7 +32,7 @@ pub struct HostObject {
 /// `chip` may be a target ID.
 pub fn backend_for(chip: &str) -> Result<&'static dyn Backend, String> {
     let found = Resolved::new(chip, "").map_err(|fault| fault.to_string())?.chip;
-    backend::for_chip(found)
+    backend_for_chip(found)
         .map_err(|_| format!("cannot compile for '{chip}': the {} family has no code objects", found.family.name))
 }
 
@@ -91,7 +93,7 @@ impl HostObject {
     pub fn link(&self) -> Result<File, String> {
         let folder = ScratchFolder::new()?;
         let program = folder.path().join("program");
-        host::link(&[&self.bytes], Chip::named(&self.chip).and_then(|chip| backend::for_chip(chip).ok()), &program)?;
+        host::link(&[&self.bytes], Chip::named(&self.chip).and_then(|chip| backend_for_chip(chip).ok()), &program)?;
         File::open(program).map_err(|why| format!("cannot use a temporary file to link: {}", explain_io(&why)))
     }
 }
@@ -116,7 +118,7 @@ fn select_objects(ir: &mut Ir, binaries: &[OpId], chip: Option<&str>) -> Result<
         }
         let target = target_of(llvm_ir::selected_object(ir.op(binary))?);
         let first = *first.get_or_insert(target);
-        if backend::of_target(target).map(|it| it.driver()) != backend::of_target(first).map(|it| it.driver()) {
+        if backend_of_target(target).map(|it| it.driver()) != backend_of_target(first).map(|it| it.driver()) {
             let (own, other) = (chip_of(target), chip_of(first));
             let error = ir.op(binary).plain_error(format!("one program cannot hold code for both {other} and {own}"));
             return Err(error.with_help("choose one with --target"));
@@ -137,7 +139,7 @@ fn set_targets(ir: &mut Ir, module: OpId, chips: &[String], changes: &TargetChan
         Some(&own) => Ok(own),
         None => backend_for(chip)?.new_target(chip, compat).map_err(|error| error.to_string()),
     };
-    let adjusted = |target| backend::of_target(target).map_or(Ok(target), |it| it.adjust(target, changes, compat));
+    let adjusted = |target| backend_of_target(target).map_or(Ok(target), |it| it.adjust(target, changes, compat));
     let chosen: Vec<Result<_, String>> =
         if chips.is_empty() { own.iter().copied().map(Ok).collect() } else { chips.iter().map(for_chip).collect() };
     let targets = chosen.into_iter().map(|target| adjusted(target?).map_err(|error| error.to_string()));

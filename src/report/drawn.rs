@@ -31,7 +31,7 @@ fn try_draw(diagnostic: &Diagnostic, source: &Source, color: bool) -> Option<Str
         Severity::Warning => miette::Severity::Warning,
         Severity::Remark | Severity::Note => miette::Severity::Advice,
     });
-    let report = Report::new(drawing).with_source_code(NamedSource::new(source.name().as_str(), text.to_owned()));
+    let report = Report::new(drawing).with_source_code(NamedSource::new(source.name(), text.to_owned()));
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let mut out = String::new();
     let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(1).with_wrap_lines(false);

@@ -26,7 +26,7 @@ impl Position {
             Loc::Unknown => None,
             Loc::Source(span) => {
                 let (line, column) = source.line_and_column(span.start);
-                Some(Position { file: source.name(), line, column })
+                Some(Position { file: source.name().into(), line, column })
             }
             Loc::Attr(attr) => find_part(attr, &|part| match part {
                 Location::File { file, line, column, .. } => Some(Position { file, line, column }),

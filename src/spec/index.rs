@@ -1,13 +1,15 @@
 //! Every declaration, by sort: those of `grammar/*.ops` as the build indexed them, and those loaded since.
 
 use std::cell::Cell;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::term::unescape;
 use super::{Constraint, DialectDef, EnumDef, Fault, OpDef, ParamDef};
 use crate::ir::{Attr, DialectSet, Type};
+use crate::lease;
+use crate::lease::Slot;
 
 pub struct Declaration {
     pub name: &'static str,
@@ -102,12 +104,14 @@ impl Scope {
     }
 }
 
-/// The declarations of one sort, each with a cell for what it compiles to. An index never changes its meaning.
+/// The declarations of one sort, each with a cell for what it compiles to.
 pub struct Table<T: 'static> {
     /// Sorted by name.
     built_in: &'static [Declaration],
     cells: &'static [OnceLock<Box<T>>],
-    added: boxcar::Vec<(Declaration, DialectSet, OnceLock<Box<T>>)>,
+    added: boxcar::Vec<Slot<(Declaration, DialectSet, OnceLock<Box<T>>)>>,
+    /// Positions in `added` whose leases have ended.
+    vacant: Mutex<Vec<usize>>,
     added_by_name: Mutex<FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>>,
 }
 
@@ -116,7 +120,7 @@ macro_rules! tables {
         pub static $name: Table<$compiled> = {
             static CELLS: [OnceLock<Box<$compiled>>; $declarations.len()] = [const { OnceLock::new() }; _];
             let added_by_name = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
-            Table { built_in: &$declarations, cells: &CELLS, added: boxcar::Vec::new(), added_by_name }
+            Table { built_in: &$declarations, cells: &CELLS, added: boxcar::Vec::new(), vacant: Mutex::new(Vec::new()), added_by_name }
         };
     )*};
 }
@@ -131,35 +135,49 @@ tables! {
     ATTR_CONSTRAINTS: Constraint<Attr> = BUILT_IN_CONSTRAINTS;
 }
 
+/// No input is read with this set.
+pub const NOWHERE: DialectSet = DialectSet(u32::MAX);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub type Compile<T> = fn(usize, &Declaration, &Scope) -> Result<T, Located>;
 
-impl<T> Table<T> {
+impl<T: Send + Sync> Table<T> {
     pub fn is_built_in(&self, index: usize) -> bool {
         index < self.built_in.len()
     }
 
     pub fn declaration(&self, index: usize) -> &Declaration {
-        self.built_in.get(index).unwrap_or_else(|| &self.added[index - self.built_in.len()].0)
+        self.built_in.get(index).unwrap_or_else(|| &self.added[index - self.built_in.len()].get().0)
     }
 
     #[inline]
     fn cell(&self, index: usize) -> &OnceLock<Box<T>> {
-        self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].2)
+        self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().2)
     }
 
-    pub fn add(&self, set: DialectSet, declaration: Declaration) -> usize {
-        let name = declaration.name;
-        let index = self.built_in.len() + self.added.push((declaration, set, OnceLock::new()));
-        let mut sets = self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner);
-        sets.entry(set).or_default().entry(name).or_default().push(index);
+    /// Until the current lease ends. A declaration of no set is not found by its name.
+    pub fn add(&'static self, set: DialectSet, declaration: Declaration) -> usize {
+        let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceLock::new())));
+        let position = lock(&self.vacant).pop().inspect(|&position| self.added[position].set(entry));
+        let position = position.unwrap_or_else(|| self.added.push(Slot::new(entry)));
+        let index = self.built_in.len() + position;
+        if set != NOWHERE {
+            lock(&self.added_by_name).entry(set).or_default().entry(name).or_default().push(index);
+        }
+        lease::at_end(move || {
+            lock(&self.added_by_name).remove(&set);
+            lock(&self.vacant).push(position);
+        });
         index
     }
 
     fn all_named(&self, set: DialectSet, name: &str) -> impl Iterator<Item = usize> {
         let first = self.built_in.partition_point(|declaration| declaration.name < name);
         let built_in = (first..self.built_in.len()).take_while(move |&index| self.built_in[index].name == name);
-        let added = (set != DialectSet::BUILT_IN)
-            .then(|| self.added_by_name.lock().unwrap_or_else(PoisonError::into_inner).get(&set)?.get(name).cloned());
+        let added = (set != DialectSet::BUILT_IN).then(|| lock(&self.added_by_name).get(&set)?.get(name).cloned());
         added.flatten().into_iter().flatten().chain(built_in)
     }
 
@@ -176,9 +194,10 @@ impl<T> Table<T> {
 
     /// The built-in ones in order, then the set's own.
     pub fn declarations(&'static self, set: DialectSet) -> impl Iterator<Item = &'static Declaration> + Clone {
-        let added = (0..if set == DialectSet::BUILT_IN { 0 } else { self.added.count() })
-            .filter_map(|index| self.added.get(index));
-        self.built_in.iter().chain(added.filter(move |entry| entry.1 == set).map(|entry| &entry.0))
+        let mut added: Vec<usize> =
+            lock(&self.added_by_name).get(&set).into_iter().flat_map(|own| own.values().flatten().copied()).collect();
+        added.sort_unstable_by_key(|&index| self.declaration(index).name);
+        self.built_in.iter().chain(added.into_iter().map(|index| self.declaration(index)))
     }
 
     /// What has been compiled so far.
@@ -191,9 +210,12 @@ impl<T> Table<T> {
         if let Some(value) = self.peek(index) {
             return Ok(value);
         }
-        let set = index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].1);
+        let set =
+            index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1);
         let declaration = self.declaration(index);
-        let value = compile(index, declaration, &Scope::new(declaration.dialect, set))?;
+        let compile = || compile(index, declaration, &Scope::new(declaration.dialect, set));
+        // A built-in definition outlives the module that first uses it.
+        let value = if self.is_built_in(index) { lease::under(None, compile) } else { compile() }?;
         Ok(self.fill(index, value))
     }
 

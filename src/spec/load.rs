@@ -10,6 +10,8 @@ use super::index::{
 };
 use super::{Constraint, DialectDef, EnumDef, ParamDef, notation, op_compiler, term};
 use crate::ir::{Attr, Diagnostic, DialectSet, Source, Span, Type};
+use crate::lease;
+use crate::lease::{Lease, WeakLease};
 
 /// An error in a file other than the input.
 #[derive(Clone)]
@@ -42,15 +44,28 @@ impl Loaded<'_> {
     }
 }
 
-/// The built-in dialects and those of some files. The same texts give the same set.
+/// The built-in dialects and those of some files. The same texts give the same set, which the current lease keeps.
 pub fn load(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
-    type Outcomes = FxHashMap<Vec<(crate::ir::Name, Vec<u8>)>, Result<DialectSet, FileError>>;
-    static KNOWN: LazyLock<Mutex<Outcomes>> = LazyLock::new(Mutex::default);
+    type Sets = FxHashMap<Vec<Vec<u8>>, (DialectSet, WeakLease)>;
+    static KNOWN: LazyLock<Mutex<Sets>> = LazyLock::new(Mutex::default);
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if files.is_empty() {
         return Ok(DialectSet::BUILT_IN);
     }
-    let key = files.iter().map(|file| (file.name(), file.text().to_vec())).collect();
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| load_new(files)).clone()
+    let texts: Vec<_> = files.iter().map(|file| file.text().to_vec()).collect();
+    let found = known().get(&texts).and_then(|(set, own)| Some((*set, own.upgrade()?)));
+    let (set, own) = match found {
+        Some(found) => found,
+        None => {
+            let own = Lease::new();
+            let set = own.run(|| load_new(files))?;
+            known().insert(texts, (set, own.downgrade()));
+            own.run(|| lease::at_end(move || known().retain(|_, (other, _)| *other != set)));
+            (set, own)
+        }
+    };
+    own.share();
+    Ok(set)
 }
 
 fn load_new(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
@@ -89,7 +104,7 @@ fn read(source: &Arc<Source>) -> Result<Vec<notation::Declaration>, FileError> {
 
 fn register(set: DialectSet, written: &notation::Declaration) -> usize {
     let [name, dialect, text] =
-        [written.full_name(), written.dialect.clone(), written.text()].map(|text| &*text.leak());
+        [written.full_name(), written.dialect.clone(), written.text()].map(|text| lease::keep_str(&text));
     let declaration = || Declaration { name, dialect, text };
     match written.keyword.as_str() {
         "dialect" => DIALECTS.add(set, declaration()),
@@ -137,7 +152,12 @@ fn check_constraint(declaration: &Declaration, set: DialectSet) -> Result<(), St
     on_types.or_else(|fault| Constraint::<Attr>::compile(&scope(), &expression).map(drop).map_err(|_| fault))
 }
 
-fn compile_all<T>(all: &[Loaded], keywords: &[&str], table: &Table<T>, compile: Compile<T>) -> Result<(), FileError> {
+fn compile_all<T: Send + Sync>(
+    all: &[Loaded],
+    keywords: &[&str],
+    table: &Table<T>,
+    compile: Compile<T>,
+) -> Result<(), FileError> {
     let mut chosen = all.iter().filter(|loaded| keywords.contains(&loaded.written.keyword.as_str()));
     chosen.try_for_each(|loaded| table.try_get(loaded.index, compile).map(drop).map_err(|fault| loaded.error(fault)))
 }

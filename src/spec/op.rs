@@ -1,15 +1,15 @@
 //! The compiled definition of an op, and the registry that finds it by kind or name.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
 use easy_ext::ext;
-use rustc_hash::FxHashMap;
 
-use super::index::{Declaration, OPS};
-use super::{Constraint, Derivation, EffectKind, FieldName, Format, Repeat, Term, Trait, TypeSource, op_compiler};
-use crate::hooks;
+use super::index::{Declaration, NOWHERE, OPS};
+use super::{Constraint, Derivation, EffectKind, FieldName, Format, Repeat, Term, Trait, TypeSource};
+use crate::ir::intern::interner;
 use crate::ir::{Attr, DialectSet, Name, OpKind, Type};
 use crate::spec::prelude::*;
+use crate::{hooks, lease};
 
 #[derive(Default)]
 pub struct OpDef {
@@ -151,15 +151,7 @@ pub struct Intrinsic {
     pub arguments: Option<Vec<Term>>,
 }
 
-/// No input is read with this set.
-const NOWHERE: DialectSet = DialectSet(u32::MAX);
-
 impl OpDef {
-    #[inline]
-    pub fn of(kind: OpKind) -> &'static OpDef {
-        OPS.get(kind.0 as usize, op_compiler::compile)
-    }
-
     /// Only a built-in one.
     pub fn named(name: &str) -> Option<&'static OpDef> {
         DialectSet::BUILT_IN.op(name)
@@ -167,25 +159,38 @@ impl OpDef {
 
     /// The empty definition of an op that no file defines.
     pub fn unregistered(name: Name) -> &'static OpDef {
-        static KINDS: LazyLock<Mutex<FxHashMap<Name, &OpDef>>> = LazyLock::new(Mutex::default);
-        KINDS.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(|| {
-            let (unregistered, name) = (Some(name), name.as_str());
-            let dialect = name.split('.').next().unwrap_or_default();
-            let index = OPS.add(NOWHERE, Declaration { name, dialect, text: "" });
-            OPS.fill(index, OpDef { kind: OpKind(index as u32), name, dialect, unregistered, ..OpDef::default() })
-        })
+        interner!(KINDS of &'static OpDef);
+        KINDS.intern(
+            name,
+            |def| def.unregistered == Some(name),
+            || {
+                let (unregistered, name) = (Some(name), name.as_str());
+                let dialect = name.split('.').next().unwrap_or_default();
+                let index = OPS.add(NOWHERE, Declaration { name, dialect, text: "" });
+                OPS.fill(index, OpDef { kind: OpKind(index as u32), name, dialect, unregistered, ..OpDef::default() })
+            },
+        )
     }
 
     /// The unregistered op that takes the place of one with an error, so that the rest can be checked.
     pub fn stand_in() -> &'static OpDef {
         static STAND_IN: LazyLock<&OpDef> = LazyLock::new(|| {
-            let name = "<error>";
-            let index = OPS.add(NOWHERE, Declaration { name, dialect: name, text: "" });
-            let (kind, traits) = (OpKind(index as u32), Trait::AffineScope.bit() | Trait::AllocationScope.bit());
-            OPS.fill(
-                index,
-                OpDef { kind, name, dialect: name, unregistered: Some(Name::new(name)), traits, ..OpDef::default() },
-            )
+            lease::under(None, || {
+                let name = "<error>";
+                let index = OPS.add(NOWHERE, Declaration { name, dialect: name, text: "" });
+                let (kind, traits) = (OpKind(index as u32), Trait::AffineScope.bit() | Trait::AllocationScope.bit());
+                OPS.fill(
+                    index,
+                    OpDef {
+                        kind,
+                        name,
+                        dialect: name,
+                        unregistered: Some(Name::new(name)),
+                        traits,
+                        ..OpDef::default()
+                    },
+                )
+            })
         });
         &STAND_IN
     }

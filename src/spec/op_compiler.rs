@@ -9,6 +9,7 @@ use super::{
 };
 use crate::hooks;
 use crate::ir::{Attr, DialectSet, OpKind, Type};
+use crate::lease::keep_str;
 use crate::spec::{FieldName, field};
 
 /// Clauses may name fields that are declared after them, so they are compiled in rounds.
@@ -53,6 +54,11 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
 }
 
 impl OpDef {
+    #[inline]
+    pub fn of(kind: OpKind) -> &'static OpDef {
+        OPS.get(kind.0 as usize, compile)
+    }
+
     fn add_clause(&mut self, scope: &Scope, keyword: &str, text: &'static str) -> Result<(), Fault> {
         match keyword {
             "syntax" => {}
@@ -261,7 +267,7 @@ impl OpDef {
             other => return Err(format!("unknown requirement '{other}'")),
         };
         let names: Vec<_> = term.arguments().iter().filter_map(Term::name).collect();
-        let wording = wording.unwrap_or_else(|| format!("all of {{{}}} have same {what}", names.join(", ")).leak());
+        let wording = wording.unwrap_or_else(|| keep_str(&format!("all of {{{}}} have same {what}", names.join(", "))));
         Ok(Requirement { rule, wording })
     }
 }

@@ -4,6 +4,7 @@ use lalrpop_util::ParseError;
 use logos::Logos;
 
 use super::Fault;
+use crate::lease::keep_str;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]
@@ -44,7 +45,7 @@ pub enum Lexeme {
 
 pub(super) fn unescape(text: &'static str) -> &'static str {
     if text.contains('\\') {
-        text.replace("\\\"", "\"").replace("\\n", "\n").replace("\\\\", "\\").leak()
+        keep_str(&text.replace("\\\"", "\"").replace("\\n", "\n").replace("\\\\", "\\"))
     } else {
         text
     }

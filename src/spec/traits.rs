@@ -45,7 +45,10 @@ traits! {
     GraphRegion "graph_region",
     Function "function",
     AffineScope "affine_scope",
-    AllocationScope "allocation_scope", StackAllocation "stack_allocation", StaysInFunction "stays_in_function", NeedsHost "needs_host",
+    AllocationScope "allocation_scope",
+    StackAllocation "stack_allocation",
+    StaysInFunction "stays_in_function",
+    NeedsHost "needs_host",
 }
 
 impl Trait {

@@ -1,7 +1,7 @@
 //! The Rust types in which fields are read and written. Views and builders rest on these.
 
 use super::cases::Case;
-use super::{Constraint, EnumDef, ParamDef, Field, FieldName, Form};
+use super::{Constraint, EnumDef, Field, FieldName, Form, ParamDef};
 use crate::ir::{Attr, AttrKind, Block, Name, Op, Param, Region, Type, Value, Values};
 use crate::spec::prelude::*;
 
@@ -41,9 +41,18 @@ readable! {
     &'static [Attr] = |op, name| op.array(name);
 }
 
-fn having<'a>(op: Op<'a>, name: FieldName) -> Op<'a> { debug_assert!(op.def().slot(name).is_some(), "'{}' has no attribute '{name}'", op.name()); op }
+fn having<'a>(op: Op<'a>, name: FieldName) -> Op<'a> {
+    debug_assert!(op.def().slot(name).is_some(), "'{}' has no attribute '{name}'", op.name());
+    op
+}
 
-fn enum_of(op: Op, name: FieldName) -> Option<&'static EnumDef> { match op.def().attrs[op.def().slot(name)?].constraint.form() { Form::Enum(def) => Some(def), Form::Dialect(kind) => ParamDef::of(kind).enum_def(), _ => None, } }
+fn enum_of(op: Op, name: FieldName) -> Option<&'static EnumDef> {
+    match op.def().attrs[op.def().slot(name)?].constraint.form() {
+        Form::Enum(def) => Some(def),
+        Form::Dialect(kind) => ParamDef::of(kind).enum_def(),
+        _ => None,
+    }
+}
 
 fn position(op: Op, name: FieldName) -> usize {
     match op.def().known_field(name) {
@@ -54,8 +63,12 @@ fn position(op: Op, name: FieldName) -> usize {
 
 impl<'a, E: Case> Readable<'a> for Option<E> {
     fn read(op: Op<'a>, name: FieldName) -> Self {
-        debug_assert!(enum_of(op, name).is_none_or(|own| own.names().eq(E::CASES.iter().map(|case| case.1))), "another enum in {}", op.name());
-E::from_value(op.enum_value(name)?)
+        debug_assert!(
+            enum_of(op, name).is_none_or(|own| own.names().eq(E::CASES.iter().map(|case| case.1))),
+            "another enum in {}",
+            op.name()
+        );
+        E::from_value(op.enum_value(name)?)
     }
 }
 

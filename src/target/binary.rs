@@ -1,11 +1,13 @@
 //! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
 
+use crate::target::backend_for_target;
+use crate::target::backend_of_target;
 use std::sync::Arc;
 
-use super::amd::KernelResources;
 use super::amd::block_limits::BlockLimits;
+use super::serialize::KernelResources;
 use super::serialize::{SerializeOptions, Serialized};
-use super::{backend, culprit, llvm_ir};
+use super::{culprit, llvm_ir};
 use crate::ir::{Attr, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
 use crate::parallel;
 use crate::spec::ops::gpu::Module;
@@ -69,8 +71,7 @@ pub fn compile(
     let report = |severity, message: &str| {
         naming_chip(Diagnostic::new(severity, culprit::of(module, message).loc(), message), target)
     };
-    let serialized =
-        backend::for_target(target).and_then(|backend| backend.serialize(module, target, llvm_ir, options));
+    let serialized = backend_for_target(target).and_then(|backend| backend.serialize(module, target, llvm_ir, options));
     let serialized = serialized.map_err(|message| report(Severity::Error, &message))?;
     warnings.extend(serialized.warnings.iter().map(|warning| report(Severity::Warning, warning)));
     Ok((object(module, target, &serialized, options), serialized))
@@ -83,7 +84,7 @@ pub fn naming_chip(mut diagnostic: Diagnostic, target: Attr) -> Diagnostic {
 }
 
 pub fn chip_of(target: Attr) -> &'static str {
-    backend::of_target(target).and_then(|_| target.param(field::chip).text()).map_or("unknown", Name::as_str)
+    backend_of_target(target).and_then(|_| target.param(field::chip).text()).map_or("unknown", Name::as_str)
 }
 
 /// Puts a `gpu.binary` of the objects in the module's place.

@@ -7,7 +7,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use super::backend::Backend;
+use super::Backend;
 use super::scratch::{ScratchFile, run_tool};
 use super::worker::Pool;
 

@@ -3,9 +3,9 @@
 use std::env;
 use std::path::Path;
 
-use super::backend::{BACKENDS, Backend};
 use super::search::Search;
 use super::worker::protocol::DeviceLibrary;
+use super::{BACKENDS, Backend};
 
 /// A vendor's bitcode library.
 pub struct Library {

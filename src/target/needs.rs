@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::backend::{BACKENDS, Backend};
 use super::chips::{Family, Resolved, ptx_text};
 use super::name_pattern::matches_start;
+use super::{BACKENDS, Backend};
 use crate::ir::{Attr, Diagnostic, Name, Op, Result, joined};
 use crate::spec::field;
 use crate::spec::ops::llvm;

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::amd::KernelResources;
-use super::backend::Backend;
+use super::Backend;
 use super::chips::Resolved;
 use super::libraries::{self};
 use super::search::Search;
@@ -148,4 +147,11 @@ pub(super) fn compile(
         compiled.warnings.extend(problems);
     }
     Ok(compiled)
+}
+
+/// One kernel's metadata, under the note's own names. What the note leaves out is `u32::MAX`, as in MLIR.
+pub struct KernelResources {
+    pub name: Vec<u8>,
+    pub counts: [(&'static str, u32); 9],
+    pub sizes: [(&'static str, [u32; 3]); 2],
 }

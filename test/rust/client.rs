@@ -21,7 +21,24 @@ pub fn position_of(text: &str, piece: &str) -> Value {
 }
 
 impl Client {
-    pub fn start(capabilities: Value) -> Client {
+    /// One that takes all that the server can say about a document, beside the given capabilities.
+    pub fn start(mut capabilities: Value) -> Client {
+        capabilities["textDocument"] = json!({
+            "hover": {"contentFormat": ["markdown"]},
+            "publishDiagnostics": {"relatedInformation": true},
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+            "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+            "rename": {"prepareSupport": true},
+        });
+        Client::with_only(capabilities)
+    }
+
+    pub fn resident_bytes(&self) -> usize {
+        let pages = std::fs::read_to_string(format!("/proc/{}/statm", self.server.id())).unwrap();
+        pages.split(' ').nth(1).unwrap().parse::<usize>().unwrap() * 4096
+    }
+
+    pub fn with_only(capabilities: Value) -> Client {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gpuir-lsp"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
@@ -60,6 +77,9 @@ impl Client {
     /// A request about the place where a piece of the text starts.
     pub fn ask(&mut self, method: &str, piece: &str, more: Value) -> Value {
         let mut params = json!({"textDocument": {"uri": self.uri}, "position": position_of(&self.text, piece)});
+        // What some requests must have, and the others ignore.
+        params["context"] = json!({"includeDeclaration": true, "diagnostics": [], "triggerKind": 1});
+        params["options"] = json!({"tabSize": 2, "insertSpaces": true});
         params.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         self.request(&format!("textDocument/{method}"), params)
     }
@@ -72,7 +92,10 @@ impl Client {
 
     pub fn open(&mut self, text: &str) -> Vec<Value> {
         self.text = text.into();
-        self.notify("textDocument/didOpen", json!({"textDocument": {"uri": self.uri, "version": 1, "text": text}}));
+        self.notify(
+            "textDocument/didOpen",
+            json!({"textDocument": {"uri": self.uri, "languageId": "mlir", "version": 1, "text": text}}),
+        );
         self.diagnostics()
     }
 

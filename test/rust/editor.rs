@@ -376,3 +376,40 @@ fn deleting_a_token_leaves_few_diagnostics() {
     let few = counts.iter().filter(|&&count| count <= 2).count();
     assert!(few * 100 >= counts.len() * 95, "{few} of {}", counts.len());
 }
+
+#[test]
+fn a_client_gets_only_what_it_can_take() {
+    let mut client = Client::with_only(json!({}));
+    let found = client.open("module @outer {\nfunc.func private @f()\nfunc.func private @f()\n}");
+    assert!(found[0]["relatedInformation"].is_null());
+    assert!(found[0]["message"].as_str().unwrap().ends_with("see existing symbol definition here"));
+    assert_eq!(client.ask("hover", "func.func", json!({}))["contents"]["kind"], "plaintext");
+    assert_eq!(client.ask("documentSymbol", "", json!({}))[1]["containerName"], "outer");
+    assert_eq!(
+        (&client.capabilities["renameProvider"], &client.capabilities["codeActionProvider"]),
+        (&json!(true), &Value::Null)
+    );
+}
+
+#[test]
+fn old_constants_and_dialects_are_freed() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("gpuir.toml"), "dialect-files = [\"own.ops\"]").unwrap();
+    let mut client = Client::start(json!({}));
+    client.uri = format!("file://{}", folder.path().join("input.mlir").display());
+    let mut size_after = |edits: std::ops::Range<usize>| {
+        for edit in edits {
+            let filler = format!("{edit:08}").repeat(12_500);
+            let definition = format!("dialect own\n// {filler}\nop ping{edit} \"Pings.\"\n  syntax attr-dict\n");
+            fs::write(folder.path().join("own.ops"), definition).unwrap();
+            assert_eq!(
+                client.problems(&format!("own.ping{edit} {{a = dense<\"0x{filler}\"> : vector<50000xi8>}}")),
+                []
+            );
+        }
+        client.resident_bytes()
+    };
+    // Keeping them would take 30 MB.
+    let (early, late) = (size_after(0..10), size_after(10..210));
+    assert!(late < early + (4 << 20), "grew from {early} to {late}");
+}

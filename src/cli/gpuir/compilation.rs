@@ -11,7 +11,7 @@ use crate::cli::{Outcome, Stop};
 use crate::ir::{Ir, OpId};
 use crate::passes::build::{Build, Unit};
 use crate::passes::program::{HostObject, Program, backend_for};
-use crate::target::backend::TargetChanges;
+use crate::target::TargetChanges;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 
 pub fn target_flag(help: &'static str) -> Arg {

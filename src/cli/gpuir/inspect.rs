@@ -31,7 +31,7 @@ pub fn command() -> Command {
 
 pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     let mut input = Input::read(flags, shown)?;
-    let (source, name) = (input.source.clone(), input.source.name());
+    let (source, name) = (input.source.clone(), input.source.name().to_owned());
     let mut entries = if CodeObject::is_announced_by(source.text()) {
         let contents =
             CodeObject::read(source.text()).map_err(|why| Stop::Error(format!("cannot read '{name}': {why}")))?;

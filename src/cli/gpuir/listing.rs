@@ -1,5 +1,6 @@
 //! The report on objects and their kernels that `compile` and `inspect` share, and the names of objects' files.
 
+use crate::target::backend_of_target;
 use std::fmt::Write;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
@@ -10,7 +11,6 @@ use serde_json::{Value, json};
 use crate::ir::{Attr, Name};
 use crate::spec::field;
 use crate::spec::prelude::*;
-use crate::target::backend;
 use crate::target::binary::chip_of;
 use crate::target::code_object::{CodeObject, CodeObjectKind, Kernel};
 use crate::target::serialize::ObjectFormat;
@@ -56,7 +56,7 @@ impl<'a> Entry<'a> {
         let bytes = object.param(field::object).text().map_or(&[][..], Name::bytes);
         let stated = ObjectFormat::of_object(object);
         let contents = stated.is_executable().then(|| CodeObject::read(bytes));
-        let format = match (&contents, backend::of_target(target), stated) {
+        let format = match (&contents, backend_of_target(target), stated) {
             (Some(Ok(contents)), ..) => format_of(contents.kind),
             (_, Some(backend), _) => backend.extension(stated),
             (_, None, ObjectFormat::Offload) => "bc",

@@ -62,7 +62,7 @@ pub fn run() -> Outcome {
     subcommand.map_or(Ok(()), |subcommand| (subcommand.run)(flags))
 }
 
-/// The flags of a command that reads IR: those for [`flags::project_of`], `reporter::Style` and [`threads`].
+/// The flags of a command that reads IR: those for [`flags::choices`], `reporter::Style` and [`threads`].
 fn reading_flags() -> impl Iterator<Item = Arg> {
     let shared = flags::project().into_iter().chain([flags::thread_count(), flags::color()]);
     shared.map(|flag| flag.help_heading("Reading"))

@@ -4,7 +4,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use crate::cli::flags::Flags;
 use crate::cli::{Outcome, files};
-use crate::target::backend::BACKENDS;
+use crate::target::BACKENDS;
 use crate::target::host::runtime_source;
 
 pub fn command() -> Command {

@@ -1,7 +1,7 @@
 //! Expands `gpu.all_reduce`: each group of 32 threads reduces by shuffles and stores its result in workgroup memory,
 //! then the first group reduces those.
 
-use crate::conversion::gpu::rewrites::BuildGpu;
+use crate::conversion::gpu::build::BuildGpu;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::gpu::{DIMENSIONS, address_space, attribution};
 use crate::ir::{Attr, BlockId, Mapping, MlirFault, OpId, Place, Type, ValueId};

@@ -1,6 +1,7 @@
 //! What the lowerings of device code to rocdl and to nvvm share.
 
 mod all_reduce;
+mod build;
 pub mod function;
 pub mod index;
 pub mod library;

@@ -3,7 +3,7 @@
 use super::all_reduce::linear_thread;
 use super::shuffle::{Route, constant_width, may_cross_halves};
 use super::{lowered_for, small_floats};
-use crate::conversion::gpu::rewrites::BuildGpu;
+use crate::conversion::gpu::build::BuildGpu;
 use crate::dialects::amdgpu::Chipset;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::gpu::WAVE_SIZE;

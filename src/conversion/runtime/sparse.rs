@@ -129,12 +129,11 @@ fn arguments(rewriter: &mut Rewriter, matched: &Match, names: &[Argument]) -> Op
 fn plain_call(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let view = rewriter.op(matched.op);
     let &(_, _, function, names, early) = CALLS.iter().find(|row| view.is(row.0) && row.1(view))?;
-    let function =
-        if view.case(field::kind) == Some(SpGEMMWorkEstimationOrComputeKind::WorkEstimation) {
-            "mgpuSpGEMMWorkEstimation"
-        } else {
-            function
-        };
+    let function = if view.case(field::kind) == Some(SpGEMMWorkEstimationOrComputeKind::WorkEstimation) {
+        "mgpuSpGEMMWorkEstimation"
+    } else {
+        function
+    };
     let value = view.results().next().filter(|&first| Some(first) != view.optional(field::asyncToken));
     let result = value.map_or(Some(types::void()), |value| matched.cx.convert(value.ty()))?;
     on_stream(rewriter, matched, |rewriter, stream| {

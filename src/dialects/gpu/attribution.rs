@@ -1,8 +1,9 @@
 //! The workgroup and private buffers of a `gpu.func` or `gpu.launch`: the last arguments of its body.
 
-use super::{address_space_of, launch, unsigned};
+use super::{address_space_of, unsigned};
 use crate::ir::{Attr, Op, Result, Values};
 use crate::spec::cases::AddressSpace;
+use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field, ops};
 use crate::syntax::{Argument, Delimiter, OpParser, OpPrinter};
@@ -14,7 +15,7 @@ pub const COUNT: FieldName = field::workgroup_attributions;
 fn first_workgroup(op: Op) -> usize {
     match op.type_attr(field::function_type).filter(|_| op.is(ops::gpu::FUNC)) {
         Some(signature) => signature.as_function().map_or(0, |(inputs, _)| inputs.len()),
-        None => launch::index_argument_count(op),
+        None => index_argument_count(op),
     }
 }
 
@@ -64,4 +65,9 @@ pub(super) fn verify(op: Op) -> Result {
         }
     }
     Ok(())
+}
+
+/// The ids and sizes with which the body of a launch starts.
+pub fn index_argument_count(launch: Op) -> usize {
+    if gpu::Launch(launch).cluster_size_x().is_some() { 18 } else { 12 }
 }

@@ -35,10 +35,6 @@ pub fn cluster_size(op: Op<'_>) -> Option<Values<'_>> {
     (given_cluster_sizes(op) == 3).then(|| sizes(op, field::clusterSizeX))
 }
 
-pub fn index_argument_count(launch: Op) -> usize {
-    if cluster_size(launch).is_some() { 18 } else { 12 }
-}
-
 /// `(%id, %id, %id) in (%size = %operand, ...)`.
 #[derive(Default)]
 struct Level {

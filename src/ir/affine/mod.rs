@@ -7,7 +7,8 @@ mod simplify;
 pub use algebra::gcd;
 pub use simplify::Bounds;
 
-use super::intern::{by_address, interner, keep};
+use super::intern::{by_address, interner};
+use crate::lease::keep_slice;
 
 #[derive(Clone, Copy, Debug)]
 pub struct AffineExpr(&'static AffineExprKind);
@@ -71,7 +72,7 @@ pub struct AffineMap<'a> {
 
 impl AffineMap<'_> {
     pub(super) fn keep(self) -> AffineMap<'static> {
-        AffineMap { dims: self.dims, symbols: self.symbols, results: keep(self.results) }
+        AffineMap { dims: self.dims, symbols: self.symbols, results: keep_slice(self.results) }
     }
 
     pub fn inputs(self) -> usize {
@@ -94,7 +95,7 @@ pub struct IntegerSet<'a> {
 
 impl IntegerSet<'_> {
     pub(super) fn keep(self) -> IntegerSet<'static> {
-        let (constraints, equalities) = (keep(self.constraints), keep(self.equalities));
+        let (constraints, equalities) = (keep_slice(self.constraints), keep_slice(self.equalities));
         IntegerSet { dims: self.dims, symbols: self.symbols, constraints, equalities }
     }
 }

@@ -34,15 +34,83 @@ fn note_chipset(cx: &mut PassContext, chipset: &str) {
 }
 
 pub static PASSES: &[Pass] = &[
-    Pass::configured("convert-amdgpu-to-rocdl", "ConvertAMDGPUToROCDLPass", "Lowers the amdgpu dialect to the intrinsics of one chip.", with_options!(cx, [chipset = text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset)], { note_chipset(cx, &chipset); amdgpu_to_rocdl::run(cx.ir, cx.op, &chipset) })),
-    Pass::configured("convert-gpu-to-rocdl", "ConvertGpuOpsToROCDLOps", "Lowers a GPU module to the llvm and rocdl dialects.", with_options!(cx, [allowed_dialects = ALLOWED_DIALECTS, chipset = text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset), index_bitwidth = INDEX_BITS, runtime = choice::<Runtime>("runtime", "The runtime for which to lower `gpu.printf`."), bare_pointers = BARE_POINTERS], { note_chipset(cx, &chipset); let mut lowering = device_lowering(cx, index_bitwidth, bare_pointers); gpu_to_rocdl::run(cx.ir, cx.op, &mut lowering, &allowed_dialects, &chipset, runtime) }))
+    Pass::configured(
+        "convert-amdgpu-to-rocdl",
+        "ConvertAMDGPUToROCDLPass",
+        "Lowers the amdgpu dialect to the intrinsics of one chip.",
+        with_options!(cx, [chipset = text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset)], {
+            note_chipset(cx, &chipset);
+            amdgpu_to_rocdl::run(cx.ir, cx.op, &chipset)
+        }),
+    ),
+    Pass::configured(
+        "convert-gpu-to-rocdl",
+        "ConvertGpuOpsToROCDLOps",
+        "Lowers a GPU module to the llvm and rocdl dialects.",
+        with_options!(
+            cx,
+            [
+                allowed_dialects = ALLOWED_DIALECTS,
+                chipset = text("chipset", "gfx000", "The chip, such as gfx942.").checked(check_chipset),
+                index_bitwidth = INDEX_BITS,
+                runtime = choice::<Runtime>("runtime", "The runtime for which to lower `gpu.printf`."),
+                bare_pointers = BARE_POINTERS
+            ],
+            {
+                note_chipset(cx, &chipset);
+                let mut lowering = device_lowering(cx, index_bitwidth, bare_pointers);
+                gpu_to_rocdl::run(cx.ir, cx.op, &mut lowering, &allowed_dialects, &chipset, runtime)
+            }
+        ),
+    )
     .on("gpu.module"),
-    Pass::configured("convert-math-to-rocdl", "ConvertMathToROCDL", "Turns math ops into calls of AMD's device library.", with_options!(cx, [chipset = text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.")
-        .checked(check_chipset)],  math_to_rocdl::run(cx.ir, cx.op, &chipset)))
+    Pass::configured(
+        "convert-math-to-rocdl",
+        "ConvertMathToROCDL",
+        "Turns math ops into calls of AMD's device library.",
+        with_options!(
+            cx,
+            [chipset =
+                text("chipset", "", "The chip; from gfx900 on, `math.clampf` is lowered too.").checked(check_chipset)],
+            math_to_rocdl::run(cx.ir, cx.op, &chipset)
+        ),
+    )
     .on("builtin.module"),
-    Pass::configured("gpu-expand-portable-ops", "GpuExpandPortableOpsPass", "Spells out subgroup ops at a chip's wave size, and for AMD assertions and casts of 8-bit floats. MLIR lacks this pass.", with_options!(cx, [chip = text("chip", "gfx900", "An AMD or NVIDIA chip."), features = text("features", "", "The target's features, which may choose the wave size.")], one_step::expand_portable_ops(cx, &chip, &features)))
+    Pass::configured(
+        "gpu-expand-portable-ops",
+        "GpuExpandPortableOpsPass",
+        "Spells out subgroup ops at a chip's wave size, and for AMD assertions and casts of 8-bit floats. \
+         MLIR lacks this pass.",
+        with_options!(
+            cx,
+            [
+                chip = text("chip", "gfx900", "An AMD or NVIDIA chip."),
+                features = text("features", "", "The target's features, which may choose the wave size.")
+            ],
+            one_step::expand_portable_ops(cx, &chip, &features)
+        ),
+    )
     .on("gpu.module"),
-    Pass::configured("convert-gpu-to-nvvm", "ConvertGpuOpsToNVVMOps", "Lowers a GPU module to the llvm and nvvm dialects.", with_options!(cx, [_ = flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."), allowed_dialects = ALLOWED_DIALECTS, has_redux = flag("has-redux", false, "The chip has `redux.sync`, so uniform reductions of `i32` can use it."), index_bitwidth = INDEX_BITS, bare_pointers = BARE_POINTERS], { let mut lowering = device_lowering(cx, index_bitwidth, bare_pointers); gpu_to_nvvm::run(cx.ir, cx.op, &mut lowering, &allowed_dialects, has_redux) }))
+    Pass::configured(
+        "convert-gpu-to-nvvm",
+        "ConvertGpuOpsToNVVMOps",
+        "Lowers a GPU module to the llvm and nvvm dialects.",
+        with_options!(
+            cx,
+            [
+                _ = flag("allow-pattern-rollback", true, "Accepted; a pattern that fails is always taken back."),
+                allowed_dialects = ALLOWED_DIALECTS,
+                has_redux =
+                    flag("has-redux", false, "The chip has `redux.sync`, so uniform reductions of `i32` can use it."),
+                index_bitwidth = INDEX_BITS,
+                bare_pointers = BARE_POINTERS
+            ],
+            {
+                let mut lowering = device_lowering(cx, index_bitwidth, bare_pointers);
+                gpu_to_nvvm::run(cx.ir, cx.op, &mut lowering, &allowed_dialects, has_redux)
+            }
+        ),
+    )
     .on("gpu.module"),
     Pass::new("convert-nvgpu-to-nvvm", "ConvertNVGPUToNVVMPass", "Lowers nvgpu ops to the nvvm dialect.", |cx| {
         nvgpu_to_nvvm::run(cx.ir, cx.op)

@@ -36,7 +36,8 @@ pub static PASSES: &[Pass] = &[
             [approximate_log1p = optional_flag(
                 "approximate-log1p",
                 true,
-                "If given, true lowers `log1p(x)` to `log(1 + x)`, which is inexact near zero, and false leaves it for a library.",
+                "If given, true lowers `log1p(x)` to `log(1 + x)`, which is inexact near zero, and false \
+                  leaves it for a library.",
             )],
             math_to_llvm::run(cx.ir, cx.op, approximate_log1p)
         ),

@@ -40,7 +40,7 @@ fn new_class(wording: &str, test: fn(Attr) -> bool) -> Constraint<Attr> {
 }
 
 /// Holds for an integer, or for each integer of a dense array.
-fn each_integer(wording: impl Into<String>, test: impl Fn(i64) -> bool + Sync + 'static) -> Constraint<Attr> {
+fn each_integer(wording: impl Into<String>, test: impl Fn(i64) -> bool + Send + Sync + 'static) -> Constraint<Attr> {
     Constraint::new(wording, move |attr: Attr| match attr.as_ints() {
         Some(values) => values.iter().all(|&value| test(value)),
         None => attr.as_i64().is_some_and(&test),

@@ -7,6 +7,7 @@ use super::index::{PARAMETRIC, Scope, Table};
 use super::term::{Term, parse_term};
 use super::{EnumDef, Fault};
 use crate::ir::{DialectKind, Param, Type};
+use crate::lease::{keep, keep_str};
 
 type Test<T> = &'static (dyn Fn(T) -> bool + Sync);
 
@@ -76,8 +77,8 @@ impl<T: Subject> Constraint<T> {
         self.class.is_none_or(|class| class.admits(value))
     }
 
-    fn new(wording: impl Into<String>, test: impl Fn(T) -> bool + Sync + 'static) -> Self {
-        Constraint { test: Box::leak(Box::new(test)), wording: wording.into().leak(), class: None, builds: None }
+    fn new(wording: impl Into<String>, test: impl Fn(T) -> bool + Send + Sync + 'static) -> Self {
+        Constraint { test: keep(test), wording: keep_str(&wording.into()), class: None, builds: None }
     }
 
     /// Makes the test so far the class.
@@ -90,7 +91,7 @@ impl<T: Subject> Constraint<T> {
     }
 
     /// Narrows the test and replaces the wording, and keeps the class.
-    fn narrowed(self, wording: impl Into<String>, test: impl Fn(T) -> bool + Sync + 'static) -> Self {
+    fn narrowed(self, wording: impl Into<String>, test: impl Fn(T) -> bool + Send + Sync + 'static) -> Self {
         let both = Self::new(wording, move |value| self.admits(value) && test(value));
         Constraint { test: both.test, wording: both.wording, ..self }
     }

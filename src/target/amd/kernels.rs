@@ -1,5 +1,6 @@
 //! Reads what each kernel uses from the MessagePack note of an HSA code object.
 
+use crate::target::serialize::KernelResources;
 use object::LittleEndian;
 use object::elf::{FileHeader64, NoteType};
 use object::read::elf::{FileHeader, SectionHeader};
@@ -18,13 +19,6 @@ const COUNTS: [&str; 9] = [
     "wavefront_size",
 ];
 const SIZES: [&str; 2] = ["reqd_workgroup_size", "workgroup_size_hint"];
-
-/// One kernel's metadata, under the note's own names. What the note leaves out is `u32::MAX`, as in MLIR.
-pub struct KernelResources {
-    pub name: Vec<u8>,
-    pub counts: [(&'static str, u32); COUNTS.len()],
-    pub sizes: [(&'static str, [u32; 3]); SIZES.len()],
-}
 
 /// Gives `None` if `code_object` has no readable metadata.
 pub fn read(code_object: &[u8]) -> Option<Vec<KernelResources>> {

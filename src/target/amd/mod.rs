@@ -9,14 +9,13 @@ mod needs;
 mod serialize;
 
 pub use chips::AMDGCN;
-pub use kernels::KernelResources;
 
-use super::backend::{Backend, TargetChanges};
 use super::chips::{Chip, Family, Fault, Resolved};
 use super::host;
 use super::libraries::Library;
 use super::needs::{Chips, Needs, Table};
 use super::serialize::{ObjectFormat, SerializeOptions, Serialized};
+use super::{Backend, TargetChanges};
 use crate::conversion::gpu::portable::Subgroup;
 use crate::conversion::gpu_to_rocdl;
 use crate::dialects::rocdl::target::RocdlTarget;

@@ -8,7 +8,7 @@ pub use self::resolve::{Fault, Resolved, feature_list, ptx_text, signed};
 
 use std::collections::BTreeSet;
 
-use super::backend::BACKENDS;
+use super::BACKENDS;
 use crate::dialects::amdgpu::Chipset;
 
 /// In one block, on every chip.

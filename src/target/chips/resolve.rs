@@ -1,11 +1,11 @@
 //! Checks a chip with its features and flags, and works out what they come to.
 
+use crate::target::backend_for_chip;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Chip, Family};
 use crate::dialects::target::Target;
-use crate::target::backend;
 
 /// Something wrong in a target.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Resolved {
     pub fn of_target<V>(target: &Target<V>, family: &Family) -> Result<Self, Fault> {
         check_triple(target.triple(), family)?;
         if let Some(other) = Chip::named(target.chip()).filter(|chip| chip.family != family) {
-            let reason = match backend::for_chip(other) {
+            let reason = match backend_for_chip(other) {
                 Ok(backend) => format!("{}'s, and needs {}", other.family.vendor, backend.target_name()),
                 Err(_) => format!("of the {} family, which has no code objects", other.family.name),
             };
@@ -146,7 +146,7 @@ fn unknown_chip(name: &str, known: impl Iterator<Item = &'static str>) -> Fault 
     let fault = Fault::unknown(
         "chip",
         name,
-        known.filter(|known| Chip::named(known).is_some_and(|chip| backend::for_chip(chip).is_ok())),
+        known.filter(|known| Chip::named(known).is_some_and(|chip| backend_for_chip(chip).is_ok())),
     );
     Fault { nearest: meant.or(fault.nearest), ..fault }
 }

@@ -6,12 +6,12 @@ mod serialize;
 
 pub use chips::NVPTX;
 
-use super::backend::{Backend, TargetChanges};
 use super::chips::{Family, Fault, Resolved};
 use super::host;
 use super::libraries::Library;
 use super::needs::{Chips, Table};
 use super::serialize::{ObjectFormat, SerializeOptions, Serialized};
+use super::{Backend, TargetChanges};
 use crate::conversion::gpu::portable::Subgroup;
 use crate::conversion::gpu_to_nvvm;
 use crate::dialects::nvvm::target::NvvmTarget;

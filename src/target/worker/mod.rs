@@ -10,6 +10,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
 use std::{env, thread};
 
 use self::protocol::{
@@ -19,6 +20,9 @@ use super::search::Search;
 
 const PROGRAM: &str = "gpuir-codegen";
 const PROGRAM_VARIABLE: &str = "GPUIR_CODEGEN";
+
+/// A worker greets as soon as it is loaded. Compiling has no limit, since any length may be right.
+const GREETING_TIME: Duration = Duration::from_secs(10);
 
 pub struct Pool {
     /// One entry for each request that may start now: a waiting worker, or leave to start one.
@@ -113,9 +117,21 @@ impl Worker {
     /// Waits for the worker to say which version it is, unless it has.
     fn greet(&mut self) -> Result<(), String> {
         let Some(program) = self.ungreeted.take() else { return Ok(()) };
-        match String::read(&mut self.connection) {
+        let patience = |worker: &Self, time| _ = worker.connection.get_ref().set_read_timeout(time);
+        patience(self, Some(GREETING_TIME));
+        let greeting = String::read(&mut self.connection);
+        patience(self, None);
+        match greeting {
             Ok(greeting) if greeting == GREETING => Ok(()),
-            Ok(greeting) => Err(format!("{} is {greeting}, but {GREETING} is needed", program.display())),
+            Ok(greeting) => Err(format!(
+                "{} is {greeting}, but {GREETING} is needed; install both from one build",
+                program.display()
+            )),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(format!(
+                "{} has not answered for {} seconds; is it {PROGRAM}?",
+                program.display(),
+                GREETING_TIME.as_secs()
+            )),
             Err(_) => Err(self.last_words()),
         }
     }

@@ -6,7 +6,8 @@
 use std::io::{self, Read, Write};
 
 /// The worker's first message. A worker of another version is refused.
-pub const GREETING: &str = concat!("gpuir-codegen ", env!("CARGO_PKG_VERSION"));
+/// The part after `+` is a digest of this file and of the worker's sources.
+pub const GREETING: &str = concat!("gpuir-codegen ", env!("CARGO_PKG_VERSION"), "+", env!("GPUIR_WORKER_BUILD"));
 
 /// A value that can cross the connection.
 pub trait Wire: Sized {

@@ -87,7 +87,7 @@ fn known_sizes(sizes: Values) -> Option<Attr> {
 /// A nameless `gpu.func` that is in no block. It takes the ops of the launch.
 fn make_kernel(rewriter: &mut Rewriter, launch: OpId, captured: &[ValueId]) -> OpId {
     let view = rewriter.op(launch);
-    let (body, index_count) = (view.region(0).id, launch::index_argument_count(view));
+    let (body, index_count) = (view.region(0).id, attribution::index_argument_count(view));
     let old_arguments = view.region(0).arguments().id_list();
     let (indices, buffers) = old_arguments.split_at(index_count);
     let inputs = rewriter.ir.values(captured).type_list();

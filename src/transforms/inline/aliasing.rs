@@ -2,10 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::llvm::all_ops;
 use crate::dialects::llvm::types::is_ptr;
 use crate::dialects::scf::flow;
-use crate::ir::{Attr, Ir, Op, OpId, Param, RegionId, Value, ValueId};
+use crate::ir::{Attr, Ir, Op, OpId, Param, Region, RegionId, Value, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::llvm::Call;
 use crate::spec::prelude::*;
@@ -152,4 +151,8 @@ fn accessed_objects(op: Op) -> Option<FxHashSet<ValueId>> {
         }
     }
     Some(objects)
+}
+
+pub fn all_ops(region: Region<'_>) -> impl Iterator<Item = Op<'_>> {
+    region.ops().flat_map(Op::postorder)
 }

@@ -1,10 +1,10 @@
 //! What inlining an `llvm.func` takes beyond moving its body: `byval` copies and stack allocations.
 
-use super::aliasing::{self, Parameter};
+use super::aliasing::{self, Parameter, all_ops};
 use crate::dialects::common::function::argument_attrs;
 use crate::dialects::dlti::layout::DataLayout;
 use crate::dialects::llvm::types::{as_function, ptr};
-use crate::ir::{Attr, BlockId, Location, Op, OpId, Param, Place, Region, RegionId, Type, ValueId};
+use crate::ir::{Attr, BlockId, Location, Op, OpId, Param, Place, RegionId, Type, ValueId};
 use crate::rewrite::{ConstantValue, Rewriter};
 use crate::spec::cases::ModRefInfo;
 use crate::spec::ops::llvm::Func;
@@ -203,8 +203,4 @@ fn locate_loops(rewriter: &mut Rewriter, call: OpId, body: RegionId) {
         .collect::<Vec<_>>()
         .into_iter()
         .for_each(|(op, annotation)| ir.set_attr(op, field::loop_annotation, annotation));
-}
-
-pub fn all_ops(region: Region<'_>) -> impl Iterator<Item = Op<'_>> {
-    region.ops().flat_map(Op::postorder)
 }

@@ -1,6 +1,7 @@
 //! `vector.contract` one loop at a time, and `vector.outerproduct` one row at a time.
 
 use super::ContractLowering;
+use super::contraction::{Contraction, multiply};
 use super::matrix::Product;
 use super::rows::{fill, slice_count};
 use crate::dialects::arith::build::BuildArith;
@@ -12,17 +13,8 @@ use crate::ir::{OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::cases::CombiningKind;
 use crate::spec::field;
-use crate::spec::ops::arith::{ADDF, ADDI, MULF, MULI};
 use crate::spec::ops::vector::{FMA, Outerproduct, REDUCTION};
 use crate::spec::prelude::*;
-
-pub fn add(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId {
-    rewriter.apply(if rewriter.ty(lhs).element_or_self().is_float() { ADDF } else { ADDI }, &[lhs, rhs])
-}
-
-pub fn multiply(rewriter: &mut Rewriter, lhs: ValueId, rhs: ValueId) -> ValueId {
-    rewriter.apply(if rewriter.ty(lhs).element_or_self().is_float() { MULF } else { MULI }, &[lhs, rhs])
-}
 
 /// The product of two values, combined with an accumulator if there is one.
 fn multiply_into(
@@ -60,14 +52,6 @@ pub fn outer_product(rewriter: &mut Rewriter, id: OpId) -> Matched {
         })
     };
     rewriter.replace(root, &[result])
-}
-
-pub struct Contraction {
-    /// The two factors and the accumulator.
-    pub operands: [ValueId; 3],
-    pub loops: Loops,
-    pub kind: CombiningKind,
-    pub mask: Option<ValueId>,
 }
 
 pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: ContractLowering) -> Matched {

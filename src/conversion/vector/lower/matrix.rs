@@ -1,6 +1,6 @@
 //! Contractions that multiply a matrix by a matrix or a vector: as dot products, outer products or LLVM's intrinsic.
 
-use super::contract::{Contraction, add, multiply};
+use super::contraction::{Contraction, add, multiply};
 use super::transpose::flattened;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;

@@ -1,6 +1,7 @@
 //! Patterns that say a vector op with simpler ones, mostly by peeling off a leading dimension.
 
 mod contract;
+mod contraction;
 pub mod masks;
 mod matrix;
 mod rows;

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::data_layout;
 use crate::dialects::llvm::{signature, types};
 use crate::ir::{Attr, AttrKind, Location, NamedAttr, Op, Param, Result, Settings, Type};
+use crate::lease;
 use crate::spec::attrs::llvm as kinds;
 use crate::spec::field;
 use crate::spec::prelude::*;
@@ -57,14 +58,14 @@ pub fn module_flag(params: &mut [Param], _: Settings) -> Check {
 
 pub fn on_op(op: Op, attr: NamedAttr) -> Result {
     // Every module of a file has the same long one.
-    thread_local!(static LAST_VALID: Cell<Option<Attr>> = const { Cell::new(None) });
-    if attr.name != "llvm.data_layout" || LAST_VALID.get() == Some(attr.value) {
+    thread_local!(static LAST_VALID: Cell<Option<(u64, Attr)>> = const { Cell::new(None) });
+    if attr.name != "llvm.data_layout" || LAST_VALID.get() == Some((lease::current_id(), attr.value)) {
         return Ok(());
     }
     let layout =
         attr.value.as_str().ok_or_else(|| op.error("expected 'llvm.data_layout' to be a string attributes"))?;
     data_layout::check(layout).map_err(|reason| op.error(format!("invalid data layout descriptor: {reason}\n")))?;
-    LAST_VALID.set(Some(attr.value));
+    LAST_VALID.set(Some((lease::current_id(), attr.value)));
     Ok(())
 }
 

@@ -87,15 +87,15 @@ impl<'s> OpParser<'s> {
             let mut parser = OpParser::new(&mut ir, text, start, block);
             let runs: Vec<_> = claims.map(|(_, range)| parser.read_run(outer, range)).collect();
             drop(parser);
-            (ir.changes_from(shared), runs)
+            (ir, runs)
         });
-        for (position, (changes, runs)) in read.into_iter().enumerate() {
+        for (position, (own, runs)) in read.into_iter().enumerate() {
             let runs = runs.into_iter().filter(|run| run.end > run.start);
             if position == 0 {
-                self.ir.adopt(changes);
+                self.ir.adopt(own);
                 self.runs.extend(runs);
             } else {
-                let renamed = self.ir.join(changes);
+                let (_, renamed) = self.ir.absorb(own);
                 self.runs.extend(runs.map(|run| Run { block: renamed(run.block), ..run }));
             }
         }

@@ -95,7 +95,7 @@ pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId
 /// The module around a file's ops, and its block.
 fn new_module(ir: &mut Ir, span: Span) -> (OpId, BlockId) {
     let (line, column) = if span.start == 0 { (0, 0) } else { ir.source.line_and_column(span.start) };
-    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name(), line, column)));
+    let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name().into(), line, column)));
     let block = ir.append_block(body);
     (ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body)), block)
 }

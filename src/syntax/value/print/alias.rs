@@ -139,7 +139,7 @@ impl Printer {
     fn in_full(&mut self, value: Value) {
         match value {
             Value::Type(ty) => self.type_in_full(ty),
-            Value::Attr(attr) => self.attr_in_full(attr, super::attribute::ShowType::Always),
+            Value::Attr(attr) => self.attr_in_full(attr, super::ShowType::Always),
         }
     }
 

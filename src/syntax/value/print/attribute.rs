@@ -1,17 +1,8 @@
 //! Printing the builtin attributes.
 
-use super::Printer;
 use super::alias::Value;
+use super::{Printer, ShowType};
 use crate::ir::{Attr, AttrKind, Float, NamedAttr, Type};
-
-/// Whether `: type` follows a typed attribute.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ShowType {
-    Always,
-    /// Not where the parser would assume it: `i64` and `f64`.
-    UnlessDefault,
-    Never,
-}
 
 /// Six digits after the point where they give the value back, else all digits, else the bits.
 fn float_text(value: Float) -> String {

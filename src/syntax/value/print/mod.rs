@@ -11,12 +11,13 @@ mod params;
 mod resource;
 mod types;
 
+pub use affine::{AffinePiece, spell_affine_expr};
+
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::{AffineExpr, AffineMap, Attr, Float, IntegerSet, Name, Type};
-pub use affine::{AffinePiece, spell_affine_expr};
 use alias::Aliases;
 pub use draft::Piece;
 
@@ -152,4 +153,13 @@ macro_rules! display_with {
 display_with! {
     Type => ty, Attr => attr, Float => float, AffineExpr => affine_expr, AffineMap<'_> => affine_map,
     IntegerSet<'_> => integer_set
+}
+
+/// Whether `: type` follows a typed attribute.
+#[derive(Clone, Copy, PartialEq)]
+enum ShowType {
+    Always,
+    /// Not where the parser would assume it: `i64` and `f64`.
+    UnlessDefault,
+    Never,
 }

@@ -1,8 +1,7 @@
 //! Printing the builtin types.
 
-use super::Printer;
 use super::alias::Value;
-use super::attribute::ShowType;
+use super::{Printer, ShowType};
 use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer {

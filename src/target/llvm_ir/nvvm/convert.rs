@@ -24,7 +24,7 @@ pub fn convert(t: &mut Translator, op: Op) -> Result {
     let (rounding, relu, saturation) = (
         op.case_name(field::rnd),
         when(op.flag(field::relu), "relu"),
-        when(op.get::<SaturationMode>(field::sat) == SaturationMode::Satfinite, "satfinite"),
+        when(op.case(field::sat) == Some(SaturationMode::Satfinite), "satfinite"),
     );
     let source = if from == "f32x2" { "ff" } else { from };
     let (widens, pair) = (matches!(from, "f4x2" | "f6x2" | "f8x2"), format!("{format}x2"));

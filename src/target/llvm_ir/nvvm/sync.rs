@@ -94,8 +94,8 @@ pub fn scoped_mbarrier(t: &mut Translator, op: Op) -> Result {
 }
 
 pub fn fence(t: &mut Translator, op: Op) -> Result {
-    let restricted = match op.get::<MemOrderKind>(field::order) {
-        MemOrderKind::Acquire => "acquire.sync_restrict.space.cluster.scope.cluster",
+    let restricted = match op.case(field::order) {
+        Some(MemOrderKind::Acquire) => "acquire.sync_restrict.space.cluster.scope.cluster",
         _ => "release.sync_restrict.space.cta.scope.cluster",
     };
     let parts = match (op.kind(), op.case_name(field::scope)) {
