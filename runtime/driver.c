@@ -174,7 +174,9 @@ static void open_driver(void) {
     if (!strstr(error = dlerror(), names[i]))
       break;
   }
-  fail("cannot load the " VENDOR("CUDA", "HIP") " driver: %s\nInstall it, or set GPUIR_DRIVER to its path.", error);
+  fail("cannot load the " VENDOR("CUDA", "HIP") " driver: %s\nInstall it, or set GPUIR_DRIVER to its path.\n"
+       "With no GPU, use `gpuir run --simulate`, or set GPUIR_SIMULATE=1 for gpuir-opt and gpuir-runner.",
+       error);
 }
 
 // A device that the program has used. Only CUDA has a handle and a context for it.

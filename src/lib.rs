@@ -39,6 +39,7 @@ mod passes;
 mod project;
 mod report;
 mod rewrite;
+mod simulate;
 mod spec;
 mod stack;
 mod syntax;

@@ -42,7 +42,7 @@ impl Project {
             compat: given.compat.or(stored.compat).unwrap_or_default(),
             allow_unregistered_dialects: given.allow_unregistered_dialects || stored.allow_unregistered_dialects,
             dialects: spec::load(&files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?)?,
-            match_mlir_text: false,
+            ..Settings::default()
         };
         files.extend(file);
         Ok(Project { settings, files })

@@ -63,7 +63,15 @@ impl Flags for ArgMatches {
     }
 }
 
-pub fn command(name: &'static str, about: &'static str) -> Command {
+/// A variable of the environment that is set like a switch.
+pub fn switch_variable(name: &str) -> Outcome<bool> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty());
+    let is_on = value.map_or(Ok(false), |value| crate::passes::parse_flag(&value.to_string_lossy()));
+    is_on.map_err(|why| Stop::Error(format!("{name}: {why}")))
+}
+
+/// A tool with MLIR's style of flags, and an input.
+pub fn bare_command(name: &'static str, about: &'static str) -> Command {
     let action = |name, action, help| Arg::new(name).long(name).action(action).help(help);
     Command::new(name)
         .about(about)
@@ -82,6 +90,11 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
             action("help-hidden", ArgAction::HelpLong, "Print all flags"),
             action("version", ArgAction::Version, "Print the version"),
         ])
+}
+
+/// A tool that reads IR and writes text.
+pub fn command(name: &'static str, about: &'static str) -> Command {
+    bare_command(name, about)
         .next_help_heading("Input and output")
         .args([with_value("output", "FILE", "The output [default: stdout]")
             .short('o')

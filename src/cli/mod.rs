@@ -2,12 +2,14 @@
 
 mod arguments;
 mod dumps;
+mod execution;
 mod files;
 mod flags;
 mod gpuir;
 mod opt;
 mod pass_list;
 mod reporter;
+mod runner;
 mod session;
 mod split;
 mod timing;
@@ -34,6 +36,11 @@ pub fn translate() -> ExitCode {
     run_tool(translate::run)
 }
 
+/// The whole of `gpuir-runner`.
+pub fn runner() -> ExitCode {
+    run_tool(runner::run)
+}
+
 /// The whole of `gpuir-lsp`. Editors pass flags such as `--stdio`, which change nothing.
 pub fn lsp() -> ExitCode {
     match std::env::args_os().nth(1).as_ref().and_then(|argument| argument.to_str()) {
@@ -57,6 +64,8 @@ enum Stop {
     Failed,
     /// An error that belongs to no place in the input, not yet reported.
     Error(String),
+    /// A simulated program has ended with this.
+    Status(u8),
 }
 
 type Outcome<T = ()> = Result<T, Stop>;
@@ -86,6 +95,7 @@ fn finish(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(()) | Err(Stop::Done) => ExitCode::SUCCESS,
         Err(Stop::Failed) => ExitCode::FAILURE,
+        Err(Stop::Status(status)) => status.into(),
         Err(Stop::Error(message)) => {
             write_stderr(&format!("error: {message}\n"));
             ExitCode::FAILURE

@@ -60,18 +60,13 @@ pub fn run() -> Outcome {
     }
     let mut session = Session::open(flags)?;
     session.is_sequential |= dumps::are_wanted(flags) || flags.is_on("dump-pass-pipeline");
-    session.settings.match_mlir_text = matches_mlir_text(flags)?;
+    session.settings.match_mlir_text =
+        flags.switch_or("match-mlir-text", flags::switch_variable("GPUIR_MATCH_MLIR_TEXT")?);
+    session.settings.carries_modules = super::execution::is_simulated()?;
     session.run(SPLIT_MARKER, |session, ir, root| match ir.op(root).name() {
         MODULE => process(session, ir, root, &on_module),
         other => process(session, ir, root, &pipeline(&arguments, other)?),
     })
-}
-
-fn matches_mlir_text(flags: &clap::ArgMatches) -> Outcome<bool> {
-    const VARIABLE: &str = "GPUIR_MATCH_MLIR_TEXT";
-    let value = std::env::var_os(VARIABLE).filter(|value| !value.is_empty());
-    let by_variable = value.map_or(Ok(false), |value| passes::parse_flag(&value.to_string_lossy()));
-    Ok(flags.switch_or("match-mlir-text", by_variable.map_err(|why| Stop::Error(format!("{VARIABLE}: {why}")))?))
 }
 
 /// The pipeline that the arguments ask for. Where it is given as flags, its anchor is the input's root.

@@ -18,6 +18,8 @@ pub struct Settings {
     pub dialects: DialectSet,
     /// Brings back each [`MlirFault`], for tests that were written against MLIR's output.
     pub match_mlir_text: bool,
+    /// Each object that is made also holds its module, so that it can be simulated.
+    pub carries_modules: bool,
 }
 
 /// The lowerings that MLIR gets wrong for some run-time values, so that no input can be told to be safe. The right

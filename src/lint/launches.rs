@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::kernels::is_any_kernel;
-use super::launch_sizes;
+use super::launch_sizes::{Promises, Sizes};
 use super::shared_memory::Declared;
 use crate::dialects::gpu::object::selected;
 use crate::dialects::gpu::targets_of;
@@ -37,12 +37,15 @@ impl Launches {
             return Err(error.suggesting(container.as_str(), names));
         };
         let kernel = holder.is(gpu::MODULE).then(|| self.symbols.lookup_name(holder, name)).flatten();
+        let sizes = Sizes::of(launch);
         for chip in targets_of(holder).filter_map(|target| Chip::named(chip_of(target))) {
-            launch_sizes::check_chip(launch, chip, || {
-                kernel.map_or(0, |kernel| Declared::new(holder).used_by(kernel))
-            })?;
+            let declared = || kernel.map_or(0, |kernel| Declared::new(holder).used_by(kernel));
+            sizes.check_chip(chip, declared).map_err(|why| launch.error(why))?;
         }
-        kernel.map_or(Ok(()), |kernel| launch_sizes::check_promises(launch, kernel))?;
+        if let Some(kernel) = kernel {
+            let broken = |why| launch.error(why).with_note(kernel.loc(), "see the kernel definition here");
+            Promises::of(kernel).check(&sizes).map_err(broken)?;
+        }
         let Some(kernels) = self.kernels.entry(holder.id).or_insert_with(|| kernels_of(holder)) else { return Ok(()) };
         let Some(&signature) = kernels.get(&name) else {
             let error = launch.error(format!("launches '{name}', but '{container}' has no such kernel"));

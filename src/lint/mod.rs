@@ -4,7 +4,7 @@
 
 mod instructions;
 mod kernels;
-mod launch_sizes;
+pub mod launch_sizes;
 mod launches;
 mod linking;
 

@@ -1,7 +1,5 @@
 //! The compile driver: from a program at any level and a choice of chips to objects, host code and executables.
 
-use crate::target::backend_for_chip;
-use crate::target::backend_of_target;
 use std::fs::File;
 
 use super::build::{self, Build, Unit, gpu_modules};
@@ -12,8 +10,7 @@ use crate::spec::{field, ops};
 use crate::target::binary::chip_of;
 use crate::target::chips::{Chip, Resolved};
 use crate::target::scratch::ScratchFolder;
-use crate::target::{Backend, TargetChanges};
-use crate::target::{host, llvm_ir};
+use crate::target::{Backend, TargetChanges, backend_for_chip, backend_of_target, host, llvm_ir};
 
 /// An outlined program in which each module lists what it is to be compiled for.
 pub struct Program {
@@ -27,6 +24,16 @@ pub struct HostObject {
     pub bytes: Vec<u8>,
     /// The one that was asked for, or else that of the first embedded object. Empty if there is neither.
     pub chip: String,
+}
+
+/// Where host code starts.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// It is linked into another program.
+    Nowhere,
+    Main,
+    /// At the function that a runner calls.
+    Named(&'a str),
 }
 
 /// `chip` may be a target ID.
@@ -65,11 +72,11 @@ impl Program {
         &self,
         build: &Build,
         units: &[Unit],
-        needs_main: bool,
+        start: Start,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<HostObject>> {
         let (mut ir, root) = self.lowered(build, units, warnings)?;
-        if needs_main {
+        if let Start::Main = start {
             check_main(ir.op(root))?;
         }
         let binaries: Vec<OpId> = ir.op(root).children().filter(|op| op.is(ops::gpu::BINARY)).map(|op| op.id).collect();
@@ -79,7 +86,10 @@ impl Program {
         }
         let objects = chips.into_iter().map(|chip| {
             let target = select_objects(&mut ir, &binaries, chip)?;
-            let translated = llvm_ir::translate(&mut ir, root)?;
+            let mut translated = llvm_ir::translate(&mut ir, root)?;
+            if let Start::Named(name) = start {
+                translated.text += &host::entry_pointer(name);
+            }
             warnings.extend(translated.warnings);
             let bytes = host::object(&translated.text).map_err(|message| ir.op(root).plain_error(message))?;
             Ok(HostObject { bytes, chip: chip.or(target.map(chip_of)).unwrap_or_default().to_owned() })
@@ -91,9 +101,15 @@ impl Program {
 impl HostObject {
     /// The executable, open for reading and in no folder.
     pub fn link(&self) -> Result<File, String> {
+        self.link_with(None, None)
+    }
+
+    /// `backend` is for host code that calls the runtime but has no kernel.
+    pub fn link_with(&self, runner: Option<&host::Runner>, backend: Option<&dyn Backend>) -> Result<File, String> {
         let folder = ScratchFolder::new()?;
         let program = folder.path().join("program");
-        host::link(&[&self.bytes], Chip::named(&self.chip).and_then(|chip| backend_for_chip(chip).ok()), &program)?;
+        let own = Chip::named(&self.chip).and_then(|chip| backend_for_chip(chip).ok());
+        host::link(&[&self.bytes], own.or(backend), runner, &program)?;
         File::open(program).map_err(|why| format!("cannot use a temporary file to link: {}", explain_io(&why)))
     }
 }

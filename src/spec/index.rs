@@ -104,12 +104,14 @@ impl Scope {
     }
 }
 
+type Added<T> = (Declaration, DialectSet, OnceLock<Box<T>>);
+
 /// The declarations of one sort, each with a cell for what it compiles to.
 pub struct Table<T: 'static> {
     /// Sorted by name.
     built_in: &'static [Declaration],
     cells: &'static [OnceLock<Box<T>>],
-    added: boxcar::Vec<Slot<(Declaration, DialectSet, OnceLock<Box<T>>)>>,
+    added: boxcar::Vec<Slot<Added<T>>>,
     /// Positions in `added` whose leases have ended.
     vacant: Mutex<Vec<usize>>,
     added_by_name: Mutex<FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>>,

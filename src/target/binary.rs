@@ -14,6 +14,10 @@ use crate::spec::ops::gpu::Module;
 use crate::spec::ops::llvm::Func;
 use crate::spec::prelude::*;
 use crate::spec::{attrs, field, ops};
+use crate::syntax::{PrintOptions, print_op};
+
+/// The property of an object that holds its module's text, for the simulator.
+pub const CARRIED_MODULE: &str = "gpuir.module";
 
 /// One module for one target.
 struct Task {
@@ -127,6 +131,10 @@ fn tasks_of(
 fn object(module: Op, target: Attr, serialized: &Serialized, options: &SerializeOptions) -> Attr {
     let mut properties = serialized.properties.clone();
     properties.extend(options.section.as_deref().map(|section| NamedAttr::new("section", Attr::string(section))));
+    if module.ir.settings.carries_modules {
+        let text = print_op(module, PrintOptions { debug_info: true, local_scope: true, ..PrintOptions::default() });
+        properties.push(NamedAttr::new(CARRIED_MODULE, Attr::string(text.as_str())));
+    }
     let mut params = vec![
         (field::target, Param::Attr(target)),
         (field::format, Param::Int(serialized.format as i64)),

@@ -4,7 +4,7 @@
 //! `gpuir` needs no other file.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Backend;
@@ -30,14 +30,53 @@ pub fn object(llvm_ir: &str) -> Result<Vec<u8>, String> {
     Pool::shared().compile_host(llvm_ir)
 }
 
+/// What `gpuir-runner` adds to a program.
+pub struct Runner<'a> {
+    /// Of the entry's result: its C type and how it is printed.
+    pub result: Option<[&'static str; 2]>,
+    /// With absolute paths.
+    pub libraries: &'a [PathBuf],
+}
+
+/// The LLVM IR by which a runner finds a function, whatever its name and linkage.
+pub fn entry_pointer(name: &str) -> String {
+    let escaped: String = name.bytes().map(|byte| format!("\\{byte:02X}")).collect();
+    format!("\n@gpuir_entry = constant ptr @\"{escaped}\"\n")
+}
+
+impl Runner<'_> {
+    /// The linker makes this the program's start, in place of any `main`.
+    fn start(&self) -> String {
+        let (ty, call) = match self.result {
+            Some([ty, format]) => (ty, format!("printf(\"{format}\\n\", gpuir_entry())")),
+            None => ("void", "gpuir_entry()".into()),
+        };
+        format!("extern {ty} (*const gpuir_entry)(void);\nint __wrap_main(void) {{ {call}; return 0; }}\n")
+    }
+}
+
 /// Links object files and the runtime with the compiler that `CC` names, or `cc`.
-pub fn link(objects: &[&[u8]], backend: Option<&dyn Backend>, output: &Path) -> Result<(), String> {
-    let runtime = ScratchFile::new(runtime_source(backend).as_bytes())?;
+pub fn link(
+    objects: &[&[u8]],
+    backend: Option<&dyn Backend>,
+    runner: Option<&Runner>,
+    output: &Path,
+) -> Result<(), String> {
+    let runtime =
+        ScratchFile::new((runtime_source(backend) + &runner.map(Runner::start).unwrap_or_default()).as_bytes())?;
     let objects = objects.iter().map(|object| ScratchFile::new(object)).collect::<Result<Vec<_>, _>>()?;
     let mut command = c_compiler()?;
     command.args(objects.iter().map(ScratchFile::path)).args(["-x", "c", &runtime.path(), "-x", "none"]);
+    if let Some(Runner { libraries, .. }) = runner {
+        command.arg("-Wl,--wrap=main").args(*libraries);
+        for folder in libraries.iter().filter_map(|library| library.parent()) {
+            command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
+        }
+    }
     // The leading folder keeps the compiler from reading `@name` as a file of arguments.
     command.args(["-O1", "-pthread", "-ldl", "-lm", "-o"]).arg(Path::new(".").join(output));
+    // A compiler that is killed leaves its own files. The output's folder is removed then.
+    command.envs(output.parent().map(|folder| ("TMPDIR", folder)));
 
     let program = command.get_program().display().to_string();
     let ran = run_tool(&mut command)

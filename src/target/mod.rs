@@ -110,6 +110,9 @@ pub trait Backend: Sync {
     /// What `gpuir runtime` calls the driver.
     fn driver(&self) -> &'static str;
 
+    /// How the name of MLIR's library with the `mgpu` functions starts.
+    fn mlir_runtime(&self) -> &'static str;
+
     /// The C source of the `mgpu` functions.
     fn runtime(&self) -> String;
 }

@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["conversion"],
     &["target"],
     &["lint"],
+    &["simulate"],
     &["passes"],
     &["ide"],
     &["lsp"],

@@ -90,7 +90,7 @@ fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
         Err(Stop::Error(message)) => {
             (Source::new(&*path.to_string_lossy(), Vec::new()), vec![Diagnostic::error(Loc::Unknown, message)])
         }
-        Err(Stop::Done | Stop::Failed) => return Vec::new(),
+        Err(_) => return Vec::new(),
     };
     let source = Arc::new(source);
     diagnostics.into_iter().map(|diagnostic| Finding { source: source.clone(), diagnostic }).collect()

@@ -10,7 +10,7 @@ use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop};
 use crate::ir::{Ir, OpId};
 use crate::passes::build::{Build, Unit};
-use crate::passes::program::{HostObject, Program, backend_for};
+use crate::passes::program::{HostObject, Program, Start, backend_for};
 use crate::target::TargetChanges;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 
@@ -40,11 +40,20 @@ pub fn flags() -> impl Iterator<Item = Arg> {
 pub struct Compilation<'f> {
     flags: &'f ArgMatches,
     pub input: Input<'f>,
-    program: Program,
+    pub program: Program,
 }
 
 impl<'f> Compilation<'f> {
     pub fn open(flags: &'f ArgMatches, shown: &'f Shown) -> Outcome<Compilation<'f>> {
+        Compilation::open_keeping(flags, shown, |_, _| ())
+    }
+
+    /// `keep` sees the program as it was written.
+    pub fn open_keeping(
+        flags: &'f ArgMatches,
+        shown: &'f Shown,
+        keep: impl FnOnce(&Ir, OpId),
+    ) -> Outcome<Compilation<'f>> {
         let texts = |name| flags.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
         let chips = texts("target");
         chips.iter().try_for_each(|chip| backend_for(chip).map(drop)).map_err(Stop::Error)?;
@@ -56,6 +65,7 @@ impl<'f> Compilation<'f> {
         };
         let mut input = Input::read(flags, shown)?;
         let (ir, root) = input.parse()?;
+        keep(&ir, root);
         let program = input.reporting(|warnings| Program::new(ir, root, &chips, &changes, warnings))?;
         Ok(Compilation { flags, input, program })
     }
@@ -81,8 +91,8 @@ impl<'f> Compilation<'f> {
             .reporting(|warnings| self.program.lowered(&self.build(ObjectFormat::Binary, &|_, _| ()), units, warnings))
     }
 
-    pub fn host_objects(&self, units: &[Unit], needs_main: bool) -> Outcome<Vec<HostObject>> {
+    pub fn host_objects(&self, units: &[Unit], start: Start) -> Outcome<Vec<HostObject>> {
         let build = self.build(ObjectFormat::Binary, &|_, _| ());
-        self.input.reporting(|warnings| self.program.host_objects(&build, units, needs_main, warnings))
+        self.input.reporting(|warnings| self.program.host_objects(&build, units, start, warnings))
     }
 }

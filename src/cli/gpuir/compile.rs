@@ -14,6 +14,7 @@ use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files};
 use crate::passes::build::Unit;
 use crate::passes::program::HostObject;
+use crate::passes::program::Start;
 use crate::syntax::{PrintOptions, print_op};
 use crate::target::serialize::ObjectFormat;
 
@@ -75,7 +76,7 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
             products.push(Product::new(path, text.into_bytes()));
         }
         "host-object" | "exe" => {
-            for object in compilation.host_objects(&units, form == "exe")? {
+            for object in compilation.host_objects(&units, if form == "exe" { Start::Main } else { Start::Nowhere })? {
                 let (extension, bytes) = if form == "exe" { ("", executable(&object)?) } else { ("o", object.bytes) };
                 products.push(Product {
                     path: folder.join(names.claim(input.stem(), &object.chip, extension)),

@@ -45,7 +45,7 @@ pub fn run(flags: &ArgMatches) -> Outcome {
             },
             Ok(Report::Malformed(error, source)) => Style::new(flags).show(&error, &source),
             Err(Stop::Error(message)) => write_stderr(&format!("error: {message}\n")),
-            Ok(Report::Nothing) | Err(Stop::Done | Stop::Failed) => {}
+            Ok(Report::Nothing) | Err(_) => {}
         }
     }
     if failed { Err(Stop::Failed) } else { Ok(()) }
@@ -66,7 +66,7 @@ fn format_file(path: &PathBuf, only_check: bool) -> Outcome<Report> {
             files::replace_file(path, &new).map_err(failure)?;
             Report::Nothing
         }
-        _ => Report::Diff(diff(&source.name().to_string(), &old, &new)),
+        _ => Report::Diff(diff(source.name(), &old, &new)),
     })
 }
 

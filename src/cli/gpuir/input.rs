@@ -127,9 +127,15 @@ impl<'f> Input<'f> {
     }
 }
 
-/// The diagnostics that a command has shown.
+/// The diagnostics that a command has shown, and the rest of a report that is to hold them.
 #[derive(Default)]
-pub struct Shown(RefCell<Vec<Value>>);
+pub struct Shown(RefCell<Vec<Value>>, RefCell<Option<Value>>);
+
+impl Shown {
+    pub fn report(&self, fields: Value) {
+        self.1.replace(Some(fields));
+    }
+}
 
 /// Runs a command whose report may be JSON. If it fails, its diagnostics are that report.
 pub fn with_report(flags: &ArgMatches, command: fn(&ArgMatches, &Shown) -> Outcome) -> Outcome {
@@ -140,9 +146,10 @@ pub fn with_report(flags: &ArgMatches, command: fn(&ArgMatches, &Shown) -> Outco
         let name = flags.get_one::<PathBuf>("input").map(|path| path.to_string_lossy()).unwrap_or_default();
         diagnostics.push(diagnostic_json(&Diagnostic::error(Loc::Unknown, message), &Source::new(&*name, Vec::new())));
     }
-    if super::wants_json(flags) && diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error") {
-        // The command's own failure is the one to report.
-        _ = super::write_json(&json!({ "diagnostics": diagnostics }));
-    }
-    outcome
+    let has_failed = super::wants_json(flags) && diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error");
+    let Some(mut report) = shown.1.into_inner().or(has_failed.then(|| json!({}))) else { return outcome };
+    report["diagnostics"] = diagnostics.into();
+    // The command's own failure is the one to report.
+    let written = super::write_json(&report);
+    outcome.and(written)
 }

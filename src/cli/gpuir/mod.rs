@@ -29,7 +29,7 @@ struct Subcommand {
 
 const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { command: compile::command, run: |flags| input::with_report(flags, compile::run) },
-    Subcommand { command: run::command, run: run::run },
+    Subcommand { command: run::command, run: |flags| input::with_report(flags, run::run) },
     Subcommand { command: inspect::command, run: |flags| input::with_report(flags, inspect::run) },
     Subcommand { command: targets::command, run: targets::run },
     Subcommand { command: runtime::command, run: runtime::run },

@@ -1,24 +1,36 @@
-//! `gpuir run`: builds a program's executable and becomes it.
+//! `gpuir run`: builds a program's executable and becomes it, or simulates the program.
 
-use std::ffi::{OsStr, OsString};
-use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
-use std::process;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
+use serde_json::json;
 
 use super::compilation::{self, Compilation};
-use super::input;
-use super::input::Shown;
-use crate::cli::{Outcome, Stop, files};
+use super::input::{self, Shown};
+use crate::cli::flags::{Flags, switch};
+use crate::cli::{Outcome, Stop, execution, files};
+use crate::ir::{Diagnostic, Op};
+use crate::lint;
+use crate::passes::program::Start;
+use crate::simulate::{self, Device, Options};
+use crate::spec::ops::gpu;
+use crate::target::chips::Resolved;
 use crate::target::serialize::ObjectFormat;
 
 pub fn command() -> Command {
+    let simulation = [
+        switch("simulate", "Run with no GPU, and check each access [env: GPUIR_SIMULATE]"),
+        execution::max_steps_flag(),
+        super::format_flag().help("How to write what the simulated program prints, and its fault"),
+        switch("list-simulated", "List the ops and functions that can be simulated, in Markdown"),
+    ];
     Command::new("run")
-        .about("Build a program's executable and run it")
+        .about("Run a program, on a GPU or in the simulator")
         .args([
-            input::argument("MLIR text with a function @main; - for standard input"),
+            input::argument("MLIR text with a function @main; - for standard input")
+                .required(false)
+                .required_unless_present("list-simulated"),
             compilation::target_flag("The chip or target ID [default: the one that each module selects]"),
             Arg::new("arguments")
                 .value_name("ARGUMENTS")
@@ -27,18 +39,65 @@ pub fn command() -> Command {
                 .num_args(0..)
                 .value_parser(value_parser!(OsString)),
         ])
+        .args(simulation.map(|flag| flag.help_heading("Simulation")))
         .args(compilation::flags())
 }
 
-pub fn run(flags: &ArgMatches) -> Outcome {
-    let shown = Shown::default();
-    let compilation = Compilation::open(flags, &shown)?;
-    let objects = compilation.host_objects(&compilation.units(ObjectFormat::Fatbin)?, true)?;
+pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
+    if flags.is_on("list-simulated") {
+        return files::write_stdout(simulate::coverage::markdown().as_bytes());
+    }
+    let arguments = flags.get_many::<OsString>("arguments").into_iter().flatten().cloned();
+    if flags.switch_or("simulate", execution::is_simulated()?) {
+        return simulate(flags, shown, arguments);
+    }
+    if super::wants_json(flags) || flags.contains_id("max-steps") {
+        return Err(Stop::Error("--format json and --max-steps need --simulate".into()));
+    }
+    let compilation = Compilation::open(flags, shown)?;
+    let objects = compilation.host_objects(&compilation.units(ObjectFormat::Fatbin)?, Start::Main)?;
     let program = objects.first().ok_or(Stop::Failed)?.link().map_err(Stop::Error)?;
-    // Taking this process's place gives the program the signals and the exit status, and leaves no file to remove.
-    let why = process::Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()))
-        .arg0(OsStr::from_bytes(compilation.input.stem()))
-        .args(flags.get_many::<OsString>("arguments").into_iter().flatten())
-        .exec();
-    Err(Stop::Error(format!("cannot start the program: {}", files::explain(&why))))
+    Err(execution::become_program(&program, compilation.input.stem(), arguments))
+}
+
+fn launch_count(root: Op) -> usize {
+    root.preorder().filter(|op| matches!(op.kind(), gpu::LAUNCH | gpu::LAUNCH_FUNC)).count()
+}
+
+fn simulate(flags: &ArgMatches, shown: &Shown, arguments: impl Iterator<Item = OsString>) -> Outcome {
+    let mut written = None;
+    let Compilation { input, program, .. } =
+        Compilation::open_keeping(flags, shown, |ir, root| written = Some((ir.fork(), root)))?;
+    let outlined = program.ir.op(program.root);
+    input.reporting(|warnings| Diagnostic::sort_out(lint::check(outlined), warnings))?;
+    // What was written is run, unless building it sends loops to the device or changes the targets.
+    let features = flags.text("features");
+    let written = written.as_ref().map(|(ir, root)| ir.op(*root));
+    let root =
+        written.filter(|&root| features.is_none() && launch_count(root) == launch_count(outlined)).unwrap_or(outlined);
+    let chip = flags
+        .text("target")
+        .map(|chip| Resolved::new(chip, ""))
+        .transpose()
+        .map_err(|why| Stop::Error(why.to_string()))?;
+    let options = Options {
+        entry: "main",
+        arguments: [input.stem().to_vec()].into_iter().chain(arguments.map(OsString::into_vec)).collect(),
+        device: chip.map(|Resolved { chip, wave_size, .. }| Device { chip, wave_size }),
+        max_steps: execution::max_steps(flags),
+        is_runner: false,
+    };
+    let mut output = super::wants_json(flags).then(Vec::new);
+    let outcome = execution::simulate(root, &options, output.as_mut())?;
+    if let Some(output) = output {
+        let fault = outcome.as_ref().err().and_then(|report| Some((report.kind?, report.place)));
+        let fault = fault.map(
+            |(kind, place)| json!({ "kind": kind, "block": place.map(|it| it[0]), "thread": place.map(|it| it[1]) }),
+        );
+        shown.report(json!({ "status": outcome.as_ref().unwrap_or(&1), "output": String::from_utf8_lossy(&output), "fault": fault }));
+    }
+    match input.reporting(|_| outcome.map_err(|report| report.diagnostic))? {
+        0 => Ok(()),
+        status => Err(Stop::Status(status)),
+    }
 }

@@ -154,6 +154,10 @@ impl Backend for Amd {
         "hip"
     }
 
+    fn mlir_runtime(&self) -> &'static str {
+        "libmlir_rocm_runtime"
+    }
+
     fn runtime(&self) -> String {
         host::cuda_like_runtime(false)
     }

@@ -113,6 +113,10 @@ impl Backend for Nvidia {
         "cuda"
     }
 
+    fn mlir_runtime(&self) -> &'static str {
+        "libmlir_cuda_runtime"
+    }
+
     fn runtime(&self) -> String {
         host::cuda_like_runtime(true)
     }

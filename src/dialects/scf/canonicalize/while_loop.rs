@@ -51,7 +51,7 @@ pub fn assume_comparison(rewriter: &mut Rewriter, id: OpId) -> Matched {
                     && user.operand(side).id == argument
                     && user.operand(1 - side) == test.operand(1 - side)
             });
-            let cases = repeats.filter_map(|user| Some((user.id, Cmpi(user).predicate())));
+            let cases = repeats.map(|user| (user.id, Cmpi(user).predicate()));
             known
                 .extend(cases.filter(|(_, case)| related.contains(case)).map(|(user, case)| (user, case == predicate)));
         }

@@ -1,0 +1,5 @@
+//! Stands in for `mlir-runner`.
+
+fn main() -> std::process::ExitCode {
+    gpuir::cli::runner()
+}

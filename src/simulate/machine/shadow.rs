@@ -1,0 +1,158 @@
+//! For each piece of an allocation, the accesses with which a later one could race.
+//!
+//! A cell keeps the last plain write and two of the accesses since: the latest, and the one that the fewest barriers
+//! would order. That finds every race where barriers and streams are all the ordering there is, and invents none.
+
+use super::order::{Order, Stamp, Touch, View};
+
+const PAGE_SHIFT: u32 = 10;
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    write: Stamp,
+    latest: Stamp,
+    farthest: Stamp,
+}
+
+/// Its cells are as large as the accesses so far allow.
+#[derive(Clone, Default)]
+struct Page {
+    shift: u32,
+    cells: Box<[Cell]>,
+}
+
+#[derive(Default)]
+pub struct Shadow {
+    pages: Vec<Page>,
+    pub bytes: u64,
+}
+
+pub struct Visitor<'a> {
+    pub order: &'a Order,
+    pub view: View,
+    /// Whose order counts. It differs from the stamp's for an asynchronous copy.
+    pub thread: u32,
+    pub stamp: Stamp,
+    /// The host's accesses need no record while the device has nothing to do.
+    pub leaves_record: bool,
+}
+
+impl Visitor<'_> {
+    #[inline]
+    fn follows(&self, earlier: Stamp) -> Result<(), Stamp> {
+        let is_ordered = self.view.sees(self.thread, earlier) || self.order.precedes(earlier, self.thread, &self.view);
+        if is_ordered { Ok(()) } else { Err(earlier) }
+    }
+
+    #[inline]
+    fn distance(&self, earlier: Stamp) -> u8 {
+        match earlier.thread {
+            _ if self.view.sees(self.thread, earlier) => 0,
+            thread if self.view.wave.has(thread) => 1,
+            thread if self.view.block.has(thread) => 2,
+            _ => self.distance_beyond_block(earlier),
+        }
+    }
+
+    fn distance_beyond_block(&self, earlier: Stamp) -> u8 {
+        match self.view.job.is_some_and(|job| self.order.jobs[job].threads.contains(&earlier.thread)) {
+            true => 3,
+            false if self.order.is_of_earlier_job(earlier, &self.view) => 0,
+            false => 4,
+        }
+    }
+
+    #[inline(always)]
+    fn share(&self, cell: &mut Cell, stamp: Stamp) {
+        if self.leaves_record {
+            if self.distance(cell.latest) >= self.distance(cell.farthest) {
+                cell.farthest = cell.latest;
+            }
+            cell.latest = stamp;
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, cell: &mut Cell) -> Result<(), Stamp> {
+        self.follows(cell.write)?;
+        for other in [cell.latest, cell.farthest] {
+            if other.is(Touch::AtomicWrite) {
+                self.follows(other)?;
+            }
+        }
+        self.share(cell, self.stamp);
+        Ok(())
+    }
+
+    #[inline]
+    fn visit(&self, cell: &mut Cell) -> Result<(), Stamp> {
+        let (stamp, others) = (self.stamp, [cell.latest, cell.farthest]);
+        if stamp.is(Touch::Read) {
+            return self.read(cell);
+        }
+        if stamp.is(Touch::AtomicRead) || stamp.is(Touch::AtomicWrite) {
+            self.follows(cell.write)?;
+            let is_plain = |other: &Stamp| other.is(Touch::Read) || other.is(Touch::Rewrite);
+            let mut conflicts = others.into_iter().filter(|other| stamp.is(Touch::AtomicWrite) && is_plain(other));
+            conflicts.try_for_each(|other| self.follows(other))?;
+            self.share(cell, stamp);
+            return Ok(());
+        }
+        // Threads may all store the same value. What they would overwrite otherwise is still remembered.
+        let is_same = stamp.is(Touch::Rewrite);
+        let mut conflicts = others.into_iter().filter(|other| !(is_same && other.is(Touch::Rewrite)));
+        conflicts.try_for_each(|other| self.follows(other))?;
+        match self.follows(cell.write) {
+            Err(earlier) if is_same => self.share(cell, earlier.with(Touch::Rewrite)),
+            Err(earlier) => return Err(earlier),
+            Ok(()) if is_same => {}
+            Ok(()) => *cell = Cell::default(),
+        }
+        cell.write = stamp;
+        Ok(())
+    }
+}
+
+impl Shadow {
+    /// Checks and records an access. The error is the one that it races with.
+    #[inline(always)]
+    pub fn touch(&mut self, offset: u64, bytes: u64, visitor: &Visitor) -> Result<(), Stamp> {
+        if let Some(page) = self.pages.get_mut((offset >> PAGE_SHIFT) as usize)
+            && 1 << page.shift == bytes
+            && offset & (bytes - 1) == 0
+            && let Some(cell) = page.cells.get_mut(((offset % (1 << PAGE_SHIFT)) >> page.shift) as usize)
+        {
+            return if visitor.stamp.is(Touch::Read) { visitor.read(cell) } else { visitor.visit(cell) };
+        }
+        self.touch_range(offset, offset + bytes, visitor)
+    }
+
+    fn touch_range(&mut self, mut start: u64, end: u64, visitor: &Visitor) -> Result<(), Stamp> {
+        while start < end {
+            let (number, first) = ((start >> PAGE_SHIFT) as usize, start % (1 << PAGE_SHIFT));
+            let last = (first + end - start).min(1 << PAGE_SHIFT);
+            start += last - first;
+            if !visitor.leaves_record && self.pages.get(number).is_none_or(|page| page.cells.is_empty()) {
+                continue;
+            }
+            if self.pages.len() <= number {
+                self.bytes += ((number + 1 - self.pages.len()) * size_of::<Page>()) as u64;
+                self.pages.resize(number + 1, Page::default());
+            }
+            let (page, shift) = (&mut self.pages[number], (first | last).trailing_zeros());
+            if page.cells.is_empty() || shift < page.shift {
+                let coarse = |index: usize| page.cells.get(index << shift >> page.shift).copied().unwrap_or_default();
+                let cells: Box<[Cell]> = (0..1 << (PAGE_SHIFT - shift)).map(coarse).collect();
+                self.bytes += ((cells.len() - page.cells.len()) * size_of::<Cell>()) as u64;
+                *page = Page { shift, cells };
+            }
+            let cells = &mut page.cells[(first >> page.shift) as usize..(last >> page.shift) as usize];
+            cells.iter_mut().try_for_each(|cell| visitor.visit(cell))?;
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+}
