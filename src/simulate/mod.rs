@@ -16,7 +16,8 @@ pub use self::machine::grid::Device;
 use self::machine::order::{ASYNC, Order};
 use self::machine::registers::Reg;
 use crate::dialects::gpu::object::selected;
-use crate::ir::{Diagnostic, Ir, Loc, Op, OpId, Result, Source, Span, joined};
+use crate::ir::{Attr, Diagnostic, Ir, Loc, Op, OpId, Result, Source, Span, joined};
+use crate::report::Position;
 use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
@@ -120,6 +121,16 @@ fn carried_modules(root: Op) -> Result<Vec<(OpId, Ir, OpId)>> {
     binaries.map(read).collect()
 }
 
+/// A carried op has its place in what was compiled. If both are standard input, that is not the text at hand.
+fn carried_place(op: Op, main: &Source) -> Loc {
+    match Position::of(op.loc(), &op.ir.source) {
+        Some(Position { file, line, column }) if file == main.name() => {
+            Attr::file_location("<compiled input>".into(), line, column).into()
+        }
+        _ => op.loc().to_attr(&op.ir.source).into(),
+    }
+}
+
 fn report(fault: Fault, sites: &[Op], order: &Order, main: &Ir) -> Report {
     let job = |thread: u32| order.job_of(thread).map(|job| &order.jobs[job]);
     let place = |thread: u32| {
@@ -127,7 +138,7 @@ fn report(fault: Fault, sites: &[Op], order: &Order, main: &Ir) -> Report {
     };
     let describe = |Event { site, thread, text }: &Event| {
         let op = sites[site.0 as usize];
-        let loc = if std::ptr::eq(op.ir, main) { op.loc() } else { Loc::from(op.loc().to_attr(&op.ir.source)) };
+        let loc = if std::ptr::eq(op.ir, main) { op.loc() } else { carried_place(op, &main.source) };
         let actor = thread.and_then(place).map(|ids| ids.map(|id| joined(id, ", ")));
         let actor =
             actor.map(|[block, thread]| format!("in thread ({thread}) of block ({block}) ")).unwrap_or_default();

@@ -51,7 +51,15 @@ pub static FUNCTIONS: Functions = &[
         })
     }),
     ("mgpuMemFree", |c, _, x, _| on_stream::<2>(c, x, |cx, x| cx.free(0, x[0]))),
-    ("mgpuMemcpy", |c, _, x, _| on_stream::<4>(c, x, |cx, x| cx.copy(0, [x[0], x[1], x[2]], Manner::PLAIN))),
+    ("mgpuMemcpy", |c, _, x, _| {
+        on_stream::<4>(c, x, |cx, x| cx.copy(0, [x[0], x[1], x[2]], Manner::PLAIN))?;
+        // The drivers return from a copy of host memory that is not registered only when they are done with it.
+        let awaited = c.per_lane(x, I64, |cx, _, x| {
+            let is_pageable = |&address| cx.world.memory.around(address).is_some_and(|it| it.owner == Owner::Host);
+            Ok(if x[..2].iter().any(is_pageable) { x[3] } else { 0 })
+        });
+        wait(c, awaited)
+    }),
     ("mgpuMemset16", |c, _, x, _| on_stream::<4>(c, x, |cx, x| cx.fill(0, x[0], &x[1].to_le_bytes()[..2], x[2]))),
     ("mgpuMemset32", |c, _, x, _| on_stream::<4>(c, x, |cx, x| cx.fill(0, x[0], &x[1].to_le_bytes()[..4], x[2]))),
     ("mgpuMemHostRegister", |c, _, x, _| c.act(&fixed::<2>(x)?, |cx, _, x| register(cx, x[0], true))),
