@@ -1,4 +1,5 @@
 // Multiplies each element of an array by a factor, with one thread an element.
+// With kernels/drivers/scale.mlir, it turns 1, 2, 3, 4 into 2.5, 5, 7.5, 10.
 gpu.module @kernels {
   llvm.func @scale(%data: !llvm.ptr<1>, %factor: f32) attributes {gpu.kernel, rocdl.kernel} {
     %thread = rocdl.workitem.id.x : i32

@@ -89,7 +89,7 @@ impl<'f> Dumps<'f> {
             self.dump(&format!("After {}", pass.title), pass, op);
         }
         if let Some((before, after)) = change.filter(|_| self.flags.is_on("print-ir-diff")) {
-            let header = format!("// -----// IR Diff After {} ({}){} //----- //", pass.title, pass.name, describe(op));
+            let header = format!("// -----// IR Diff After {} ({}) ({}) //----- //", pass.title, pass.name, describe(op));
             write_stderr(&format!("{header}\n{}\n", diff(&before, &after, self.color)));
         }
     }
@@ -105,7 +105,7 @@ impl<'f> Dumps<'f> {
 
     fn dump(&mut self, when: &str, pass: &Pass, op: Op) {
         let (scope, shown) = match self.flags.is_on("mlir-print-ir-module-scope") {
-            true => (describe(op), op.ancestors().last().unwrap_or(op)),
+            true => (format!(" ({})", describe(op)), op.ancestors().last().unwrap_or(op)),
             false => (String::new(), op),
         };
         let text = format!("// -----// IR Dump {when} ({}){scope} //----- //\n{}\n\n", pass.name, self.print(shown));
@@ -136,8 +136,8 @@ fn symbol_name(op: Op) -> Option<&'static str> {
     op.symbol_name().map(|name| name.as_str())
 }
 
-fn describe(op: Op) -> String {
-    format!(" ('{}' operation{})", op.name(), symbol_name(op).map(|name| format!(": @{name}")).unwrap_or_default())
+pub fn describe(op: Op) -> String {
+    format!("'{}' operation{}", op.name(), symbol_name(op).map(|name| format!(": @{name}")).unwrap_or_default())
 }
 
 fn diff(before: &str, after: &str, color: bool) -> String {

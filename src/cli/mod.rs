@@ -1,6 +1,7 @@
 //! The command-line tools. Only their `main` functions may call this module.
 
 mod arguments;
+mod comparing;
 mod dumps;
 mod execution;
 mod files;
@@ -12,6 +13,7 @@ mod reporter;
 mod runner;
 mod session;
 mod split;
+mod stages;
 mod timing;
 mod translate;
 

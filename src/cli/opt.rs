@@ -1,5 +1,7 @@
 //! `gpuir-opt`: parses, runs passes and prints.
 
+use std::borrow::Cow;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use clap::Command;
@@ -9,6 +11,8 @@ use super::dumps::{self, Dumps, print_unverified};
 use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_optional_value, with_value};
 use super::reporter::Style;
 use super::session::Session;
+use super::stages::{self, Witness};
+use crate::passes::reproducer::Reproducer;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
 use crate::lint;
@@ -40,6 +44,7 @@ fn command() -> Command {
             rare(switch("verify-roundtrip", "Check that the input is the same after printing and parsing it")),
         ])
         .args(dumps::arguments())
+        .args(stages::arguments())
 }
 
 pub fn run() -> Outcome {
@@ -59,7 +64,7 @@ pub fn run() -> Outcome {
         Pool::shared().start_early();
     }
     let mut session = Session::open(flags)?;
-    session.is_sequential |= dumps::are_wanted(flags) || flags.is_on("dump-pass-pipeline");
+    session.is_sequential |= dumps::are_wanted(flags) || stages::wants_failure(flags) || flags.is_on("dump-pass-pipeline");
     session.settings.match_mlir_text =
         flags.switch_or("match-mlir-text", flags::switch_variable("GPUIR_MATCH_MLIR_TEXT")?);
     session.settings.carries_modules = super::execution::is_simulated()?;
@@ -81,10 +86,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
             arguments.passes.iter().try_for_each(|(pass, flag)| pipeline.add_flag(pass, flag)).map(|()| pipeline)
         }
     };
-    pipeline.map_err(|error| {
-        Style::new(&arguments.matches).show(&error.diagnostic, &error.source);
-        Stop::Failed
-    })
+    pipeline.map_err(|error| Style::new(&arguments.matches).refuse(&error.diagnostic, &error.source))
 }
 
 fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeline) -> Outcome<Option<Vec<String>>> {
@@ -92,14 +94,22 @@ fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeli
     if flags.is_on("verify-roundtrip") && session.ok(ir, check_round_trip(ir.op(root))).is_none() {
         return Ok(None);
     }
+    let (mut pipeline, mut verify_each) = (Cow::Borrowed(pipeline), true);
+    if let Some(reproducer) = flags.is_on("run-reproducer").then(|| Reproducer::take(ir)).flatten() {
+        let mut first = Pipeline::parse_with(&reproducer.pipeline, ir.settings.dialects)
+            .map_err(|error| session.reporter.style.refuse(&error.diagnostic, &error.source))?;
+        first.append(&pipeline);
+        (pipeline, verify_each) = (Cow::Owned(first), reproducer.verify_each);
+        ir.threads = reproducer.disable_threading.then_some(NonZeroUsize::MIN).or(ir.threads);
+    }
     if flags.is_on("dump-pass-pipeline") {
         write_stderr(&pipeline.dump());
     }
-    let manager = Manager { verify_each: flags.switch_or("verify-each", true) };
-    let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session };
-    let succeeded = manager.run(pipeline, ir, &mut root, &mut watcher);
+    let manager = Manager { verify_each: flags.switch_or("verify-each", verify_each) };
+    let mut watcher = Watcher { dumps: Dumps::new(flags, session.reporter.style.color), session, failure: None };
+    let succeeded = stages::run(flags, manager, &pipeline, (ir, &mut root), &mut watcher)?;
     watcher.dumps.finish()?;
-    let succeeded = succeeded && (!flags.is_on("lint") || run_checks(session, ir.op(root)));
+    let succeeded = succeeded && (!flags.is_on("lint") || run_checks(session, ir.op(root), manager));
     let is_verified = manager.verify_each || pipeline.is_empty();
     let print = || {
         let (op, options) = (ir.op(root), flags::print_options(flags));
@@ -111,9 +121,9 @@ fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeli
 }
 
 /// Whether they find no error.
-fn run_checks(session: &mut Session, root: Op) -> bool {
+fn run_checks(session: &mut Session, root: Op, manager: Manager) -> bool {
     // The checks rely on verified IR.
-    let is_verified = session.flags.switch_or("verify-each", true) || session.ok(root.ir, verify(root)).is_some();
+    let is_verified = manager.verify_each || session.ok(root.ir, verify(root)).is_some();
     let found = if is_verified { session.timing.measure("Lint", || lint::check(root)) } else { return false };
     let passed = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
     found.into_iter().reduce(Diagnostic::then).into_iter().for_each(|all| session.reporter.report(root.ir, all));
@@ -147,6 +157,14 @@ fn check_round_trip(root: Op) -> Result {
 struct Watcher<'a, 'f> {
     session: &'a mut Session<'f>,
     dumps: Dumps<'f>,
+    /// The first pass that has failed, or else the last that has run, and which of the two it is.
+    failure: Option<(String, bool)>,
+}
+
+impl Witness for Watcher<'_, '_> {
+    fn failure(&self) -> Option<&str> {
+        self.failure.as_ref().map(|(text, _)| text.as_str())
+    }
 }
 
 impl Observer for Watcher<'_, '_> {
@@ -159,7 +177,7 @@ impl Observer for Watcher<'_, '_> {
     }
 
     fn watches_passes(&self) -> bool {
-        dumps::are_wanted(self.session.flags) || self.session.timing.is_on()
+        dumps::are_wanted(self.session.flags) || self.session.timing.is_on() || stages::wants_failure(self.session.flags)
     }
 
     fn before_pass(&mut self, pass: &Pass, op: Op) {
@@ -170,6 +188,9 @@ impl Observer for Watcher<'_, '_> {
     fn after_pass(&mut self, pass: &Pass, op: Op, succeeded: bool) {
         self.session.timing.stop();
         self.dumps.after_pass(pass, op, succeeded);
+        if !matches!(self.failure, Some((_, true))) {
+            self.failure = Some((format!("`{}` on {}", pass.title, dumps::describe(op)), !succeeded));
+        }
     }
 
     fn before_nested(&mut self, pipeline: &Pipeline) {

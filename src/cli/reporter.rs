@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use clap::ArgMatches;
 
 use super::flags::{self, Flags};
-use super::write_stderr;
+use super::{Stop, write_stderr};
 use crate::ir::{Diagnostic, Ir, Severity, Source};
 use crate::report::{self, Expectations};
 use crate::syntax::{NameCache, PrintOptions};
@@ -22,6 +22,12 @@ impl Style {
         let terminal = std::io::stderr().is_terminal();
         let wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         Style { terminal, color: flags.switch_or("color", terminal && wanted) }
+    }
+
+    /// Shows an error that ends the run.
+    pub fn refuse(self, error: &Diagnostic, source: &Source) -> Stop {
+        self.show(error, source);
+        Stop::Failed
     }
 
     pub fn show(self, diagnostic: &Diagnostic, source: &Source) {
@@ -74,7 +80,7 @@ impl Reporter {
         for mut diagnostic in diagnostic.into_list().into_iter().filter(|found| !self.hidden.contains(&found.severity))
         {
             if !self.notes {
-                (diagnostic.notes, diagnostic.help) = (Vec::new(), None);
+                (diagnostic.notes, diagnostic.help, diagnostic.pass) = (Vec::new(), None, None);
             } else if let Some(options) = self.op_options {
                 report::show_op(&mut diagnostic, ir, options, &mut names);
             }

@@ -146,8 +146,5 @@ fn joined_if_small(parts: Vec<String>) -> Vec<String> {
 /// The settings for the tool's input.
 pub fn settings(flags: &ArgMatches) -> Outcome<Settings> {
     let project = Project::of(files::named(flags.get_one("input")), &flags::choices(flags)?);
-    project.map(|project| project.settings).map_err(|error| {
-        Style::new(flags).show(&error.diagnostic, &error.source);
-        Stop::Failed
-    })
+    project.map(|project| project.settings).map_err(|error| Style::new(flags).refuse(&error.diagnostic, &error.source))
 }

@@ -9,6 +9,7 @@ pub mod gpu;
 pub mod gpu_to_nvvm;
 pub mod gpu_to_rocdl;
 pub mod index_to_llvm;
+pub mod leftover;
 pub mod llvm;
 mod loop_stack;
 pub mod math_to_llvm;

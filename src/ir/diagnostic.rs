@@ -46,6 +46,8 @@ pub struct Details {
     /// Advice that MLIR does not give, which `--verify-diagnostics` therefore ignores.
     pub help: Option<String>,
     pub subject: Option<Subject>,
+    /// The pass that failed.
+    pub pass: Option<&'static str>,
     /// The op to show in a "see current operation" note.
     pub op: Option<OpId>,
     /// Further diagnostics of the same failure, in order.
@@ -77,6 +79,7 @@ impl Diagnostic {
             notes: vec![],
             help: None,
             subject: None,
+            pass: None,
             op: None,
             followers: vec![],
         }))
@@ -109,6 +112,11 @@ impl Diagnostic {
             Some((_, nearest)) => self.with_help(format!("did you mean '{nearest}'?")),
             None => self,
         }
+    }
+
+    /// Its help, and the pass that it comes from.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.help.clone().into_iter().chain(self.pass.map(|pass| format!("in the pass '{pass}'")))
     }
 
     /// Reports `next` after this one.

@@ -113,6 +113,14 @@ impl Promises {
         Promises(PROMISES.map(|names| names.iter().filter_map(|&name| Some((name, kernel.attr(name)?))).collect()))
     }
 
+    /// The sizes of a block, of the grid and of a cluster, where it states them.
+    pub fn sizes(&self) -> [Option<[u32; 3]>; 3] {
+        [0, 1, 2].map(|level| {
+            let stated = self.0[level].iter().find_map(|(_, value)| value.as_ints())?;
+            Some([0, 1, 2].map(|axis| stated.get(axis).map_or(1, |&size| size as u32)))
+        })
+    }
+
     pub fn check(&self, sizes: &Sizes) -> Result<(), String> {
         let broken = |name, promised: String| Err(format!("has sizes that break the kernel's '{name}' of {promised}"));
         let [exact @ .., bounds] = &self.0;

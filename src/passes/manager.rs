@@ -1,9 +1,11 @@
 //! Runs a pipeline on an op, and its nested pipelines on the ops inside.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use super::pass::Run;
 use super::pipeline::Step;
 use super::{Options, Pass, PassContext, Pipeline, shared};
-use crate::ir::{Diagnostic, Ir, Op, OpId, Result};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result, joined};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
 use crate::verify::{verify, verify_around, verify_headers};
@@ -81,7 +83,7 @@ impl Manager {
 
     fn run_stage(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
         if !observer.watches_passes() && is_divisible(&steps[0]) && self.run_divided(steps, ir, op, observer) {
-            passes(self.check(0, ir.op(op), verify_around), ir, observer)
+            passes(self.check(0, ir.op(op), verify_around).map_err(|error| blame_steps(error, steps)), ir, observer)
         } else {
             self.run_in_turn(steps, ir, op, observer)
         }
@@ -128,17 +130,22 @@ impl Manager {
         observer: &mut dyn Observer,
     ) -> bool {
         if !suits(pass, ir.op(op)) {
-            return passes(Err(ir.op(op).error("trying to schedule a pass on an unsupported operation")), ir, observer);
+            let error = ir.op(op).error("trying to schedule a pass on an unsupported operation");
+            return passes(Err(blame(error, pass)), ir, observer);
         }
         observer.before_pass(pass, ir.op(op));
-        let before = ir.revision();
+        let (before, loc) = (ir.revision(), ir.op(op).loc());
         let mut context = PassContext { ir, op, options, diagnostics: Vec::new(), manager: self };
-        let result = run(&mut context);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| run(&mut context))).unwrap_or_else(|payload| {
+            let why = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+            Err(Diagnostic::error(loc, format!("internal error: {}", why.unwrap_or_default())))
+        });
         if let Some(diagnostics) = context.diagnostics.into_iter().reduce(Diagnostic::then) {
             observer.report(ir, diagnostics);
         }
         let verify = if pass.keeps_bodies { verify_headers } else { verify };
-        let succeeded = passes(result.and_then(|()| self.check(before, ir.op(op), verify)), ir, observer);
+        let result = result.and_then(|()| self.check(before, ir.op(op), verify));
+        let succeeded = passes(result.map_err(|error| blame(error, pass)), ir, observer);
         observer.after_pass(pass, ir.op(op), succeeded);
         succeeded
     }
@@ -152,7 +159,8 @@ impl Manager {
         let left = if is_done { &[] } else { &children[..] };
         let failures = left.iter().filter(|&&child| !self.run_on_child(steps, ir, child, observer)).count();
         // What refers to a changed child, such as a call, is the parent's to check.
-        failures == 0 && passes(self.check(before, ir.op(parent), verify_around), ir, observer)
+        let check = || self.check(before, ir.op(parent), verify_around).map_err(|error| blame_steps(error, steps));
+        failures == 0 && passes(check(), ir, observer)
     }
 
     fn run_on_child(self, steps: &[Step], ir: &mut Ir, child: OpId, observer: &mut dyn Observer) -> bool {
@@ -171,6 +179,24 @@ impl Manager {
     /// What has not changed since a revision is still valid.
     fn check(self, revision: u64, op: Op, verify: fn(Op) -> Result) -> Result {
         if self.verify_each && op.ir.revision() != revision { verify(op) } else { Ok(()) }
+    }
+}
+
+/// Names the pass after the last of its errors, unless one that it ran is named.
+fn blame(mut error: Diagnostic, pass: &Pass) -> Diagnostic {
+    let last = match error.followers.last_mut() {
+        Some(last) => &mut last.pass,
+        None => &mut error.pass,
+    };
+    last.get_or_insert(pass.name);
+    error
+}
+
+/// For an error that shows only once several passes have run.
+fn blame_steps(error: Diagnostic, steps: &[Step]) -> Diagnostic {
+    match &steps.iter().flat_map(Step::passes).collect::<Vec<_>>()[..] {
+        [(pass, _)] => blame(error, pass),
+        all => error.with_help(format!("after the passes {}", joined(all.iter().map(|(pass, _)| pass.name), ", "))),
     }
 }
 

@@ -14,6 +14,8 @@ mod pass;
 mod pipeline;
 pub mod program;
 mod registry;
+pub mod reproducer;
+pub mod results;
 mod shared;
 mod text;
 

@@ -6,7 +6,8 @@ use super::attach_target::{check_abi, check_opt_level};
 use super::module_to_binary::check_format;
 use super::pass::{Configured, Expand};
 use super::{PassContext, Pipeline};
-use crate::conversion::gpu::portable::{self};
+use crate::conversion::gpu::portable;
+use crate::conversion::leftover;
 use crate::ir::{Op, Result, joined};
 use crate::passes::options::{Typed, flag, int, optional_flag, text, with_options};
 use crate::spec::ops::{builtin, gpu};
@@ -15,6 +16,7 @@ use crate::target::amd::AMDGCN;
 use crate::target::backend_for_chip;
 use crate::target::chips::{Chip, Family, Resolved, feature_list};
 use crate::target::nvidia::NVPTX;
+use crate::transforms::host::moved_functions;
 
 pub const INDEX_BITS: Typed<i64> = int("index-bitwidth", 64, "The width of index on the device.");
 pub const OPT_LEVEL: Typed<i64> = int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
@@ -137,17 +139,17 @@ pub fn expand_portable_ops(cx: &mut PassContext, chip: &str, features: &str) -> 
     let error = |message: String| cx.ir.op(cx.op).plain_error(message);
     let target = Resolved::new(chip, features).map_err(|fault| error(fault.to_string()))?;
     let subgroup = backend_for_chip(target.chip).map_err(error)?.subgroup(&target);
+    moved_functions::erase(cx.ir, cx.op);
     portable::expand(cx.ir, cx.op, subgroup)
 }
 
-/// A cast that is left is the mark of some other op that is, so that op is reported first.
 pub fn verify_lowered(cx: &mut PassContext) -> Result {
     let is_lowered = |op: &Op| {
         matches!(op.dialect(), "llvm" | "rocdl" | "nvvm")
             || matches!(op.kind(), builtin::MODULE | gpu::MODULE | gpu::BINARY)
             || op.is(gpu::LAUNCH_FUNC) && op.results().is_empty()
     };
-    let left = cx.ir.op(cx.op).preorder().filter(|op| !is_lowered(op));
-    let first = left.min_by_key(|op| op.is(builtin::UNREALIZED_CONVERSION_CAST));
-    first.map_or(Ok(()), |op| Err(op.error("has no lowering to the llvm dialect in this form")))
+    let root = cx.ir.op(cx.op);
+    let left = root.preorder().find(|op| !is_lowered(op)).map(|op| leftover::culprit(op, root, |op| !is_lowered(op)));
+    left.map_or(Ok(()), |op| Err(op.error("has no lowering to the llvm dialect in this form")))
 }

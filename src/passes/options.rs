@@ -194,6 +194,11 @@ impl Options {
         Ok(())
     }
 
+    /// For code that reads a pipeline. A pass has its options' values by type.
+    pub(super) fn given_text(&self, name: &str) -> Option<&str> {
+        self.position(name).filter(|&index| self.given[index]).map(|index| self.text(index))
+    }
+
     fn position(&self, name: &str) -> Option<usize> {
         self.declared.iter().position(|option| option.name == name)
     }
@@ -237,10 +242,12 @@ impl fmt::Display for OptionValue {
     }
 }
 
-/// Sorted and in braces, as a pipeline has them. An empty list leaves only its separator, as in MLIR.
+/// Sorted and in braces, as a pipeline has them. An empty list leaves only its separator, as in MLIR. The alternate
+/// form leaves out what was not given.
 impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut options: Vec<_> = self.declared.iter().zip(&self.values).collect();
+        let all = self.declared.iter().zip(&self.values).zip(&self.given);
+        let mut options: Vec<_> = all.filter(|(_, is_given)| **is_given || !f.alternate()).map(|(it, _)| it).collect();
         options.sort_by_key(|(option, _)| option.name);
         let entry = |(option, value): &(&PassOption, &OptionValue)| match value {
             OptionValue::List(items) if items.is_empty() => String::new(),

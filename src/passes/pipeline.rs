@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::pass::{Body, Run};
 use super::{Options, Pass};
+use crate::ir::joined;
+use crate::simulate::Device;
+use crate::target::chips::Resolved;
 
 #[derive(Clone)]
 pub struct Pipeline {
@@ -16,6 +19,16 @@ pub struct Pipeline {
 pub(super) enum Step {
     Pass(&'static Pass, Run, Options),
     Nested(Pipeline),
+}
+
+impl Step {
+    /// At any depth.
+    pub(super) fn passes(&self) -> Vec<(&'static Pass, &Options)> {
+        match self {
+            Step::Pass(pass, _, options) => vec![(pass, options)],
+            Step::Nested(nested) => nested.passes().collect(),
+        }
+    }
 }
 
 /// The name that stands for no anchor.
@@ -37,10 +50,47 @@ impl Pipeline {
 
     /// Whether one of its passes, at any depth, has this name.
     pub fn contains(&self, name: &str) -> bool {
-        self.steps.iter().any(|step| match step {
-            Step::Pass(pass, ..) => pass.name == name,
-            Step::Nested(nested) => nested.contains(name),
-        })
+        self.passes().any(|(pass, _)| pass.name == name)
+    }
+
+    /// At any depth.
+    pub fn passes(&self) -> impl Iterator<Item = (&'static Pass, &Options)> {
+        self.steps.iter().flat_map(Step::passes)
+    }
+
+    /// A pipeline for each pass, nested as the pass is. Running them in turn gives the same as running this.
+    pub fn singles(&self) -> Vec<Pipeline> {
+        let single = |step| Pipeline { anchor: self.anchor.clone(), steps: vec![step] };
+        let steps = |step: &Step| match step {
+            Step::Pass(..) => vec![step.clone()],
+            Step::Nested(nested) => nested.singles().into_iter().map(Step::Nested).collect(),
+        };
+        self.steps.iter().flat_map(steps).map(single).collect()
+    }
+
+    /// Adds the steps of a pipeline for the same op.
+    pub fn append(&mut self, other: &Pipeline) {
+        self.steps.extend(other.steps.iter().cloned());
+    }
+
+    /// The device for which its options compile, if they name one.
+    pub fn device(&self) -> Option<Device> {
+        let named = |(_, options): (_, &Options)| {
+            let chip = options.given_text("chip").or(options.given_text("chipset"))?;
+            Resolved::new(chip, options.given_text("features").unwrap_or_default()).ok()
+        };
+        let is_amd = || self.passes().any(|(pass, _)| pass.name.contains("rocdl"));
+        self.passes().find_map(named).or_else(|| Resolved::new("gfx90a", "").ok().filter(|_| is_amd())).map(Device::from)
+    }
+
+    /// On one line. Unless `is_complete`, it has only the options that were given.
+    pub fn text(&self, is_complete: bool) -> String {
+        let step = |step: &Step| match step {
+            Step::Pass(pass, _, options) if is_complete => format!("{}{options}", pass.name),
+            Step::Pass(pass, _, options) => format!("{}{options:#}", pass.name),
+            Step::Nested(nested) => nested.text(is_complete),
+        };
+        format!("{}({})", self.anchor_name(), joined(self.steps.iter().map(step), ","))
     }
 
     pub fn is_empty(&self) -> bool {

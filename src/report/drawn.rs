@@ -15,7 +15,7 @@ pub fn draw(diagnostic: &Diagnostic, source: &Source, color: bool) -> String {
 fn try_draw(diagnostic: &Diagnostic, source: &Source, color: bool) -> Option<String> {
     let text = str::from_utf8(source.text()).ok()?;
     let mut labels = vec![LabeledSpan::new_primary_with_span(None, span_in(diagnostic.loc, source, text)?)];
-    let mut help = Vec::from_iter(diagnostic.help.clone());
+    let mut help = Vec::from_iter(diagnostic.remarks());
     let notes = diagnostic.notes.iter().map(|note| (note.loc, note.message.as_str()));
     for (loc, message) in callers(diagnostic.loc).map(|caller| (caller, "called from")).chain(notes) {
         match (span_in(loc, source, text), Position::of(loc, source)) {

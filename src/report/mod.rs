@@ -8,7 +8,7 @@ pub use drawn::draw;
 pub use expected::Expectations;
 pub use plain::render;
 
-use crate::ir::{Attr, Diagnostic, Ir, Loc, Location, Name, Severity, Source};
+use crate::ir::{Attr, Diagnostic, Ir, Loc, Location, Name, Severity, Source, joined};
 use crate::syntax::{NameCache, PrintOptions};
 
 /// A place in a file. Line and column count from 1, and 0 means unknown.
@@ -82,6 +82,17 @@ pub fn severity_name(severity: Severity) -> &'static str {
     }
 }
 
+fn shortened(text: &str) -> String {
+    const MOST_LINES: usize = 40;
+    const MOST_LINE_BYTES: usize = 2000;
+    let cut = |line: &str| match line.floor_char_boundary(MOST_LINE_BYTES) {
+        end if end < line.len() => format!("{}...", &line[..end]),
+        _ => line.into(),
+    };
+    let left = text.lines().count().checked_sub(MOST_LINES + 1).map(|left| format!("... and {} more lines", left + 1));
+    joined(text.lines().take(MOST_LINES).map(cut).chain(left), "\n")
+}
+
 /// Adds the "see current operation" note, if the diagnostic is about an op.
 pub fn show_op(diagnostic: &mut Diagnostic, ir: &Ir, options: PrintOptions, names: &mut NameCache) {
     let Some(op) = diagnostic.op.map(|op| ir.op(op)).filter(|op| !op.is_erased()) else { return };
@@ -90,7 +101,7 @@ pub fn show_op(diagnostic: &mut Diagnostic, ir: &Ir, options: PrintOptions, name
     let text = names
         .print(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..options })
         .concat();
-    let text = text.trim_end();
+    let text = shortened(text.trim_end());
     let message = format!("see current operation: {}{text}", if text.contains('\n') { "\n" } else { "" });
     let note = Diagnostic::new(Severity::Note, op.loc(), message);
     diagnostic.notes.insert(0, note);

@@ -21,9 +21,7 @@ pub fn render(diagnostic: &Diagnostic, source: &Source) -> String {
         entry(note.severity, note.loc, &note.message, note.loc.to_attr(source) != previous.to_attr(source));
         previous = note.loc;
     }
-    if let Some(help) = &diagnostic.help {
-        entry(Severity::Note, diagnostic.loc, help, false);
-    }
+    diagnostic.remarks().for_each(|remark| entry(Severity::Note, diagnostic.loc, &remark, false));
     out
 }
 

@@ -23,6 +23,7 @@ const LAYERS: &[&[&str]] = &[
     &["lint"],
     &["simulate"],
     &["passes"],
+    &["reduce", "lit"],
     &["ide"],
     &["lsp"],
     &["api", "cli", "fuzz"],

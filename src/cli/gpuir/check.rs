@@ -109,6 +109,7 @@ pub fn diagnostic_json(diagnostic: &Diagnostic, source: &Source) -> Value {
         "severity": severity_name(diagnostic.severity),
         "message": diagnostic.message,
         "help": diagnostic.help,
+        "pass": diagnostic.pass,
         "notes": diagnostic.notes.iter().map(|note| diagnostic_json(note, source)).collect::<Vec<_>>(),
     })
 }

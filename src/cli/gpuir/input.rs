@@ -53,7 +53,12 @@ pub struct Input<'f> {
 
 impl<'f> Input<'f> {
     pub fn read(flags: &'f ArgMatches, shown: &'f Shown) -> Outcome<Input<'f>> {
-        let (path, source) = (files::named(flags.get_one("input")), files::read_input(flags.get_one("input"))?);
+        Input::named("input", flags, shown)
+    }
+
+    /// The file of another argument.
+    pub fn named(argument: &str, flags: &'f ArgMatches, shown: &'f Shown) -> Outcome<Input<'f>> {
+        let (path, source) = (files::named(flags.get_one(argument)), files::read_input(flags.get_one(argument))?);
         Ok(Input {
             flags,
             path,
@@ -88,7 +93,7 @@ impl<'f> Input<'f> {
         Ok((ir, root))
     }
 
-    fn show(&self, diagnostic: &Diagnostic, source: &Source) {
+    pub fn show(&self, diagnostic: &Diagnostic, source: &Source) {
         Style::new(self.flags).show(diagnostic, source);
         self.shown.0.borrow_mut().push(diagnostic_json(diagnostic, source));
     }

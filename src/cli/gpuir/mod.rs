@@ -1,6 +1,7 @@
 //! `gpuir`: the everyday commands. Each has a file here and a row in [`SUBCOMMANDS`].
 
 mod check;
+mod compare;
 mod compilation;
 mod compile;
 mod completions;
@@ -11,9 +12,11 @@ mod inspect;
 mod listing;
 mod paths;
 mod progress;
+mod reduce;
 mod run;
 mod runtime;
 mod targets;
+mod update_checks;
 
 use std::num::NonZeroUsize;
 
@@ -35,12 +38,15 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { command: runtime::command, run: runtime::run },
     Subcommand { command: check::command, run: check::run },
     Subcommand { command: fmt::command, run: fmt::run },
+    Subcommand { command: compare::command, run: compare::run },
+    Subcommand { command: reduce::command, run: reduce::run },
+    Subcommand { command: update_checks::command, run: update_checks::run },
     Subcommand { command: completions::command, run: completions::run },
 ];
 
 fn command() -> Command {
     Command::new("gpuir")
-        .about("Compiles, runs, inspects, checks and formats MLIR programs for GPUs.")
+        .about("Compiles, runs, inspects, checks, compares and formats MLIR programs for GPUs.")
         .version(env!("CARGO_PKG_VERSION"))
         .term_width(0)
         .args_override_self(true)

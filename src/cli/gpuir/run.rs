@@ -83,7 +83,7 @@ fn simulate(flags: &ArgMatches, shown: &Shown, arguments: impl Iterator<Item = O
     let options = Options {
         entry: "main",
         arguments: [input.stem().to_vec()].into_iter().chain(arguments.map(OsString::into_vec)).collect(),
-        device: chip.map(|Resolved { chip, wave_size, .. }| Device { chip, wave_size }),
+        device: chip.map(Device::from),
         max_steps: execution::max_steps(flags),
         is_runner: false,
     };

@@ -36,6 +36,8 @@ pub struct Linked<'a> {
     pub start: usize,
     pub memory: Memory,
     pub sites: Vec<Op<'a>>,
+    /// Each global that the code names, with its address.
+    pub globals: Vec<(Op<'a>, u64)>,
 }
 
 enum Body<'a> {
@@ -60,6 +62,23 @@ pub(super) struct Program<'a> {
     initializers: Vec<usize>,
 }
 
+/// The target of a module or a binary for the chip that is asked for, or else the one that it selects.
+pub fn stated_device(holder: Op, asked: Option<Device>) -> Coded<Option<Device>> {
+    let entries = holder.array(if holder.is(gpu::BINARY) { field::objects } else { field::targets });
+    let target_of = |entry: Attr| if holder.is(gpu::BINARY) { entry.param(field::target).attr() } else { Some(entry) };
+    let target = match asked {
+        Some(asked) => entries
+            .iter()
+            .filter_map(|&it| target_of(it))
+            .find(|&target| Chip::named(chip_of(target)).is_some_and(|chip| chip.name == asked.chip.name)),
+        None => object::selected(holder, entries).and_then(target_of),
+    };
+    let Some((target, backend)) = target.and_then(|target| Some((target, backend_of_target(target)?))) else {
+        return Ok(None);
+    };
+    Ok(Some(backend.resolve(target, holder.ir.settings.compat).map_err(|fault| fault.to_string())?.into()))
+}
+
 impl<'a> Program<'a> {
     pub fn site_of(&mut self, op: Op<'a>) -> Site {
         self.site_of_part(op, 0)
@@ -81,51 +100,60 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The program calls `entry` with C's arguments if it takes any. Its result, if it has one, goes to `finish`.
-pub fn link<'a>(
-    entry: Op<'a>,
-    setting: Setting<'a>,
-    arguments: &[Vec<u8>],
-    finish: impl FnOnce(&mut Coder, &[Reg]) -> Coded,
-) -> Linked<'a> {
-    let (memory, sites, site_numbers, symbols, numbers, wanted, globals, initializers) = Default::default();
-    let program = Program { setting, memory, sites, site_numbers, symbols, numbers, wanted, globals, initializers };
-    let mut coder = Coder { draft: Draft::default(), program, codes: FxHashMap::default(), size: 0, mask: None };
-    let structors = |kind, name| {
-        let lists = entry.parent().into_iter().flat_map(Op::children).filter(move |op| op.is(kind));
-        let mut all: Vec<_> = lists.flat_map(|op| op.array(field::priorities).iter().zip(op.array(name))).collect();
-        all.sort_by_key(|(priority, _)| priority.as_i64());
-        all.into_iter().map(|(_, &function)| function)
-    };
-    coder.program.want(entry, None, Body::Function);
-    let mut callees = |references: &mut dyn Iterator<Item = Attr>| -> Vec<usize> {
-        let found: Vec<_> = references.filter_map(|reference| coder.lookup(entry, reference).ok()).collect();
-        found.into_iter().map(|function| coder.program.want(function, None, Body::Function)).collect()
-    };
-    let before = callees(&mut structors(llvm::MLIR_GLOBAL_CTORS, field::ctors));
-    let after = callees(&mut structors(llvm::MLIR_GLOBAL_DTORS, field::dtors).rev());
-
-    let mut functions = Vec::new();
-    while let Some((op, device, body)) = coder.program.wanted.get_mut(functions.len()) {
-        let (op, device, body) = (*op, *device, std::mem::replace(body, Body::Function));
-        functions.push(coder.function(op, device, |coder| coder.body(op, body)));
-    }
-    functions.push(coder.function(entry, None, |coder| {
-        let call_each = |coder: &mut Coder, functions: &[usize]| {
-            functions.iter().for_each(|&function| _ = coder.call_numbered(function, Vec::new(), &[]));
-        };
-        let initializers = std::mem::take(&mut coder.program.initializers);
-        call_each(coder, &[initializers, before].concat());
-        let (parameters, results) = coder.signature(entry)?;
-        let arguments = if parameters.is_empty() { Vec::new() } else { coder.c_arguments(arguments)? };
-        let results = coder.call_numbered(0, arguments, &results);
-        call_each(coder, &after);
-        finish(coder, &results)
-    }));
-    Linked { start: functions.len() - 1, functions, memory: coder.program.memory, sites: coder.program.sites }
-}
-
 impl<'a> Coder<'a> {
+    /// `memory` holds what was allocated before.
+    pub fn new(setting: Setting<'a>, memory: Memory) -> Coder<'a> {
+        let (sites, site_numbers, symbols, numbers, wanted, globals, initializers) = Default::default();
+        let program = Program { setting, memory, sites, site_numbers, symbols, numbers, wanted, globals, initializers };
+        Coder { draft: Draft::default(), program, codes: FxHashMap::default(), size: 0, mask: None }
+    }
+
+    /// Makes a program that runs the host code of `start` between the constructors and the destructors of `entry`'s
+    /// module. That code is given the program's arguments, which have these types.
+    pub fn link(
+        mut self,
+        entry: Op<'a>,
+        parameters: &[Scalar],
+        start: impl FnOnce(&mut Self, &[Reg]) -> Coded,
+    ) -> Linked<'a> {
+        let structors = |kind, name| {
+            let lists = entry.parent().into_iter().flat_map(Op::children).filter(move |op| op.is(kind));
+            let mut all: Vec<_> = lists.flat_map(|op| op.array(field::priorities).iter().zip(op.array(name))).collect();
+            all.sort_by_key(|(priority, _)| priority.as_i64());
+            all.into_iter().map(|(_, &function)| function)
+        };
+        let mut callees = |references: &mut dyn Iterator<Item = Attr>| -> Vec<usize> {
+            let found: Vec<_> = references.filter_map(|reference| self.lookup(entry, reference).ok()).collect();
+            found.into_iter().map(|function| self.program.want(function, None, Body::Function)).collect()
+        };
+        let before = callees(&mut structors(llvm::MLIR_GLOBAL_CTORS, field::ctors));
+        let after = callees(&mut structors(llvm::MLIR_GLOBAL_DTORS, field::dtors).rev());
+        let first = self.function(entry, None, |coder| {
+            let arguments = coder.parameters(parameters.to_vec());
+            start(coder, &arguments)
+        });
+
+        let mut functions = Vec::new();
+        while let Some((op, device, body)) = self.program.wanted.get_mut(functions.len()) {
+            let (op, device, body) = (*op, *device, std::mem::replace(body, Body::Function));
+            functions.push(self.function(op, device, |coder| coder.body(op, body)));
+        }
+        let number = functions.len();
+        functions.push(first);
+        functions.push(self.function(entry, None, |coder| {
+            let arguments = coder.parameters(parameters.to_vec());
+            let initializers = std::mem::take(&mut coder.program.initializers);
+            for function in [initializers, before, vec![number], after].concat() {
+                coder.call_numbered(function, if function == number { arguments.clone() } else { Vec::new() }, &[]);
+            }
+            Ok(Vec::new())
+        }));
+        let Program { memory, sites, globals, .. } = self.program;
+        let mut globals: Vec<_> = globals.into_iter().map(|((site, _), at)| (sites[site.0 as usize], at)).collect();
+        globals.sort_by_key(|&(_, address)| address);
+        Linked { start: number + 1, functions, memory, sites, globals }
+    }
+
     fn function(&mut self, op: Op<'a>, device: Option<Device>, body: impl FnOnce(&mut Self) -> Coded) -> Function {
         self.draft = Draft { device, site: self.program.site_of(op), ..Draft::default() };
         // The first slot stands for values that could not be made.
@@ -204,7 +232,7 @@ impl<'a> Coder<'a> {
         Ok((flat(inputs)?, flat(&results)?))
     }
 
-    fn c_arguments(&mut self, arguments: &[Vec<u8>]) -> Coded {
+    pub fn c_arguments(&mut self, arguments: &[Vec<u8>]) -> Coded {
         let site = self.site();
         let mut place = |bytes: &[u8]| {
             let allocation = self.program.memory.allocate(bytes.len() as u64, Owner::Host, site)?;
@@ -243,21 +271,8 @@ impl<'a> Coder<'a> {
 
     /// The chip that runs a module or a binary: the one that was asked for, or else the one that it selects.
     fn device_of(&self, holder: Op) -> Coded<Device> {
-        let entries = holder.array(if holder.is(gpu::BINARY) { field::objects } else { field::targets });
-        let target_of =
-            |entry: Attr| if holder.is(gpu::BINARY) { entry.param(field::target).attr() } else { Some(entry) };
-        let target = match self.program.setting.device {
-            Some(asked) => entries
-                .iter()
-                .filter_map(|&it| target_of(it))
-                .find(|&target| Chip::named(chip_of(target)).is_some_and(|chip| chip.name == asked.chip.name)),
-            None => object::selected(holder, entries).and_then(target_of),
-        };
-        let Some((target, backend)) = target.and_then(|target| Some((target, backend_of_target(target)?))) else {
-            return self.program.setting.device.ok_or_else(|| "has no target; name a chip with --target".into());
-        };
-        let resolved = backend.resolve(target, holder.ir.settings.compat).map_err(|fault| fault.to_string())?;
-        Ok(Device { chip: resolved.chip, wave_size: resolved.wave_size })
+        let asked = self.program.setting.device;
+        stated_device(holder, asked)?.or(asked).ok_or_else(|| "has no target; name a chip with --target".into())
     }
 
     /// The function that a `gpu.launch_func` starts: its op, its number and its chip.
@@ -269,8 +284,12 @@ impl<'a> Coder<'a> {
             if holder.is(gpu::BINARY) { self.program.setting.carried.get(&holder.id).copied() } else { Some(holder) };
         let module = module.ok_or("launches a binary that carries no IR; compile it with GPUIR_SIMULATE=1")?;
         let kernel = self.program.symbols.entry(module.ir).or_default().lookup_name(module, name);
-        let (kernel, device) =
-            (kernel.ok_or_else(|| format!("cannot find the kernel '{name}'"))?, self.device_of(holder)?);
+        self.kernel_in(holder, kernel.ok_or_else(|| format!("cannot find the kernel '{name}'"))?)
+    }
+
+    /// The same for a kernel of a module or a binary.
+    pub fn kernel_in(&mut self, holder: Op, kernel: Op<'a>) -> Coded<(Op<'a>, usize, Device)> {
+        let device = self.device_of(holder)?;
         Ok((kernel, self.program.want(kernel, Some(device), Body::Function), device))
     }
 
@@ -309,12 +328,18 @@ impl<'a> Coder<'a> {
         Ok(self.constant(I64, address.into()))
     }
 
-    /// Sets the exit status, and ends the thread.
+    /// Sets the exit status.
+    pub fn set_status(&mut self, status: Reg) -> Coded {
+        self.act(&[status], |cx, _, status| {
+            cx.world.status = status[0];
+            Ok(())
+        })
+    }
+
+    /// The same, and ends the thread.
     pub fn exit(&mut self, status: Reg) -> Coded {
-        self.effect(move |cx| {
-            cx.world.status = cx.word(status, cx.first_lane())?;
-            Ok(Flow::Exit)
-        });
+        self.set_status(status)?;
+        self.effect(|_| Ok(Flow::Exit));
         Ok(Vec::new())
     }
 }

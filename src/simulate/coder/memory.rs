@@ -3,7 +3,7 @@
 use super::layout::{self, Run};
 use super::{Binary, Coded, Coder, Regs, Spread};
 use crate::dialects::common::strided::Strided;
-use crate::ir::{DYNAMIC, Op, Type, Value, joined};
+use crate::ir::{DYNAMIC, Op, Type, Value, Values, joined};
 use crate::simulate::machine::access::{Access, Manner};
 use crate::simulate::machine::code::Flow;
 use crate::simulate::machine::context::Context;
@@ -162,11 +162,7 @@ impl<'a> Coder<'a> {
     pub fn allocate_stack(&mut self, bytes: Reg) -> Reg {
         let (depth, owner) = (self.draft.scopes.len(), if self.is_host() { Owner::Host } else { Owner::Private });
         self.draft.scopes.last_mut().into_iter().for_each(|has_allocated| *has_allocated = true);
-        self.per_lane(&[bytes], I64, move |cx, lane, bytes| {
-            let address = cx.allocate(lane, bytes[0], owner)?.base;
-            cx.wave.threads[lane].stack.push(([cx.call_depth, depth], address));
-            Ok(address)
-        })
+        self.per_lane(&[bytes], I64, move |cx, lane, bytes| cx.push_on_stack(lane, bytes[0], depth, owner))
     }
 
     /// The block's buffer that `declaration` stands for; `part` tells several of one op apart.
@@ -325,7 +321,7 @@ impl<'a> Coder<'a> {
     }
 
     /// The address of the element that a memref operand and its indices name.
-    pub fn element_address(&mut self, memref: Value, indices: crate::ir::Values) -> Coded<Reg> {
+    pub fn element_address(&mut self, memref: Value, indices: Values) -> Coded<Reg> {
         let (memref, indices) = (self.memref(memref)?, self.all(indices));
         Ok(self.address(&memref, &indices))
     }

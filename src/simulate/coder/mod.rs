@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::ids::Id;
 pub use self::integers::{Binary, Relation};
-pub use self::link::{Setting, link};
+pub use self::link::{Linked, Setting, stated_device};
 pub use self::memory::MemRef;
 pub use self::scalar::Spread;
 use super::machine::code::{Action, Flow, Function, Instruction};
@@ -27,6 +27,8 @@ use super::machine::fault::{Checked, Kind, Site};
 use super::machine::grid::Device;
 use super::machine::registers::{BOOL, Datum, I64, Reg, Scalar};
 use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value, ValueId, Values};
+use crate::spec::field;
+use crate::spec::ops::{arith, llvm, vector};
 use crate::spec::prelude::*;
 
 pub type Regs = Vec<Reg>;
@@ -305,8 +307,6 @@ impl<'a> Coder<'a> {
     }
 
     fn find_guesses(&mut self, function: Op) {
-        use crate::spec::field;
-        use crate::spec::ops::{arith, llvm, vector};
         let mut pending: Vec<Value> = function
             .preorder()
             .filter(|op| op.def().field(field::cmp).is_some())

@@ -342,9 +342,18 @@ impl Context<'_> {
             let shift = access.offset.wrapping_add(reached - allocation.base).wrapping_sub(first);
             let (last, all_known) = (allocation.size - BYTES as u64, u64::MAX >> (64 - 8 * BYTES));
             let unknown_lanes = if WRITES { regs.unknown_lanes(access.value) } else { 0 };
-            let mut rest = lanes;
+            let (mut rest, mut recent) = (lanes, [None; 2]);
             while let Some(lane) = Lanes(rest).next() {
                 let offset = addresses[lane].get().wrapping_add(shift);
+                // Of neighbouring lanes that read one place, two stand for all.
+                if let [Some((first, value)), Some((second, _))] = recent
+                    && first == offset
+                    && second == offset
+                {
+                    values[lane].set(value);
+                    rest &= rest - 1;
+                    continue;
+                }
                 if offset > last || offset & (access.alignment - 1) != 0 || unknown_lanes >> lane & 1 == 1 {
                     break;
                 }
@@ -369,6 +378,7 @@ impl Context<'_> {
                     allocation.known[place].fill(0xFF);
                 } else {
                     values[lane].set(old);
+                    recent = [Some((offset, old)), recent[0]];
                 }
                 rest &= rest - 1;
             }

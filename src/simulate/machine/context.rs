@@ -10,6 +10,10 @@ use super::memory::{Allocation, Memory, Owner};
 use super::order::{Moment, Order, Team, View};
 use super::registers::{Datum, Lanes, Origin, Reg, Registers};
 
+/// Linux's default, and the most that NVIDIA's chips give a thread.
+const MOST_HOST_STACK_BYTES: u64 = 8 << 20;
+const MOST_DEVICE_STACK_BYTES: u64 = 512 << 10;
+
 /// What the host has queued.
 pub enum Work {
     Kernel {
@@ -109,6 +113,7 @@ pub struct Cluster {
 pub struct Thread {
     /// Each allocation with the depth of its call and of its scope.
     pub stack: Vec<([usize; 2], u64)>,
+    pub stack_bytes: u64,
     pub fence: Option<Moment>,
     /// What relaxed atomics have read, and when, for the next fence to acquire.
     pub observed: Vec<(u64, u32)>,
@@ -243,11 +248,24 @@ impl Context<'_> {
         Ok(())
     }
 
+    pub fn push_on_stack(&mut self, lane: usize, bytes: u64, scope_depth: usize, owner: Owner) -> Checked<u64> {
+        let most = if owner == Owner::Host { MOST_HOST_STACK_BYTES } else { MOST_DEVICE_STACK_BYTES };
+        let total = self.wave.threads[lane].stack_bytes.saturating_add(bytes);
+        if total > most {
+            return Err(self.fault(Kind::Limit, lane, format!("overflows the thread's stack of {most} bytes")));
+        }
+        let address = self.allocate(lane, bytes, owner)?.base;
+        self.wave.threads[lane].stack.push(([self.call_depth, scope_depth], address));
+        self.wave.threads[lane].stack_bytes = total;
+        Ok(address)
+    }
+
     /// Frees a lane's stack allocations from the last, while `is_dead` holds for their position and depths.
     pub fn unwind(&mut self, lane: usize, is_dead: impl Fn(usize, [usize; 2]) -> bool) {
-        let stack = &mut self.wave.threads[lane].stack;
+        let Thread { stack, stack_bytes, .. } = &mut self.wave.threads[lane];
         while let Some(&(_, address)) = stack.last().filter(|(depths, _)| is_dead(stack.len() - 1, *depths)) {
             stack.pop();
+            *stack_bytes -= self.world.memory.at(address).size;
             self.world.memory.release(address, self.site);
         }
     }

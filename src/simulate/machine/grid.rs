@@ -1,12 +1,18 @@
 //! The shape of a launch, and where each of its threads is.
 
-use crate::target::chips::Chip;
+use crate::target::chips::{Chip, Resolved};
 
 /// A chip as one target sets it up.
 #[derive(Clone, Copy)]
 pub struct Device {
     pub chip: &'static Chip,
     pub wave_size: u32,
+}
+
+impl From<Resolved> for Device {
+    fn from(Resolved { chip, wave_size, .. }: Resolved) -> Device {
+        Device { chip, wave_size }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -38,6 +38,7 @@ pub enum Owner {
     },
 }
 
+#[derive(Clone)]
 pub struct Allocation {
     pub base: u64,
     pub size: u64,
@@ -55,7 +56,7 @@ pub struct Allocation {
     pub(super) shadow: Shadow,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Memory {
     /// The first is not used: small addresses are those of workgroup memory.
     table: Vec<Allocation>,
@@ -137,6 +138,14 @@ impl Memory {
             None => self.table.push(allocation),
         }
         Ok(&mut self.table[index])
+    }
+
+    /// Puts new memory at the address of an empty allocation.
+    pub fn refill(&mut self, address: u64, data: &[u8]) {
+        let empty = self.at(address);
+        *empty = Allocation::new(empty.base, data.len() as u64, empty.owner, empty.site);
+        empty.initialize(data);
+        self.used_bytes += 2 * data.len() as u64;
     }
 
     pub fn release(&mut self, address: u64, site: Site) {

@@ -177,10 +177,11 @@ fn retire(finished: Running, world: &mut World) {
 pub fn run(
     functions: &[Function],
     start: usize,
+    arguments: &[Datum],
     world: &mut World,
     mut flush: impl FnMut(&mut World) -> bool,
 ) -> Checked {
-    let mut host = Running::new(world, None, Site(0), None, 0).start(functions, start, &[], world)?;
+    let mut host = Running::new(world, None, Site(0), None, 0).start(functions, start, arguments, world)?;
     let mut running: Vec<Running> = Vec::new();
     while flush(world) {
         let mut is_alive = false;

@@ -21,7 +21,7 @@ struct Page {
     cells: Box<[Cell]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shadow {
     pages: Vec<Page>,
     pub bytes: u64,
@@ -38,22 +38,25 @@ pub struct Visitor<'a> {
 }
 
 impl Visitor<'_> {
-    #[inline]
+    #[inline(always)]
     fn follows(&self, earlier: Stamp) -> Result<(), Stamp> {
         let is_ordered = self.view.sees(self.thread, earlier) || self.order.precedes(earlier, self.thread, &self.view);
         if is_ordered { Ok(()) } else { Err(earlier) }
     }
 
-    #[inline]
+    /// How wide a barrier it would take to order the access; 0 if it is ordered.
+    #[inline(always)]
     fn distance(&self, earlier: Stamp) -> u8 {
+        let View { block, wave, floor, .. } = self.view;
         match earlier.thread {
-            _ if self.view.sees(self.thread, earlier) => 0,
-            thread if self.view.wave.has(thread) => 1,
-            thread if self.view.block.has(thread) => 2,
-            _ => self.distance_beyond_block(earlier),
+            thread if !block.has(thread) => if thread < floor { 0 } else { self.distance_beyond_block(earlier) },
+            _ if earlier.time < block.synced => 0,
+            thread if !wave.has(thread) => 2,
+            thread => u8::from(thread != self.thread && earlier.time >= wave.synced),
         }
     }
 
+    #[inline(never)]
     fn distance_beyond_block(&self, earlier: Stamp) -> u8 {
         match self.view.job.is_some_and(|job| self.order.jobs[job].threads.contains(&earlier.thread)) {
             true => 3,
@@ -84,7 +87,7 @@ impl Visitor<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn visit(&self, cell: &mut Cell) -> Result<(), Stamp> {
         let (stamp, others) = (self.stamp, [cell.latest, cell.farthest]);
         if stamp.is(Touch::Read) {

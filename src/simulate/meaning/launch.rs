@@ -9,7 +9,7 @@ use crate::simulate::coder::{Coded, Coder, Regs, layout};
 use crate::simulate::machine::code::Flow;
 use crate::simulate::machine::context::{Context, Work};
 use crate::simulate::machine::fault::{Checked, Kind};
-use crate::simulate::machine::grid::Shape;
+use crate::simulate::machine::grid::{Device, Shape};
 use crate::simulate::machine::memory::Owner;
 use crate::simulate::machine::registers::{I64, Reg};
 use crate::simulate::machine::views::each_position;
@@ -125,12 +125,26 @@ fn launch<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
             device,
         )
     };
-    let (promises, has_clusters) = (Promises::of(kernel), cluster_size(op).is_some());
+    let has_clusters = cluster_size(op).is_some();
     let cluster = cluster_size(op).map_or(vec![c.index(1); 3], |sizes| c.all(sizes));
     let shared = op.optional(field::dynamicSharedMemorySize).map_or(c.index(0), |bytes| c.one(bytes));
     let after = [c.all(stream(op)), c.all(op.group(field::asyncDependencies))].concat();
     let inputs = [c.all(grid_size(op)), c.all(block_size(op)), cluster, vec![shared], after].concat();
-    let token = c.per_lane(&inputs, I64, move |cx, lane, x| {
+    let token = enqueue_kernel(c, (kernel, function, device), arguments, &inputs, has_clusters);
+    finish(c, op, token)
+}
+
+/// Gives a token. The inputs are the sizes of the grid, a block and a cluster, the bytes of dynamic workgroup memory,
+/// and what to wait for.
+pub fn enqueue_kernel(
+    c: &mut Coder,
+    (kernel, function, device): (Op, usize, Device),
+    arguments: Regs,
+    inputs: &[Reg],
+    has_clusters: bool,
+) -> Reg {
+    let promises = Promises::of(kernel);
+    c.per_lane(inputs, I64, move |cx, lane, x| {
         let [grid, block, cluster] = [0, 3, 6].map(|first| [0, 1, 2].map(|axis| x[first + axis]));
         let known = |sizes: [u64; 3]| sizes.map(|size| Some((size as i64).into()));
         let sizes = Sizes {
@@ -150,6 +164,5 @@ fn launch<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
         let shape = Shape { grid, block, cluster, dynamic_shared_bytes: x[9], wave_size: device.wave_size };
         let arguments = arguments.iter().map(|&argument| cx.regs.get(argument, lane)).collect();
         cx.enqueue(&x[10..], shape, Work::Kernel { function, device, arguments, next_cluster: 0 })
-    });
-    finish(c, op, token)
+    })
 }

@@ -31,6 +31,8 @@ use crate::ir::{Op, OpKind};
 use crate::spec::OpDef;
 use crate::spec::prelude::*;
 
+pub use self::launch::{enqueue_kernel, wait};
+pub use self::math::library as math_library;
 pub use self::print::print_result;
 
 enum Ops {

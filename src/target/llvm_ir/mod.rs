@@ -25,6 +25,7 @@ pub use self::host::selected_object;
 use rustc_hash::FxHashMap;
 
 use self::writer::{GlobalId, Label, Mark, Module, Node, Value};
+use crate::conversion::leftover;
 use crate::ir::{self, Attr, BlockId, Diagnostic, Ir, Name, NamedAttr, Op, OpId, Result, Type, ValueId};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field, ops};
@@ -60,10 +61,11 @@ impl Dialect {
         amend_parameter: |_, _, _, _| Ok(()),
     };
 
-    const BUILTIN: Dialect = Dialect {
-        convert: |_, op| if op.is(ops::builtin::MODULE) { Ok(()) } else { Err(failed(op)) },
-        ..Dialect::PLAIN
-    };
+    const BUILTIN: Dialect = Dialect { convert: |_, _| Ok(()), ..Dialect::PLAIN };
+
+    fn of(op: Op) -> Option<&'static Dialect> {
+        Dialect::named(op.name().split_once('.')?.0).filter(|_| !op.is(ops::builtin::UNREALIZED_CONVERSION_CAST))
+    }
 
     fn named(name: &str) -> Option<&'static Dialect> {
         match name {
@@ -114,11 +116,7 @@ impl<'a> Translator<'a> {
     }
 
     fn convert(&mut self, op: Op) -> Result {
-        let dialect = op.name().split_once('.').and_then(|(name, _)| Dialect::named(name)).ok_or_else(|| {
-            let cause = "missing `LLVMTranslationDialectInterface` registration for dialect for op";
-            op.plain_error(format!("cannot be converted to LLVM IR: {cause}: {}", op.name()))
-                .with_help("lower this op to the llvm, rocdl or nvvm dialect first")
-        })?;
+        let dialect = Dialect::of(op).ok_or_else(|| refusal(op, self.module))?;
         self.op_start = self.out.mark();
         (dialect.convert)(self, op).map_err(|error| match failed(op) {
             last if last.message == error.message => error,
@@ -198,6 +196,18 @@ impl<'a> Translator<'a> {
 /// The type of the op's result, or void.
 fn result_type(op: Op) -> Type {
     op.results().first().map_or_else(writer::void, ir::Value::ty)
+}
+
+/// For an op that no dialect translates.
+fn refusal(op: Op, module: Op) -> Diagnostic {
+    let is_host_op = |op: &Op| matches!(op.kind(), ops::gpu::LAUNCH_FUNC | ops::gpu::BINARY | ops::gpu::MODULE);
+    let op = leftover::culprit(op, module, |op| Dialect::of(*op).is_none() || op.dialect() == "gpu" && !is_host_op(op));
+    let cause = "missing `LLVMTranslationDialectInterface` registration for dialect for op";
+    let error = match Dialect::named(op.dialect()) {
+        None => op.plain_error(format!("cannot be converted to LLVM IR: {cause}: {}", op.name())),
+        Some(_) => failed(op),
+    };
+    leftover::with_advice(error, op)
 }
 
 fn failed(op: Op) -> Diagnostic {

@@ -4,6 +4,7 @@ pub mod async_region;
 mod buffers;
 pub mod loops_to_launch;
 pub mod map_loops;
+pub mod moved_functions;
 pub mod offload;
 pub mod outline;
 mod reach;
