@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Diagnostic, DialectSet, Ir, OpId, Settings, Source, Span};
+use crate::ir::{Diagnostic, DialectSet, Ir, Op, OpId, Settings, Source, Span};
 use crate::lease::Lease;
 use crate::passes::{self, Manager, Pipeline};
+use crate::simulate::{Program, compare};
 use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
 use crate::syntax::{PrintOptions, parse_file, print_op};
@@ -20,7 +21,7 @@ pub fn ir_text(text: &[u8]) {
     isolated(|| round_trip(text, DialectSet::BUILT_IN));
 }
 
-/// Runs each pass, and the translation, on its own copy of the IR. Returns whether the IR was valid.
+/// Runs each pass, the simulator and the translation, on its own copy of the IR. Returns whether the IR was valid.
 pub fn passes(text: &[u8]) -> bool {
     isolated(|| {
         let Some((mut ir, root)) = read(text, DialectSet::BUILT_IN) else { return false };
@@ -30,6 +31,7 @@ pub fn passes(text: &[u8]) -> bool {
                 run(&pipeline, &mut ir.fork(), root);
             }
         }
+        simulate(ir.op(root));
         translate(&mut ir, root);
         true
     })
@@ -99,6 +101,14 @@ fn run(pipeline: &Pipeline, ir: &mut Ir, mut root: OpId) {
         print_op(ir.op(root), PrintOptions::default());
     }
     reported.into_iter().for_each(|diagnostic| show(diagnostic, ir));
+}
+
+/// A program cannot differ from itself.
+fn simulate(root: Op) {
+    let Ok(program) = Program::new(root) else { return };
+    let options = compare::Options { inputs: 2, max_steps: Some(2000), ..Default::default() };
+    let difference = compare::compare(&program, &program, &options).difference;
+    assert_eq!(difference.map(|found| found.what), None);
 }
 
 fn translate(ir: &mut Ir, root: OpId) {

@@ -89,7 +89,8 @@ impl<'f> Dumps<'f> {
             self.dump(&format!("After {}", pass.title), pass, op);
         }
         if let Some((before, after)) = change.filter(|_| self.flags.is_on("print-ir-diff")) {
-            let header = format!("// -----// IR Diff After {} ({}) ({}) //----- //", pass.title, pass.name, describe(op));
+            let header =
+                format!("// -----// IR Diff After {} ({}) ({}) //----- //", pass.title, pass.name, describe(op));
             write_stderr(&format!("{header}\n{}\n", diff(&before, &after, self.color)));
         }
     }

@@ -12,10 +12,10 @@ use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_optional_value,
 use super::reporter::Style;
 use super::session::Session;
 use super::stages::{self, Witness};
-use crate::passes::reproducer::Reproducer;
 use super::{Outcome, Stop, files, pass_list, write_stderr};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
 use crate::lint;
+use crate::passes::reproducer::Reproducer;
 use crate::passes::{self, Manager, Observer, Pass, Pipeline};
 use crate::spec::prelude::*;
 use crate::syntax::{PrintOptions, parse_file, print_in_parts, print_op};
@@ -64,7 +64,8 @@ pub fn run() -> Outcome {
         Pool::shared().start_early();
     }
     let mut session = Session::open(flags)?;
-    session.is_sequential |= dumps::are_wanted(flags) || stages::wants_failure(flags) || flags.is_on("dump-pass-pipeline");
+    session.is_sequential |=
+        dumps::are_wanted(flags) || stages::wants_failure(flags) || flags.is_on("dump-pass-pipeline");
     session.settings.match_mlir_text =
         flags.switch_or("match-mlir-text", flags::switch_variable("GPUIR_MATCH_MLIR_TEXT")?);
     session.settings.carries_modules = super::execution::is_simulated()?;
@@ -177,7 +178,9 @@ impl Observer for Watcher<'_, '_> {
     }
 
     fn watches_passes(&self) -> bool {
-        dumps::are_wanted(self.session.flags) || self.session.timing.is_on() || stages::wants_failure(self.session.flags)
+        dumps::are_wanted(self.session.flags)
+            || self.session.timing.is_on()
+            || stages::wants_failure(self.session.flags)
     }
 
     fn before_pass(&mut self, pass: &Pass, op: Op) {

@@ -53,7 +53,8 @@ pub fn run(
         write(path, pipeline, (ir.fork(), *root))?;
     }
     let (path, is_local) = (flags.get_one::<PathBuf>(ON_FAILURE), flags.is_on(LOCAL));
-    let check = flags.is_on("verify-results").then(|| ResultCheck::new(ir.op(*root), pipeline, comparing::options(flags)));
+    let check =
+        flags.is_on("verify-results").then(|| ResultCheck::new(ir.op(*root), pipeline, comparing::options(flags)));
     let Ok(mut check) = check.transpose().map_err(|error| witness.report(ir, error)) else { return Ok(false) };
     // The simulator relies on verified IR.
     let manager = Manager { verify_each: manager.verify_each || check.is_some() };
@@ -79,7 +80,8 @@ pub fn run(
             write(path, if is_local { stage } else { pipeline }, start)?;
             let culprit = witness.failure().unwrap_or_default();
             let culprit = if is_local { culprit.into() } else { format!("[{culprit}]") };
-            let note = format!("Pipeline failed while executing {culprit}: reproducer generated at `{}`", path.display());
+            let note =
+                format!("Pipeline failed while executing {culprit}: reproducer generated at `{}`", path.display());
             let error = Diagnostic::error(loc, "Failures have been detected while processing an MLIR pass pipeline");
             witness.report(ir, error.with_note(loc, note));
         }

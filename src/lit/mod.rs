@@ -41,29 +41,27 @@ pub fn update(source: &Source, path: &Path, tools: &Path) -> Result<Vec<u8>> {
     for block in &blocks {
         let piece = block.piece.min(ends.len() - 1);
         let (start, end) = (least.max(piece.checked_sub(1).map_or(0, |before| ends[before] + 1)), ends[piece]);
-        let is_own = |line: &str| function_name(line).is_some_and(|name| block.name.as_deref().is_none_or(|it| it == name));
+        let is_own =
+            |line: &str| function_name(line).is_some_and(|name| block.name.as_deref().is_none_or(|it| it == name));
         let has_function = || (start..end).any(|at| function_name(lines[at]).is_some());
         least = (start..end).find(|&at| is_own(lines[at])).unwrap_or_else(|| if has_function() { start } else { end });
         let indent = lines.get(least).filter(|_| least < end).map_or("", |it| &it[..it.len() - it.trim_start().len()]);
         for (prefix, section) in assign(block, &runs, &prefixes)? {
             used.insert(prefix);
-            inserted[least].extend(section.checks.iter().map(|(suffix, it)| format!("{indent}// {prefix}{suffix}: {it}")));
+            inserted[least]
+                .extend(section.checks.iter().map(|(suffix, it)| format!("{indent}// {prefix}{suffix}: {it}")));
         }
     }
     // FileCheck refuses a prefix that has no line.
     let unused = prefixes.iter().filter(|prefix| !used.contains(*prefix));
     inserted[lines.len()].extend(unused.map(|prefix| format!("// {prefix}-NOT: {{{{^}}}}{{{{.^}}}}")));
 
-    let ending = if text.contains("\r\n") { "\r" } else { "" };
-    let with_checks = inserted.iter().enumerate().flat_map(|(at, checks)| {
-        checks.iter().map(|check| format!("{check}{ending}")).chain(lines.get(at).map(|line| line.to_string()))
-    });
-    let mut new = joined(with_checks, "\n");
-    if text.ends_with('\n') {
-        new.push('\n');
-    } else {
-        new.truncate(new.trim_end_matches('\r').len());
-    }
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let with_checks = inserted
+        .iter()
+        .enumerate()
+        .flat_map(|(at, checks)| checks.iter().map(String::as_str).chain(lines.get(at).copied()));
+    let new = joined(with_checks, ending) + if text.ends_with('\n') { ending } else { "" };
     Ok([source.byte_order_mark(), new.as_bytes()].concat())
 }
 
@@ -72,7 +70,7 @@ fn without_checks<'t>(text: &'t str, prefixes: &[&str]) -> Vec<&'t str> {
     let check = format!(r"[ \t]*//+\s*({names})(-(NEXT|SAME|LABEL|DAG|NOT|EMPTY|COUNT-\d+))?(\{{LITERAL\}})?:");
     let check = Regex::new(&check).expect("the prefixes are escaped");
     let keep = |line: &'t str| check.find(line).map_or(Some(line), |it| (it.start() > 0).then(|| &line[..it.start()]));
-    text.strip_suffix('\n').unwrap_or(text).split('\n').filter_map(keep).collect()
+    text.lines().filter_map(keep).collect()
 }
 
 /// In an order that agrees with that of each output.
@@ -80,7 +78,8 @@ fn blocks(runs: &[Checked], path: &Path, prefixes: &[&str]) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
     for (number, run) in runs.iter().enumerate() {
         let mut next = 0;
-        let pieces: Vec<&str> = run.marker.as_ref().map_or(vec![&run.output], |_| run.output.split("// -----\n").collect());
+        let pieces: Vec<&str> =
+            run.marker.as_ref().map_or(vec![&run.output], |_| run.output.split("// -----\n").collect());
         for (piece, output) in pieces.into_iter().enumerate() {
             next += blocks[next..].iter().take_while(|block| block.piece < piece).count();
             for section in patterns::sections(output, path, prefixes) {
@@ -99,7 +98,8 @@ fn blocks(runs: &[Checked], path: &Path, prefixes: &[&str]) -> Vec<Block> {
 
 /// Gives each variant the most widely shared prefix all of whose RUN lines print it.
 fn assign<'b, 'p>(block: &'b Block, runs: &[Checked], prefixes: &[&'p str]) -> Result<Vec<(&'p str, &'b Section)>> {
-    let users = |prefix: &str| (0..runs.len()).filter(|&run| runs[run].prefixes.iter().any(|it| it == prefix)).collect();
+    let users =
+        |prefix: &str| (0..runs.len()).filter(|&run| runs[run].prefixes.iter().any(|it| it == prefix)).collect();
     let mut candidates: Vec<(&str, Vec<usize>)> = prefixes.iter().map(|&prefix| (prefix, users(prefix))).collect();
     candidates.sort_by_key(|(_, users)| std::cmp::Reverse(users.len()));
     let (mut left, mut chosen): (Vec<_>, _) = (block.variants.iter().collect(), Vec::new());

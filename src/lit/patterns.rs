@@ -52,7 +52,11 @@ impl Variables {
                 return format!("%{OPEN}{variable}{CLOSE}");
             }
             let is_number = name.starts_with(|first: char| !first.is_ascii_alphabetic());
-            let stem = if is_number { op.rsplit('.').next().filter(|it| is_result && !it.is_empty()).unwrap_or("value") } else { name };
+            let stem = if is_number {
+                op.rsplit('.').next().filter(|it| is_result && !it.is_empty()).unwrap_or("value")
+            } else {
+                name
+            };
             let stem = stem.to_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_");
             let mut variable = stem.clone();
             while let Some(count) = self.counts.get_mut(&variable) {

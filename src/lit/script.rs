@@ -99,7 +99,8 @@ impl Shell<'_> {
         for command in split(text, "|") {
             let is_plain = ["$(", "`", ";"].iter().all(|syntax| split(command, syntax).len() == 1);
             let words = shlex::split(command).filter(|words| is_plain && !words.is_empty());
-            let words = words.ok_or("this RUN line needs a shell; only `|`, `&&`, `<`, `>` and `2>&1` are understood")?;
+            let words =
+                words.ok_or("this RUN line needs a shell; only `|`, `&&`, `<`, `>` and `2>&1` are understood")?;
             if Path::new(&words[0]).file_name().is_some_and(|name| name.to_string_lossy().starts_with("FileCheck")) {
                 if !words.iter().any(|word| word == "%s") {
                     return Ok(None);
@@ -116,7 +117,9 @@ impl Shell<'_> {
             for flag in words.iter().filter_map(|word| word.trim_start_matches('-').strip_prefix("split-input-file")) {
                 marker.get_or_insert(flag.strip_prefix('=').filter(|it| !it.is_empty()).unwrap_or("// -----").into());
             }
-            output = self.command(&words, &output).map_err(|why| format!("cannot run '{}': {}", command.trim(), explain_io(&why)))??;
+            output = self
+                .command(&words, &output)
+                .map_err(|why| format!("cannot run '{}': {}", command.trim(), explain_io(&why)))??;
         }
         Ok(None)
     }
@@ -124,7 +127,8 @@ impl Shell<'_> {
     /// gpuir's programs are the ones beside this, and stand in for those of MLIR that are not on `PATH`.
     fn program(&self, name: &str) -> OsString {
         let is_on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|it| it.join(name).exists());
-        let own = name.strip_prefix("mlir-").filter(|_| !is_on_path).map_or(name.into(), |tool| format!("gpuir-{tool}"));
+        let own =
+            name.strip_prefix("mlir-").filter(|_| !is_on_path).map_or(name.into(), |tool| format!("gpuir-{tool}"));
         let beside = self.tools.join(&own);
         if own.starts_with("gpuir") && beside.exists() { beside.into() } else { self.substituted(name) }
     }

@@ -15,6 +15,8 @@ pub struct PassOption {
     pub help: &'static str,
     kind: Kind,
     check: Option<Check>,
+    /// Leaving it out means something else than any value.
+    is_optional: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ enum OptionValue {
 }
 
 const fn typed<T>(name: &'static str, kind: Kind, help: &'static str, read: fn(&Options, usize) -> T) -> Typed<T> {
-    Typed(PassOption { name, help, kind, check: None }, read)
+    Typed(PassOption { name, help, kind, check: None, is_optional: false }, read)
 }
 
 pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Typed<bool> {
@@ -45,7 +47,8 @@ pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Type
 
 /// A flag that has a meaning of its own when it is left out. `shown` is only what a printed pipeline then has.
 pub const fn optional_flag(name: &'static str, shown: bool, help: &'static str) -> Typed<Option<bool>> {
-    typed(name, Kind::Flag(shown), help, |options, index| options.given[index].then(|| options.flag(index)))
+    let flag = typed(name, Kind::Flag(shown), help, |options, index| options.given[index].then(|| options.flag(index)));
+    Typed(PassOption { is_optional: true, ..flag.0 }, flag.1)
 }
 
 pub const fn int(name: &'static str, default: i64, help: &'static str) -> Typed<i64> {
@@ -242,20 +245,24 @@ impl fmt::Display for OptionValue {
     }
 }
 
-/// Sorted and in braces, as a pipeline has them. An empty list leaves only its separator, as in MLIR. The alternate
-/// form leaves out what was not given.
-impl fmt::Display for Options {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let all = self.declared.iter().zip(&self.values).zip(&self.given);
-        let mut options: Vec<_> = all.filter(|(_, is_given)| **is_given || !f.alternate()).map(|(it, _)| it).collect();
+/// Sorted and in braces, as a pipeline has them. An empty list leaves only its separator, as in MLIR.
+impl Options {
+    /// Only those that pass a test, which is told whether leaving one out, or else stating it, would change its meaning.
+    pub(super) fn text_of(&self, is_shown: fn(Option<bool>) -> bool) -> String {
+        let must_show = |index: usize| match &self.declared[index] {
+            option if option.is_optional => Some(self.given[index]),
+            option => (option.default_text() != self.values[index].to_string()).then_some(true),
+        };
+        let all = self.declared.iter().zip(&self.values).enumerate();
+        let mut options: Vec<_> = all.filter(|&(index, _)| is_shown(must_show(index))).map(|(_, it)| it).collect();
         options.sort_by_key(|(option, _)| option.name);
         let entry = |(option, value): &(&PassOption, &OptionValue)| match value {
             OptionValue::List(items) if items.is_empty() => String::new(),
             _ => format!("{}={value}", option.name),
         };
         match options.is_empty() {
-            true => Ok(()),
-            false => write!(f, "{{{}}}", options.iter().map(entry).collect::<Vec<_>>().join(" ")),
+            true => String::new(),
+            false => format!("{{{}}}", options.iter().map(entry).collect::<Vec<_>>().join(" ")),
         }
     }
 }

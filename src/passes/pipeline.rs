@@ -80,14 +80,19 @@ impl Pipeline {
             Resolved::new(chip, options.given_text("features").unwrap_or_default()).ok()
         };
         let is_amd = || self.passes().any(|(pass, _)| pass.name.contains("rocdl"));
-        self.passes().find_map(named).or_else(|| Resolved::new("gfx90a", "").ok().filter(|_| is_amd())).map(Device::from)
+        self.passes()
+            .find_map(named)
+            .or_else(|| Resolved::new("gfx90a", "").ok().filter(|_| is_amd()))
+            .map(Device::from)
     }
 
-    /// On one line. Unless `is_complete`, it has only the options that were given.
+    /// On one line. Unless `is_complete`, it has only the options that differ from their defaults.
     pub fn text(&self, is_complete: bool) -> String {
         let step = |step: &Step| match step {
-            Step::Pass(pass, _, options) if is_complete => format!("{}{options}", pass.name),
-            Step::Pass(pass, _, options) => format!("{}{options:#}", pass.name),
+            Step::Pass(pass, _, options) if is_complete => {
+                [pass.name, &options.text_of(|must| must != Some(false))].concat()
+            }
+            Step::Pass(pass, _, options) => [pass.name, &options.text_of(|must| must == Some(true))].concat(),
             Step::Nested(nested) => nested.text(is_complete),
         };
         format!("{}({})", self.anchor_name(), joined(self.steps.iter().map(step), ","))
@@ -144,7 +149,7 @@ impl Pipeline {
         for (index, step) in self.steps.iter().enumerate() {
             write!(f, "{}{:width$}", if index == 0 { "" } else { ",\n" }, "", width = indent + 2)?;
             match step {
-                Step::Pass(pass, _, options) => write!(f, "{}{options}", pass.name)?,
+                Step::Pass(pass, _, options) => write!(f, "{}{}", pass.name, options.text_of(|_| true))?,
                 Step::Nested(nested) => nested.write(f, indent + 2)?,
             }
         }

@@ -23,7 +23,11 @@ impl Reproducer {
         let entry = |name: &str| entries.iter().find(|it| it.name == name).map(|it| it.value);
         let flag = |name, default| entry(name).and_then(Attr::as_bool).unwrap_or(default);
         let pipeline = entry("pipeline")?.as_str()?.into();
-        Some(Reproducer { pipeline, disable_threading: flag("disable_threading", false), verify_each: flag("verify_each", true) })
+        Some(Reproducer {
+            pipeline,
+            disable_threading: flag("disable_threading", false),
+            verify_each: flag("verify_each", true),
+        })
     }
 
     pub fn print(&self, mut ir: Ir, root: OpId, options: PrintOptions) -> String {
@@ -33,8 +37,13 @@ impl Reproducer {
             ("disable_threading", Attr::bool(self.disable_threading)),
             ("verify_each", Attr::bool(self.verify_each)),
         ];
-        let resource =
-            |(name, value): (&str, _)| Resource { external: true, owner: OWNER.into(), name: name.into(), value, alignment: None };
+        let resource = |(name, value): (&str, _)| Resource {
+            external: true,
+            owner: OWNER.into(),
+            name: name.into(),
+            value,
+            alignment: None,
+        };
         ir.resources.extend(entries.map(resource));
         // Nothing may be left out.
         let PrintOptions { generic, debug_info, .. } = options;

@@ -35,7 +35,12 @@ impl ResultCheck {
         if verdict.functions == 0 {
             return Err(nothing_to_run(root, &verdict));
         }
-        Ok(ResultCheck { options, reference: (root.ir.fork(), root.id), uncompiled: None, revision: root.ir.revision() })
+        Ok(ResultCheck {
+            options,
+            reference: (root.ir.fork(), root.id),
+            uncompiled: None,
+            revision: root.ir.revision(),
+        })
     }
 
     pub fn before_pass(&mut self, pass: &Pipeline, root: Op) {

@@ -68,7 +68,8 @@ fn remove(ir: &mut Ir, root: OpId, targets: &[Target]) {
 /// Puts the ops of a region in the place of the op around them.
 fn unwrap(ir: &mut Ir, root: OpId, targets: &[Target]) {
     each(ir, root, targets, |ir, (op, region), referenced| {
-        let region = ir.op(op).regions().nth(region).filter(|it| it.has_one_block() && !ir.op(op).has(Trait::Function))?;
+        let region =
+            ir.op(op).regions().nth(region).filter(|it| it.has_one_block() && !ir.op(op).has(Trait::Function))?;
         let (block, arguments) = (region.entry()?.id, region.arguments().id_list());
         for argument in arguments {
             let outer = |value: &Value| !ir.op(op).regions().any(|region| region.defines(*value));
@@ -96,14 +97,20 @@ fn take_branch(ir: &mut Ir, root: OpId, targets: &[Target]) {
         } else {
             let (block, own) = (successor.id, view.block().filter(|&own| own != successor)?.id);
             let first = successor.first_op().filter(|_| successor.branches().len() == 1)?.id;
-            successor.arguments().id_list().into_iter().zip(passed).for_each(|(old, new)| ir.replace_all_uses(old, new));
+            successor
+                .arguments()
+                .id_list()
+                .into_iter()
+                .zip(passed)
+                .for_each(|(old, new)| ir.replace_all_uses(old, new));
             ir.move_tail(first, own);
             ir.detach_block(block);
         }
         ir.erase(op);
         Some(())
     });
-    let driver = Greedy { folds: false, hoists_constants: false, regions: RegionSimplification::Disabled, ..Greedy::default() };
+    let driver =
+        Greedy { folds: false, hoists_constants: false, regions: RegionSimplification::Disabled, ..Greedy::default() };
     // It erases the blocks that nothing reaches.
     _ = driver.run(ir, root, &mut Patterns::default());
 }

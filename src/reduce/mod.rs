@@ -95,7 +95,8 @@ impl Search<'_> {
     /// Keeps the change if it makes a smaller case that is valid and passes the test.
     fn attempt(&mut self, change: impl FnOnce(&mut Case) -> bool) -> Option<bool> {
         let mut case = self.best.fork();
-        let is_candidate = || change(&mut case) && case.size() < self.best.size() && verify(case.ir.op(case.root)).is_ok();
+        let is_candidate =
+            || change(&mut case) && case.size() < self.best.size() && verify(case.ir.op(case.root)).is_ok();
         let holds = panic::catch_unwind(AssertUnwindSafe(is_candidate)).unwrap_or(false) && (self.test)(&case)?;
         if holds {
             self.best = case;

@@ -21,7 +21,10 @@ pub fn referenced_names(root: Op) -> FxHashSet<Name> {
 pub fn has_free_type(function: Op, referenced: &FxHashSet<Name>) -> bool {
     let is_free = |name: Name| name != "main" && !referenced.contains(&name);
     let has_buffers = || function.is(gpu::FUNC) && function.region(0).arguments().len() != parameter_count(function);
-    function.has(Trait::Function) && function.body().is_some() && function.symbol_name().is_some_and(is_free) && !has_buffers()
+    function.has(Trait::Function)
+        && function.body().is_some()
+        && function.symbol_name().is_some_and(is_free)
+        && !has_buffers()
 }
 
 fn parameter_count(function: Op) -> usize {

@@ -1,6 +1,8 @@
 // Each fault of a kernel names its op, block and thread. A RUN line makes one function @main.
 
 // RUN: sed 's/@bounds(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=BOUNDS
+// BOUNDS: error: 'memref.store' op in thread (18, 0, 0) of block (1, 0, 0) takes the index [1, 50] of a memref of size [4, 50] [out-of-bounds]
+// BOUNDS: note: 'gpu.alloc' op allocates the 800 bytes
 func.func @bounds() {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -16,6 +18,8 @@ func.func @bounds() {
 }
 
 // RUN: sed 's/@pointer(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=POINTER
+// POINTER: error: 'llvm.store' op in thread (64, 0, 0) of block (0, 0, 0) writes 4 bytes at offset 256 of a buffer of 256 bytes [out-of-bounds]
+// POINTER: note: 'gpu.alloc' op allocates the 256 bytes
 func.func @pointer() {
   %c1 = arith.constant 1 : index
   %c70 = arith.constant 70 : index
@@ -38,6 +42,12 @@ func.func @pointer() {
 // RUN: sed 's/@blocks(/@main(/' %s | not gpuir run - -t sm_80 --simulate -j1 > %t.one 2>&1
 // RUN: sed 's/@blocks(/@main(/' %s | not gpuir run - -t sm_80 --simulate -j8 > %t.eight 2>&1
 // RUN: diff %t.one %t.eight
+// BLOCKS: error: 'memref.store' op in thread (0, 0, 0) of block (1, 0, 0) writes offset 124 of a buffer of 256 bytes, which another thread writes [race]
+// BLOCKS: note: 'memref.store' op in thread (31, 0, 0) of block (0, 0, 0) writes it, and nothing orders the two
+// BLOCKS: note: 'gpu.alloc' op allocates the 256 bytes
+// JSON-DAG: "kind": "race"
+// JSON-DAG: "status": 1
+// JSON-DAG: "message": "'memref.store' op in thread (0, 0, 0) of block (1, 0, 0)
 func.func @blocks() {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -56,6 +66,9 @@ func.func @blocks() {
 
 // Lanes of one wave are not ordered either.
 // RUN: sed 's/@lanes(/@main(/' %s | not gpuir run - -t gfx90a --simulate 2>&1 | FileCheck %s --check-prefix=LANES
+// LANES: error: 'memref.load' op in thread (0, 0, 0) of block (0, 0, 0) reads offset 20 of a buffer of 256 bytes, which another thread writes [race]
+// LANES: note: 'memref.store' op in thread (5, 0, 0) of block (0, 0, 0) writes it, and nothing orders the two
+// LANES: note: 'gpu.launch' op allocates the 256 bytes
 func.func @lanes() {
   %c1 = arith.constant 1 : index
   %c5 = arith.constant 5 : index
@@ -71,6 +84,9 @@ func.func @lanes() {
 }
 
 // RUN: sed 's/@host(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=HOST
+// HOST: error: 'memref.load' op reads offset 36 of a buffer of 256 bytes, which another thread writes [race]
+// HOST: note: 'memref.store' op in thread (9, 0, 0) of block (0, 0, 0) writes it, and nothing orders the two
+// HOST: note: 'gpu.alloc' op allocates the 256 bytes
 func.func @host() {
   %c1 = arith.constant 1 : index
   %c9 = arith.constant 9 : index
@@ -88,6 +104,7 @@ func.func @host() {
 }
 
 // RUN: sed 's/@exited(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=EXITED
+// EXITED: error: 'gpu.barrier' op in thread (14, 0, 0) of block (0, 0, 0) is reached by 50 of 64 threads, and the others have exited [barrier]
 func.func @exited() {
   %c1 = arith.constant 1 : index
   %c14 = arith.constant 14 : index
@@ -103,6 +120,8 @@ func.func @exited() {
 }
 
 // RUN: sed 's/@elsewhere(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=ELSEWHERE
+// ELSEWHERE: error: 'gpu.barrier' op in thread (32, 0, 0) of block (0, 0, 0) is reached while other threads of the block wait elsewhere [barrier]
+// ELSEWHERE: note: 'gpu.barrier' op in thread (0, 0, 0) of block (0, 0, 0) is where they wait
 func.func @elsewhere() {
   %c1 = arith.constant 1 : index
   %c32 = arith.constant 32 : index
@@ -120,6 +139,9 @@ func.func @elsewhere() {
 }
 
 // RUN: sed 's/@unwritten(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=UNWRITTEN
+// UNWRITTEN: error: 'scf.if' op in thread (37, 0, 0) of block (0, 0, 0) uses an uninitialized value [uninitialized]
+// UNWRITTEN: note: 'memref.load' op in thread (37, 0, 0) of block (0, 0, 0) reads memory that was never written
+// UNWRITTEN: note: 'gpu.launch' op allocates that memory
 func.func @unwritten() {
   %c1 = arith.constant 1 : index
   %c37 = arith.constant 37 : index
@@ -141,6 +163,9 @@ func.func @unwritten() {
 }
 
 // RUN: sed 's/@freed(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=FREED
+// FREED: error: 'memref.store' op in thread (0, 0, 0) of block (0, 0, 0) writes memory that was freed [use-after-free]
+// FREED: note: 'gpu.dealloc' op frees it
+// FREED: note: 'gpu.alloc' op allocates the 256 bytes
 func.func @freed() {
   %c1 = arith.constant 1 : index
   %c64 = arith.constant 64 : index
@@ -155,6 +180,8 @@ func.func @freed() {
 }
 
 // RUN: sed 's/@misaligned(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=MISALIGNED
+// MISALIGNED: error: 'vector.load' op in thread (1, 0, 0) of block (0, 0, 0) reads at offset 24 of a buffer, but needs an alignment of 16 bytes [misaligned]
+// MISALIGNED: note: 'gpu.alloc' op allocates the 256 bytes
 func.func @misaligned() {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
@@ -169,6 +196,8 @@ func.func @misaligned() {
 }
 
 // RUN: sed 's/@unregistered(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=UNREGISTERED
+// UNREGISTERED: error: 'memref.store' op in thread (0, 0, 0) of block (0, 0, 0) writes host memory that is not registered [host-memory]
+// UNREGISTERED: note: 'memref.alloc' op allocates the 256 bytes
 func.func @unregistered() {
   %c1 = arith.constant 1 : index
   %c64 = arith.constant 64 : index
@@ -182,6 +211,8 @@ func.func @unregistered() {
 }
 
 // RUN: sed 's/@inactive(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=INACTIVE
+// INACTIVE: error: 'arith.divui' op in thread (17, 0, 0) of block (0, 0, 0) uses a value from an inactive lane [inactive-lane]
+// INACTIVE: note: 'gpu.shuffle' op in thread (17, 0, 0) of block (0, 0, 0) reads from a lane that does not run it
 func.func @inactive() {
   %c1 = arith.constant 1 : index
   %c20 = arith.constant 20 : index
@@ -198,6 +229,8 @@ func.func @inactive() {
 }
 
 // RUN: sed 's/@deadlock(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=DEADLOCK
+// DEADLOCK: error: 'memref.atomic_rmw' op in thread (0, 0, 0) of block (0, 0, 0) waits for something that no thread will do [deadlock]
+// DEADLOCK: note: 'gpu.launch' op waits too
 func.func @deadlock() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -218,6 +251,7 @@ func.func @deadlock() {
 }
 
 // RUN: sed 's/@division(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=DIVISION
+// DIVISION: error: 'arith.divsi' op in thread (3, 4, 5) of block (0, 1, 2) divides by zero [division-by-zero]
 func.func @division() {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -234,6 +268,7 @@ func.func @division() {
 }
 
 // RUN: sed 's/@assertion(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=ASSERTION
+// ASSERTION: error: 'cf.assert' op in thread (6, 0, 0) of block (2, 0, 0) fails: too far [assertion]
 func.func @assertion() {
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
@@ -261,6 +296,7 @@ func.func @launch(%blocks: index, %threads: index, %bytes: i32) {
 }
 
 // RUN: sed 's/@threads(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=THREADS
+// THREADS: error: 'gpu.launch' op has 1025 threads along x, but sm_80 allows at most 1024 [launch]
 func.func @threads() {
   %c1 = arith.constant 1 : index
   %c1025 = arith.constant 1025 : index
@@ -270,6 +306,7 @@ func.func @threads() {
 }
 
 // RUN: sed 's/@grid(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=GRID
+// GRID: error: 'gpu.launch' op has 2147483648 blocks along x, but sm_80 allows at most 2147483647 [launch]
 func.func @grid() {
   %c1 = arith.constant 1 : index
   %c2147483648 = arith.constant 2147483648 : index
@@ -279,6 +316,7 @@ func.func @grid() {
 }
 
 // RUN: sed 's/@bytes(/@main(/' %s | not gpuir run - -t gfx90a --simulate 2>&1 | FileCheck %s --check-prefix=BYTES
+// BYTES: error: 'gpu.launch' op has 65537 bytes of dynamic and 0 of static shared memory, but gfx90a allows at most 65536 [launch]
 func.func @bytes() {
   %c1 = arith.constant 1 : index
   %i65537 = arith.constant 65537 : i32
@@ -287,6 +325,8 @@ func.func @bytes() {
 }
 
 // RUN: sed 's/@short(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=SHORT
+// SHORT: error: 'memref.store' op in thread (60, 0, 0) of block (0, 0, 0) takes the index [60] of a memref of size [60] [out-of-bounds]
+// SHORT: note: 'gpu.launch' op allocates the 60 bytes
 func.func @short() {
   %c1 = arith.constant 1 : index
   %c64 = arith.constant 64 : index
@@ -296,6 +336,7 @@ func.func @short() {
 }
 
 // RUN: sed 's/@endless(/@main(/' %s | not gpuir run - -t sm_80 --simulate --max-steps 10000 2>&1 | FileCheck %s --check-prefix=ENDLESS
+// ENDLESS: error: 'cf.br' op in thread (0, 0, 0) of block (0, 0, 0) is still running after 10000 steps [limit]
 func.func @endless() {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {

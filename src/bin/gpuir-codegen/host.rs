@@ -41,6 +41,10 @@ pub fn compile(llvm_ir: &str) -> Result<Vec<u8>, String> {
 /// C calls `main` and takes an `int` from it, while a program in MLIR usually returns nothing.
 fn adapt_main(module: &Module) -> Result<(), String> {
     let Some(main) = module.get_function("main").filter(|main| main.count_basic_blocks() > 0) else { return Ok(()) };
+    // The runner has a start of its own.
+    if module.get_global("gpuir_entry").is_some() {
+        return Ok(());
+    }
     let int = module.get_context().i32_type();
     if !matches!(main.get_type().get_param_types()[..], [] | [IntType(_), PointerType(_)]) {
         return Err("'main' must take no arguments, or C's argument count and pointer".into());

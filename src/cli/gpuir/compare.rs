@@ -23,7 +23,8 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     let shown = Shown::default();
     let mut inputs = [Input::read(flags, &shown)?, Input::named("after", flags, &shown)?];
     let parsed = [inputs[0].parse()?, inputs[1].parse()?];
-    let [before, after] = [0, 1].map(|side| inputs[side].reporting(|_| Program::new(parsed[side].0.op(parsed[side].1))));
+    let [before, after] =
+        [0, 1].map(|side| inputs[side].reporting(|_| Program::new(parsed[side].0.op(parsed[side].1))));
     let before = before?;
     let verdict = compare(&before, &after?, &comparing::options(flags));
     for (side, reason) in &verdict.left_out {

@@ -31,11 +31,14 @@ pub fn command() -> Command {
             with_value("test", "SCRIPT", "Keep what makes this program, given a file, exit with 0")
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with("pass-pipeline"),
-            with_value("error", "REGEX", "Keep what makes the pipeline fail with such an error").value_parser(Regex::new),
+            with_value("error", "REGEX", "Keep what makes the pipeline fail with such an error")
+                .value_parser(Regex::new),
             switch("miscompile", "Keep what makes the pipeline change a result"),
             with_value("pass-pipeline", "PIPELINE", "The pipeline, which is shortened too [default: a reproducer's]")
                 .short('p'),
-            with_value("output", "FILE", "The output [default: stdout]").short('o').value_parser(value_parser!(PathBuf)),
+            with_value("output", "FILE", "The output [default: stdout]")
+                .short('o')
+                .value_parser(value_parser!(PathBuf)),
             switch("match-mlir-text", "Run the passes as gpuir-opt does with this flag [env: GPUIR_MATCH_MLIR_TEXT]"),
         ])
         .group(ArgGroup::new("fault").args(["test", "error", "miscompile"]).required(true))
@@ -94,7 +97,8 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     });
     show(&best, tests);
 
-    let text = if flags.contains_id("test") { best.text() } else { format!("{}\n{}", run_line(&best, flags), best.text()) };
+    let text =
+        if flags.contains_id("test") { best.text() } else { format!("{}\n{}", run_line(&best, flags), best.text()) };
     match files::named(flags.get_one("output")) {
         Some(path) => input.write(&[Product::new(path.into(), text.as_bytes())])?,
         None => files::write_stdout(text.as_bytes())?,
@@ -106,7 +110,8 @@ pub fn run(flags: &ArgMatches) -> Outcome {
 fn run_line(case: &Case, flags: &ArgMatches) -> String {
     let pipeline = case.pipeline().text(false).replace('%', "%%");
     let pipeline = shlex::try_quote(&pipeline).unwrap_or_default();
-    let switches = [(flags.is_on("miscompile"), " --verify-results"), (case.ir.settings.match_mlir_text, " --match-mlir-text")];
+    let switches =
+        [(flags.is_on("miscompile"), " --verify-results"), (case.ir.settings.match_mlir_text, " --match-mlir-text")];
     let switches: String = switches.iter().filter(|(is_on, _)| *is_on).map(|(_, text)| *text).collect();
     format!("// RUN: gpuir-opt %s -p {pipeline}{switches}")
 }

@@ -207,10 +207,15 @@ impl<'a> Coder<'a> {
         self.bind(entry.arguments(), arguments)?;
         let is_scope =
             self.draft.scopes.is_empty() || region.parent_op().is_some_and(|op| op.has(Trait::AllocationScope));
-        self.draft.scopes.extend(is_scope.then_some(false));
-        let depth = self.draft.scopes.len();
-        let results = if region.has_one_block() { Ok(self.block(entry)) } else { self.blocks(region, entry) };
-        if is_scope && self.draft.scopes.pop() == Some(true) {
+        let code = |c: &mut Self| if region.has_one_block() { Ok(c.block(entry)) } else { c.blocks(region, entry) };
+        if is_scope { self.scoped(code) } else { code(self) }
+    }
+
+    /// Frees at its end what the code allocates on the stack.
+    pub(super) fn scoped(&mut self, code: impl FnOnce(&mut Self) -> Coded) -> Coded {
+        self.draft.scopes.push(false);
+        let (depth, results) = (self.draft.scopes.len(), code(self));
+        if self.draft.scopes.pop() == Some(true) {
             self.act(&[], move |cx, lane, _| {
                 let depths = [cx.call_depth, depth];
                 cx.unwind(lane, |_, own| own >= depths);
@@ -259,7 +264,11 @@ impl<'a> Coder<'a> {
                 }
                 Piece::Latch(block) => {
                     self.place(latches[&block.id]);
+                    // An endless loop is found here.
+                    let branch = block.branches().next().map_or(self.draft.site, |(op, _)| self.program.site_of(op));
+                    let outer = std::mem::replace(&mut self.draft.site, branch);
                     self.jump(heads[&block.id]);
+                    self.draft.site = outer;
                 }
             }
         }

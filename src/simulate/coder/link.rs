@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::constants::write_constant;
-use super::{Coded, Coder, Draft, Meanings, Regs};
+use super::{Coded, Coder, Draft, Meanings, Regs, layout};
+use crate::dialects::common::function::argument_attrs;
 use crate::dialects::gpu::{attribution, object};
 use crate::dialects::llvm::types;
-use crate::ir::{Attr, Ir, Name, Op, OpId, Type, Value};
+use crate::ir::{Attr, Ir, Name, Op, OpId, Type, Value, Values};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::code::{Action, Flow, Function, function_address};
 use crate::simulate::machine::fault::{Kind, Site};
@@ -79,6 +80,10 @@ pub fn stated_device(holder: Op, asked: Option<Device>) -> Coded<Option<Device>>
     Ok(Some(backend.resolve(target, holder.ir.settings.compat).map_err(|fault| fault.to_string())?.into()))
 }
 
+fn by_value(function: Op, position: usize) -> Option<Type> {
+    argument_attrs(function, position).iter().find(|entry| entry.name == "llvm.byval")?.value.as_type()
+}
+
 impl<'a> Program<'a> {
     pub fn site_of(&mut self, op: Op<'a>) -> Site {
         self.site_of_part(op, 0)
@@ -136,7 +141,7 @@ impl<'a> Coder<'a> {
         let mut functions = Vec::new();
         while let Some((op, device, body)) = self.program.wanted.get_mut(functions.len()) {
             let (op, device, body) = (*op, *device, std::mem::replace(body, Body::Function));
-            functions.push(self.function(op, device, |coder| coder.body(op, body)));
+            functions.push(self.function(op, device, |coder| coder.scoped(|coder| coder.body(op, body))));
         }
         let number = functions.len();
         functions.push(first);
@@ -204,7 +209,7 @@ impl<'a> Coder<'a> {
                 if op.region(0).is_empty() {
                     return self.builtin(op.symbol_name().map_or("", Name::as_str), &parameters, &results);
                 }
-                parameters
+                self.own_copies(op, parameters)?
             }
         };
         if op.is(gpu::FUNC) || op.is(gpu::LAUNCH) {
@@ -218,6 +223,37 @@ impl<'a> Coder<'a> {
             }
         }
         self.region(op.region(0), &arguments)
+    }
+
+    /// A function gets a copy of what a `byval` pointer points to.
+    fn own_copies(&mut self, function: Op, mut parameters: Regs) -> Coded {
+        let mut slot = 0;
+        for argument in function.region(0).arguments().take(parameters.len()) {
+            if let Some(ty) = by_value(function, argument.position()) {
+                let bytes = self.index(layout::extent(ty)?.size);
+                let copy = self.allocate_stack(bytes);
+                let words = [copy, std::mem::replace(&mut parameters[slot], copy), bytes];
+                self.act(&words, |cx, lane, x| cx.copy(lane, [x[0], x[1], x[2]], Manner::PLAIN))?;
+            }
+            slot += self.scalars(argument.ty())?.len();
+        }
+        Ok(parameters)
+    }
+
+    /// A launch passes the value itself for a `byval` pointer.
+    pub fn kernel_arguments(&mut self, kernel: Op, operands: Values) -> Coded {
+        let mut all = Vec::new();
+        for (position, operand) in operands.enumerate() {
+            let mut regs = self.get(operand);
+            if let Some(ty) = by_value(kernel, position).filter(|&ty| ty == operand.ty()) {
+                let bytes = self.index(layout::extent(ty)?.size);
+                let address = self.allocate_heap(bytes, Owner::Both);
+                self.store_value(address, ty, &regs, None, Manner::PLAIN)?;
+                regs = vec![address];
+            }
+            all.extend(regs);
+        }
+        Ok(all)
     }
 
     /// The scalars that a function takes and gives.

@@ -1,7 +1,7 @@
 //! Memory: whole values at an address, atomic updates, allocation, and memrefs.
 
 use super::layout::{self, Run};
-use super::{Binary, Coded, Coder, Regs, Spread};
+use super::{Binary, Coded, Coder, Regs, Spread, fixed};
 use crate::dialects::common::strided::Strided;
 use crate::ir::{DYNAMIC, Op, Type, Value, Values, joined};
 use crate::simulate::machine::access::{Access, Manner};
@@ -9,7 +9,7 @@ use crate::simulate::machine::code::Flow;
 use crate::simulate::machine::context::Context;
 use crate::simulate::machine::fault::{Fault, Kind};
 use crate::simulate::machine::memory::Owner;
-use crate::simulate::machine::registers::{BYTE, I64, Reg, Scalar};
+use crate::simulate::machine::registers::{BYTE, Datum, I64, Reg, Scalar, first_lanes};
 use crate::spec::attrs;
 
 #[derive(Clone)]
@@ -168,7 +168,13 @@ impl<'a> Coder<'a> {
     /// The block's buffer that `declaration` stands for; `part` tells several of one op apart.
     pub fn workgroup_buffer(&mut self, declaration: Op<'a>, part: usize, bytes: Reg) -> Reg {
         let site = self.program.site_of_part(declaration, part);
-        self.per_lane(&[bytes], I64, move |cx, _, bytes| cx.workgroup_buffer(site, bytes[0]))
+        let result = self.fresh(I64);
+        self.effect(move |cx| {
+            let address = cx.workgroup_buffer(site, cx.word(bytes, cx.first_lane())?)?;
+            cx.regs.set_all(result, cx.mask, Datum::known(address));
+            Ok(Flow::Next)
+        });
+        result
     }
 
     /// A buffer of the block that only the present op uses, and that a chip need not have room for.
@@ -279,6 +285,14 @@ impl<'a> Coder<'a> {
         if !memref.is_checked {
             return self.unchecked_address(memref, indices);
         }
+        let fixed_address = match indices.len() {
+            1 => Self::fixed_address::<1>,
+            2 => Self::fixed_address::<2>,
+            _ => Self::fixed_address::<3>,
+        };
+        if let Some(address) = fixed_address(self, memref, indices) {
+            return address;
+        }
         let MemRef { aligned, offset, sizes, strides, element_bytes, .. } = memref.clone();
         let (result, indices, bytes) = (self.fresh(I64), indices.to_vec(), element_bytes as u64);
         let inputs: Regs =
@@ -312,6 +326,40 @@ impl<'a> Coder<'a> {
             Ok(Flow::Next)
         });
         result
+    }
+
+    /// The same, but quicker, where the type states the whole layout.
+    fn fixed_address<const RANK: usize>(&mut self, memref: &MemRef, indices: &[Reg]) -> Option<Reg> {
+        let (indices, size_regs): ([Reg; RANK], [Reg; RANK]) = (fixed(indices).ok()?, fixed(&memref.sizes).ok()?);
+        let scaled = |regs: &[Reg], factor: i64| -> Option<Vec<u64>> {
+            regs.iter().map(|&reg| Some((self.value_of(reg)? as u64).wrapping_mul(factor as u64))).collect()
+        };
+        let sizes: [u64; RANK] = scaled(&size_regs, 1)?.try_into().ok()?;
+        let steps: [u64; RANK] = scaled(&memref.strides, memref.element_bytes)?.try_into().ok()?;
+        let start = scaled(&[memref.offset], memref.element_bytes)?[0];
+        let (aligned, result) = (memref.aligned, self.fresh(I64));
+        self.effect(move |cx| {
+            indices.iter().chain([&aligned]).try_for_each(|&input| cx.need(input))?;
+            let count = 64 - cx.mask.leading_zeros() as usize;
+            let ([bases, row], rows) =
+                ([aligned, result].map(|it| &cx.regs.row(it)[..count]), indices.map(|it| &cx.regs.row(it)[..count]));
+            let mut locate = |lane: usize| {
+                let mut address = bases[lane].get().wrapping_add(start);
+                for dim in 0..RANK {
+                    let index = rows[dim][lane].get();
+                    (index < sizes[dim]).then_some(()).ok_or(lane)?;
+                    address = address.wrapping_add(index.wrapping_mul(steps[dim]));
+                }
+                row[lane].set(address);
+                Ok(())
+            };
+            let outcome = match cx.mask == first_lanes(count) {
+                true => (0..count).try_for_each(&mut locate),
+                false => cx.lanes().try_for_each(locate),
+            };
+            outcome.map(|()| Flow::Next).map_err(|lane| out_of_bounds(cx, lane, aligned, &indices, &size_regs))
+        });
+        Some(result)
     }
 
     /// The indices, with a position added to the last of them.

@@ -1,10 +1,12 @@
 //! Instructions that compute one scalar from others in each lane, and carry undefined bits along.
 
+use std::cell::Cell;
+
 use super::{Coded, Coder, Regs};
 use crate::simulate::machine::code::Flow;
 use crate::simulate::machine::context::Context;
 use crate::simulate::machine::fault::Kind;
-use crate::simulate::machine::registers::{Datum, Lanes, Reg, Scalar, signed};
+use crate::simulate::machine::registers::{Datum, Lanes, Reg, Scalar, first_lanes, signed};
 
 /// Which bits of a result are undefined, if some of the inputs' are.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +21,9 @@ pub enum Spread {
     Chosen,
     Frozen,
 }
+
+/// Divides every wave size.
+const CHUNK: usize = 4;
 
 type Formula<const N: usize> = Box<dyn Fn([u128; N]) -> Option<u128>>;
 
@@ -92,14 +97,23 @@ impl Coder<'_> {
             let mut slow =
                 inputs.iter().fold(wide_lanes, |lanes, &input| lanes | cx.regs.unknown_lanes(input)) & cx.mask;
             let (quick, rows, row) = (cx.mask & !slow, inputs.map(|input| cx.regs.row(input)), cx.regs.row(result));
-            let mut step = |lane: usize| match formula(rows.map(|row| row[lane].get().into())) {
-                Some(bits) => row[lane].set(bits as u64 & ones),
-                None => slow |= 1 << lane,
-            };
-            if quick.count_ones() as usize == row.len() {
-                (0..row.len()).for_each(&mut step);
+            let compute = |words: [u64; N]| formula(words.map(u128::from)).map(|bits| bits as u64 & ones);
+            if quick == first_lanes(row.len()) && row.len() >= CHUNK {
+                // A chunk is read before it is written, so the compiler can use vector instructions.
+                for (number, results) in row.as_chunks::<CHUNK>().0.iter().enumerate() {
+                    let chunks = rows.map(|row| row.as_chunks::<CHUNK>().0[number].each_ref().map(Cell::get));
+                    for (lane, result) in results.iter().enumerate() {
+                        match compute(chunks.map(|chunk| chunk[lane])) {
+                            Some(word) => result.set(word),
+                            None => slow |= 1 << (CHUNK * number + lane),
+                        }
+                    }
+                }
             } else {
-                Lanes(quick).for_each(step);
+                Lanes(quick).for_each(|lane| match compute(rows.map(|row| row[lane].get())) {
+                    Some(word) => row[lane].set(word),
+                    None => slow |= 1 << lane,
+                });
             }
             cx.regs.mark_known(result, quick);
             if slow != 0 {

@@ -106,8 +106,10 @@ impl<'a> Harness<'a> {
         words.extend(input.launch.unwrap_or_default().into_iter().flatten().map(u128::from));
         words.push(DYNAMIC_SHARED_BYTES.into());
         let arguments: Vec<_> = words.into_iter().map(Datum::known).collect();
-        let (Linked { functions, start, sites, globals, .. }, mut world) = (&self.linked, World::new(memory, most_steps));
-        let outcome = schedule::run(functions, *start, &arguments, &mut world, |it| it.output.len() < MOST_OUTPUT_BYTES);
+        let (Linked { functions, start, sites, globals, .. }, mut world) =
+            (&self.linked, World::new(memory, most_steps));
+        let outcome =
+            schedule::run(functions, *start, &arguments, &mut world, |it| it.output.len() < MOST_OUTPUT_BYTES);
         let fault = outcome.err().map(|it| (it.kind, Report::of(&it, sites, &world.order, self.root.ir).diagnostic));
         Outcome { world, fault, results: self.results.take(), addresses: &self.addresses, globals }
     }

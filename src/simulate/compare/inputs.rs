@@ -86,7 +86,9 @@ pub fn show(ty: Scalar, bits: u128) -> String {
         Scalar::Float(kind) if kind.width() <= 32 => {
             format!("{:?}", f32::from_bits(Float { kind, bits }.convert(FloatKind::F32).bits as u32))
         }
-        Scalar::Float(kind) => format!("{:?}", f64::from_bits(Float { kind, bits }.convert(FloatKind::F64).bits as u64)),
+        Scalar::Float(kind) => {
+            format!("{:?}", f64::from_bits(Float { kind, bits }.convert(FloatKind::F64).bits as u64))
+        }
     }
 }
 
@@ -113,7 +115,11 @@ impl<'s> Inputs<'s> {
     ) -> Inputs<'s> {
         let integers = |op: Op| {
             let cases = op.inherent_attrs().filter(|it| it.name == "cases").filter_map(|it| it.value.as_ints());
-            cases.flatten().copied().chain(op.constant().and_then(|it| it.scalar_or_splat()?.as_i64())).collect::<Vec<_>>()
+            cases
+                .flatten()
+                .copied()
+                .chain(op.constant().and_then(|it| it.scalar_or_splat()?.as_i64()))
+                .collect::<Vec<_>>()
         };
         let [block, grid, cluster] = Promises::of(pair[0].function).sizes();
         let [later_block, later_grid, _] = Promises::of(pair[1].function).sizes();
@@ -245,7 +251,8 @@ fn float_edge(kind: FloatKind, random: &mut Rng) -> u128 {
 
 fn listed(values: impl Iterator<Item = String>) -> String {
     const MOST_SHOWN: usize = 16;
-    let shown = values.take(MOST_SHOWN + 1).enumerate().map(|(at, it)| if at == MOST_SHOWN { "...".into() } else { it });
+    let shown =
+        values.take(MOST_SHOWN + 1).enumerate().map(|(at, it)| if at == MOST_SHOWN { "...".into() } else { it });
     format!("[{}]", joined(shown, ", "))
 }
 
@@ -259,9 +266,11 @@ impl Input {
             Argument::Scalars(scalars) if let [(ty, bits)] = scalars[..] => show(ty, bits),
             Argument::Scalars(scalars) => listed(scalars.iter().map(|&(ty, bits)| show(ty, bits))),
             Argument::Buffer(Buffer { element, bytes, view }) => {
-                let (fields, size) = (fields(*element).unwrap_or_default(), layout::extent(*element).map_or(1, |it| it.size));
+                let (fields, size) =
+                    (fields(*element).unwrap_or_default(), layout::extent(*element).map_or(1, |it| it.size));
                 let elements = bytes.chunks(size.max(1) as usize);
-                let values = elements.flat_map(|place| fields.iter().map(|&field| show(field.1, bits_at(place, field))));
+                let values =
+                    elements.flat_map(|place| fields.iter().map(|&field| show(field.1, bits_at(place, field))));
                 let Descriptor { sizes, strides, offset, .. } = view;
                 format!("sizes {sizes:?}, strides {strides:?} and offset {offset} in {}", listed(values))
             }

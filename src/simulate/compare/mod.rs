@@ -136,7 +136,8 @@ fn compare_one(
 ) -> Result<(), (Side, Diagnostic)> {
     let refusal = |why: String| (Side::Before, pair[0].place(why));
     let signature = Signature::shared_by(pair).map_err(refusal)?;
-    let [before, after] = [0, 1].map(|side| Harness::new(programs[side], &pair[side], &signature, side, options.device));
+    let [before, after] =
+        [0, 1].map(|side| Harness::new(programs[side], &pair[side], &signature, side, options.device));
     let tolerance = Tolerance::of(before.ops());
     let inputs = Inputs::new(&signature, pair, before.ops(), tolerance.needs_moderate_floats, options.choices);
     let (mut random, mut excuse) = (Rng::with_seed(options.seed), Ok(()));

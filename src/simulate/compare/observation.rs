@@ -28,7 +28,12 @@ fn changed(what: impl std::fmt::Display, first: impl std::fmt::Display, second: 
     format!("{what} was {first}, and is now {second}")
 }
 
-pub fn first_difference(both: [&Outcome; 2], signature: &Signature, input: &Input, tolerance: &Tolerance) -> Option<String> {
+pub fn first_difference(
+    both: [&Outcome; 2],
+    signature: &Signature,
+    input: &Input,
+    tolerance: &Tolerance,
+) -> Option<String> {
     let runs = Runs { both, tolerance };
     let [first, second] = both.map(|run| run.world.status as u8);
     (runs.printed())
@@ -89,12 +94,14 @@ impl Runs<'_> {
     }
 
     fn arguments(&self, input: &Input) -> Option<String> {
-        input.arguments.iter().zip(self.both[0].addresses).enumerate().find_map(|(position, (argument, &[address, _]))| {
-            let Argument::Buffer(buffer) = argument else { return None };
-            let count = buffer.bytes.len() as u64 / layout::extent(buffer.element).ok()?.size.max(1);
-            let (number, [first, second]) = self.elements([address; 2], buffer.element, count)?;
-            Some(changed(format_args!("element {number} in the memory of argument {position}"), first, second))
-        })
+        input.arguments.iter().zip(self.both[0].addresses).enumerate().find_map(
+            |(position, (argument, &[address, _]))| {
+                let Argument::Buffer(buffer) = argument else { return None };
+                let count = buffer.bytes.len() as u64 / layout::extent(buffer.element).ok()?.size.max(1);
+                let (number, [first, second]) = self.elements([address; 2], buffer.element, count)?;
+                Some(changed(format_args!("element {number} in the memory of argument {position}"), first, second))
+            },
+        )
     }
 
     fn globals(&self) -> Option<String> {
@@ -144,7 +151,12 @@ impl Runs<'_> {
             words = [&[pointer, pointer, offset], ty.dims(), &strides].concat();
         }
         let (sizes, strides) = words.get(3..).filter(|it| !it.contains(&DYNAMIC))?.split_at((words.len() - 3) / 2);
-        Some(Descriptor { aligned: words[1] as u64, offset: words[2], sizes: sizes.to_vec(), strides: strides.to_vec() })
+        Some(Descriptor {
+            aligned: words[1] as u64,
+            offset: words[2],
+            sizes: sizes.to_vec(),
+            strides: strides.to_vec(),
+        })
     }
 
     fn memrefs(&self, ty: Type, values: [&[(Datum, Scalar)]; 2], position: usize) -> Option<String> {

@@ -38,7 +38,8 @@ impl Tolerance {
             tolerance.reorders_lines |= is_named(&["printf"]);
             let declared = op.type_attr(field::function_type).and_then(|ty| ty.as_function()).unwrap_or_default().0;
             let types = op.operands().types().chain(op.results().types()).chain(declared.iter().copied());
-            let Some(precision) = types.filter_map(|ty| ty.element_or_self().as_float()).map(FloatKind::precision).min()
+            let Some(precision) =
+                types.filter_map(|ty| ty.element_or_self().as_float()).map(FloatKind::precision).min()
             else {
                 continue;
             };

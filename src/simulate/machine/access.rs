@@ -1,5 +1,7 @@
 //! Loads, stores and copies, with every check on them.
 
+use std::cell::Cell;
+
 use super::context::Context;
 use super::fault::{Checked, Fault, Kind, Site};
 use super::memory::{Allocation, Owner};
@@ -63,6 +65,27 @@ fn word_at<const BYTES: usize>(bytes: &[u8], offset: u64) -> u64 {
     let mut word = [0; 8];
     word[..BYTES].copy_from_slice(&bytes[offset as usize..][..BYTES]);
     u64::from_le_bytes(word)
+}
+
+/// The quickest way to read, for the first lanes of a wave. `None` if anything is amiss with one of them.
+#[inline(always)]
+fn read_wave<const BYTES: usize>(
+    allocation: &mut Allocation,
+    offsets: impl Iterator<Item = u64> + Clone,
+    alignment: u64,
+    values: &[Cell<u64>],
+    reader: Option<Visitor>,
+) -> Option<()> {
+    let (data, mut known, mut low_bits) = (allocation.data.as_chunks::<BYTES>().0, u64::MAX, 0);
+    let definedness = allocation.known.as_chunks::<BYTES>().0.get(..data.len())?;
+    for (offset, value) in offsets.clone().zip(values) {
+        let index = offset as usize / BYTES;
+        value.set(word_at::<BYTES>(data.get(index)?, 0));
+        known &= word_at::<BYTES>(&definedness[index], 0);
+        low_bits |= offset;
+    }
+    (known == u64::MAX >> (64 - 8 * BYTES) && low_bits & (alignment.max(BYTES as u64) - 1) == 0).then_some(())?;
+    reader.map_or(Some(()), |reader| allocation.shadow.read_wave::<BYTES>(offsets, reader).ok())
 }
 
 impl Context<'_> {
@@ -337,23 +360,23 @@ impl Context<'_> {
         access: &Access,
     ) -> Checked<u64> {
         let (first_thread, now, site) = (self.thread(0), self.world.order.now, self.site);
-        self.visiting(reached, |allocation, mut visitor, regs| {
+        self.visiting(reached, |allocation, visitor, regs| {
             let (addresses, values) = (regs.row(access.address), regs.row(access.value));
             let shift = access.offset.wrapping_add(reached - allocation.base).wrapping_sub(first);
             let (last, all_known) = (allocation.size - BYTES as u64, u64::MAX >> (64 - 8 * BYTES));
             let unknown_lanes = if WRITES { regs.unknown_lanes(access.value) } else { 0 };
-            let (mut rest, mut recent) = (lanes, [None; 2]);
+            if !WRITES && lanes > 1 && lanes & lanes.wrapping_add(1) == 0 {
+                let count = lanes.trailing_ones() as usize;
+                let offsets = addresses[..count].iter().map(|address| address.get().wrapping_add(shift));
+                let reader = visitor.map(|it| it.at(Stamp::new(first_thread, now, site, Touch::Read)));
+                if read_wave::<BYTES>(allocation, offsets, access.alignment, values, reader).is_some() {
+                    regs.mark_known(access.value, lanes);
+                    return 0;
+                }
+            }
+            let mut rest = lanes;
             while let Some(lane) = Lanes(rest).next() {
                 let offset = addresses[lane].get().wrapping_add(shift);
-                // Of neighbouring lanes that read one place, two stand for all.
-                if let [Some((first, value)), Some((second, _))] = recent
-                    && first == offset
-                    && second == offset
-                {
-                    values[lane].set(value);
-                    rest &= rest - 1;
-                    continue;
-                }
                 if offset > last || offset & (access.alignment - 1) != 0 || unknown_lanes >> lane & 1 == 1 {
                     break;
                 }
@@ -365,12 +388,9 @@ impl Context<'_> {
                     false if is_known => Touch::Read,
                     false => break,
                 };
-                if let Some(visitor) = &mut visitor {
-                    visitor.thread = first_thread + lane as u32;
-                    visitor.stamp = Stamp::new(visitor.thread, now, site, touch);
-                    if allocation.shadow.touch(offset, BYTES as u64, visitor).is_err() {
-                        break;
-                    }
+                let visitor = visitor.map(|it| it.at(Stamp::new(first_thread + lane as u32, now, site, touch)));
+                if visitor.is_some_and(|visitor| allocation.shadow.touch(offset, BYTES as u64, &visitor).is_err()) {
+                    break;
                 }
                 if WRITES {
                     let place = offset as usize..offset as usize + BYTES;
@@ -378,7 +398,6 @@ impl Context<'_> {
                     allocation.known[place].fill(0xFF);
                 } else {
                     values[lane].set(old);
-                    recent = [Some((offset, old)), recent[0]];
                 }
                 rest &= rest - 1;
             }

@@ -52,6 +52,11 @@ impl Stamp {
         self.what & 7 == touch as u32
     }
 
+    #[inline]
+    pub fn by(self, thread: u32) -> Stamp {
+        Stamp { thread, ..self }
+    }
+
     pub fn with(self, touch: Touch) -> Stamp {
         Stamp::new(self.thread, self.time, self.site(), touch)
     }

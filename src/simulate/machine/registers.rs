@@ -195,6 +195,15 @@ impl Registers {
         }
     }
 
+    pub fn set_all(&mut self, reg: Reg, lanes: u64, datum: Datum) {
+        if datum.unknown != 0 || reg.ty.is_wide() {
+            return Lanes(lanes).for_each(|lane| self.set(reg, lane, datum));
+        }
+        let (row, word) = (self.row(reg), (datum.bits & reg.ty.ones()) as u64);
+        Lanes(lanes).for_each(|lane| row[lane].set(word));
+        self.mark_known(reg, lanes);
+    }
+
     /// Between registers that may be those of two functions, and of two widths.
     pub fn copy_from(&mut self, to: Reg, other: &Registers, from: Reg, lanes: u64) {
         Lanes(lanes).for_each(|lane| self.set(to, lane, other.get(from, lane)));

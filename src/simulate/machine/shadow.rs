@@ -25,8 +25,13 @@ struct Page {
 pub struct Shadow {
     pages: Vec<Page>,
     pub bytes: u64,
+    /// A bit for each of the first cells to which further reads add nothing, until a write or the next barrier.
+    crowded: Vec<u64>,
+    /// The first thread of the block that those are about, when it last met, and the size of a read.
+    crowd: (u32, u32, usize),
 }
 
+#[derive(Clone, Copy)]
 pub struct Visitor<'a> {
     pub order: &'a Order,
     pub view: View,
@@ -38,6 +43,21 @@ pub struct Visitor<'a> {
 }
 
 impl Visitor<'_> {
+    /// For an access of the stamp's own thread.
+    #[inline(always)]
+    pub fn at(self, stamp: Stamp) -> Self {
+        Visitor { thread: stamp.thread, stamp, ..self }
+    }
+
+    /// Whether the whole block follows the write, and another wave has read since the last barrier, as this one has.
+    #[inline(always)]
+    fn is_crowded(&self, cell: &Cell) -> bool {
+        let (View { block, wave, floor, .. }, Cell { write, farthest, .. }) = (self.view, *cell);
+        let is_rival = block.has(farthest.thread) && !wave.has(farthest.thread) && farthest.time >= block.synced;
+        let is_old = write.thread < floor || block.has(write.thread) && write.time < block.synced;
+        is_rival && is_old && farthest.is(Touch::Read)
+    }
+
     #[inline(always)]
     fn follows(&self, earlier: Stamp) -> Result<(), Stamp> {
         let is_ordered = self.view.sees(self.thread, earlier) || self.order.precedes(earlier, self.thread, &self.view);
@@ -49,7 +69,13 @@ impl Visitor<'_> {
     fn distance(&self, earlier: Stamp) -> u8 {
         let View { block, wave, floor, .. } = self.view;
         match earlier.thread {
-            thread if !block.has(thread) => if thread < floor { 0 } else { self.distance_beyond_block(earlier) },
+            thread if !block.has(thread) => {
+                if thread < floor {
+                    0
+                } else {
+                    self.distance_beyond_block(earlier)
+                }
+            }
             _ if earlier.time < block.synced => 0,
             thread if !wave.has(thread) => 2,
             thread => u8::from(thread != self.thread && earlier.time >= wave.synced),
@@ -87,7 +113,7 @@ impl Visitor<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn visit(&self, cell: &mut Cell) -> Result<(), Stamp> {
         let (stamp, others) = (self.stamp, [cell.latest, cell.farthest]);
         if stamp.is(Touch::Read) {
@@ -117,19 +143,59 @@ impl Visitor<'_> {
 }
 
 impl Shadow {
+    #[inline(always)]
+    fn cell(&mut self, offset: u64, bytes: u64) -> Option<&mut Cell> {
+        let page = self.pages.get_mut((offset >> PAGE_SHIFT) as usize)?;
+        let fits = 1 << page.shift == bytes && offset & (bytes - 1) == 0;
+        page.cells.get_mut((offset % (1 << PAGE_SHIFT) / bytes.max(1)) as usize).filter(|_| fits)
+    }
+
     /// Checks and records an access. The error is the one that it races with.
     #[inline(always)]
     pub fn touch(&mut self, offset: u64, bytes: u64, visitor: &Visitor) -> Result<(), Stamp> {
-        if let Some(page) = self.pages.get_mut((offset >> PAGE_SHIFT) as usize)
-            && 1 << page.shift == bytes
-            && offset & (bytes - 1) == 0
-            && let Some(cell) = page.cells.get_mut(((offset % (1 << PAGE_SHIFT)) >> page.shift) as usize)
-        {
-            return if visitor.stamp.is(Touch::Read) { visitor.read(cell) } else { visitor.visit(cell) };
+        self.crowded.clear();
+        match self.cell(offset, bytes) {
+            Some(cell) if visitor.stamp.is(Touch::Read) => visitor.read(cell),
+            Some(cell) => visitor.visit(cell),
+            None => self.touch_range(offset, offset + bytes, visitor),
         }
-        self.touch_range(offset, offset + bytes, visitor)
     }
 
+    /// The same for aligned plain reads by one lane after another, from the reader's.
+    #[inline(always)]
+    pub fn read_wave<const BYTES: usize>(
+        &mut self,
+        offsets: impl Iterator<Item = u64>,
+        reader: Visitor,
+    ) -> Result<(), Stamp> {
+        const MOST_CROWDED_WORDS: usize = 256;
+        let crowd = (reader.view.block.first, reader.view.block.synced, BYTES);
+        if std::mem::replace(&mut self.crowd, crowd) != crowd {
+            self.crowded.clear();
+        }
+        let mut recent = [u64::MAX; 2];
+        for (offset, thread) in offsets.zip(reader.thread..) {
+            let (word, bit) = (offset as usize / BYTES / 64, 1 << (offset / BYTES as u64 % 64));
+            // Of neighbouring lanes that read one place, two stand for all.
+            if recent == [offset; 2] || self.crowded.get(word).is_some_and(|bits| bits & bit != 0) {
+                continue;
+            }
+            recent = [offset, recent[0]];
+            let reader = reader.at(reader.stamp.by(thread));
+            let Some(cell) = self.cell(offset, BYTES as u64) else {
+                self.touch_range(offset, offset + BYTES as u64, &reader)?;
+                continue;
+            };
+            reader.read(cell)?;
+            if reader.is_crowded(cell) && word < MOST_CROWDED_WORDS {
+                self.crowded.resize(self.crowded.len().max(word + 1), 0);
+                self.crowded[word] |= bit;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn touch_range(&mut self, mut start: u64, end: u64, visitor: &Visitor) -> Result<(), Stamp> {
         while start < end {
             let (number, first) = ((start >> PAGE_SHIFT) as usize, start % (1 << PAGE_SHIFT));

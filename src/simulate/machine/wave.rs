@@ -1,5 +1,6 @@
 //! Runs one wave. Its lanes part at branches and calls, and join again when they stand at the same instruction.
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
@@ -76,6 +77,15 @@ enum Stop {
     Exit,
 }
 
+fn lanes_that_hold(row: &[Cell<u64>]) -> u64 {
+    // Most branches are uniform, which is quicker to tell.
+    match row.iter().map(|word| word.get() & 1).sum::<u64>() {
+        0 => 0,
+        count if count == row.len() as u64 => u64::MAX,
+        _ => row.iter().enumerate().fold(0, |taken, (lane, word)| taken | (word.get() & 1) << lane),
+    }
+}
+
 impl Wave {
     pub fn new(state: WaveState) -> Wave {
         Wave { state, frames: Vec::new(), groups: Vec::new(), history: Default::default() }
@@ -90,7 +100,7 @@ impl Wave {
     ) -> Checked {
         let frame = self.enter(functions, function, None, self.state.live, world)?;
         for (&parameter, &argument) in functions[function].parameters.iter().zip(arguments) {
-            Lanes(frame.inside).for_each(|lane| frame.regs.set(parameter, lane, argument));
+            frame.regs.set_all(parameter, frame.inside, argument);
         }
         Ok(())
     }
@@ -246,8 +256,7 @@ impl Wave {
                 &Action::Jump(target) => target,
                 &Action::Branch(condition, [if_true, if_false]) => {
                     cx.need(condition)?;
-                    let row = cx.regs.row(condition).iter().enumerate();
-                    let taken = row.fold(0, |taken, (lane, word)| taken | (word.get() & 1) << lane) & mask;
+                    let taken = lanes_that_hold(cx.regs.row(condition)) & mask;
                     if taken != 0 && taken != mask {
                         cx.world.steps += 1;
                         self.groups.push(Group { at: if_false, mask: mask & !taken, ..*group });

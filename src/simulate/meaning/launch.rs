@@ -113,7 +113,8 @@ fn launch<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
         let (arguments, function, device) = c.inline_kernel(op)?;
         (op, arguments, function, device)
     } else {
-        let ((kernel, function, device), arguments) = (c.kernel(op)?, c.all(op.group(field::kernelOperands)));
+        let (kernel, function, device) = c.kernel(op)?;
+        let arguments = c.kernel_arguments(kernel, op.group(field::kernelOperands))?;
         let parameters = c.signature(kernel)?.0;
         if parameters.len() != arguments.len() {
             return Err(format!("passes {} scalars to a kernel that takes {}", arguments.len(), parameters.len()));
