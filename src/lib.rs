@@ -25,6 +25,7 @@ mod api;
 #[doc(hidden)]
 pub mod cli;
 mod conversion;
+mod dataflow;
 mod dialects;
 #[doc(hidden)]
 pub mod fuzz;

@@ -47,6 +47,10 @@ pub enum MlirFault {
     HostCalls,
     /// Nothing says for which chip code was lowered, or for how many threads a kernel must be built.
     UnstatedTarget,
+    /// A load or store that takes the place of a `memcpy` needs more alignment than that did.
+    CopyAlignment,
+    /// A transfer that is hoisted out of a loop carries its padded lanes from trip to trip.
+    PaddedSubsets,
 }
 
 impl Settings {

@@ -102,12 +102,14 @@ impl Manager {
     }
 
     fn run_shared(self, steps: &[Step], ir: &mut Ir, children: &[OpId], observer: &mut dyn Observer) -> bool {
-        shared::run(ir, children, observer, |ir, child, held| {
-            turns(steps).all(|steps| {
-                held.stage += 1;
-                self.run_on_child(steps, ir, child, held)
+        let needs_siblings = steps.iter().flat_map(Step::passes).any(|(pass, _)| pass.reads_other_bodies);
+        !needs_siblings
+            && shared::run(ir, children, observer, |ir, child, held| {
+                turns(steps).all(|steps| {
+                    held.stage += 1;
+                    self.run_on_child(steps, ir, child, held)
+                })
             })
-        })
     }
 
     fn run_in_turn(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {

@@ -16,7 +16,6 @@ use crate::target::amd::AMDGCN;
 use crate::target::backend_for_chip;
 use crate::target::chips::{Chip, Family, Resolved, feature_list};
 use crate::target::nvidia::NVPTX;
-use crate::transforms::host::moved_functions;
 
 pub const INDEX_BITS: Typed<i64> = int("index-bitwidth", 64, "The width of index on the device.");
 pub const OPT_LEVEL: Typed<i64> = int("opt-level", 2, "The optimization level, from 0 to 3.").checked(check_opt_level);
@@ -106,7 +105,7 @@ fn check_chip(name: &str, family: &Family) -> Result<(), String> {
     if chip.family == family { Ok(()) } else { Err(format!("'{name}' is no {} chip", family.vendor)) }
 }
 
-pub const OUTLINING: [&str; 2] = ["gpu-offload-parallel-loops", "gpu-kernel-outlining"];
+pub const OUTLINING: [&str; 3] = ["gpu-offload-parallel-loops", "gpu-kernel-outlining", "gpu-erase-moved-functions"];
 
 /// Outlines the kernels, and leaves only ops that a conversion to the llvm dialect takes.
 fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
@@ -139,7 +138,6 @@ pub fn expand_portable_ops(cx: &mut PassContext, chip: &str, features: &str) -> 
     let error = |message: String| cx.ir.op(cx.op).plain_error(message);
     let target = Resolved::new(chip, features).map_err(|fault| error(fault.to_string()))?;
     let subgroup = backend_for_chip(target.chip).map_err(error)?.subgroup(&target);
-    moved_functions::erase(cx.ir, cx.op);
     portable::expand(cx.ir, cx.op, subgroup)
 }
 

@@ -16,6 +16,8 @@ pub struct Pass {
     pub(super) is_divisible: bool,
     /// It changes only attributes of the op's children, so what lies inside those needs no new check.
     pub(super) keeps_bodies: bool,
+    /// It looks into the siblings of its op, which a thread of its own would lack.
+    pub(super) reads_other_bodies: bool,
     pub(super) body: Body,
 }
 
@@ -46,7 +48,17 @@ impl Pass {
     }
 
     const fn of(name: &'static str, title: &'static str, summary: &'static str, body: Body) -> Pass {
-        Pass { name, title, summary, anchor: None, options: &[], is_divisible: false, keeps_bodies: false, body }
+        Pass {
+            name,
+            title,
+            summary,
+            anchor: None,
+            options: &[],
+            is_divisible: false,
+            keeps_bodies: false,
+            reads_other_bodies: false,
+            body,
+        }
     }
 
     /// A name for the passes that `expand` adds.
@@ -69,6 +81,10 @@ impl Pass {
 
     pub const fn divisible(self) -> Pass {
         Pass { is_divisible: true, ..self }
+    }
+
+    pub const fn reading_other_bodies(self) -> Pass {
+        Pass { reads_other_bodies: true, ..self }
     }
 
     pub const fn keeping_bodies(self) -> Pass {

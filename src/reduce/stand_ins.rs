@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::dialects::arith::build::materialize;
-use crate::dialects::llvm::types;
+use crate::dialects::common::function::set_types;
 use crate::ir::{Attr, Ir, Name, Op, OpId, Place, Type, ValueId};
-use crate::spec::ops::{gpu, llvm};
+use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
 use crate::transforms::symbol_uses::references_of;
@@ -36,11 +36,7 @@ pub fn retype(ir: &mut Ir, function: OpId) {
     let body = ir.op(function).region(0);
     let (inputs, exit) = (body.arguments().type_list(), body.ops().find(|op| op.has(Trait::ReturnLike)));
     let results = exit.map(|exit| exit.operands().type_list()).unwrap_or_default();
-    let ty = match ir.op(function).is(llvm::FUNC) {
-        true => types::function(results.first().copied().unwrap_or_else(types::void), &inputs, false),
-        false => Type::function(&inputs, &results),
-    };
-    ir.set_attr(function, field::function_type, Attr::of_type(ty));
+    set_types(ir, function, &inputs, &results);
     [field::arg_attrs, field::res_attrs].into_iter().for_each(|name| ir.set_attr(function, name, None));
 }
 

@@ -127,6 +127,18 @@ pub(super) fn fold(ir: &mut Ir, id: OpId) -> Folded {
     if ir.op(id).can_fold() { run_folds(ir, id) } else { None }
 }
 
+/// What the op would fold to if its operands were these constants. The op stays as it is.
+pub fn fold_assuming(ir: &mut Ir, id: OpId, constants: &[Option<Attr>]) -> Folded {
+    let (hook, before) = (ir.op(id).def().fold, ir.state_of(id));
+    let folded = hook.and_then(|hook| hook(&mut Folder { ir, id, constants: constants.into() }));
+    let folded = folded.or_else(|| fold_traits(ir, id));
+    if ir.op(id).operands().ids() != &before.operands[..] {
+        ir.set_operands(id, &before.operands);
+    }
+    before.properties.iter().enumerate().for_each(|(slot, &value)| ir.set_property(id, slot, value));
+    folded.filter(|fold| !matches!(fold, Fold::Value(value) if ir.op(id).results().ids() == [*value]))
+}
+
 #[inline(never)]
 fn run_folds(ir: &mut Ir, id: OpId) -> Folded {
     let by_hook = ir.op(id).def().fold.and_then(|hook| {

@@ -82,6 +82,13 @@ impl Worklist {
     }
 }
 
+/// The region at whose start the constants for an op belong.
+pub fn constants_home(op: Op<'_>) -> Option<Region<'_>> {
+    let is_outermost =
+        |op: &Op| op.parent().is_none_or(|up| up.def().might_have(Trait::Isolated) || up.block().is_none());
+    op.self_and_ancestors().find(is_outermost)?.parent_region()
+}
+
 /// The one op for each constant of each isolated region.
 #[derive(Default)]
 struct Constants {
@@ -93,9 +100,7 @@ impl Constants {
     /// Returns whether the op is still there.
     fn hoist(&mut self, rewriter: &mut Rewriter, id: OpId) -> bool {
         let op = rewriter.op(id);
-        let holds_constants =
-            |op: &Op| op.parent().is_none_or(|up| up.def().might_have(Trait::Isolated) || up.block().is_none());
-        let home = || op.self_and_ancestors().find(holds_constants)?.parent_region();
+        let home = || constants_home(op);
         let Some((value, region, entry)) = op.constant().and_then(|value| Some((value, home()?.id, home()?.entry()?)))
         else {
             return true;
@@ -145,6 +150,22 @@ impl Greedy {
             converged &= (0..self.max_iterations).any(|_| !self.iterate(&mut rewriter, region, patterns));
         }
         rewriter.finish().map(|()| converged)
+    }
+
+    /// Starts from these ops alone, the last first, and goes on with what their changes touch in the region around all.
+    pub fn run_on(self, ir: &mut Ir, ops: &[OpId], patterns: &mut Patterns) -> Result {
+        let Some(mut scope) = ops.first().and_then(|&op| ir.op(op).parent_region()) else { return Ok(()) };
+        for region in ops.iter().filter_map(|&op| ir.op(op).parent_region()) {
+            while let Some(outer) = scope.parent_op().and_then(Op::parent_region).filter(|_| !scope.contains(region)) {
+                scope = outer;
+            }
+        }
+        let mut worklist = Worklist { stack: ops.to_vec(), present: OpSet::default(), scope: scope.id };
+        ops.iter().for_each(|&op| _ = worklist.present.insert(op));
+        let mut rewriter = Rewriter::new(ir, ops[0]);
+        rewriter.worklist = Some(worklist);
+        self.drain(&mut rewriter, patterns);
+        rewriter.finish()
     }
 
     /// Gives whether anything changed.

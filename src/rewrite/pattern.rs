@@ -150,6 +150,16 @@ impl<'a> Patterns<'a> {
         self
     }
 
+    /// The same for every op whose definition passes a test.
+    pub fn with_closure_where(
+        mut self,
+        test: fn(&OpDef) -> bool,
+        run: impl Fn(&mut Rewriter, OpId) -> Matched + 'a,
+    ) -> Self {
+        self.0.add([Row::when(test, ()).map(|()| Box::new(run) as Rewrite)]);
+        self
+    }
+
     /// Applies the patterns only to the ops that pass a test.
     pub fn restricted(self, test: impl Fn(&OpDef) -> bool + Copy + 'a) -> Self {
         let guard = |run: Rewrite<'a>| -> Rewrite<'a> {

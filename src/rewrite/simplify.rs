@@ -56,7 +56,7 @@ pub(super) fn erase_unreachable_blocks(rewriter: &mut Rewriter, branching: &mut 
 }
 
 /// Whether every branch to the block says which of its operands become the arguments.
-pub(super) fn has_known_branches(block: Block) -> bool {
+pub fn has_known_branches(block: Block) -> bool {
     let passes_all = |(op, index): (Op, usize)| {
         op.successor_range(index).is_some_and(|range| range.len() == block.arguments().len())
     };
@@ -64,7 +64,7 @@ pub(super) fn has_known_branches(block: Block) -> bool {
 }
 
 /// Removes the arguments at some positions, in ascending order, and what the branches pass for them.
-pub(super) fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) {
+pub fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) {
     for (op, index) in ir.block(block).branches().map(|(op, index)| (op.id, index)).collect::<Vec<_>>() {
         let mut passed = ir.op(op).successor_operands(index).id_list();
         positions.iter().rev().for_each(|&position| _ = passed.remove(position));

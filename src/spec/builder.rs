@@ -212,6 +212,11 @@ pub impl Ir {
         self.splice_group(op, field, self.op(op).range_of(field), values);
     }
 
+    fn set_call_arguments(&mut self, call: OpId, values: &[ValueId]) {
+        let Some(field) = self.op(call).def().call_arguments() else { return };
+        self.splice_group(call, field, self.op(call).range_of(field), values);
+    }
+
     /// Replaces the operands that a branch passes to one successor.
     fn set_successor_operands(&mut self, op: OpId, successor: usize, values: &[ValueId]) {
         let def = self.op(op).def();

@@ -25,6 +25,11 @@ struct Port(Field, usize);
 /// Values that become others, one for one.
 #[derive(Clone, Copy)]
 pub struct Flow<'a> {
+    /// The op itself, or a terminator.
+    pub sender: Op<'a>,
+    pub first_operand: usize,
+    /// `None` for the results.
+    pub region: Option<Region<'a>>,
     pub from: Values<'a>,
     /// Results of the op, or arguments of a region.
     pub to: Values<'a>,
@@ -54,6 +59,10 @@ impl OpDef {
             _ => self.add_flows(self.port(&item.head)?, item.value.as_ref().ok_or("a flow needs `= source`")?)?,
         }
         Ok(())
+    }
+
+    pub(super) fn call_arguments(&self) -> Option<Field> {
+        Some(self.interfaces.call?.1)
     }
 
     fn port(&self, term: &Term) -> Result<Port, Fault> {
@@ -113,10 +122,16 @@ pub impl<'a> Op<'a> {
             let exits = exits.filter(|last| last.has(Trait::Terminator) && last.successor_ids().is_empty());
             let own = matches!(source, Field::Operands(_)).then(|| (self, self.range_of(source)));
             for (sender, range) in exits.map(|last| (last, 0..last.operands().len())).chain(own) {
-                let from = skipping(sender.operands().slice(range), unsent);
-                let results = matches!(target, Field::Results(_)).then(|| self.values_of(target));
-                let targets = regions_of(self, target).map(Region::arguments).chain(results);
-                flows.extend(targets.map(|to| Flow { from, to: skipping(to, unfilled) }));
+                let (first_operand, from) = (range.start + unsent, skipping(sender.operands().slice(range), unsent));
+                let results = matches!(target, Field::Results(_)).then(|| (None, self.values_of(target)));
+                let targets = regions_of(self, target).map(|region| (Some(region), region.arguments())).chain(results);
+                flows.extend(targets.map(|(region, to)| Flow {
+                    sender,
+                    first_operand,
+                    region,
+                    from,
+                    to: skipping(to, unfilled),
+                }));
             }
         }
         flows

@@ -17,6 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["verify"],
     &["rewrite", "report"],
     &["dialects"],
+    &["dataflow"],
     &["transforms"],
     &["conversion"],
     &["target"],

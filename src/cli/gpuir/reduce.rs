@@ -20,7 +20,7 @@ use crate::passes::reproducer::Reproducer;
 use crate::passes::{Manager, Pipeline};
 use crate::reduce::{self, Case};
 use crate::simulate::Program;
-use crate::simulate::compare::{self, Options};
+use crate::simulate::compare::{self, Difference, Options};
 use crate::spec::prelude::*;
 
 pub fn command() -> Command {
@@ -70,10 +70,13 @@ pub fn run(flags: &ArgMatches) -> Outcome {
     std::panic::set_hook(Box::new(|_| {}));
 
     let mut script = script.map(|path| Script { path, patience: None, is_interrupted: &is_interrupted });
+    // A wrong value must not turn into a fault on the way, which may have another cause.
+    let mut first_symptom = None;
     let mut test = |case: &Case| match (&mut script, error) {
         (Some(script), _) => script.accepts(&case.text()),
         (_, Some(pattern)) => Ok(fails_with(case, pattern)),
-        _ => Ok(is_miscompiled(case, &options)),
+        _ => Ok(miscompile(case, &options)
+            .is_some_and(|found| *first_symptom.get_or_insert(found.fault.is_some()) == found.fault.is_some())),
     };
     let case = Case { ir, root, passes: pipeline.singles() };
     if !test(&case).map_err(Stop::Error)? {
@@ -122,13 +125,12 @@ fn fails_with(case: &Case, pattern: &Regex) -> bool {
         && reported.iter().any(|found| found.severity == Severity::Error && pattern.is_match(&found.message))
 }
 
-fn is_miscompiled(case: &Case, options: &Options) -> bool {
+fn miscompile(case: &Case, options: &Options) -> Option<Difference> {
     let (mut ir, mut root, mut pipeline) = (case.ir.fork(), case.root, case.pipeline());
     // Objects cannot be run.
     pipeline.remove(|name| name == "gpu-module-to-binary");
-    Manager::default().run(&pipeline, &mut ir, &mut root, &mut Vec::new())
-        && matches!((Program::new(case.ir.op(case.root)), Program::new(ir.op(root))),
-            (Ok(before), Ok(after)) if compare::compare(&before, &after, options).difference.is_some())
+    Manager::default().run(&pipeline, &mut ir, &mut root, &mut Vec::new()).then_some(())?;
+    compare::compare(&Program::new(case.ir.op(case.root)).ok()?, &Program::new(ir.op(root)).ok()?, options).difference
 }
 
 struct Script<'a> {

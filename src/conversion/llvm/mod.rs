@@ -2,9 +2,11 @@
 
 mod build;
 mod calls;
+pub mod debug_scopes;
 mod descriptor;
 mod elementwise;
 mod flags;
+pub mod half_division;
 mod options;
 mod runtime;
 mod types;

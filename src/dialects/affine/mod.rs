@@ -7,7 +7,7 @@ pub mod control;
 pub mod dma;
 pub mod fold;
 pub mod inlining;
-mod ranges;
+pub mod ranges;
 pub mod scope;
 pub mod syntax;
 pub mod verify;

@@ -192,3 +192,21 @@ pub fn first_mismatch(
 ) -> Option<(usize, Type, Type)> {
     left.zip(right).enumerate().find_map(|(index, (left, right))| (left != right).then_some((index, left, right)))
 }
+
+/// The arguments and the results, for a function type of either dialect.
+pub fn types_of(function: Op) -> [Vec<Type>; 2] {
+    let ty = function.type_attr(field::function_type);
+    let lowered = ty.and_then(crate::dialects::llvm::types::as_function);
+    let lowered = lowered.map(|it| [it.params.to_vec(), it.value().into_iter().collect()]);
+    lowered.or(ty.and_then(Type::as_function).map(|(a, b)| [a.to_vec(), b.to_vec()])).unwrap_or_default()
+}
+
+/// Sets the type in the function's own dialect.
+pub fn set_types(ir: &mut crate::ir::Ir, function: crate::ir::OpId, inputs: &[Type], results: &[Type]) {
+    use crate::dialects::llvm::types;
+    let ty = match ir.op(function).type_attr(field::function_type).and_then(types::as_function) {
+        Some(old) => types::function(results.first().copied().unwrap_or_else(types::void), inputs, old.variadic),
+        None => Type::function(inputs, results),
+    };
+    ir.set_attr(function, field::function_type, Attr::of_type(ty));
+}

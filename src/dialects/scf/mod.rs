@@ -27,7 +27,7 @@ fn is_combining(op: Op) -> bool {
 }
 
 /// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.
-const FORALL_BOUNDS: [[FieldName; 2]; 3] = [
+pub const FORALL_BOUNDS: [[FieldName; 2]; 3] = [
     [field::staticLowerBound, field::dynamicLowerBound],
     [field::staticUpperBound, field::dynamicUpperBound],
     [field::staticStep, field::dynamicStep],

@@ -1,10 +1,13 @@
 //! Passes that serve every dialect.
 
+use std::io::Write;
+
 use crate::ir::{Ir, OpId, Result};
 use crate::passes::options::{choice, flag, int, list, text, unsigned, with_options};
 use crate::passes::{Pass, PassContext, Pipeline};
 use crate::rewrite::{Greedy, RegionSimplification};
 use crate::spec::prelude::*;
+use crate::syntax::{PrintOptions, print_op};
 use crate::transforms;
 use crate::transforms::canonicalize::{Selection, canonicalize};
 use crate::transforms::inline::Inliner;
@@ -54,7 +57,7 @@ pub static PASSES: &[Pass] = &[
             [
                 default_pipeline =
                     text("default-pipeline", "canonicalize", "The passes that simplify a function before and after.")
-                        .checked(|text| Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())),
+                        .checked(check_passes),
                 inlining_threshold =
                     unsigned("inlining-threshold", u32::MAX, "The largest callee, in percent of its caller's size."),
                 max_iterations = unsigned("max-iterations", 4, "Rounds of simplifying and inlining for each function."),
@@ -77,6 +80,41 @@ pub static PASSES: &[Pass] = &[
         Ok(())
     })
     .divisible(),
+    Pass::configured(
+        "composite-fixed-point-pass",
+        "CompositeFixedPointPass",
+        "Repeats passes until they change nothing.",
+        with_options!(
+            cx,
+            [
+                max_iterations =
+                    int("max-iterations", 10, "Rounds after which it gives up, with a warning.").checked(|text| {
+                        if text == "0" || text.starts_with('-') {
+                            Err(format!("Invalid maxIterations value: {text}"))
+                        } else {
+                            Ok(())
+                        }
+                    }),
+                name = text("name", "CompositeFixedPointPass", "What the warning calls it."),
+                pipeline = text("pipeline", "", "The passes.").checked(check_passes)
+            ],
+            repeat(cx, &pipeline, &name, max_iterations)
+        ),
+    )
+    .reading_other_bodies(),
+    Pass::configured(
+        "print-ir",
+        "PrintIRPass",
+        "Prints the IR to standard error.",
+        with_options!(cx, [label = text("label", "", "What to put in the header.")], {
+            let op = cx.ir.op(cx.op);
+            let text = print_op(op, PrintOptions { local_scope: op.block().is_some(), ..PrintOptions::default() });
+            let label = if label.is_empty() { label } else { format!(" {label}") };
+            _ = write!(std::io::stderr(), "// -----// IR Dump{label} //----- //\n{}\n", text.trim_end());
+            Ok(())
+        }),
+    )
+    .reading_other_bodies(),
     Pass::new("strip-debuginfo", "StripDebugInfo", "Makes every location unknown.", |cx| {
         transforms::strip_debuginfo::run(cx.ir, cx.op);
         Ok(())
@@ -90,6 +128,25 @@ pub static PASSES: &[Pass] = &[
     })
     .divisible(),
 ];
+
+fn check_passes(text: &str) -> Result<(), String> {
+    Pipeline::of_passes(text).map(drop).map_err(|error| error.to_string())
+}
+
+fn repeat(cx: &mut PassContext, passes: &str, name: &str, most_rounds: i64) -> Result {
+    let pipeline = Pipeline::of_passes(passes).expect("the option was checked");
+    let text = |cx: &PassContext| print_op(cx.ir.op(cx.op), PrintOptions { generic: true, ..PrintOptions::default() });
+    let mut before = text(cx);
+    for _ in 0..=most_rounds {
+        cx.manager.run_quietly(&pipeline, cx.ir, cx.op, &mut cx.diagnostics)?;
+        if std::mem::replace(&mut before, text(cx)) == before {
+            return Ok(());
+        }
+    }
+    let message = format!("Composite pass \"{name}\"+ didn't converge in {most_rounds} iterations");
+    cx.diagnostics.push(cx.ir.op(cx.op).plain_error(message).into_warning());
+    Ok(())
+}
 
 fn inline(cx: &mut PassContext, pipelines: &[Pipeline], max_iterations: u32, threshold: u32) -> Result {
     let manager = cx.manager;

@@ -60,6 +60,16 @@ pub static PASSES: &[Pass] = &[
         ),
     )
     .on("builtin.module"),
+    Pass::new(
+        "gpu-erase-moved-functions",
+        "GpuEraseMovedFunctionsPass",
+        "Erases the host's unused private functions, if one holds device ops. MLIR lacks this pass.",
+        |cx| {
+            host::moved_functions::erase(cx.ir, cx.op);
+            Ok(())
+        },
+    )
+    .on("builtin.module"),
     Pass::new("gpu-async-region", "GpuAsyncRegionPass", "Queues the host's GPU ops behind tokens.", |cx| {
         host::async_region::run(cx.ir, cx.op)
     })

@@ -13,12 +13,14 @@ mod pipelines;
 mod structure;
 mod target;
 mod to_llvm;
+mod values;
 
 use super::Pass;
 
 /// Each group's heading and rows.
-pub static GROUPS: [(&str, &[Pass]); 7] = [
+pub static GROUPS: &[(&str, &[Pass])] = &[
     ("General", general::PASSES),
+    ("Values and memory", values::PASSES),
     ("Structure", structure::PASSES),
     ("To the llvm dialect", to_llvm::PASSES),
     ("Device code", device::PASSES),

@@ -1,12 +1,16 @@
 //! Conversions to the llvm dialect.
 
-use crate::conversion::llvm::PatternOptions;
+use crate::conversion::llvm::{PatternOptions, debug_scopes, half_division};
 use crate::conversion::vector::lower::{ContractLowering, Strategy, TransposeLowering};
 use crate::conversion::{
     arith_to_llvm, cf_to_llvm, func_to_llvm, index_to_llvm, math_to_llvm, memref_to_llvm, to_llvm, ub_to_llvm,
 };
+use crate::ir::Attr;
 use crate::passes::Pass;
 use crate::passes::options::{Typed, choice, flag, list, optional_flag, unsigned, with_options};
+use crate::spec::cases::{Case, DIEmissionKind};
+use crate::spec::field;
+use crate::spec::prelude::*;
 
 const INDEX_BITS: Typed<i64> = unsigned("index-bitwidth", 0, "The width of `index`; 0 takes it from the data layout.");
 
@@ -149,4 +153,35 @@ pub static PASSES: &[Pass] = &[
             to_llvm::run(cx.ir, cx.op, &filter_dialects, dynamic)
         ),
     ),
+    Pass::new(
+        "llvm-request-c-wrappers",
+        "LLVMRequestCWrappersPass",
+        "Asks for a C interface to each function.",
+        |cx| {
+            cx.ir.set_attr(cx.op, field::llvm::emit_c_interface, Attr::UNIT);
+            Ok(())
+        },
+    )
+    .on("func.func"),
+    Pass::configured(
+        "ensure-debug-info-scope-on-llvm-func",
+        "DIScopeForLLVMFuncOpPass",
+        "Gives each `llvm.func` the scope that line tables need.",
+        with_options!(cx, [kind = choice::<Emission>("emission-kind", "How much debug information to emit.")], {
+            debug_scopes::run(cx.ir, cx.op, DIEmissionKind::from_name(kind.name()).unwrap_or(DIEmissionKind::None));
+            Ok(())
+        }),
+    )
+    .on("builtin.module"),
+    Pass::new(
+        "llvm-optimize-for-nvvm-target",
+        "NVVMOptimizeForTargetPass",
+        "Divides `f16` by a refined reciprocal.",
+        |cx| half_division::run(cx.ir, cx.op),
+    )
+    .divisible(),
 ];
+
+crate::spec::cases::choice!(
+    Emission Lines "LineTablesOnly", None "None", Full "Full", Directives "DebugDirectivesOnly"
+);

@@ -3,13 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::callables::Callable;
+use crate::dialects::common::function::types_of;
 use crate::dialects::llvm::types::{self, is_ptr};
 use crate::ir::{Op, Type, TypeKind, Value};
 use crate::simulate::coder::{Coded, layout};
 use crate::simulate::machine::registers::{I64, Scalar};
-use crate::spec::field;
 use crate::spec::ops::llvm;
-use crate::spec::prelude::*;
 
 pub enum Item {
     Scalars(Type),
@@ -42,12 +41,6 @@ impl Item {
             Item::Pointer(_) => Ok(vec![I64]),
         }
     }
-}
-
-fn types_of(function: Op) -> [Vec<Type>; 2] {
-    let ty = function.type_attr(field::function_type);
-    let lowered = ty.and_then(types::as_function).map(|it| [it.params.to_vec(), it.value().into_iter().collect()]);
-    lowered.or(ty.and_then(Type::as_function).map(|(a, b)| [a.to_vec(), b.to_vec()])).unwrap_or_default()
 }
 
 /// The one scalar type that is loaded or stored through a pointer, or else anywhere in its function, or else `i32`.

@@ -52,10 +52,14 @@ impl Visitor<'_> {
     /// Whether the whole block follows the write, and another wave has read since the last barrier, as this one has.
     #[inline(always)]
     fn is_crowded(&self, cell: &Cell) -> bool {
-        let (View { block, wave, floor, .. }, Cell { write, farthest, .. }) = (self.view, *cell);
+        let (View { block, wave, .. }, Cell { write, farthest, .. }) = (self.view, *cell);
         let is_rival = block.has(farthest.thread) && !wave.has(farthest.thread) && farthest.time >= block.synced;
-        let is_old = write.thread < floor || block.has(write.thread) && write.time < block.synced;
-        is_rival && is_old && farthest.is(Touch::Read)
+        is_rival && farthest.is(Touch::Read) && self.is_old(write)
+    }
+
+    #[inline(always)]
+    fn is_old(&self, write: Stamp) -> bool {
+        write.thread < self.view.floor || self.view.block.has(write.thread) && write.time < self.view.block.synced
     }
 
     #[inline(always)]
@@ -186,7 +190,16 @@ impl Shadow {
                 self.touch_range(offset, offset + BYTES as u64, &reader)?;
                 continue;
             };
-            reader.read(cell)?;
+            // The first two reads since a write that the whole block follows need no choice of which to keep.
+            if reader.leaves_record
+                && cell.farthest.time == 0
+                && !cell.latest.is(Touch::AtomicWrite)
+                && reader.is_old(cell.write)
+            {
+                cell.farthest = std::mem::replace(&mut cell.latest, reader.stamp);
+            } else {
+                reader.read(cell)?;
+            }
             if reader.is_crowded(cell) && word < MOST_CROWDED_WORDS {
                 self.crowded.resize(self.crowded.len().max(word + 1), 0);
                 self.crowded[word] |= bit;
