@@ -10,7 +10,7 @@ use super::flags::{self, Flags, switch, with_value};
 use super::reporter::Style;
 use super::{Outcome, Stop, arguments, execution, files, session};
 use crate::dialects::llvm::types;
-use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Span, Type};
+use crate::ir::{Diagnostic, Ir, Loc, Op, OpId, Result, Span, Type};
 use crate::passes::build::Build;
 use crate::passes::program::{Program, Start};
 use crate::simulate::{self, Options};
@@ -105,7 +105,7 @@ fn build(
     result: Option<[&'static str; 2]>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<File> {
-    let unplaced = |why| Diagnostic::error(crate::ir::Loc::Unknown, why);
+    let unplaced = |why| Diagnostic::error(Loc::Unknown, why);
     let given = flags.get_many::<String>("shared-libs").into_iter().flatten().map(Path::new);
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (built_in, own): (Vec<_>, Vec<_>) = given.partition(|path| name(path).starts_with("libmlir_"));

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::calls::CallGraph;
+use super::choices::may_flow;
 use crate::ir::{Op, OpId, ValueId, Values};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
@@ -21,7 +22,9 @@ impl Links {
                 passed.inspect(|range| links.add(op, range.start, block.arguments()));
             }
             for flow in op.flows().into_iter().filter(|flow| flow.from.len() == flow.to.len()) {
-                links.add(flow.sender, flow.first_operand, flow.to);
+                if may_flow(op, flow.sender, flow.region, None) {
+                    links.add(flow.sender, flow.first_operand, flow.to);
+                }
             }
             if let Some((callee, call)) = calls.callee(op).zip(op.as_call()) {
                 let position =

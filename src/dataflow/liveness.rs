@@ -19,9 +19,9 @@ pub fn live_values(root: Op, calls: &CallGraph, links: &Links) -> FxHashSet<Valu
         goes.then(|| op.results().id_list())
     };
     for op in root.preorder().filter(|op| op.block().is_some_and(|block| reach.is_reached(block))) {
-        let holder = op.parent().filter(|_| op.has(Trait::Terminator));
+        let holder = op.parent().filter(|_| op.has(Trait::Terminator) && op.successor_ids().is_empty());
         let is_public_exit = holder.is_some_and(|it| it.has(Trait::Function) && !calls.has_only_known_callers(it));
-        let own = keepers(holder.filter(|it| it.branches_to_regions() && op.successor_ids().is_empty()).unwrap_or(op));
+        let own = keepers(holder.filter(|it| it.branches_to_regions()).unwrap_or(op));
         let is_public_call = calls.callee(op).is_some_and(|callee| !calls.has_only_known_callers(callee));
         for (position, operand) in op.operands().enumerate() {
             match links.targets(op, position).filter(|_| !is_public_exit && !is_public_call).or(own.as_deref()) {

@@ -164,6 +164,5 @@ pub fn run(ir: &mut Ir, root: OpId, canonicalizes: bool) -> Result {
     }
     let branches = |op: &Op| canonicalizes && (op.branches_to_regions() || is_repeated(op.def()));
     let ops: Vec<_> = ir.op(root).postorder().filter(branches).map(|op| op.id).collect();
-    let kinds: FxHashSet<_> = ops.iter().map(|&op| ir.op(op).kind()).collect();
-    Greedy::default().run_on(ir, &ops, &mut canonicalize::patterns().restricted(|def| kinds.contains(&def.kind)))
+    Greedy::default().run_on(ir, &ops, &mut canonicalize::patterns())
 }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Ir, Op, OpId, OpState, Place, Value, ValueId};
+use crate::ir::{Ir, MlirFault, Op, OpId, OpState, Place, Value, ValueId};
 use crate::rewrite::ConstantValue;
 use crate::spec::field;
 use crate::spec::ops::{scf, vector};
@@ -36,7 +36,7 @@ fn reads_back(read: Op, write: Op) -> bool {
     read.result(0).ty() == write.operand(0).ty()
         && read.attr(field::permutation_map) == write.attr(field::permutation_map)
         && read.group(field::indices).zip(write.group(field::indices)).all(same_start)
-        && (is_whole(read) && is_whole(write) || read.ir.settings.keeps(crate::ir::MlirFault::PaddedSubsets))
+        && (is_whole(read) && is_whole(write) || read.ir.settings.keeps(MlirFault::PaddedSubsets))
 }
 
 /// The transfers on a carried tensor, in order, if nothing else uses it on its way to the same place of the yield.

@@ -78,7 +78,7 @@ pub fn narrow(ir: &mut Ir, root: OpId, widths: &[u32]) -> Result {
     let known = Known(RefCell::new(ranges::solve(ir.op(root))));
     let patterns = Patterns::default()
         .with_closure_where(|def| def.has(Trait::Elementwise), |r, op| narrow_op(r, op, widths, &known))
-        .with_closure(&[arith::INDEX_CAST, arith::INDEX_CASTUI], 1, |r, op| drop_cast_pair(r, op, widths, &known));
+        .with_closure(&[arith::INDEX_CAST, arith::INDEX_CASTUI], 1, |r, op| drop_cast_pair(r, op, widths));
     apply(ir, root, &mut { patterns })
 }
 
@@ -146,13 +146,11 @@ fn narrow_op(r: &mut Rewriter, op: OpId, widths: &[u32], known: &Known) -> Match
     r.replace(op, &[new])
 }
 
-/// An index that goes through a narrow integer and back is the same only if it fits.
-fn drop_cast_pair(r: &mut Rewriter, op: OpId, widths: &[u32], known: &Known) -> Matched {
-    let (outer, narrow) = (r.op(op), r.op(op).operand(0));
-    let source = narrow.defined_by(outer.kind())?.operand(0);
-    let width =
-        width_of(narrow.ty()).filter(|width| widths.contains(width) && !narrow.ty().element_or_self().is_index())?;
-    let fits = width == 64 || known.of(source)?.fits(width, outer.is(arith::INDEX_CAST));
-    let source = (fits && source.ty() == outer.result(0).ty()).then_some(source.id)?;
+/// Between two narrowed ops, an integer goes to `index` and back.
+fn drop_cast_pair(r: &mut Rewriter, op: OpId, widths: &[u32]) -> Matched {
+    let (outer, wide) = (r.op(op), r.op(op).operand(0));
+    let source = wide.defined_by(outer.kind())?.operand(0);
+    let is_narrowed = source.ty().is_integer() && width_of(source.ty()).is_some_and(|width| widths.contains(&width));
+    let source = (is_narrowed && source.ty() == outer.result(0).ty()).then_some(source.id)?;
     r.replace(op, &[source])
 }

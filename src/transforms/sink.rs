@@ -1,5 +1,7 @@
 //! `control-flow-sink`: moves an op with no effects into the one arm of a conditional that uses it.
 
+use rustc_hash::FxHashMap;
+
 use crate::dataflow::runs_one_region;
 use crate::ir::{Ir, Op, OpId, Place, Region};
 use crate::spec::prelude::*;
@@ -22,12 +24,19 @@ fn sinks(op: Op, region: Region) -> bool {
 }
 
 pub fn run(ir: &mut Ir, root: OpId) {
+    /// A chain of conditionals would otherwise become a nest as deep as it is long.
+    const MOST_ADDED_LEVELS: u32 = 32;
+    let mut levels = FxHashMap::<OpId, u32>::default();
     let arms = ir.op(root).postorder().filter(|&op| runs_one_region(op)).flat_map(Op::regions);
     for (region, entry) in arms.filter_map(|it| Some((it.id, it.entry()?.id))).collect::<Vec<_>>() {
         let mut pending: Vec<OpId> = ir.region(region).ops().map(|op| op.id).collect();
         while let Some(user) = pending.pop() {
             for operand in ir.op(user).operands().id_list() {
-                if let Some(op) = ir.value(operand).defining_op().filter(|&op| sinks(op, ir.region(region))) {
+                let Some(op) = ir.value(operand).defining_op() else { continue };
+                let own = levels.get(&op.id).copied().unwrap_or(0);
+                if own < MOST_ADDED_LEVELS && sinks(op, ir.region(region)) {
+                    let outer = levels.entry(ir.region(region).parent_op().map_or(root, |it| it.id)).or_default();
+                    *outer = (own + 1).max(*outer);
                     pending.push(op.id);
                     ir.insert(op.id, Place::Start(entry));
                 }

@@ -1,15 +1,12 @@
 //! `ensure-debug-info-scope-on-llvm-func`: gives each function the scope without which its lines are not emitted.
 
-use crate::ir::{Attr, Ir, Location, Name, Op, OpId, Param};
+use crate::ir::{Attr, DialectKind, Ir, Location, Name, Op, OpId, Param};
 use crate::report::Position;
 use crate::spec::attrs::llvm::{DI_COMPILE_UNIT, DI_FILE, DI_LEXICAL_BLOCK_FILE, DI_SUBPROGRAM, DI_SUBROUTINE_TYPE};
 use crate::spec::cases::{Case, DIEmissionKind, DISubprogramFlags};
 use crate::spec::ops::llvm;
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field};
-
-const LANGUAGE_C: i64 = 2;
-const NORMAL_CONVENTION: i64 = 1;
 
 fn file(path: Name) -> Attr {
     let (folder, name) = path
@@ -24,7 +21,7 @@ fn text(name: FieldName<'static>, value: &str) -> (FieldName<'static>, Param) {
 }
 
 /// The metadata of a location that is fused with some, if it is of this kind.
-fn metadata(op: Op, kind: crate::ir::DialectKind) -> Option<Attr> {
+fn metadata(op: Op, kind: DialectKind) -> Option<Attr> {
     let Location::Fused { metadata, .. } = op.loc().to_attr(&op.ir.source).as_location()? else { return None };
     metadata.filter(|attr| attr.is(kind))
 }
@@ -52,7 +49,7 @@ pub fn run(ir: &mut Ir, module: OpId, emission: DIEmissionKind) {
     let unit = metadata(ir.op(module), DI_COMPILE_UNIT).unwrap_or_else(|| {
         let parts = [
             (field::id, Param::Attr(Attr::distinct(Attr::UNIT))),
-            (field::sourceLanguage, Param::Int(LANGUAGE_C)),
+            (field::sourceLanguage, Param::Text("DW_LANG_C".into())),
             (field::file, Param::Attr(file(place(ir.op(module)).map_or("<unknown>".into(), |it| it.file)))),
             text(field::producer, "MLIR"),
             (field::isOptimized, Param::Int(1)),
@@ -60,7 +57,7 @@ pub fn run(ir: &mut Ir, module: OpId, emission: DIEmissionKind) {
         ];
         Attr::with_params(DI_COMPILE_UNIT, &parts)
     });
-    let ty = Attr::with_params(DI_SUBROUTINE_TYPE, &[(field::callingConvention, Param::Int(NORMAL_CONVENTION))]);
+    let ty = Attr::with_params(DI_SUBROUTINE_TYPE, &[(field::callingConvention, Param::Text("DW_CC_normal".into()))]);
     let bare = ir.op(module).preorder().filter(|&op| op.is(llvm::FUNC) && metadata(op, DI_SUBPROGRAM).is_none());
     for id in bare.map(|op| op.id).collect::<Vec<_>>() {
         let (function, position) = (ir.op(id), place(ir.op(id)));

@@ -1,6 +1,6 @@
 //! What `func.func`, `gpu.func` and `llvm.func` share: the signature, and attributes on arguments and results.
 
-use crate::ir::{Attr, NamedAttr, Op, OpState, Result, Type};
+use crate::ir::{Attr, Ir, NamedAttr, Op, OpId, OpState, Result, Type};
 use crate::spec::prelude::*;
 use crate::spec::{DialectDef, FieldName, field};
 use crate::syntax::{Argument, Delimiter, Lists, OpParser, OpPrinter, Token};
@@ -202,7 +202,7 @@ pub fn types_of(function: Op) -> [Vec<Type>; 2] {
 }
 
 /// Sets the type in the function's own dialect.
-pub fn set_types(ir: &mut crate::ir::Ir, function: crate::ir::OpId, inputs: &[Type], results: &[Type]) {
+pub fn set_types(ir: &mut Ir, function: OpId, inputs: &[Type], results: &[Type]) {
     use crate::dialects::llvm::types;
     let ty = match ir.op(function).type_attr(field::function_type).and_then(types::as_function) {
         Some(old) => types::function(results.first().copied().unwrap_or_else(types::void), inputs, old.variadic),

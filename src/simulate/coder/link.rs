@@ -1,6 +1,6 @@
 //! Finds and compiles all that an entry function reaches: functions, kernels and globals.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::write_constant;
 use super::{Coded, Coder, Draft, Meanings, Regs, layout};
@@ -331,7 +331,7 @@ impl<'a> Coder<'a> {
 
     /// The same for the body of a `gpu.launch`, with its arguments.
     pub fn inline_kernel(&mut self, launch: Op<'a>) -> Coded<(Regs, usize, Device)> {
-        let (body, mut seen) = (launch.region(0), rustc_hash::FxHashSet::default());
+        let (body, mut seen) = (launch.region(0), FxHashSet::default());
         let used = body.preorder().flat_map(Op::operands);
         let captured: Vec<_> = used.filter(|&value| !body.defines(value) && seen.insert(value.id)).collect();
         let (arguments, device) =

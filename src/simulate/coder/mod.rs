@@ -14,6 +14,8 @@ mod link;
 mod memory;
 mod scalar;
 
+use smallvec::SmallVec;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::ids::Id;
@@ -214,7 +216,7 @@ impl<'a> Coder<'a> {
         type Work = Box<dyn Fn(&mut Context, usize, &[u64]) -> Checked<u64>>;
         fn instruction(coder: &mut Coder, inputs: Regs, result: Reg, work: Work) {
             coder.effect(move |cx| {
-                let mut words = smallvec::SmallVec::<[u64; 8]>::new();
+                let mut words = SmallVec::<[u64; 8]>::new();
                 inputs.iter().try_for_each(|&input| cx.need(input))?;
                 for lane in cx.lanes() {
                     words.clear();

@@ -1,5 +1,9 @@
 //! Instructions that compute one scalar from others in each lane, and carry undefined bits along.
 
+use smallvec::SmallVec;
+
+use rustc_hash::FxHashSet;
+
 use std::cell::Cell;
 
 use super::{Coded, Coder, Regs};
@@ -37,8 +41,8 @@ fn carefully(
     formula: &dyn Fn(&[u128]) -> Option<u128>,
 ) {
     for lane in Lanes(lanes) {
-        let data: smallvec::SmallVec<[Datum; 4]> = inputs.iter().map(|&input| cx.regs.get(input, lane)).collect();
-        let mut bits: smallvec::SmallVec<[u128; 4]> = data.iter().map(|datum| datum.bits).collect();
+        let data: SmallVec<[Datum; 4]> = inputs.iter().map(|&input| cx.regs.get(input, lane)).collect();
+        let mut bits: SmallVec<[u128; 4]> = data.iter().map(|datum| datum.bits).collect();
         let (value, doubtful) = (formula(&bits), data.iter().find(|datum| datum.unknown != 0));
         let mut origin = doubtful.map_or(cx.origin(Kind::Poison, lane), |datum| datum.origin);
         let unknown = match (spread, &data[..]) {
@@ -228,7 +232,7 @@ impl Coder<'_> {
 
     /// Writes variables, all at once.
     pub fn assign(&mut self, variables: &[Reg], values: &[Reg]) {
-        let slots: rustc_hash::FxHashSet<_> = variables.iter().map(|variable| variable.slot).collect();
+        let slots: FxHashSet<_> = variables.iter().map(|variable| variable.slot).collect();
         let mut moves: Vec<_> = variables.iter().copied().zip(values.iter().copied()).collect();
         moves.retain(|(variable, value)| variable.slot != value.slot);
         let copy = |coder: &mut Self, to, from| coder.write_formula([from], to, Spread::Moved, |[bits]| Some(bits));

@@ -134,6 +134,9 @@ impl Context<'_> {
         else {
             return Ok(address);
         };
+        if block.exited == block.team.count {
+            return Err(self.fault(Kind::UseAfterFree, lane, "uses the workgroup memory of a block that has exited"));
+        }
         block.buffers.resize(self.cluster.buffers.len(), None);
         let base = match block.buffers[number] {
             Some(base) => base,

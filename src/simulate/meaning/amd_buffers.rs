@@ -1,7 +1,7 @@
 //! AMD's buffer resources, and its loads straight into workgroup memory.
 
 use super::{Meaning, named, on};
-use crate::ir::{Op, Value};
+use crate::ir::{Op, Type, Value};
 use crate::simulate::coder::{Binary, Coded, Coder, MemRef, Regs, fixed, layout};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::registers::{I32, I64, Reg};
@@ -130,8 +130,7 @@ fn to_lds(c: &mut Coder, source: Reg, target: Reg, bytes: u64) -> Coded {
     c.converge()?;
     let (first, lane, stride) = (c.first_active_lane(), c.lane()?, c.index(bytes.max(4).next_power_of_two()));
     let start = c.read_lane(&[target], first)[0];
-    let (target, piece) =
-        (c.dot(start, &[lane], &[stride]), layout::scalar(crate::ir::Type::int(8 * bytes.min(4) as u32))?);
+    let (target, piece) = (c.dot(start, &[lane], &[stride]), layout::scalar(Type::int(8 * bytes.min(4) as u32))?);
     for offset in (0..bytes).step_by(4) {
         let value = c.load(source, offset, piece, 1, Manner::PLAIN);
         let word = c.resize(value, I32, false);

@@ -6,9 +6,9 @@ use crate::simulate::coder::{Binary, Coded, Coder, Id, Regs, fixed};
 use crate::simulate::machine::barriers::Meeting;
 use crate::simulate::machine::registers::{BOOL, I32, I64, Reg};
 use crate::spec::cases::DPPPerm;
-use crate::spec::field;
 use crate::spec::ops::{amdgpu, rocdl};
 use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 const IDS: [(&str, Id); 4] = [
     ("rocdl.workitem.id.", Id::Thread),
@@ -147,14 +147,7 @@ fn read_or_zero(c: &mut Coder, values: &[Reg], source: Reg) -> Coded {
 }
 
 /// From an inactive lane, the op's two flags give what it happens to hold, zero, or else the old value.
-fn fetch(
-    c: &mut Coder,
-    op: Op,
-    [fetches, zeroes]: [crate::spec::FieldName; 2],
-    values: &[Reg],
-    source: Reg,
-    old: &[Reg],
-) -> Coded {
+fn fetch(c: &mut Coder, op: Op, [fetches, zeroes]: [FieldName; 2], values: &[Reg], source: Reg, old: &[Reg]) -> Coded {
     match (op.flag(fetches), op.flag(zeroes)) {
         (true, _) => c.converge().map(|()| c.read_lane(values, source)),
         (_, true) => read_or_zero(c, values, source),
@@ -193,7 +186,7 @@ fn permuted(kind: DPPPerm, argument: usize, lane: usize, size: usize) -> Option<
 fn dpp(
     c: &mut Coder,
     op: Op,
-    [rows, banks, zeroes]: [crate::spec::FieldName; 3],
+    [rows, banks, zeroes]: [FieldName; 3],
     source: impl Fn(usize) -> Option<usize> + 'static,
 ) -> Coded {
     let ([rows, banks], [old, values]) =

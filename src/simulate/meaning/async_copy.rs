@@ -5,7 +5,7 @@ use super::nvvm::in_block;
 use super::print::returning;
 use super::{Functions, Meaning, lacking, nothing, on};
 use crate::dialects::nvvm::fields::Fields;
-use crate::ir::{Op, Type};
+use crate::ir::{DYNAMIC, Op, Type};
 use crate::simulate::coder::{Binary, Coded, Coder, Relation, fixed, layout};
 use crate::simulate::machine::access::{Bytes, Manner};
 use crate::simulate::machine::code::Flow;
@@ -171,10 +171,8 @@ fn start_of(c: &mut Coder, op: Op, at: usize) -> Coded<Reg> {
 
 fn mbarrier(c: &mut Coder, op: Op) -> Coded<Reg> {
     let Some(index) = operand(c, op, field::mbarId) else { return Ok(c.one(op.operand(0))) };
-    let group = c.memref_of(
-        Type::memref(&[crate::ir::DYNAMIC], Type::I64, None, None),
-        &c.get(op.operand_named(field::barriers)),
-    )?;
+    let group =
+        c.memref_of(Type::memref(&[DYNAMIC], Type::I64, None, None), &c.get(op.operand_named(field::barriers)))?;
     Ok(c.address(&group, &[index]))
 }
 

@@ -7,7 +7,7 @@ use crate::ir::{Name, Op, OpKind, Round};
 use crate::simulate::coder::{Binary, Coded, Coder, Regs, Relation};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::fault::Kind;
-use crate::simulate::machine::registers::{BOOL, I32, I64, Reg, Scalar};
+use crate::simulate::machine::registers::{BOOL, F64, I32, I64, Reg, Scalar};
 use crate::spec::field;
 use crate::spec::ops::llvm::*;
 use crate::spec::prelude::*;
@@ -170,7 +170,7 @@ fn fraction_and_exponent(c: &mut Coder, op: Op) -> Coded {
     let (values, types) = (c.get(op.operand(0)), c.scalars_of(op.results())?);
     let mut all = values.iter().map(|&it| c.real([it], it.ty, |[x]| libm::frexp(x).0)).collect::<Coded>()?;
     for (&value, &ty) in values.iter().zip(&types[values.len()..]) {
-        let exponent = c.real([value], crate::simulate::machine::registers::F64, |[x]| libm::frexp(x).1.into())?;
+        let exponent = c.real([value], F64, |[x]| libm::frexp(x).1.into())?;
         let exponent = c.float_to_int(exponent, I32, true);
         all.push(c.resize(exponent, ty, true));
     }

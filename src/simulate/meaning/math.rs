@@ -22,6 +22,7 @@ enum Function {
     Other(fn(&mut Coder, &[Reg]) -> Coded<Reg>),
 }
 
+use crate::spec::ops::nvgpu::RCP;
 use Function::*;
 
 /// Each function under all of its names.
@@ -130,7 +131,7 @@ pub fn library(name: &str) -> Option<Builtin> {
 pub static OPS: &[Meaning] = &[
     named(|name| of_op(name).is_some(), function),
     on(&[math::SINCOS, llvm::INTR_SINCOS], |c, op| sine_and_cosine(c, &c.get(op.operand(0)))),
-    on(&[nvvm::RCP_APPROX_FTZ_F, crate::spec::ops::nvgpu::RCP], |c, op| {
+    on(&[nvvm::RCP_APPROX_FTZ_F, RCP], |c, op| {
         c.elementwise(op, |c, x, ty| c.real([x[0]], ty, |[x]| flushed(1.0 / flushed(x))))
     }),
 ];

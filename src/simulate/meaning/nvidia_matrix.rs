@@ -9,11 +9,11 @@ use crate::ir::{FloatKind, Op};
 use crate::simulate::coder::{Binary, Coded, Coder, Regs, Relation};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::fault::Kind;
-use crate::simulate::machine::registers::{F32, F64, I32, I64, Reg, Scalar};
+use crate::simulate::machine::registers::{BOOL, F32, F64, I32, I64, Reg, Scalar};
 use crate::spec::cases::{LdStMatrixEltType, MMAFrag, MMAIntOverflow, MMALayout, WGMMAScaleIn, WGMMAScaleOut};
-use crate::spec::field;
 use crate::spec::ops::{nvgpu, nvvm};
 use crate::spec::prelude::*;
+use crate::spec::{FieldName, field};
 
 const HALF_WORD: Scalar = Scalar::Int(16);
 
@@ -127,7 +127,7 @@ fn typed(c: &mut Coder, registers: &[Reg], name: &str, fragment: impl FnOnce(Reg
     Ok(Fragment { is_signed, ..fragment(c.regroup(registers, ty)) }.as_tf32(c))
 }
 
-fn is_by_columns(op: Op, layout: crate::spec::FieldName) -> bool {
+fn is_by_columns(op: Op, layout: FieldName) -> bool {
     op.get::<MMALayout>(layout) == MMALayout::Col
 }
 
@@ -210,7 +210,7 @@ fn row_elements(c: &mut Coder, row_address: Reg, count: usize, is_transposed: bo
             c.locate(move |_, lane| 2 * place(lane)[1] as u64)?,
         );
         let row = c.read_lane(&[row_address], holder)[0];
-        let is_aligned = c.formula([row], crate::simulate::machine::registers::BOOL, |[row]| (row % 16 == 0).into());
+        let is_aligned = c.formula([row], BOOL, |[row]| (row % 16 == 0).into());
         c.demand(is_aligned, Kind::Misaligned, "takes a row that is not aligned to 16 bytes");
         Ok(c.add(row, offset))
     };

@@ -6,7 +6,7 @@ use fish_printf::Arg;
 use regex::bytes::Regex;
 
 use super::{Functions, Meaning, on};
-use crate::ir::{FloatKind, Name, Op, Type, joined};
+use crate::ir::{Float, FloatKind, Name, Op, Type, joined};
 use crate::simulate::coder::{Coded, Coder, fixed};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::context::Context;
@@ -309,7 +309,7 @@ fn print_memref(c: &mut Coder, name: &str, memref: [Reg; 2]) -> Coded {
                 let address = memref.address(position, parts * ty.bytes()).wrapping_add(part * ty.bytes());
                 let datum = cx.read(lane, address, ty.bytes(), 1, Manner::PLAIN)?;
                 scalars.push(match (ty, if is_blank { 0 } else { cx.used(lane, datum)? }) {
-                    (Scalar::Float(kind), bits) => shortest(f64::from_bits(crate::ir::Float { kind, bits }.convert(FloatKind::F64).bits as u64)).into_bytes(),
+                    (Scalar::Float(kind), bits) => shortest(f64::from_bits(Float { kind, bits }.convert(FloatKind::F64).bits as u64)).into_bytes(),
                     (Scalar::Int(8), bits) => vec![bits as u8],
                     (_, bits) if is_signed => signed(bits, ty.sign_bit()).to_string().into_bytes(),
                     (_, bits) => bits.to_string().into_bytes(),

@@ -4,7 +4,7 @@ use super::control::mixed;
 use super::memref::{descriptor_word, unranked};
 use super::{Meaning, lacking, on, same};
 use crate::dialects::memref::view_types::{groups, kept, permutation, subview_dropped_dims};
-use crate::ir::{Op, Value};
+use crate::ir::{Op, Type, Value};
 use crate::simulate::coder::{Binary, Coded, Coder, MemRef, Regs, Relation, layout};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::fault::Kind;
@@ -57,7 +57,7 @@ pub static OPS: &[Meaning] = &[
     on(&[memref::RESHAPE], reshape),
     on(&[vector::TYPE_CAST], |c, op| {
         let (source, ty) = (c.memref(op.operand(0))?, op.result(0).ty());
-        let bytes = |ty: crate::ir::Type| {
+        let bytes = |ty: Type| {
             Ok::<_, String>(
                 layout::extent(ty.element_or_self())?.size.saturating_mul(ty.element_count().unwrap_or(0) as u64),
             )

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::dialects::common::function::{argument_attrs, attrs_of_each, result_attrs, set_types, types_of};
-use crate::dialects::common::strided::Strided;
-use crate::ir::{Attr, DYNAMIC, Ir, NamedAttr, Op, OpId, OpState, Result, Type, ValueId};
+use crate::dialects::common::strided::{Strided, Strides};
+use crate::ir::{Attr, DYNAMIC, Ir, NamedAttr, Op, OpId, OpState, Result, Type, Value, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::field;
 use crate::spec::ops::{func, memref};
@@ -23,9 +23,7 @@ pub struct Options {
 type Sizes = Vec<Option<Vec<usize>>>;
 
 fn has_usable_layout(ty: Type) -> bool {
-    let is_open = |(strides, offset): (crate::dialects::common::strided::Strides, i64)| {
-        strides.iter().chain([&offset]).all(|&it| it == DYNAMIC)
-    };
+    let is_open = |(strides, offset): (Strides, i64)| strides.iter().chain([&offset]).all(|&it| it == DYNAMIC);
     ty.layout().is_none() || ty.strides_and_offset().is_some_and(is_open)
 }
 
@@ -67,8 +65,7 @@ fn change_function(r: &mut Rewriter, function: OpId, options: Options) -> Result
                 r.create(r.build(memref::COPY).operands(&[value.id, out]));
                 continue;
             };
-            let argument =
-                |size: crate::ir::Value| size.argument_of().filter(|it| it.id == entry).map(|_| size.position());
+            let argument = |size: Value| size.argument_of().filter(|it| it.id == entry).map(|_| size.position());
             *sizes = alloc.operands().map(argument).collect::<Option<_>>().filter(|_| exits.len() == 1);
             r.replace(alloc.id, &[out]);
         }

@@ -4,14 +4,13 @@ use rustc_hash::FxHashSet;
 
 use crate::dataflow::CallGraph;
 use crate::dataflow::links::Links;
-use crate::dialects::common::control::Repetition;
 use crate::dialects::dlti::layout::DataLayout;
-use crate::ir::{Ir, Op, OpId, OpState, Region, Use, Value};
+use crate::ir::{BlockId, Ir, Op, OpId, OpState, Region, Use, Value};
 use crate::rewrite::Rewriter;
 use crate::spec::ops::memref;
 use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait, field};
-use crate::verify::SymbolTables;
+use crate::verify::{RegionKind, SymbolTables};
 
 fn is_small(alloc: Op, most_bytes: u64, most_rank: usize) -> bool {
     let ty = alloc.result(0).ty();
@@ -23,13 +22,31 @@ fn is_small(alloc: Op, most_bytes: u64, most_rank: usize) -> bool {
 }
 
 /// The region at whose end stack memory in the op's place would be freed, unless it would pile up before that.
-fn scope(alloc: Op<'_>) -> Option<Region<'_>> {
+fn scope<'a>(alloc: Op<'a>, repeated: &FxHashSet<BlockId>) -> Option<Region<'a>> {
     let ends = |op: &Op| {
         op.parent().is_none_or(|it| it.has(Trait::AllocationScope) || it.is_loop() || !it.branches_to_regions())
     };
     let outermost = alloc.self_and_ancestors().find(ends)?;
     let holder = outermost.parent().filter(|holder| holder.has(Trait::AllocationScope))?;
-    outermost.parent_region().filter(|_| !holder.has(Trait::Function) || !alloc.may_repeat())
+    let mut blocks = alloc.self_and_ancestors().take_while(|&op| op != holder).filter_map(Op::block);
+    outermost.parent_region().filter(|_| !blocks.any(|block| repeated.contains(&block.id)))
+}
+
+/// In reverse postorder, what reaches a block and is not yet taken forms a cycle with it.
+fn blocks_on_cycles(region: Region) -> Vec<BlockId> {
+    let order = region.postorder_blocks();
+    let (mut left, mut found): (FxHashSet<_>, _) = (order.iter().map(|block| block.id).collect(), Vec::new());
+    for &first in order.iter().rev() {
+        let mut pending = Vec::from_iter(first.predecessors().filter(|_| left.contains(&first.id)));
+        while let Some(block) = pending.pop() {
+            if left.remove(&block.id) {
+                found.push(block.id);
+                pending.extend(block.predecessors());
+            }
+        }
+        left.remove(&first.id);
+    }
+    found
 }
 
 fn is_buffer(value: &Value) -> bool {
@@ -74,9 +91,11 @@ fn outlives(buffer: Value, scope: Region, links: &Links, symbols: &mut SymbolTab
 
 pub fn run(ir: &mut Ir, function: OpId, most_bytes: u64, most_rank: usize) {
     let (links, mut symbols) = (Links::new(ir.op(function), &CallGraph::default()), SymbolTables::default());
+    let branching = ir.op(function).preorder().flat_map(Op::regions).filter(|it| !it.is_empty() && !it.has_one_block());
+    let repeated = branching.flat_map(blocks_on_cycles).collect();
     let mut fits = |op: Op| {
         is_small(op, most_bytes, most_rank)
-            && scope(op).is_some_and(|it| !outlives(op.result(0), it, &links, &mut symbols))
+            && scope(op, &repeated).is_some_and(|it| !outlives(op.result(0), it, &links, &mut symbols))
     };
     let chosen: Vec<_> =
         ir.op(function).preorder().filter(|&op| op.is(memref::ALLOC) && fits(op)).map(|op| op.id).collect();

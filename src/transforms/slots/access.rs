@@ -76,6 +76,18 @@ pub fn members(ty: Type, layout: &DataLayout) -> Option<Vec<(Type, u64)>> {
     Some(structure.body?.iter().map(place).collect())
 }
 
+/// Whether a value of the type leaves some bits of its memory unused.
+pub fn has_padding(ty: Type, layout: &DataLayout) -> bool {
+    match (as_array(ty), members(ty, layout)) {
+        (Some((element, _)), _) => has_padding(element, layout) || stride(element, layout) > layout.size(element),
+        (_, Some(all)) => {
+            let used: u64 = all.iter().map(|&(member, _)| layout.size(member)).sum();
+            used < layout.size(ty) || all.iter().any(|&(member, _)| has_padding(member, layout))
+        }
+        _ => layout.size_in_bits(ty) < 8 * layout.size(ty),
+    }
+}
+
 fn stride(ty: Type, layout: &DataLayout) -> u64 {
     layout.size(ty).next_multiple_of(layout.abi_alignment(ty).max(1))
 }

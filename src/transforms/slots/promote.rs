@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::access::{Access, access, add_removable};
+use super::access::{Access, access, add_removable, has_padding};
 use super::bits;
 use super::ssa::Tree;
 use crate::dialects::dlti::layout::DataLayout;
@@ -13,6 +13,7 @@ use crate::rewrite::{Rewriter, has_known_branches};
 use crate::spec::field;
 use crate::spec::ops::{llvm, memref, ub};
 use crate::spec::prelude::*;
+use crate::verify::RegionKind;
 
 /// The type of the one value that the op allocates.
 fn slot_type(op: Op) -> Option<Type> {
@@ -47,6 +48,9 @@ fn plan(slot: Op, tree: &Tree, layout: &DataLayout) -> Option<Plan> {
         (is_possible && used.user.parent_region() == slot.parent_region())
             .then(|| accesses.push((used.user, found)))?;
     }
+    // Copying in and out moves the padding too.
+    let copies = |wanted: fn(u64) -> Access| accesses.iter().any(|&(_, found)| found == wanted(layout.size(ty)));
+    (!(copies(Access::CopyTo) && copies(Access::CopyFrom) && has_padding(ty, layout))).then_some(())?;
     let block_of = |op: Op| op.block().map(|block| block.id);
     accesses.sort_by(|&(a, _), &(b, _)| {
         let rank = |op| block_of(op).map(|block| (tree.ranks.get(&block).copied().unwrap_or(usize::MAX), block));
@@ -182,10 +186,8 @@ pub fn run(ir: &mut Ir, root: OpId) {
     loop {
         let count = pending.len();
         pending.retain(|&slot| {
-            let region = r
-                .op(slot)
-                .parent_region()
-                .filter(|&region| crate::verify::RegionKind::is_ordered(region) || region.has_one_block());
+            let region =
+                r.op(slot).parent_region().filter(|&region| RegionKind::is_ordered(region) || region.has_one_block());
             let Some(region) = region else { return false };
             let (tree, layout) =
                 trees.entry(region.id).or_insert_with(|| (Tree::new(region), DataLayout::at(r.op(slot))));

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::access::{Access, access, add_removable, gep_offset, members};
+use super::access::{Access, access, add_removable, gep_offset, has_padding, members};
 use super::{bits, promote};
 use crate::dialects::dlti::layout::DataLayout;
-use crate::ir::{Attr, Ir, Op, OpId, OpState, Place, Type, Value, ValueId};
+use crate::ir::{Attr, Ir, MlirFault, Op, OpId, OpState, Place, Type, Value, ValueId};
 use crate::rewrite::{ConstantValue, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::{llvm, memref};
@@ -71,7 +71,7 @@ fn split_aggregate(r: &mut Rewriter, slot: OpId) -> Option<Vec<OpId>> {
     let ty =
         view.type_attr(field::elem_type).filter(|_| view.operand(0).constant_int() == Some(1) && !view.is_unused())?;
     let (members, size) = (members(ty, layout)?, layout.size(ty));
-    let (mut is_used, mut rewirings, mut removable) = (vec![false; members.len()], Vec::new(), Vec::new());
+    let (mut wanted, mut rewirings, mut removable) = (Vec::new(), Vec::new(), Vec::new());
     let member_at = |offset: u64| {
         let number =
             members.iter().position(|&(ty, start)| (start..start.saturating_add(layout.size(ty))).contains(&offset))?;
@@ -80,21 +80,18 @@ fn split_aggregate(r: &mut Rewriter, slot: OpId) -> Option<Vec<OpId>> {
     for used in view.result(0).uses() {
         let rewiring = match access(used) {
             Some(Access::Load(own) | Access::Store(own)) if layout.size(own) <= layout.size(members.first()?.0) => {
-                is_used[0] = true;
+                wanted.push(0);
                 Rewiring::First(used.index)
             }
-            Some(Access::Fill(length)) if length <= size => {
-                is_used.fill(true);
-                Rewiring::Fill(length)
-            }
+            Some(Access::Fill(length)) if length <= size => Rewiring::Fill(length),
             Some(Access::CopyFrom(length) | Access::CopyTo(length)) if length == size => {
-                is_used.iter_mut().for_each(|is_used| *is_used |= used.index == 1);
+                wanted.extend((0..members.len()).filter(|_| used.index == 1));
                 Rewiring::Copy(used.index)
             }
             _ if used.user.is(llvm::GETELEMENTPTR)
                 && let Some((number, offset)) = gep_offset(used.user, layout).and_then(member_at) =>
             {
-                is_used[number] = true;
+                wanted.push(number);
                 stays_within(used.user.result(0), layout.size(members[number].0) - offset, layout, &mut removable)?;
                 Rewiring::Inner(number, offset)
             }
@@ -106,12 +103,11 @@ fn split_aggregate(r: &mut Rewriter, slot: OpId) -> Option<Vec<OpId>> {
         rewirings.push((used.user.id, rewiring));
     }
     // Copying in and out moves the padding too.
-    let has_padding = members.iter().map(|&(ty, _)| layout.size(ty)).sum::<u64>() < size;
     let copies = |position| rewirings.iter().any(|(_, it)| matches!(it, Rewiring::Copy(own) if *own == position));
-    (!(has_padding && copies(0) && copies(1))).then_some(())?;
+    (!(copies(0) && copies(1) && has_padding(ty, layout))).then_some(())?;
 
     let (count, pointer_type, mut made) = (view.operand(0).id, view.result(0).ty(), Vec::new());
-    let alignment = view.int(field::alignment).filter(|_| !r.ir.settings.keeps(crate::ir::MlirFault::CopyAlignment));
+    let alignment = view.int(field::alignment).filter(|_| !r.ir.settings.keeps(MlirFault::CopyAlignment));
     let mut allocate = |number: usize| {
         let (member, start) = members[number];
         // What accesses it may rely on the alignment that it had in the whole.
@@ -121,10 +117,10 @@ fn split_aggregate(r: &mut Rewriter, slot: OpId) -> Option<Vec<OpId>> {
         let state =
             r.build(llvm::ALLOCA).operand(count).result(pointer_type).attr(field::elem_type, Attr::of_type(member));
         made.push(r.create(state.attr(field::alignment, kept.map(|it| Attr::i64(it as i64)))));
-        (number, r.op(made[made.len() - 1]).result(0).id)
+        r.op(made[made.len() - 1]).result(0).id
     };
-    let parts: BTreeMap<usize, ValueId> =
-        (0..members.len()).filter(|&number| is_used[number]).map(&mut allocate).collect();
+    let mut parts = BTreeMap::new();
+    wanted.into_iter().for_each(|number| _ = parts.entry(number).or_insert_with(|| allocate(number)));
     promote::remove(r, &removable);
     for (op, rewiring) in rewirings {
         r.go_to(op);
