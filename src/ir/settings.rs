@@ -51,6 +51,12 @@ pub enum MlirFault {
     CopyAlignment,
     /// A transfer that is hoisted out of a loop carries its padded lanes from trip to trip.
     PaddedSubsets,
+    /// Loop passes take it that arguments do not overlap, and that calls touch no memory.
+    Aliasing,
+    /// A loop with run-time bounds is taken to run at least once, or to count up in ones from zero or more.
+    LoopBounds,
+    /// A vector access that moves to the source of a reshaped memref is taken to stay in one row.
+    ViewRows,
 }
 
 impl Settings {

@@ -77,6 +77,15 @@ pub const fn list(name: &'static str, help: &'static str) -> Typed<Vec<String>> 
     })
 }
 
+/// A list of integers.
+pub const fn integers(name: &'static str, help: &'static str) -> Typed<Vec<i64>> {
+    let list = typed(name, Kind::List, help, |options, index| match &options.values[index] {
+        OptionValue::List(items) => items.iter().filter_map(|item| item.parse().ok()).collect(),
+        _ => Vec::new(),
+    });
+    list.checked(|text| text.parse::<i64>().map(drop).map_err(|_| format!("'{text}' value invalid for long argument!")))
+}
+
 impl<T> Typed<T> {
     /// Refuses a value, or an item of a list, while the pipeline is read, so that the error points at it.
     pub const fn checked(self, check: Check) -> Typed<T> {

@@ -23,9 +23,9 @@ pub fn run(ir: &mut Ir, root: OpId) -> Result {
 }
 
 /// The buffer of a memref, and its layout in that buffer.
-type Metadata = (ValueId, Slice);
+pub type Metadata = (ValueId, Slice);
 
-fn extract(rewriter: &mut Rewriter, memref: ValueId) -> Metadata {
+pub fn extract(rewriter: &mut Rewriter, memref: ValueId) -> Metadata {
     let id = rewriter.create(rewriter.build(EXTRACT_STRIDED_METADATA).operand(memref));
     (rewriter.op(id).result(0).id, Slice::of_metadata(rewriter.op(id)))
 }
@@ -46,15 +46,23 @@ fn of_subview(rewriter: &mut Rewriter, id: OpId) -> Option<Metadata> {
     let op = rewriter.op(id);
     let (slice, dropped) = (Slice::of(op), view_types::subview_dropped_dims(op)?);
     let (buffer, source) = extract(rewriter, op.operand(0).id);
+    Some((buffer, slice_of(rewriter, &source, &slice, &dropped)))
+}
+
+/// The offset in its buffer of one element of a memref with this layout.
+pub fn offset_in(rewriter: &mut Rewriter, layout: &Slice, indices: &[Mixed]) -> Mixed {
+    let terms = indices.iter().zip(&layout.strides).flat_map(|(&index, &stride)| [index, stride]);
+    let symbols: Vec<_> = layout.offsets.iter().copied().chain(terms).collect();
+    let term = |dim| AffineExpr::symbol(2 * dim + 1) * AffineExpr::symbol(2 * dim + 2);
+    evaluate(rewriter, (0..indices.len()).fold(AffineExpr::symbol(0), |sum, dim| sum + term(dim)), &symbols)
+}
+
+/// The layout of a subview, given that of its source.
+pub fn slice_of(rewriter: &mut Rewriter, source: &Slice, slice: &Slice, dropped: &[bool]) -> Slice {
     let strides = slice.strides.iter().zip(&source.strides).map(|(&step, &stride)| product(rewriter, &[step, stride]));
     let strides: Vec<_> = strides.collect();
-    let terms = slice.offsets.iter().zip(&source.strides).flat_map(|(&offset, &stride)| [offset, stride]);
-    let symbols: Vec<_> = source.offsets.iter().copied().chain(terms).collect();
-    let term = |dim| AffineExpr::symbol(2 * dim + 1) * AffineExpr::symbol(2 * dim + 2);
-    let offset =
-        evaluate(rewriter, (0..strides.len()).fold(AffineExpr::symbol(0), |sum, dim| sum + term(dim)), &symbols);
-    let (sizes, strides) = (view_types::kept(&slice.sizes, &dropped), view_types::kept(&strides, &dropped));
-    Some((buffer, Slice { offsets: vec![offset], sizes, strides }))
+    let offsets = vec![offset_in(rewriter, source, &slice.offsets)];
+    Slice { offsets, sizes: view_types::kept(&slice.sizes, dropped), strides: view_types::kept(&strides, dropped) }
 }
 
 /// The sizes and strides that one dimension splits into. The dynamic size, if there is one, is what the others leave.

@@ -15,7 +15,7 @@ pub mod verify;
 use crate::ir::{AffineExpr, AffineExprKind, AffineMap, AffineOp, Attr, Op, Values};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field};
-pub use compose::{Applied, composed_apply, folded_apply};
+pub use compose::{Applied, composed_apply, emit_apply, folded_apply};
 
 /// A map with the operands that it is applied to.
 #[derive(Clone, Copy)]

@@ -67,7 +67,7 @@ pub fn condition(op: Op) -> Result {
     inputs(op, op.operands(), set.dims)
 }
 
-fn can_reduce(kind: &str, ty: Type) -> bool {
+pub fn can_reduce(kind: &str, ty: Type) -> bool {
     match kind {
         "assign" => true,
         "maxnumf" | "minnumf" | "xori" => false,

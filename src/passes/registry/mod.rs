@@ -9,6 +9,7 @@
 mod device;
 mod general;
 mod host;
+mod loops;
 mod pipelines;
 mod structure;
 mod target;
@@ -21,6 +22,7 @@ use super::Pass;
 pub static GROUPS: &[(&str, &[Pass])] = &[
     ("General", general::PASSES),
     ("Values and memory", values::PASSES),
+    ("Loops and addresses", loops::PASSES),
     ("Structure", structure::PASSES),
     ("To the llvm dialect", to_llvm::PASSES),
     ("Device code", device::PASSES),

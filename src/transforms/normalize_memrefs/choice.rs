@@ -1,0 +1,164 @@
+//! Which memrefs and signatures change. Those that calls and returns tie together change all or not at all.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::access::{keeps_lanes, subscripts};
+use super::shape::Normalized;
+use crate::dialects::common::strided::Strided;
+use crate::ir::{Op, OpId, Type, Use, Value, ValueId};
+use crate::spec::field;
+use crate::spec::ops::{affine, func, memref};
+use crate::spec::prelude::*;
+use crate::transforms::symbol_uses::references_of;
+use crate::verify::SymbolTables;
+
+/// What has a type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Holder {
+    Value(ValueId),
+    Input(OpId, usize),
+    Result(OpId, usize),
+}
+
+/// Nodes that share their fate with those that they are tied to.
+struct Ties<T> {
+    neighbours: FxHashMap<T, Vec<T>>,
+    pinned: Vec<T>,
+}
+
+impl<T: Copy + Eq + Hash> Ties<T> {
+    fn new() -> Self {
+        Ties { neighbours: FxHashMap::default(), pinned: Vec::new() }
+    }
+
+    fn tie(&mut self, first: T, second: T) {
+        self.neighbours.entry(first).or_default().push(second);
+        self.neighbours.entry(second).or_default().push(first);
+    }
+
+    fn all_pinned(mut self) -> FxHashSet<T> {
+        let mut all = FxHashSet::default();
+        while let Some(node) = self.pinned.pop() {
+            all.insert(node);
+            self.pinned.extend(self.neighbours.remove(&node).unwrap_or_default());
+        }
+        all
+    }
+}
+
+pub fn signature(function: Op) -> (&'static [Type], &'static [Type]) {
+    function.type_attr(field::function_type).and_then(Type::as_function).unwrap_or_default()
+}
+
+fn has_layout(ty: Type) -> bool {
+    ty.is_memref() && !ty.has_identity_layout()
+}
+
+/// The memrefs whose types this pass can set, less the results of `memref.reinterpret_cast`.
+fn own_memrefs(op: Op<'_>) -> impl Iterator<Item = Value<'_>> {
+    let values = match op.kind() {
+        func::FUNC => op.region(0).arguments(),
+        func::CALL | memref::ALLOC | memref::ALLOCA => op.results(),
+        _ => op.results().slice(..0),
+    };
+    values.filter(|value| has_layout(value.ty()))
+}
+
+/// The uses that MLIR accepts. Any other keeps it from a function, and from all that calls lead to or from there.
+fn is_accepted(operand: Use) -> bool {
+    use memref::{CAST, DEALLOC, DIM, MEMORY_SPACE_CAST, REINTERPRET_CAST, STORE};
+    let kind = operand.user.kind();
+    matches!(kind, CAST | DEALLOC | DIM | MEMORY_SPACE_CAST | REINTERPRET_CAST | STORE)
+        || matches!(kind, func::CALL | func::RETURN | affine::STORE | affine::YIELD)
+        || subscripts(operand).is_some()
+}
+
+/// Whether a use means the same afterwards.
+fn can_follow(operand: Use, new: &Normalized) -> bool {
+    match operand.user.kind() {
+        func::CALL | func::RETURN | memref::DEALLOC | memref::REINTERPRET_CAST => true,
+        memref::DIM => new.ty.has_static_shape() && operand.user.operand(0).ty().dims() == new.ty.dims(),
+        _ => subscripts(operand).is_some() && new.is_addressable && keeps_lanes(operand, new),
+    }
+}
+
+fn function_of(op: Op) -> Option<OpId> {
+    op.self_and_ancestors().find(|op| op.is(func::FUNC)).map(|function| function.id)
+}
+
+fn slots(function: Op) -> impl Iterator<Item = (Holder, Type)> + use<> {
+    let (id, (inputs, results)) = (function.id, signature(function));
+    let inputs = inputs.iter().enumerate().map(move |(position, &ty)| (Holder::Input(id, position), ty));
+    inputs.chain(results.iter().enumerate().map(move |(position, &ty)| (Holder::Result(id, position), ty)))
+}
+
+struct Survey {
+    functions: Ties<Option<OpId>>,
+    holders: Ties<Holder>,
+    /// Each with the function that it is in.
+    candidates: Vec<(Holder, Type, Option<OpId>)>,
+    symbols: SymbolTables,
+}
+
+impl Survey {
+    fn tie<'a>(&mut self, values: impl Iterator<Item = Value<'a>>, slot: impl Fn(usize) -> Holder) {
+        for (position, value) in values.enumerate().filter(|(_, value)| has_layout(value.ty())) {
+            self.holders.tie(Holder::Value(value.id), slot(position));
+        }
+    }
+
+    fn visit(&mut self, op: Op) {
+        let is_cast = op.is(memref::REINTERPRET_CAST);
+        for value in own_memrefs(op).chain(op.results().filter(|result| is_cast && has_layout(result.ty()))) {
+            self.candidates.push((Holder::Value(value.id), value.ty(), function_of(op)));
+            self.functions.pinned.extend((!is_cast && !value.uses().all(is_accepted)).then(|| function_of(op)));
+        }
+        if op.is(func::FUNC) {
+            let with_layouts = slots(op).filter(|slot| has_layout(slot.1));
+            self.candidates.extend(with_layouts.map(|(slot, ty)| (slot, ty, Some(op.id))));
+            self.tie(op.region(0).arguments(), |position| Holder::Input(op.id, position));
+        } else if let Some(function) = op.is(func::RETURN).then(|| function_of(op)).flatten() {
+            self.tie(op.operands(), |position| Holder::Result(function, position));
+        }
+        references_of(op, &mut |reference| {
+            let Some(function) = self.symbols.lookup(op, reference).filter(|symbol| symbol.is(func::FUNC)) else {
+                return;
+            };
+            if op.is(func::CALL) && op.attr(field::callee) == Some(reference) {
+                self.functions.tie(function_of(op), Some(function.id));
+                self.tie(op.operands(), |position| Holder::Input(function.id, position));
+                self.tie(op.results(), |position| Holder::Result(function.id, position));
+            } else {
+                self.holders.pinned.extend(slots(function).map(|slot| slot.0));
+            }
+        });
+    }
+}
+
+/// In the order of the module, with the old type of each.
+pub fn choose(root: Op, normalized: &mut FxHashMap<Type, Option<Normalized>>) -> Vec<(Holder, Type)> {
+    let mut survey = Survey {
+        functions: Ties::new(),
+        holders: Ties::new(),
+        candidates: Vec::new(),
+        symbols: SymbolTables::default(),
+    };
+    root.preorder().for_each(|op| survey.visit(op));
+    let Survey { functions, mut holders, candidates, .. } = survey;
+    let (left_alone, mut able) = (functions.all_pinned(), FxHashSet::default());
+    for &(holder, ty, function) in &candidates {
+        let new = normalized.entry(ty).or_insert_with(|| Normalized::of(ty)).as_ref();
+        let can_change =
+            new.filter(|_| function.is_some() && !left_alone.contains(&function)).is_some_and(|new| match holder {
+                Holder::Value(value) => root.ir.value(value).uses().all(|operand| can_follow(operand, new)),
+                _ => true,
+            });
+        able.extend(can_change.then_some(holder));
+    }
+    holders.pinned.extend(holders.neighbours.keys().filter(|holder| !able.contains(holder)));
+    let pinned = holders.all_pinned();
+    let chosen = candidates.into_iter().filter(|(holder, ..)| able.contains(holder) && !pinned.contains(holder));
+    chosen.map(|(holder, ty, _)| (holder, ty)).collect()
+}

@@ -1,0 +1,74 @@
+//! `normalize-memrefs`: gives memrefs the identity layout, and applies their old layouts to the subscripts instead.
+
+mod access;
+mod choice;
+mod shape;
+
+use rustc_hash::FxHashMap;
+
+use crate::dialects::affine::{Applied, emit_apply};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::mixed::{self, Mixed};
+use crate::dialects::common::strided::row_major_strides;
+use crate::dialects::memref::Slice;
+use crate::ir::{Attr, Ir, OpId, Type, ValueId};
+use crate::rewrite::Rewriter;
+use crate::spec::field;
+use crate::spec::ops::memref;
+use crate::spec::prelude::*;
+use choice::{Holder, choose, signature};
+use shape::Normalized;
+
+pub fn run(ir: &mut Ir, root: OpId) {
+    let mut normalized = FxHashMap::default();
+    let mut signatures = FxHashMap::<OpId, [Vec<Type>; 2]>::default();
+    for (holder, old) in choose(ir.op(root), &mut normalized) {
+        let Some(new) = &normalized[&old] else { continue };
+        let (function, side, position) = match holder {
+            Holder::Input(function, position) => (function, 0, position),
+            Holder::Result(function, position) => (function, 1, position),
+            Holder::Value(value) => {
+                normalize(ir, value, new);
+                continue;
+            }
+        };
+        let (inputs, results) = signature(ir.op(function));
+        signatures.entry(function).or_insert_with(|| [inputs.to_vec(), results.to_vec()])[side][position] = new.ty;
+    }
+    for (function, [inputs, results]) in signatures {
+        ir.set_attr(function, field::function_type, Attr::of_type(Type::function(&inputs, &results)));
+    }
+}
+
+fn normalize(ir: &mut Ir, value: ValueId, new: &Normalized) {
+    let mut uses: Vec<_> = ir.value(value).uses().map(|operand| (operand.user.id, operand.index)).collect();
+    // New subscripts move the operands behind them.
+    uses.sort_by_key(|&(_, index)| std::cmp::Reverse(index));
+    uses.into_iter().for_each(|(user, index)| access::remap(ir, user, index, new.layout));
+    match ir.value(value).defining_op().map(|op| (op.id, op.kind())) {
+        Some((op, memref::ALLOC | memref::ALLOCA)) => resize(&mut Rewriter::new(ir, op), op, new),
+        Some((op, memref::REINTERPRET_CAST)) => recast(&mut Rewriter::new(ir, op), op, new),
+        _ => ir.set_type(value, new.ty),
+    }
+}
+
+fn resize(rewriter: &mut Rewriter, id: OpId, new: &Normalized) {
+    let op = rewriter.op(id);
+    let state = rewriter.build(op.kind()).attr(field::alignment, op.attr(field::alignment)).result(new.ty);
+    let old = mixed::merge(op.result(0).ty().dims(), op.group(field::dynamicSizes));
+    let needed = old.into_iter().filter(|_| !new.dynamic_sizes.is_empty());
+    let dims: Vec<_> = needed.map(|size| rewriter.index_value(size)).collect();
+    let size = |&size| emit_apply(rewriter, &Applied { results: vec![size], dims: dims.clone(), symbols: Vec::new() });
+    let sizes: Vec<_> = new.dynamic_sizes.iter().map(size).collect();
+    rewriter.replace_with(id, state.group(&sizes));
+}
+
+/// The result is strided, so its shape is static. As in MLIR, the old last indices stay behind as unused constants.
+fn recast(rewriter: &mut Rewriter, id: OpId, new: &Normalized) {
+    let (source, old) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
+    old.dims().iter().for_each(|size| _ = rewriter.index_constant(size - 1));
+    let numbers = |list: &[i64]| list.iter().copied().map(Mixed::Static).collect();
+    let (sizes, strides) = (numbers(new.ty.dims()), numbers(&row_major_strides(new.ty.dims())));
+    let whole = Slice { offsets: numbers(&[0]), sizes, strides };
+    rewriter.replace_with(id, whole.add_to(rewriter.build(memref::REINTERPRET_CAST).operand(source)).result(new.ty));
+}
