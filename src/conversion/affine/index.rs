@@ -1,13 +1,58 @@
 //! Splitting and joining indices, as arith ops.
 
+use rustc_hash::FxHashSet;
+
 use super::expr::{flagged, modulo};
 use crate::dialects::affine::basis::Parts;
+use crate::dialects::affine::scope::Scope;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
-use crate::ir::{Op, OpId, OpKind, Value, ValueId};
-use crate::rewrite::{Matched, Rewriter};
+use crate::ir::{Ir, Op, OpId, OpKind, Result, Value, ValueId};
+use crate::rewrite::{Greedy, Matched, Patterns, Rewriter};
+use crate::spec::Trait;
 use crate::spec::cases::IntegerOverflowFlags;
 use crate::spec::ops::{affine, arith, scf};
+use crate::spec::prelude::*;
+
+/// `affine-expand-index-ops`.
+pub fn expand_index_ops(ir: &mut Ir, root: OpId) -> Result {
+    let kept = &affine_inputs(ir.op(root));
+    let unless_kept = |expand: fn(&mut Rewriter, OpId) -> Matched| {
+        move |rewriter: &mut Rewriter, op| if kept.contains(&op) { None } else { expand(rewriter, op) }
+    };
+    let mut patterns = Patterns::default()
+        .with_closure(&[affine::DELINEARIZE_INDEX], 1, unless_kept(delinearize))
+        .with_closure(&[affine::LINEARIZE_INDEX], 1, unless_kept(linearize));
+    Greedy::default().run(ir, root, &mut patterns).map(drop)
+}
+
+/// The ops whose arith form would be no valid input of the affine subscripts, bounds and conditions that they feed.
+fn affine_inputs(root: Op) -> FxHashSet<OpId> {
+    let computes = |op: &Op| matches!(op.kind(), affine::APPLY | affine::DELINEARIZE_INDEX | affine::LINEARIZE_INDEX);
+    let mut pending = Vec::new();
+    for op in root.preorder().filter(|op| op.dialect() == "affine" && !computes(op)) {
+        pending.extend(match op.kind() {
+            affine::MIN | affine::MAX | affine::YIELD => continue,
+            affine::STORE => affine::Store(op).indices(),
+            affine::FOR => op.operands().slice(..op.operands().len() - op.results().len()),
+            _ => op.operands(),
+        });
+    }
+    let (mut kept, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        let is_nested = |op: &Op| op.parent().is_some_and(|parent| !parent.has(Trait::AffineScope));
+        let Some(op) = value.defining_op().filter(|op| value.ty().is_index() && is_nested(op) && seen.insert(value.id))
+        else {
+            continue;
+        };
+        // A remainder needs a comparison, so it is no symbol even if its operands are.
+        if computes(&op) && (value.position() > 0 || !Scope::around(op).admits_symbol(value)) {
+            kept.insert(op.id);
+        }
+        pending.extend(op.operands());
+    }
+    kept
+}
 
 /// The stride of each index but the last.
 fn strides(rewriter: &mut Rewriter, parts: &Parts, is_positive: bool) -> Vec<ValueId> {

@@ -6,11 +6,12 @@ mod index;
 
 use crate::dialects::affine::{dma, mapped};
 use crate::ir::{Ir, OpId, Result};
-use crate::rewrite::{Conversion, Greedy, Legality, Matched, Pattern, Patterns, Rewriter};
+use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::{affine, arith, memref, vector};
 use crate::spec::prelude::*;
 use expr::{expand, extremum};
+pub use index::expand_index_ops;
 
 static PATTERNS: &[Pattern] = &[
     Pattern::on(&[affine::APPLY, affine::MIN, affine::MAX], mapped_value),
@@ -20,9 +21,6 @@ static PATTERNS: &[Pattern] = &[
     Pattern::on(&[affine::PARALLEL], control::parallel),
     Pattern::on(&[affine::IF], control::condition),
     Pattern::on(&[affine::YIELD], control::yielded),
-];
-
-static INDEX_PATTERNS: &[Pattern] = &[
     Pattern::on(&[affine::DELINEARIZE_INDEX], index::delinearize),
     Pattern::on(&[affine::LINEARIZE_INDEX], index::linearize),
 ];
@@ -32,12 +30,7 @@ pub fn lower(ir: &mut Ir, root: OpId) -> Result {
         "arith" | "memref" | "scf" | "vector" => Legality::Legal,
         _ => Legality::Unknown,
     });
-    conversion.with_rewrites(Patterns::of(&[PATTERNS, INDEX_PATTERNS])).run(ir, root)
-}
-
-/// `affine-expand-index-ops`.
-pub fn expand_index_ops(ir: &mut Ir, root: OpId) -> Result {
-    Greedy::default().run(ir, root, &mut Patterns::of(&[INDEX_PATTERNS])).map(drop)
+    conversion.with_rewrites(Patterns::of(&[PATTERNS])).run(ir, root)
 }
 
 fn mapped_value(rewriter: &mut Rewriter, op: OpId) -> Matched {

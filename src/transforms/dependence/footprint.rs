@@ -185,14 +185,10 @@ impl<'a> Builder<'a> {
         };
         let map = AffineMap { dims: set.dims, symbols: set.symbols, results: set.constraints };
         let (values, zero) = (self.results(Bound { map, operands: outer.operands() }), Form::default());
-        let is_else = inner.parent_region() != Some(outer.region(0));
-        for (value, &is_equality) in values.iter().zip(set.equalities) {
-            match (is_else, is_equality) {
-                (false, true) => self.system.equate(value, &zero),
-                (false, false) => self.system.order(&zero, 0, value),
-                (true, false) if values.len() == 1 => self.system.order(value, 1, &zero),
-                (true, _) => {}
-            }
+        // An else region is taken to run anywhere.
+        let holding = values.iter().zip(set.equalities).filter(|_| inner.parent_region() == Some(outer.region(0)));
+        for (value, &is_equality) in holding {
+            if is_equality { self.system.equate(value, &zero) } else { self.system.order(&zero, 0, value) }
         }
     }
 

@@ -56,7 +56,7 @@ fn has_layout(ty: Type) -> bool {
     ty.is_memref() && !ty.has_identity_layout()
 }
 
-/// The memrefs whose types this pass can set, less the results of `memref.reinterpret_cast`.
+/// The memrefs whose types this pass can set, and whose uses decide whether it enters their function.
 fn own_memrefs(op: Op<'_>) -> impl Iterator<Item = Value<'_>> {
     let values = match op.kind() {
         func::FUNC => op.region(0).arguments(),
@@ -79,6 +79,7 @@ fn is_accepted(operand: Use) -> bool {
 fn can_follow(operand: Use, new: &Normalized) -> bool {
     match operand.user.kind() {
         func::CALL | func::RETURN | memref::DEALLOC | memref::REINTERPRET_CAST => true,
+        affine::YIELD => operand.user.parent().is_some_and(|parent| parent.is(affine::PARALLEL)),
         memref::DIM => new.ty.has_static_shape() && operand.user.operand(0).ty().dims() == new.ty.dims(),
         _ => subscripts(operand).is_some() && new.is_addressable && keeps_lanes(operand, new),
     }
@@ -110,10 +111,10 @@ impl Survey {
     }
 
     fn visit(&mut self, op: Op) {
-        let is_cast = op.is(memref::REINTERPRET_CAST);
-        for value in own_memrefs(op).chain(op.results().filter(|result| is_cast && has_layout(result.ty()))) {
+        let is_derived = matches!(op.kind(), memref::REINTERPRET_CAST | affine::PARALLEL);
+        for value in own_memrefs(op).chain(op.results().filter(|result| is_derived && has_layout(result.ty()))) {
             self.candidates.push((Holder::Value(value.id), value.ty(), function_of(op)));
-            self.functions.pinned.extend((!is_cast && !value.uses().all(is_accepted)).then(|| function_of(op)));
+            self.functions.pinned.extend((!is_derived && !value.uses().all(is_accepted)).then(|| function_of(op)));
         }
         if op.is(func::FUNC) {
             let with_layouts = slots(op).filter(|slot| has_layout(slot.1));
@@ -121,6 +122,8 @@ impl Survey {
             self.tie(op.region(0).arguments(), |position| Holder::Input(op.id, position));
         } else if let Some(function) = op.is(func::RETURN).then(|| function_of(op)).flatten() {
             self.tie(op.operands(), |position| Holder::Result(function, position));
+        } else if let Some(nest) = op.parent().filter(|parent| op.is(affine::YIELD) && parent.is(affine::PARALLEL)) {
+            self.tie(op.operands(), |position| Holder::Value(nest.result(position).id));
         }
         references_of(op, &mut |reference| {
             let Some(function) = self.symbols.lookup(op, reference).filter(|symbol| symbol.is(func::FUNC)) else {
@@ -137,8 +140,8 @@ impl Survey {
     }
 }
 
-/// In the order of the module, with the old type of each.
-pub fn choose(root: Op, normalized: &mut FxHashMap<Type, Option<Normalized>>) -> Vec<(Holder, Type)> {
+/// All in the functions that the pass enters, in the order of the module, with its old type and whether it changes.
+pub fn choose(root: Op, normalized: &mut FxHashMap<Type, Option<Normalized>>) -> Vec<(Holder, Type, bool)> {
     let mut survey = Survey {
         functions: Ties::new(),
         holders: Ties::new(),
@@ -146,19 +149,21 @@ pub fn choose(root: Op, normalized: &mut FxHashMap<Type, Option<Normalized>>) ->
         symbols: SymbolTables::default(),
     };
     root.preorder().for_each(|op| survey.visit(op));
-    let Survey { functions, mut holders, candidates, .. } = survey;
+    let Survey { functions, mut holders, mut candidates, .. } = survey;
     let (left_alone, mut able) = (functions.all_pinned(), FxHashSet::default());
-    for &(holder, ty, function) in &candidates {
+    candidates.retain(|(.., function)| function.is_some() && !left_alone.contains(function));
+    for &(holder, ty, _) in &candidates {
         let new = normalized.entry(ty).or_insert_with(|| Normalized::of(ty)).as_ref();
-        let can_change =
-            new.filter(|_| function.is_some() && !left_alone.contains(&function)).is_some_and(|new| match holder {
-                Holder::Value(value) => root.ir.value(value).uses().all(|operand| can_follow(operand, new)),
-                _ => true,
-            });
+        let can_change = new.is_some_and(|new| match holder {
+            Holder::Value(value) => root.ir.value(value).uses().all(|operand| can_follow(operand, new)),
+            _ => true,
+        });
         able.extend(can_change.then_some(holder));
     }
     holders.pinned.extend(holders.neighbours.keys().filter(|holder| !able.contains(holder)));
     let pinned = holders.all_pinned();
-    let chosen = candidates.into_iter().filter(|(holder, ..)| able.contains(holder) && !pinned.contains(holder));
-    chosen.map(|(holder, ty, _)| (holder, ty)).collect()
+    candidates
+        .into_iter()
+        .map(|(holder, ty, _)| (holder, ty, able.contains(&holder) && !pinned.contains(&holder)))
+        .collect()
 }

@@ -22,9 +22,13 @@ use shape::Normalized;
 pub fn run(ir: &mut Ir, root: OpId) {
     let mut normalized = FxHashMap::default();
     let mut signatures = FxHashMap::<OpId, [Vec<Type>; 2]>::default();
-    for (holder, old) in choose(ir.op(root), &mut normalized) {
+    for (holder, old, changes) in choose(ir.op(root), &mut normalized) {
         let Some(new) = &normalized[&old] else { continue };
+        if let Holder::Value(value) = holder {
+            spell_last_indices(ir, value);
+        }
         let (function, side, position) = match holder {
+            _ if !changes => continue,
             Holder::Input(function, position) => (function, 0, position),
             Holder::Result(function, position) => (function, 1, position),
             Holder::Value(value) => {
@@ -63,10 +67,16 @@ fn resize(rewriter: &mut Rewriter, id: OpId, new: &Normalized) {
     rewriter.replace_with(id, state.group(&sizes));
 }
 
-/// The result is strided, so its shape is static. As in MLIR, the old last indices stay behind as unused constants.
+/// MLIR leaves these constants unused before a cast, even one that then keeps its layout.
+fn spell_last_indices(ir: &mut Ir, value: ValueId) {
+    let Some(cast) = ir.value(value).defined_by(memref::REINTERPRET_CAST).map(|op| op.id) else { return };
+    let rewriter = &mut Rewriter::new(ir, cast);
+    rewriter.ty(value).dims().iter().for_each(|size| _ = rewriter.index_constant(size - 1));
+}
+
+/// The result is strided, so its shape is static.
 fn recast(rewriter: &mut Rewriter, id: OpId, new: &Normalized) {
-    let (source, old) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
-    old.dims().iter().for_each(|size| _ = rewriter.index_constant(size - 1));
+    let source = rewriter.op(id).operand(0).id;
     let numbers = |list: &[i64]| list.iter().copied().map(Mixed::Static).collect();
     let (sizes, strides) = (numbers(new.ty.dims()), numbers(&row_major_strides(new.ty.dims())));
     let whole = Slice { offsets: numbers(&[0]), sizes, strides };

@@ -73,7 +73,8 @@ fn stays_in_row(ir: &Ir, start: Option<i64>, length: i64, row: i64) -> bool {
 fn fold_vector_access(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (access, (view, source)) = (Indexed::of(op)?, view_in(op, field::base)?);
-    let (ty, lengths) = (rewriter.ty(source), access.lengths().unwrap_or_default());
+    let unchecked = || op.ir.settings.keeps(MlirFault::ViewRows).then(Vec::new);
+    let (ty, lengths) = (rewriter.ty(source), access.lengths().or_else(unchecked)?);
     let is_kept = |(dim, &length): (usize, &i64)| {
         length == 1
             || view.along(dim).is_some_and(|along| {
@@ -99,14 +100,16 @@ fn is_one_element(vector: Type) -> bool {
 fn fold_transfer(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (transfer, (view, source)) = (Transfer::of(op), view_in(op, field::base)?);
-    let (rank, is_slice) = (rewriter.ty(source).rank(), matches!(view, View::Slice(..)));
+    let rank = rewriter.ty(source).rank();
     let is_foldable = match &view {
         View::Slice(slice, _) => transfer.is_in_bounds() && has_unit_steps(slice),
-        View::Expansion(..) => op.is(vector::TRANSFER_READ) && rank >= transfer.vector.ty().rank(),
+        View::Expansion(..) => {
+            op.is(vector::TRANSFER_READ) && transfer.map.is_minor_identity() && rank >= transfer.vector.ty().rank()
+        }
         View::Collapse(_) => false,
     };
     let in_source = |(&result, is_in_bounds): (&AffineExpr, bool)| {
-        let Some(dim) = result.as_dim() else { return is_slice.then_some(result) };
+        let Some(dim) = result.as_dim() else { return Some(result) };
         // Past the end of an expanded row the source goes on, where the view gave padding.
         let keeps_padding = || op.ir.settings.keeps(MlirFault::ViewRows);
         view.along(dim)
