@@ -27,10 +27,12 @@ func.func @transpose(%i: index) -> index {
 // The ops stay, since an arith op cannot give an affine subscript.
 // CHECK: module {
 // CHECK-LABEL: func.func @subscript(
-// CHECK-SAME: %[[ARG0:.*]]: memref<6xindex>) {
-// CHECK-NEXT: affine.for %[[ARG1:.*]] = 0 to 2 {
-// CHECK-NEXT: %[[LINEARIZE_INDEX:.*]] = affine.linearize_index [%[[ARG1]], %[[ARG1]]] by (2, 3) : index
-// CHECK-NEXT: affine.store %[[ARG1]], %[[ARG0]][%[[LINEARIZE_INDEX]]] : memref<6xindex>
+// CHECK-SAME: %[[ARG0:.*]]: memref<6xindex>, %[[ARG1:.*]]: index) {
+// CHECK-NEXT: affine.for %[[ARG2:.*]] = 0 to 2 {
+// CHECK-NEXT: %[[LINEARIZE_INDEX:.*]] = affine.linearize_index [%[[ARG2]], %[[ARG2]]] by (2, 3) : index
+// CHECK-NEXT: affine.store %[[ARG2]], %[[ARG0]][%[[LINEARIZE_INDEX]]] : memref<6xindex>
+// CHECK-NEXT: %[[DELINEARIZE_INDEX:.*]]:2 = affine.delinearize_index %[[ARG1]] into (6) : index, index
+// CHECK-NEXT: affine.store %[[ARG2]], %[[ARG0]][%[[DELINEARIZE_INDEX]]#1] : memref<6xindex>
 // CHECK-NEXT: }
 // CHECK-NEXT: return
 // CHECK-NEXT: }

@@ -6,12 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{keeps_lanes, subscripts};
 use super::shape::Normalized;
+use crate::dataflow::references::references_of;
+use crate::dialects::common::function::types_of;
 use crate::dialects::common::strided::Strided;
 use crate::ir::{Op, OpId, Type, Use, Value, ValueId};
 use crate::spec::field;
 use crate::spec::ops::{affine, func, memref};
 use crate::spec::prelude::*;
-use crate::transforms::symbol_uses::references_of;
 use crate::verify::SymbolTables;
 
 /// What has a type.
@@ -46,10 +47,6 @@ impl<T: Copy + Eq + Hash> Ties<T> {
         }
         all
     }
-}
-
-pub fn signature(function: Op) -> (&'static [Type], &'static [Type]) {
-    function.type_attr(field::function_type).and_then(Type::as_function).unwrap_or_default()
 }
 
 fn has_layout(ty: Type) -> bool {
@@ -90,9 +87,9 @@ fn function_of(op: Op) -> Option<OpId> {
 }
 
 fn slots(function: Op) -> impl Iterator<Item = (Holder, Type)> + use<> {
-    let (id, (inputs, results)) = (function.id, signature(function));
-    let inputs = inputs.iter().enumerate().map(move |(position, &ty)| (Holder::Input(id, position), ty));
-    inputs.chain(results.iter().enumerate().map(move |(position, &ty)| (Holder::Result(id, position), ty)))
+    let (id, [inputs, results]) = (function.id, types_of(function));
+    let inputs = inputs.into_iter().enumerate().map(move |(position, ty)| (Holder::Input(id, position), ty));
+    inputs.chain(results.into_iter().enumerate().map(move |(position, ty)| (Holder::Result(id, position), ty)))
 }
 
 struct Survey {

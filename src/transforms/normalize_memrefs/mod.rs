@@ -8,15 +8,16 @@ use rustc_hash::FxHashMap;
 
 use crate::dialects::affine::{Applied, emit_apply};
 use crate::dialects::arith::build::BuildArith;
+use crate::dialects::common::function::{set_types, types_of};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::common::strided::row_major_strides;
 use crate::dialects::memref::Slice;
-use crate::ir::{Attr, Ir, OpId, Type, ValueId};
+use crate::ir::{Ir, OpId, Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::field;
 use crate::spec::ops::memref;
 use crate::spec::prelude::*;
-use choice::{Holder, choose, signature};
+use choice::{Holder, choose};
 use shape::Normalized;
 
 pub fn run(ir: &mut Ir, root: OpId) {
@@ -36,11 +37,11 @@ pub fn run(ir: &mut Ir, root: OpId) {
                 continue;
             }
         };
-        let (inputs, results) = signature(ir.op(function));
-        signatures.entry(function).or_insert_with(|| [inputs.to_vec(), results.to_vec()])[side][position] = new.ty;
+
+        signatures.entry(function).or_insert_with(|| types_of(ir.op(function)))[side][position] = new.ty;
     }
     for (function, [inputs, results]) in signatures {
-        ir.set_attr(function, field::function_type, Attr::of_type(Type::function(&inputs, &results)));
+        set_types(ir, function, &inputs, &results);
     }
 }
 
