@@ -2,12 +2,14 @@
 
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::cf::{Jump, br, cond_br, switch};
+use crate::dialects::common::lanes::{self, Int};
 use crate::dialects::scf::canonicalize::{expand_execute_region, unnegate};
 use crate::dialects::scf::loops::{dimensions, is_consistent};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{
     Attr, BlockId, Ir, Loc, MlirFault, NamedAttr, Op, OpId, OpKind, OpState, Place, RegionId, Result, Type, ValueId,
 };
+use crate::rewrite::ConstantValue;
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::scf::{Condition, For, IndexSwitch, Parallel};
@@ -94,17 +96,38 @@ fn llvm_attrs(op: Op) -> Vec<NamedAttr> {
     op.discardable_attrs().iter().copied().filter(is_llvm).collect()
 }
 
+/// Whether the last step may take the counter past its type's largest value. Run-time bounds of 64 bits are taken to
+/// leave room, since the careful form keeps LLVM from counting the trips.
+fn may_wrap(op: Op) -> bool {
+    let (is_signed, width) = (!For(op).unsigned_cmp(), op.operand(0).ty().storage_width());
+    let [lower, upper, step] = [0, 1, 2].map(|at| Int::of(op.operand(at).constant()).map(|it| it.read(is_signed)));
+    let largest = lanes::bounds(width, is_signed).1;
+    match (lower, upper, step) {
+        (.., Some(step)) if step <= 1.into() => false,
+        (Some(lower), Some(upper), Some(step)) => {
+            lower < upper && &lower + (upper - &lower + &step - 1) / &step * &step > largest
+        }
+        (_, Some(upper), Some(step)) => upper + step - 1 > largest,
+        _ => width < 64 && !op.ir.settings.keeps(MlirFault::CounterWrap),
+    }
+}
+
 fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let ([lower, upper, step], attrs, loc) = ([0, 1, 2].map(|index| op.operand(index).id), llvm_attrs(op), op.loc());
     let (inits, predicate) =
         (For(op).init_args().id_list(), if For(op).unsigned_cmp() { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
-    let cut = Cut::before(rewriter, id)?;
+    let (may_wrap, cut) = (may_wrap(op), Cut::before(rewriter, id)?);
     let (header, last) = cut.take(rewriter, id, 0, cut.tail);
     let (arguments, body) =
         (rewriter.ir.block(header).arguments().id_list(), rewriter.split_block(Place::Start(header)));
     rewriter.set_place(Place::Before(last));
-    let next = rewriter.apply(ops::arith::ADDI, &[arguments[0], step]);
+    let mut advance = step;
+    if may_wrap {
+        let left = rewriter.apply(ops::arith::SUBI, &[upper, arguments[0]]);
+        advance = rewriter.apply(ops::arith::MINUI, &[step, left]);
+    }
+    let next = rewriter.apply(ops::arith::ADDI, &[arguments[0], advance]);
     let operands = [&[next], rewriter.op(last).operands().ids()].concat();
     rewriter.replace_with(last, br(loc, &Jump { block: header, operands }).attrs(attrs));
     cut.end_head(rewriter, br(loc, &Jump { block: header, operands: [&[lower], &inits[..]].concat() }));

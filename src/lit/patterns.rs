@@ -38,6 +38,12 @@ struct Variables {
 }
 
 impl Variables {
+    /// No variable is named like a prefix, which FileCheck would take for a directive.
+    fn new(prefixes: &[&str]) -> Variables {
+        let reserved = prefixes.iter().chain(&["RUN", "COM"]).map(|&prefix| (prefix.into(), 0));
+        Variables { counts: reserved.collect(), ..Variables::default() }
+    }
+
     fn capture(&mut self, line: &str, indent: usize) -> String {
         if !line.starts_with('^') && indent < self.deepest {
             self.live.retain(|_, (_, least)| *least <= indent);
@@ -95,7 +101,7 @@ pub fn sections(output: &str, path: &Path, prefixes: &[&str]) -> Vec<Section> {
     let unstable = pattern(&format!(r#"{own_place}|(TimeInMs = )\d+|(base@ = )0x\w+|(")[^" ]{{400}}(?:[^"\\]|\\.)*"#));
     let names = prefixes.iter().map(|prefix| regex::escape(prefix)).collect::<Vec<_>>().join("|");
     let directives = pattern(&format!(r"\b((?:{names})(?:-[A-Z0-9-]+)?|RUN|COM|REQUIRES|XFAIL|UNSUPPORTED):"));
-    let (mut sections, mut variables, mut is_adjacent) = (Vec::<Section>::new(), Variables::default(), false);
+    let (mut sections, mut variables, mut is_adjacent) = (Vec::<Section>::new(), Variables::new(prefixes), false);
     for line in output.lines() {
         let stable = line.replace(|it: char| it.is_control() && it != '\t', ANY);
         let stable = unstable.replace_all(&stable, format!("${{1}}${{2}}${{3}}{ANY}"));
@@ -108,7 +114,7 @@ pub fn sections(output: &str, path: &Path, prefixes: &[&str]) -> Vec<Section> {
         if let Some(header) = HEADER.captures(text) {
             let checks = vec![("-LABEL", escaped(&header[0], &directives))];
             sections.push(Section { name: Some(header[1].into()), checks });
-            (variables, suffix, rest) = (Variables::default(), "-SAME", text[header[0].len()..].trim_start());
+            (variables, suffix, rest) = (Variables::new(prefixes), "-SAME", text[header[0].len()..].trim_start());
         } else if sections.is_empty() {
             sections.push(Section { name: None, checks: Vec::new() });
         }

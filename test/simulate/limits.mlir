@@ -28,3 +28,14 @@ func.func @other() {
   llvm.inline_asm has_side_effects "hlt", "" : () -> ()
   return
 }
+
+// RUN: sed 's/@wide(/@main(/' %s | not gpuir run - -t sm_80 --simulate --max-steps 1000 2>&1 | FileCheck %s --check-prefix=GRID
+// GRID: error: 'gpu.launch' op is still running after 1000 steps [limit]
+func.func @wide() {
+  %c1 = arith.constant 1 : index
+  %many = arith.constant 1000000000 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %many, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    gpu.terminator
+  }
+  return
+}

@@ -14,6 +14,8 @@ use crate::simulate::machine::views::Descriptor;
 use crate::spec::prelude::*;
 
 const MOST_BUFFER_BYTES: i64 = 1 << 26;
+/// A longer buffer repeats its elements. It is a prime, so that no likely stride meets the same ones.
+const PERIOD: i64 = 8191;
 /// Of the memory behind a pointer, whose size nothing states.
 const POINTER_ELEMENTS: i64 = 4096;
 /// Of a memref with open sizes, unless a flag chooses them.
@@ -225,13 +227,15 @@ impl<'s> Inputs<'s> {
         if count.saturating_mul(element_bytes) > MOST_BUFFER_BYTES {
             return Err(format!("a {ty} has more than the {MOST_BUFFER_BYTES} bytes that an input may have"));
         }
-        let mut bytes = vec![0; (count * element_bytes) as usize];
+        let mut bytes = vec![0; (count.min(PERIOD) * element_bytes) as usize];
         for place in bytes.chunks_mut(element_bytes.max(1) as usize) {
             for &(start, scalar) in &fields {
                 let word = (self.scalar(scalar, element.is_index(), draw) << (start % 8)).to_le_bytes();
                 place[start / 8..].iter_mut().zip(word).for_each(|(byte, bits)| *byte |= bits);
             }
         }
+        bytes = bytes.repeat((count as usize).div_ceil(PERIOD as usize));
+        bytes.truncate((count * element_bytes) as usize);
         let aligned = first.min(0).unsigned_abs().wrapping_mul(element_bytes as u64);
         Ok(Argument::Buffer(Buffer { element, bytes, view: Descriptor { aligned, offset, sizes, strides } }))
     }

@@ -150,7 +150,7 @@ fn compare_one(
             _ => FEWEST_STEPS.max(STEP_RATIO * longest),
         });
         let first = before.run(&input, most_steps);
-        steps_left = steps_left.saturating_sub(first.world.steps + input.bytes() / 8);
+        steps_left = steps_left.saturating_sub(first.world.steps + input.bytes() / 2);
         if let Some((_, fault)) = first.fault {
             verdict.skipped_inputs += 1;
             excuse = excuse.and(Err((Side::Before, fault)));

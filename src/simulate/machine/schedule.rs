@@ -143,6 +143,15 @@ fn admit(functions: &[Function], world: &mut World, running: &mut Vec<Running>) 
     let (job, site) = (Some(queued.job), queued.site);
     match queued.work {
         Work::Kernel { function, device, ref arguments, ref mut next_cluster } => {
+            // A kernel with no loop never looks at the limit itself.
+            if world.steps > world.most_steps {
+                return Err(Details::new(
+                    Kind::Limit,
+                    site,
+                    HOST,
+                    format!("is still running after {} steps", world.most_steps),
+                ));
+            }
             let cluster = Running::new(world, job, site, Some(device), *next_cluster);
             running.push(cluster.start(functions, function, arguments, world)?);
             *next_cluster += 1;

@@ -68,10 +68,34 @@ pub static OPS: &[Meaning] = &[
         let (indices, basis) =
             (c.all(op.group(field::multi_index)), mixed(c, op, field::dynamic_basis, field::static_basis));
         let sizes = [&indices[..indices.len() - basis.len()], &basis].concat();
-        let (strides, zero) = (c.dense_strides(&sizes), c.index(0));
-        Ok(vec![c.dot(zero, &indices, &strides)])
+        let (strides, mut sum) = (exact_strides(c, &sizes), c.index(0));
+        for (&index, stride) in indices.iter().zip(strides) {
+            let term = exactly(c, Binary::Mul, index, stride);
+            sum = exactly(c, Binary::Add, sum, term);
+        }
+        for (dim, &size) in (0..indices.len()).rev().zip(basis.iter().rev()).filter(|_| op.flag(field::disjoint)) {
+            // The first may be negative.
+            let is_inside = c.relate(if dim == 0 { Relation::Slt } else { Relation::Ult }, indices[dim], size);
+            sum = c.poison_unless(is_inside, sum);
+        }
+        Ok(vec![sum])
     }),
 ];
+
+/// Affine arithmetic is that of whole numbers, so a result that does not fit is poison.
+fn exactly(c: &mut Coder, operation: Binary, a: Reg, b: Reg) -> Reg {
+    c.without_wrap(operation, a, b, [true, false])
+}
+
+fn exact_strides(c: &mut Coder, sizes: &[Reg]) -> Regs {
+    let mut strides = vec![c.index(1); sizes.len()];
+    for dim in (1..sizes.len()).rev() {
+        let is_size = c.relate_to(Relation::Sgt, sizes[dim], 0);
+        c.demand(is_size, Kind::Undefined, "has a basis that is not positive");
+        strides[dim - 1] = exactly(c, Binary::Mul, strides[dim], sizes[dim]);
+    }
+    strides
+}
 
 fn evaluate(c: &mut Coder, expr: AffineExpr, dims: usize, inputs: &[Reg]) -> Reg {
     let (operation, lhs, rhs) = match expr.kind() {
@@ -82,16 +106,14 @@ fn evaluate(c: &mut Coder, expr: AffineExpr, dims: usize, inputs: &[Reg]) -> Reg
     };
     let [lhs, rhs] = [lhs, rhs].map(|side| evaluate(c, side, dims, inputs));
     let operation = match operation {
-        AffineOp::Add => Binary::Add,
-        AffineOp::Mul => Binary::Mul,
+        AffineOp::Add => return exactly(c, Binary::Add, lhs, rhs),
+        AffineOp::Mul => return exactly(c, Binary::Mul, lhs, rhs),
         AffineOp::Mod => Binary::Mod,
         AffineOp::FloorDiv => Binary::FloorDivS,
         AffineOp::CeilDiv => Binary::CeilDivS,
     };
-    if !matches!(operation, Binary::Add | Binary::Mul) {
-        let is_allowed = c.relate_to(Relation::Sge, rhs, 0);
-        c.demand(is_allowed, Kind::Undefined, "divides by a negative number");
-    }
+    let is_allowed = c.relate_to(Relation::Sge, rhs, 0);
+    c.demand(is_allowed, Kind::Undefined, "divides by a negative number");
     c.binary(operation, lhs, rhs)
 }
 
@@ -139,7 +161,10 @@ fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
 /// The first index is not bounded by its size.
 fn delinearize(c: &mut Coder, op: Op) -> Coded {
     let (basis, mut rest) = (mixed(c, op, field::dynamic_basis, field::static_basis), c.one(op.operand(0)));
-    let mut indices = Vec::new();
+    let (mut indices, inner) = (Vec::new(), &basis[basis.len() + 1 - op.results().len().max(1)..]);
+    let whole = exact_strides(c, &[&[rest], inner].concat())[0];
+    let fits = c.relate_to(Relation::Sgt, whole, 0);
+    c.demand(fits, Kind::Undefined, "has a basis whose product does not fit");
     for &size in basis.iter().rev().take(op.results().len().saturating_sub(1)) {
         indices.push(c.binary(Binary::Mod, rest, size));
         rest = c.binary(Binary::FloorDivS, rest, size);

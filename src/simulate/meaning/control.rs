@@ -108,6 +108,10 @@ pub fn ranges([lower, upper, steps]: [Regs; 3]) -> Vec<[Reg; 3]> {
 
 fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
     let ranges = ranges([field::lowerBound, field::upperBound, field::step].map(|group| c.all(op.group(group))));
+    for &[.., step] in &ranges {
+        let advances = c.relate_to(Relation::Sgt, step, 0);
+        c.demand(advances, Kind::Undefined, "has a step that is not positive");
+    }
     let reduce = op.body().and_then(|body| body.last_op()).ok_or("has no body")?;
     c.nest(&ranges, &[], &c.all(op.group(field::initVals)), &mut |c, counters, mut sums| {
         c.region(op.region(0), counters)?;

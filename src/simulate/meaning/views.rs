@@ -159,10 +159,14 @@ fn reshape(c: &mut Coder, op: Op) -> Coded {
     let (start, shape) = ([0, 1, 2].map(|at| descriptor_word(c, op.operand(0), at)), c.memref(op.operand(1))?);
     let (first, bytes) = (c.unchecked_address(&shape, &[]), shape.element_bytes as u64);
     let inputs = [&start[..], &[first, shape.sizes[0], shape.strides[0]]].concat();
+    let stated = op.result(0).ty().dims().to_vec();
     let descriptor = c.per_lane(&inputs, I64, move |cx, lane, x| {
         let size =
             |at: u64| cx.read_word(lane, x[3].wrapping_add(at.wrapping_mul(x[5]).wrapping_mul(bytes)), bytes.min(8));
         let sizes = (0..x[4].min(1 << 12)).map(size).collect::<Result<Vec<_>, _>>()?;
+        if stated.iter().zip(&sizes).any(|(&stated, &size)| stated >= 0 && stated as u64 != size) {
+            return Err(cx.fault(Kind::Undefined, lane, "is given another size than its type states"));
+        }
         let strides = (1..=sizes.len()).map(|dim| sizes[dim..].iter().copied().fold(1, u64::wrapping_mul));
         cx.record(lane, &x[..3].iter().chain(&sizes).copied().chain(strides).collect::<Vec<_>>())
     });
