@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod amdgpu_to_rocdl;
+pub mod arith_to_amdgpu;
 pub mod arith_to_llvm;
 pub mod cf_to_llvm;
 pub mod func_to_llvm;
@@ -12,6 +13,7 @@ pub mod index_to_llvm;
 pub mod leftover;
 pub mod llvm;
 mod loop_stack;
+pub mod math_to_libm;
 pub mod math_to_llvm;
 pub mod math_to_rocdl;
 pub mod memref_to_llvm;
@@ -22,4 +24,5 @@ pub mod scf_to_cf;
 pub mod to_llvm;
 pub mod ub_to_llvm;
 pub mod vector;
+pub mod vector_to_gpu;
 pub mod vector_to_scf;

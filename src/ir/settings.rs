@@ -33,14 +33,18 @@ pub enum MlirFault {
     /// Addresses are `nuw` although a run-time stride may be negative, and a gather along a stride is not lowered.
     Strides,
     /// `log1p` and `expm1` lose all digits near zero, an expanded `maximumf` or `minimumf` takes -0 for +0, and
-    /// `f4E2M1FN` and `f8E8M0FNU` are rounded otherwise than asked.
+    /// `f4E2M1FN` and `f8E8M0FNU` are rounded otherwise than asked. `math-expand-ops` uses formulas that fail on
+    /// some values, a conversion by way of `f32` rounds twice, and an emulated atomic maximum takes NaN.
     FloatExpansion,
     /// Stack memory that is allocated in a loop piles up.
     StackInLoop,
     /// `gpu.shuffle` and `gpu.all_reduce` are right only for whole runs of a power of two of lanes.
     Lanes,
-    /// Workgroup memory that is dynamic, or allocated in the kernel, overlaps other buffers.
+    /// Workgroup memory that is dynamic, or allocated in the kernel, overlaps other buffers, and a swizzle tears a
+    /// vector whose alignment is not known.
     WorkgroupMemory,
+    /// A barrier is erased although the function's caller may count on it.
+    Barriers,
     /// The trip counts of parallel loops become launch sizes, whatever they are.
     ParallelLoops,
     /// Joined streams leak, and a kernel gets the host's addresses and the host's width of `index`.

@@ -112,6 +112,7 @@ fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), St
     OUTLINING.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
     pipeline.add("expand-small-floats", &[])?;
+    pipeline.add("lower-vector-masks-and-reductions", &[])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;
     ["break-down-vector-ops", "expand-strided-metadata", "lower-affine", "convert-scf-to-cf"]
         .iter()

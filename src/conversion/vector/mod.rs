@@ -1,14 +1,18 @@
-//! `convert-vector-to-llvm`: breaks vector ops down to ones on single rows, then gives those their llvm form.
+//! `convert-vector-to-llvm`: breaks vector ops down to ones on single rows, then gives those their llvm form. Also the
+//! passes that must come before it, for `vector.multi_reduction` and `vector.mask`.
 
 pub mod lower;
+pub mod multi_reduction;
 pub mod to_llvm;
+mod unmask;
 
 use super::llvm::{Lowering, PatternOptions, llvm_legality};
+use crate::dialects::vector::canonicalize::OF_MASK;
 use crate::dialects::vector::contract::Loops;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Ir, Op, OpId, Result};
-use crate::rewrite::{Conversion, Greedy, Legality};
-use crate::spec::ops::vector::CONTRACT;
+use crate::rewrite::{Conversion, Greedy, Legality, Patterns};
+use crate::spec::ops::vector::{CONTRACT, MASK, MULTI_REDUCTION};
 use crate::spec::prelude::*;
 
 /// `arith` and `memref` ops are left for their own passes.
@@ -36,4 +40,30 @@ pub fn run(ir: &mut Ir, root: OpId, strategy: lower::Strategy, options: PatternO
     let mut lowering = Lowering::new(ir.op(root), 64);
     lowering.options = options;
     Conversion::new(&lowering, legality).with(to_llvm::PATTERNS).run(ir, root)
+}
+
+fn with_reductions(patterns: Patterns, strategy: multi_reduction::Strategy) -> Patterns {
+    patterns.with_closure(&[MULTI_REDUCTION], 1, move |rewriter, op| multi_reduction::lower(rewriter, op, strategy))
+}
+
+fn mask_patterns(takes_passthru: bool) -> Patterns<'static> {
+    Patterns::of(&[OF_MASK])
+        .with_closure(&[MASK], 1, move |rewriter, op| unmask::memory_access(rewriter, op, takes_passthru))
+}
+
+pub fn lower_multi_reductions(ir: &mut Ir, root: OpId, strategy: multi_reduction::Strategy) -> Result {
+    Greedy::default().run(ir, root, &mut with_reductions(Patterns::default(), strategy)).map(drop)
+}
+
+pub fn lower_masks(ir: &mut Ir, root: OpId) -> Result {
+    Greedy::default().run(ir, root, &mut mask_patterns(false)).map(drop)
+}
+
+/// Both, in functions of every kind. A `vector.mask` stays only around an op that [`run`] lowers with it.
+pub fn lower_masks_and_multi_reductions(ir: &mut Ir, root: OpId) -> Result {
+    if !ir.op(root).preorder().any(|op| op.is(MASK) || op.is(MULTI_REDUCTION)) {
+        return Ok(());
+    }
+    let mut patterns = with_reductions(mask_patterns(true), multi_reduction::Strategy::InnerParallel);
+    Greedy::default().run(ir, root, &mut patterns).map(drop)
 }

@@ -123,7 +123,7 @@ pub static PASSES: &[Pass] = &[
     ),
 ];
 
-fn check_chipset(name: &str) -> Result<(), String> {
+pub(super) fn check_chipset(name: &str) -> Result<(), String> {
     // The defaults, and two chips that MLIR's inputs still name though LLVM has dropped them.
     if matches!(name, "" | "gfx000" | "gfx940" | "gfx941") {
         return Ok(());

@@ -10,6 +10,7 @@ mod device;
 mod general;
 mod host;
 mod loops;
+mod numbers;
 mod pipelines;
 mod structure;
 mod target;
@@ -24,6 +25,7 @@ pub static GROUPS: &[(&str, &[Pass])] = &[
     ("Values and memory", values::PASSES),
     ("Loops and addresses", loops::PASSES),
     ("Structure", structure::PASSES),
+    ("Numbers, vectors and memory accesses", numbers::PASSES),
     ("To the llvm dialect", to_llvm::PASSES),
     ("Device code", device::PASSES),
     ("Host code", host::PASSES),

@@ -22,8 +22,12 @@ pub static OPS: &[Meaning] = &[
         store_vector(c, &memref, &indices, op.operand(0), alignment(op))
     }),
     on(&[vector::MASKEDLOAD, vector::EXPANDLOAD, vector::GATHER], |c, op| {
-        let (memref, elements) = selected(c, op)?;
-        load_elements(c, &memref, &elements, &c.get(op.operand_named(field::pass_thru)))
+        let (memref, mut elements) = selected(c, op)?;
+        let outer = c.mask.clone().unwrap_or_default();
+        elements.iter_mut().zip(&outer).for_each(|(it, &is_set)| it.condition = c.and(it.condition, is_set));
+        let mut lanes = load_elements(c, &memref, &elements, &c.get(op.operand_named(field::pass_thru)))?;
+        lanes.iter_mut().zip(outer).for_each(|(lane, is_set)| *lane = c.poison_unless(is_set, *lane));
+        Ok(lanes)
     }),
     on(&[vector::MASKEDSTORE, vector::COMPRESSSTORE, vector::SCATTER], |c, op| {
         let (memref, elements) = selected(c, op)?;

@@ -4,6 +4,7 @@ use super::control::mixed;
 use super::{Meaning, on, same};
 use crate::dialects::vector::contract::Loops;
 use crate::dialects::vector::mask::masked_op;
+use crate::dialects::vector::transfer::Transfer;
 use crate::ir::{Attr, Op};
 use crate::simulate::coder::layout::{flat, positions};
 use crate::simulate::coder::{Binary, Coded, Coder, Regs, Relation};
@@ -162,12 +163,25 @@ fn masked<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
     let results = c.region(op.region(0), &[]);
     c.mask = None;
     let Some(others) = op.optional(field::passthru).map(|others| c.get(others)) else { return results };
+    let mask = match masked_op(op) {
+        Some(read) => mask_of_result(Transfer::of(read), &mask),
+        None => mask,
+    };
     Ok(mask
         .into_iter()
         .zip(results?)
         .zip(others)
         .map(|((is_set, value), other)| c.select(is_set, value, other))
         .collect())
+}
+
+/// A read's mask has the dimensions that the vector runs along, in the memref's order.
+fn mask_of_result(read: Transfer, mask: &[Reg]) -> Vec<Reg> {
+    let (shape, along) = (read.vector.ty().dims(), |at: &usize| read.map.results[*at].as_dim());
+    let mut order: Vec<usize> = (0..read.map.results.len()).filter(|at| along(at).is_some()).collect();
+    order.sort_by_key(along);
+    let mask_shape: Vec<i64> = order.iter().map(|&at| shape[at]).collect();
+    positions(shape).map(|position| mask[flat(&mask_shape, order.iter().map(|&at| position[at]))]).collect()
 }
 
 pub fn combining(kind: CombiningKind, ty: Scalar) -> Binary {

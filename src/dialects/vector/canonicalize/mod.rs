@@ -22,6 +22,8 @@ pub static DURING_LOWERING: &[Pattern] = &[
     Pattern::on(&[TRANSPOSE], reshape::transpose_of_transpose),
 ];
 
+pub static OF_MASK: &[Pattern] = &[Pattern::on(&[MASK], masks::empty_with_passthru)];
+
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ADDI, ADDF], reduce::sum_with_contraction),
     Pattern::on(&[REDUCTION], reduce::of_one_element),

@@ -1,0 +1,88 @@
+//! `convert-math-to-libm`: math ops become calls of the C library, lane by lane and in `f32` at least.
+
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::vector::build::BuildVector;
+use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions};
+use crate::ir::{Attr, Ir, Loc, MlirFault, Name, Op, OpId, OpKind, OpState, Place, Result, Type};
+use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
+use crate::spec::field;
+use crate::spec::ops::math::*;
+use crate::spec::ops::{arith, func};
+use crate::spec::prelude::*;
+use crate::verify::Symbolic;
+
+#[rustfmt::skip]
+const FUNCTIONS: &[OpKind] = &[
+    ABSF, ACOS, ACOSH, ASIN, ASINH, ATAN, ATAN2, ATANH, CBRT, CEIL, COS, COSH, ERF, ERFC, EXP, EXP2, EXPM1, FLOOR, FMA,
+    LOG, LOG10, LOG1P, LOG2, POWF, ROUND, ROUNDEVEN, RSQRT, SIN, SINH, SQRT, TAN, TANH, TRUNC,
+];
+
+static PATTERNS: &[Pattern] =
+    &[Pattern::on(FUNCTIONS, by_lane), Pattern::on(FUNCTIONS, widen), Pattern::on(FUNCTIONS, call)];
+
+pub fn run(ir: &mut Ir, root: OpId) -> Result {
+    let legality = |op: Op| match op.dialect() {
+        "arith" | "builtin" | "func" | "vector" => Legality::Legal,
+        "math" => Legality::Illegal,
+        _ => Legality::Unknown,
+    };
+    Conversion::new(&(), legality).with_rewrites(Patterns::of(&[PATTERNS])).run(ir, root)
+}
+
+fn by_lane(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (kind, operands, ty) = (op.kind(), op.operands().id_list(), op.result(0).ty());
+    let is_spelled_out = ty.is_vector() && !ty.is_scalable() && count(ty) <= MAX_SPELLED_OUT;
+    let mut result = is_spelled_out.then(|| rewriter.arith_number(ty, 0))??;
+    for position in positions(ty.dims()) {
+        let lanes: Vec<_> = operands.iter().map(|&operand| rewriter.vector_extract(operand, &position)).collect();
+        let lane = rewriter.apply(kind, &lanes);
+        result = rewriter.vector_insert(lane, result, &position);
+    }
+    rewriter.replace(id, &[result])
+}
+
+fn widen(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (kind, operands) = (op.kind(), op.operands().id_list());
+    let ty = Some(op.result(0).ty()).filter(|&ty| ty == Type::F16 || ty == Type::BF16)?;
+    // A sum that is rounded to `f32` first can land on a tie of the narrow format.
+    let needs_double = kind == FMA && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion);
+    let wide = if needs_double { Type::F64 } else { Type::F32 };
+    let operands: Vec<_> = operands.iter().map(|&operand| rewriter.apply_as(arith::EXTF, &[operand], wide)).collect();
+    let result = rewriter.apply(kind, &operands);
+    rewriter.replace_with(id, rewriter.build(arith::TRUNCF).operand(result).result(ty))
+}
+
+fn function_name(op: Op) -> Option<Name> {
+    let stem = match op.kind() {
+        ABSF => "fabs",
+        POWF => "pow",
+        _ => op.name().strip_prefix("math.")?,
+    };
+    let (_, suffix) = [(Type::F32, "f"), (Type::F64, "")].into_iter().find(|&(ty, _)| ty == op.result(0).ty())?;
+    Some(Name::new(format!("{stem}{suffix}")))
+}
+
+fn call(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = rewriter.op(id);
+    let (name, module, operands) = (function_name(op)?, op.nearest_symbol_table()?, op.operands().id_list());
+    let (result, start, module) = (op.result(0).ty(), Place::Start(module.body()?.id), module.id);
+    let ty = Type::function(&op.operands().type_list(), &[result]);
+    if let Some(symbol) = rewriter.symbol_named(module, name) {
+        let (symbol, op) = (rewriter.op(symbol), rewriter.op(id));
+        if !symbol.is(func::FUNC) || symbol.type_attr(field::function_type) != Some(ty) || symbol.contains(op) {
+            let error = op.error(format!("needs the library's function '{name}', but that name is taken"));
+            return rewriter.fail(error.with_note(symbol.loc(), "by this symbol"));
+        }
+    } else {
+        let declaration = OpState::new(func::FUNC, Loc::Unknown)
+            .attr(field::sym_name, Attr::string(name))
+            .attr(field::function_type, Attr::of_type(ty))
+            .attr(field::sym_visibility, Attr::string("private"))
+            .flag(field::llvm::readnone, true);
+        rewriter.at(start, |rewriter| rewriter.create(declaration));
+    }
+    let call = rewriter.build(func::CALL).group(&operands).attr(field::callee, Attr::symbol_ref(name));
+    rewriter.replace_with(id, call.result(result))
+}
