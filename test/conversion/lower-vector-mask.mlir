@@ -1,6 +1,5 @@
 // RUN: gpuir-opt %s --lower-vector-mask --verify-results | FileCheck %s
-// RUN: gpuir-opt %s --lower-vector-masks-and-reductions --verify-results | FileCheck %s --check-prefix=ALL
-// ALL-NOT: vector.mask
+// RUN: gpuir-opt %s --lower-vector-masks-and-reductions --verify-results | FileCheck %s --check-prefix=ALL --implicit-check-not=vector.mask
 
 // CHECK-LABEL: @copy(
 // CHECK: %0 = vector.transfer_read %arg0[%c0], %cst, %arg2
@@ -40,4 +39,18 @@ func.func @passthru(%from: memref<2x3xi32>, %mask: vector<2x3xi1>, %others: vect
       : memref<2x3xi32>, vector<3x4x2xi32>
   } : vector<2x3xi1> -> vector<3x4x2xi32>
   return %0 : vector<3x4x2xi32>
+}
+
+// ALL-LABEL: @contraction(
+// ALL-NOT: vector.contract
+// ALL: arith.muli {{.*}} : vector<3x4x2xi32>
+// ALL-COUNT-3: arith.maxsi
+func.func @contraction(%a: vector<2x3xi8>, %b: vector<4x3xi8>, %acc: vector<4x2xi32>, %mask: vector<2x3x4xi1>) -> vector<4x2xi32> {
+  %0 = vector.mask %mask {
+    vector.contract {
+      indexing_maps = [affine_map<(m, k, n) -> (m, k)>, affine_map<(m, k, n) -> (n, k)>, affine_map<(m, k, n) -> (n, m)>],
+      iterator_types = ["parallel", "reduction", "parallel"], kind = #vector.kind<maxsi>
+    } %a, %b, %acc : vector<2x3xi8>, vector<4x3xi8> into vector<4x2xi32>
+  } : vector<2x3x4xi1> -> vector<4x2xi32>
+  return %0 : vector<4x2xi32>
 }

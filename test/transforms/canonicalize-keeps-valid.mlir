@@ -26,3 +26,10 @@ func.func @no_infinity() -> f6E2M3FN {
   %0 = arith.truncf %infinity : f16 to f6E2M3FN
   return %0 : f6E2M3FN
 }
+
+// CHECK-LABEL: func.func @mask_of_another_shape(
+// CHECK-NEXT: vector.mask
+func.func @mask_of_another_shape(%mask: vector<2xi1>, %x: i32, %y: i32) -> i32 {
+  %0 = vector.mask %mask, %y { vector.yield %x : i32 } : vector<2xi1> -> i32
+  return %0 : i32
+}

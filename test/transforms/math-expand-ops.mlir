@@ -217,8 +217,8 @@ func.func @zeros_i1(%x: i1) -> i1 {
 }
 
 // CHECK-LABEL: @clamp(
-// CHECK-NEXT: arith.minimumf %arg0, %arg2
-// CHECK-NEXT: arith.maximumf %0, %arg1
+// CHECK-NEXT: arith.minnumf %arg0, %arg2
+// CHECK-NEXT: arith.maxnumf %0, %arg1
 func.func @clamp(%x: f32, %low: f32, %high: f32) -> f32 {
   %r = math.clampf %x to [%low, %high] : f32
   return %r : f32

@@ -59,11 +59,12 @@ pub fn lower_masks(ir: &mut Ir, root: OpId) -> Result {
     Greedy::default().run(ir, root, &mut mask_patterns(false)).map(drop)
 }
 
-/// Both, in functions of every kind. A `vector.mask` stays only around an op that [`run`] lowers with it.
+/// Both, in functions of every kind, and the contractions that [`run`] may not take. A `vector.mask` stays only around an op that [`run`] lowers with it.
 pub fn lower_masks_and_multi_reductions(ir: &mut Ir, root: OpId) -> Result {
-    if !ir.op(root).preorder().any(|op| op.is(MASK) || op.is(MULTI_REDUCTION)) {
+    if !ir.op(root).preorder().any(|op| op.is(MASK) || op.is(MULTI_REDUCTION) || unmask::is_unusual_contraction(op)) {
         return Ok(());
     }
-    let mut patterns = with_reductions(mask_patterns(true), multi_reduction::Strategy::InnerParallel);
+    let patterns = mask_patterns(true).with_closure(&[CONTRACT], 1, unmask::contraction);
+    let mut patterns = with_reductions(patterns, multi_reduction::Strategy::InnerParallel);
     Greedy::default().run(ir, root, &mut patterns).map(drop)
 }

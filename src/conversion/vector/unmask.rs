@@ -1,16 +1,19 @@
-//! `vector.mask` around an op that takes a mask itself: the op gets the mask, and leaves the region.
+//! `vector.mask` around a memory access, which takes the mask itself, and around a contraction.
 
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::uniform_mask;
-use crate::dialects::vector::mask::masked_op;
-use crate::dialects::vector::shape::{Ints, dims_of, inverse, vector_of};
+use crate::dialects::vector::contract::Loops;
+use crate::dialects::vector::mask::{masked_op, masking_op};
+use crate::dialects::vector::reduce::kind_of;
+use crate::dialects::vector::shape::{Ints, MAX_SPELLED_OUT, count, inverse, transposed, vector_of};
 use crate::dialects::vector::transfer::Transfer;
-use crate::ir::{AffineMap, OpId, Type, ValueId};
+use crate::ir::{AffineMap, Op, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::cases::CombiningKind;
 use crate::spec::field;
-use crate::spec::ops::arith::ANDI;
-use crate::spec::ops::vector::{GATHER, Mask, TRANSFER_READ, TRANSFER_WRITE};
+use crate::spec::ops::arith::{ANDI, EXTF, EXTSI, MULF, MULI};
+use crate::spec::ops::vector::{CONTRACT, GATHER, Mask, MultiReduction, TRANSFER_READ, TRANSFER_WRITE};
 use crate::spec::prelude::*;
 
 /// A read with a `passthru` needs a select as well, and stays unless `takes_passthru`.
@@ -41,11 +44,62 @@ pub fn memory_access(rewriter: &mut Rewriter, id: OpId, takes_passthru: bool) ->
     rewriter.replace(id, &results)
 }
 
+/// Repeats a value to the shape of `ty`. `along` has the dimension of `ty` that each of the value's own runs along.
+fn spread(rewriter: &mut Rewriter, value: ValueId, along: &[i64], ty: Type) -> ValueId {
+    let repeated = (0..ty.rank() as i64).filter(|dim| !along.contains(dim));
+    let order: Ints = repeated.chain(along.iter().copied()).collect();
+    let element = rewriter.ty(value).element_or_self();
+    let sorted = rewriter.vector_broadcast(value, transposed(ty, &order).with_element(element));
+    rewriter.vector_transpose(sorted, &inverse(&order))
+}
+
 /// The mask of a read, which has the order of the memory and no repeated dimensions, in the shape of its result.
 fn lanes_of(rewriter: &mut Rewriter, mask: ValueId, map: AffineMap, result: Type) -> ValueId {
-    let mut order: Ints = (0..map.results.len() as i64).collect();
-    order.sort_by_key(|&dim| map.results[dim as usize].as_dim());
-    let dims: Vec<_> = dims_of(result).collect();
-    let sorted = rewriter.vector_broadcast(mask, vector_of(order.iter().map(|&dim| dims[dim as usize]), Type::I1));
-    rewriter.vector_transpose(sorted, &inverse(&order))
+    let source = |dim: &i64| map.results[*dim as usize].as_dim();
+    let mut along: Ints = (0..map.results.len() as i64).filter(|dim| source(dim).is_some()).collect();
+    along.sort_by_key(source);
+    let mask = if along.is_empty() { rewriter.vector_first_element(mask) } else { mask };
+    spread(rewriter, mask, &along, result)
+}
+
+/// Whether a contraction is masked, or is anything but a sum in the type of its factors.
+pub fn is_unusual_contraction(op: Op) -> bool {
+    let widens = || op.operand(0).ty().element_or_self() != op.result(0).ty().element_or_self();
+    op.is(CONTRACT) && (masking_op(op).is_some() || kind_of(op) != CombiningKind::Add || widens())
+}
+
+/// An unusual contraction as all its products, and a `vector.multi_reduction` of them.
+pub fn contraction(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let op = Some(rewriter.op(id)).filter(|&op| is_unusual_contraction(op))?;
+    let (loops, kind, operands, result) = (Loops::of(op)?, kind_of(op), op.operands().id_list(), op.result(0).ty());
+    let (narrow, element) = (op.operand(0).ty().element_or_self(), result.element_or_self());
+    let (extend, multiply) = if element.is_float() { (EXTF, MULF) } else { (EXTSI, MULI) };
+    let is_widened =
+        narrow.is_float() == element.is_float() && narrow.width().is_some() && narrow.width() < element.width();
+    let is_signless = [narrow, element].iter().all(|ty| ty.is_signless() == ty.is_integer());
+    let reducing = (0..loops.reduces.len()).filter(|level| !loops.indexing[2].contains(level));
+    let reduced: Ints = (0..reducing.clone().count() as i64).collect();
+    let levels: Vec<usize> = reducing.chain(loops.indexing[2].iter().copied()).collect();
+    let space = vector_of(levels.iter().map(|&level| loops.extent(op, level)).collect::<Option<Vec<_>>>()?, element);
+    let keeps_rank = !result.is_vector() || result.rank() > 0;
+    if !(narrow == element || is_widened)
+        || !is_signless
+        || !keeps_rank
+        || space.is_scalable()
+        || count(space) > MAX_SPELLED_OUT
+    {
+        return None;
+    }
+    let order: Ints = levels.iter().map(|&level| level as i64).collect();
+    let (places, (root, mask)) = (inverse(&order), rewriter.leave_vector_mask(id));
+    let factors = [0, 1].map(|side| {
+        let (factor, ty) = (operands[side], rewriter.ty(operands[side]).with_element(element));
+        let factor = if is_widened { rewriter.apply_as(extend, &[factor], ty) } else { factor };
+        spread(rewriter, factor, &loops.indexing[side].iter().map(|&level| places[level]).collect::<Ints>(), space)
+    });
+    let products = rewriter.apply(multiply, &factors);
+    let mask = mask.map(|mask| rewriter.vector_transpose(mask, &order));
+    let state = MultiReduction::build(rewriter.loc, products, operands[2], kind, &reduced);
+    let sum = rewriter.vector_masked(state.result(result), mask);
+    rewriter.replace(root, &[sum])
 }

@@ -37,7 +37,7 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("cosh", One(libm::cosh)),
     ("tanh", One(libm::tanh)),
     ("asinh", One(libm::asinh)),
-    ("acosh", One(libm::acosh)),
+    ("acosh", One(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) })),
     ("atanh", One(libm::atanh)),
     ("exp", One(libm::exp)),
     ("exp2", One(libm::exp2)),

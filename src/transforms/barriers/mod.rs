@@ -10,9 +10,9 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Block, Ir, MlirFault, Op, OpId, Result};
 use crate::rewrite::{Greedy, Patterns};
+use crate::spec::Trait;
 use crate::spec::ops::{gpu, memref, scf};
 use crate::spec::prelude::*;
-use crate::spec::{Trait, field};
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
     // A load that nothing uses must not hold a barrier.
@@ -57,14 +57,11 @@ struct Search {
 
 impl Search {
     fn inside(&mut self, op: Op, outside: &Around) {
-        let is_kernel = op.is(gpu::LAUNCH) || op.is(gpu::FUNC) && op.flag(field::gpu::kernel);
+        let is_kernel = op.is(gpu::LAUNCH);
         let starts_afresh = is_kernel || op.has(Trait::Isolated);
         let wider = match op.kind() {
-            _ if is_kernel => Accesses::default(),
             scf::FOR | scf::IF | memref::ALLOCA_SCOPE => Accesses::default(),
-            _ if op.has(Trait::Function) && op.ir.settings.keeps(MlirFault::Barriers) => Accesses::default(),
-            // A caller may count on the barrier.
-            _ if op.has(Trait::Function) => Accesses::anything(),
+            _ if is_kernel || op.has(Trait::Function) => Accesses::default(),
             // The regions may run in any order and any number of times.
             _ => Accesses::of([op], &mut self.buffers),
         };
@@ -72,17 +69,23 @@ impl Search {
         let around = if starts_afresh { &nothing } else { outside }.with(&[&wider], &[&wider]);
         for region in op.regions().rev() {
             let around = if region.has_one_block() { around.clone() } else { nothing.with(&[&anything], &[&anything]) };
-            region.blocks().for_each(|block| self.block(block, &around, op.is(scf::FOR)));
+            region.blocks().for_each(|block| self.block(op, block, &around));
         }
     }
 
-    fn block(&mut self, block: Block, outside: &Around, repeats: bool) {
+    fn block(&mut self, owner: Op, block: Block, outside: &Around) {
         let ops: Vec<Op> = block.ops().collect();
         let is_barrier = |op: &Op| op.is(gpu::BARRIER);
         let run_of = |ops: &[Op]| Accesses::of(ops.iter().copied(), &mut self.buffers);
         let mut runs: Vec<Accesses> = ops.split(is_barrier).map(run_of).collect();
+        let mut after = Accesses::default();
+        if owner.has(Trait::Function) && !owner.ir.settings.keeps(MlirFault::Barriers) {
+            // The caller may do anything before the call and after it.
+            runs[0].add_anything();
+            after.add_anything();
+        }
         let head = runs[0].clone();
-        let (mut before, mut after) = (runs.pop().unwrap_or_default(), Accesses::default());
+        let mut before = runs.pop().unwrap_or_default();
         // What follows the last barrier that stays, once that has been found.
         let mut tail = None;
         for &op in ops.iter().rev() {
@@ -93,7 +96,7 @@ impl Search {
             if is_barrier(&op) || self.holders.contains(&op.id) {
                 let own = Accesses::of([op], &mut self.buffers);
                 let mut around = outside.with(&[&before], &[&after]);
-                if repeats {
+                if owner.is(scf::FOR) {
                     // The end of one iteration comes before the start of the next.
                     around.before.extend(tail.as_ref().map_or(vec![&own, &after], |tail| vec![tail]));
                     around.after.push(&head);

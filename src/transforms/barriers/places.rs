@@ -162,8 +162,12 @@ pub struct Accesses {
 impl Accesses {
     pub fn anything() -> Accesses {
         let mut accesses = Accesses::default();
-        accesses.writes.count(ANY, 1);
+        accesses.add_anything();
         accesses
+    }
+
+    pub fn add_anything(&mut self) {
+        self.writes.count(ANY, 1);
     }
 
     pub fn of<'a>(ops: impl IntoIterator<Item = Op<'a>>, buffers: &mut Buffers) -> Accesses {

@@ -78,7 +78,7 @@ pub fn small_power(x: Term, exponent: f64) -> Option<Term> {
 pub fn power<'f>(x: Term<'f>, exponent: Term<'f>) -> Term<'f> {
     let (size, one) = (x.abs(), x.float(1.0));
     let is_one = size.cmpf(Oeq, one) & exponent.abs().equals(f64::INFINITY) | x.cmpf(Oeq, one) | exponent.equals(0.0);
-    let magnitude = is_one.select(one, plain::power(size, exponent));
+    let magnitude = is_one.select(one, exponent.cmpf(Oeq, one).select(size, plain::power(size, exponent)));
     let whole = exponent.map(FLOOR);
     let is_odd = exponent.cmpf(Oeq, whole) & ((exponent * 0.5).map(FLOOR) * 2.0).cmpf(One, exponent);
     let is_complex = x.cmpf(Olt, x.float(0.0)) & x.cmpf(Ogt, x.float(f64::NEG_INFINITY)) & exponent.cmpf(One, whole);

@@ -6,7 +6,7 @@ use crate::dialects::common::lanes::{Int, float_of};
 use crate::ir::{FloatKind, Ir, MlirFault, OpId, OpKind, Result, Type};
 use crate::rewrite::{ConstantValue, Greedy, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::cases::FastMathFlags;
-use crate::spec::ops::arith::{ADDF, MAXIMUMF, MINIMUMF, MULF};
+use crate::spec::ops::arith::{ADDF, MAXIMUMF, MAXNUMF, MINIMUMF, MINNUMF, MULF};
 use crate::spec::ops::math::*;
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, field};
@@ -124,7 +124,9 @@ fn fma(rewriter: &mut Rewriter, id: OpId, is_allowed: bool) -> Matched {
 
 fn clamp(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = Clampf(rewriter.op(id));
-    let (value, limits, flags) = (op.value().id, [(MINIMUMF, op.max().id), (MAXIMUMF, op.min().id)], op.fastmath());
+    let (value, min, max, flags) = (op.value().id, op.min().id, op.max().id, op.fastmath());
+    // MLIR swaps the limits. A NaN is passed over, as the instruction that the op stands for does.
+    let limits = if is_plain(rewriter) { [(MINIMUMF, min), (MAXIMUMF, max)] } else { [(MINNUMF, max), (MAXNUMF, min)] };
     let result = limits.into_iter().fold(value, |value, (kind, limit)| {
         rewriter.emit(rewriter.build(kind).operands(&[value, limit]).with(field::fastmath, flags))
     });

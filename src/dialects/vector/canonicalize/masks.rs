@@ -6,7 +6,7 @@ use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::{arith_constant, uniform_mask};
 use crate::dialects::vector::mask::masked_op;
 use crate::dialects::vector::shape::{Dim, Ints, array_ints, dims_of, permuted};
-use crate::ir::{Attr, DYNAMIC, Op, OpId, Value};
+use crate::ir::{Attr, DYNAMIC, Op, OpId, Type, Value};
 use crate::rewrite::{ConstantValue, Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::arith::{MULI, SELECT, SUBI};
@@ -120,6 +120,9 @@ pub fn empty_with_passthru(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let passthru = Mask(op).passthru().filter(|_| masked_op(op).is_none())?.id;
     let &[yielded] = op.children().next()?.operands().ids() else { return None };
-    let mask = op.operand(0).id;
+    let ty = rewriter.ty(yielded);
+    let fits =
+        ty == rewriter.ty(passthru) && ty == op.result(0).ty() && ty.with_element(Type::I1) == op.operand(0).ty();
+    let mask = fits.then_some(op.operand(0).id)?;
     become_op(rewriter, id, SELECT, &[mask, yielded, passthru])
 }
