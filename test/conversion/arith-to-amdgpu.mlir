@@ -61,3 +61,14 @@ func.func @scale_of_column(%x: vector<2x2xf8E5M2>, %scales: vector<2xf8E8M0FNU>)
   %1 = arith.scaling_extf %x, %0 : vector<2x2xf8E5M2>, vector<2x2xf8E8M0FNU> to vector<2x2xf32>
   return %1 : vector<2x2xf32>
 }
+
+// The scale is rounded to a power of two first.
+// CHECK-LABEL: @scale_with_fraction(
+// CHECK: arith.truncf %{{.*}} : f16 to f8E8M0FNU
+func.func @scale_with_fraction(%x: f4E2M1FN, %c: i1) -> f32 {
+  %low = arith.constant 1.25 : f16
+  %high = arith.constant 1.75 : f16
+  %scale = arith.select %c, %low, %high : f16
+  %0 = arith.scaling_extf %x, %scale : f4E2M1FN, f16 to f32
+  return %0 : f32
+}

@@ -52,3 +52,10 @@ func.func @above_tie(%c: i1) -> (bf16, bf16) {
   %0:2 = call @from_integers(%n, %m) : (i64, i32) -> (bf16, bf16)
   return %0#0, %0#1 : bf16, bf16
 }
+
+// ARITH-LABEL: @conversion(
+// ARITH-NEXT: arith.scaling_truncf %arg0, %arg1 : bf16
+func.func @conversion(%x: bf16, %scale: f8E8M0FNU) -> f4E2M1FN {
+  %0 = arith.scaling_truncf %x, %scale : bf16, f8E8M0FNU to f4E2M1FN
+  return %0 : f4E2M1FN
+}

@@ -3,7 +3,7 @@
 use super::lanes::{can_unroll, first_lanes, pieces, resize, zeros};
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{Ints, count, delinearize, linearize, positions, product};
-use crate::ir::{FloatKind, OpId, Type, Value, ValueId};
+use crate::ir::{FloatKind, MlirFault, OpId, Type, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::amdgpu::{PackedScaledTrunc, ScaledExtPacked};
 use crate::spec::ops::arith::SCALING_EXTF;
@@ -38,6 +38,20 @@ fn block_shape(scale: Value, shape: &[i64]) -> Ints {
     let ones = &single[source.len().min(shape.len())..];
     let candidates = [[source, ones], [ones, source]].map(|parts| block_of(Ints::from_vec(parts.concat())));
     candidates.into_iter().flatten().find(is_uniform).unwrap_or(single)
+}
+
+/// The op rounds its scale to the nearest power of two, whereas the instruction ignores the fraction.
+fn single_scale(rewriter: &mut Rewriter, scale: ValueId) -> ValueId {
+    let power = Type::float(FloatKind::F8E8M0FNU);
+    if rewriter.ty(scale).element_or_self() == power || rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
+        return resize(rewriter, scale, Type::F32);
+    }
+    let wide = if rewriter.ty(scale).element_or_self().storage_width() > 8 {
+        scale
+    } else {
+        resize(rewriter, scale, Type::F32)
+    };
+    [power, Type::F32].into_iter().fold(wide, |scale, element| resize(rewriter, scale, element))
 }
 
 struct Scaling {
@@ -104,7 +118,7 @@ pub fn convert(rewriter: &mut Rewriter, id: OpId) -> Matched {
     }
     let scaling = Scaling { extends, element, word: (32 / small.width()).into() };
     let (block, input, scale) = (block_shape(scale, ty.dims()), input.id, scale.id);
-    let scale = resize(rewriter, scale, Type::F32);
+    let scale = single_scale(rewriter, scale);
     if !ty.is_vector() {
         let lane = rewriter.vector_broadcast(input, Type::vector(&[1], from));
         let converted = scaling.pair(rewriter, [lane, scale], None, 0);

@@ -97,6 +97,8 @@ pub fn emulate_arithmetic(ir: &mut Ir, root: OpId, sources: &[FloatKind], target
     let width = |ty: Type| widening.widened(ty).element_or_self().width();
     widening.run(ir, root, |op| match op.kind() {
         arith::BITCAST | arith::CONSTANT | arith::EXTF | arith::TRUNCF | arith::SELECT => false,
+        // They are conversions too, whose steps round in the types that they name.
+        arith::SCALING_EXTF | arith::SCALING_TRUNCF if !op.ir.settings.keeps(MlirFault::FloatExpansion) => false,
         // Only where it still widens, or narrows, afterwards.
         arith::SCALING_EXTF => width(op.operand(0).ty()) < width(op.result(0).ty()),
         arith::SCALING_TRUNCF => width(op.operand(0).ty()) > width(op.result(0).ty()),

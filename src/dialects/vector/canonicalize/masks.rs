@@ -121,6 +121,9 @@ pub fn empty_with_passthru(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let passthru = Mask(op).passthru().filter(|_| masked_op(op).is_none())?.id;
     let &[yielded] = op.children().next()?.operands().ids() else { return None };
     let ty = rewriter.ty(yielded);
+    if uniform_mask(op.operand(0)) == Some(true) && ty == op.result(0).ty() {
+        return rewriter.replace(id, &[yielded]);
+    }
     let fits =
         ty == rewriter.ty(passthru) && ty == op.result(0).ty() && ty.with_element(Type::I1) == op.operand(0).ty();
     let mask = fits.then_some(op.operand(0).id)?;
