@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::bytecode::{self, NEWEST_VERSION, WriteOptions, read_any};
 use crate::ir::{Diagnostic, DialectSet, Ir, Op, OpId, Settings, Source, Span};
 use crate::lease::Lease;
 use crate::passes::{self, Manager, Pipeline};
 use crate::simulate::{Program, compare};
 use crate::spec::prelude::*;
 use crate::stack::with_large_stack;
-use crate::syntax::{PrintOptions, parse_file, print_op};
+use crate::syntax::{PrintOptions, print_op};
 use crate::target::llvm_ir;
 use crate::verify::verify;
 use crate::{report, spec};
@@ -19,6 +20,21 @@ const SERIALIZING_PASS: &str = "gpu-module-to-binary";
 /// Parses, verifies and prints IR. What is printed in the generic form must parse and verify again.
 pub fn ir_text(text: &[u8]) {
     isolated(|| round_trip(text, DialectSet::BUILT_IN));
+}
+
+/// Reads bytecode, or text. What is valid must be read again once it is written as bytecode, in any version. Returns
+/// whether it was valid.
+pub fn bytecode(bytes: &[u8]) -> bool {
+    isolated(|| {
+        let Some((ir, root)) = read(bytes, DialectSet::BUILT_IN) else { return false };
+        print_op(ir.op(root), PrintOptions { debug_info: true, ..PrintOptions::default() });
+        let options = WriteOptions { version: bytes.len() as u64 % (NEWEST_VERSION + 1), ..WriteOptions::default() };
+        if let Ok((written, None)) = bytecode::write(ir.op(root), options) {
+            let generic = || print_op(ir.op(root), PrintOptions { generic: true, ..PrintOptions::default() });
+            assert!(read(&written, DialectSet::BUILT_IN).is_some(), "this was written and cannot be read:\n{}", generic());
+        }
+        true
+    })
 }
 
 /// Runs each pass, the simulator and the translation, on its own copy of the IR. Returns whether the IR was valid.
@@ -80,7 +96,7 @@ fn read(text: &[u8], dialects: DialectSet) -> Option<(Ir, OpId)> {
     let source = Arc::new(Source::new("fuzz.mlir", text.into()));
     let whole = Span::new(0, source.text().len());
     let mut ir = Ir::new(source, Settings { allow_unregistered_dialects: true, dialects, ..Settings::default() });
-    let root = parse_file(&mut ir, whole, true).and_then(|root| verify(ir.op(root)).map(|()| root));
+    let root = read_any(&mut ir, whole, true).and_then(|root| verify(ir.op(root)).map(|()| root));
     root.map_err(|error| show(error, &ir)).ok().map(|root| (ir, root))
 }
 

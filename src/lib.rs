@@ -22,6 +22,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod api;
+mod bytecode;
 #[doc(hidden)]
 pub mod cli;
 mod conversion;

@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Diagnostic, Error, GpuModule, GpuModuleMut, Object, Operation};
+use crate::bytecode;
 use crate::ir::{self, Compat, Ir, Loc, Op, OpId, Settings, Source, Span};
 use crate::lease::Lease;
 use crate::passes::{Manager, Pipeline};
 use crate::spec::ops;
 use crate::stack::with_large_stack;
-use crate::syntax::{self, parse_file, print_op};
+use crate::syntax::{self, print_op};
 use crate::verify::verify;
 
 /// How to read a [`Module`]. Start from [`ParseOptions::default`] and set fields.
@@ -59,7 +60,7 @@ pub struct Module {
 }
 
 impl Module {
-    /// Parses and verifies MLIR text. Anything but a single `module` is wrapped in one.
+    /// Parses and verifies MLIR text or bytecode. Anything but a single `module` is wrapped in one.
     pub fn parse(text: impl Into<Vec<u8>>) -> Result<Module, Error> {
         Module::parse_with(text, &ParseOptions::default())
     }
@@ -77,9 +78,8 @@ impl Module {
             if source.text().len() > Source::MAX_BYTES {
                 return Err(ir::Diagnostic::error(Loc::Unknown, "the input is larger than the limit of 2 GiB"));
             }
-            source.check_is_text()?;
             let mut ir = Ir::new(source.clone(), settings);
-            let root = parse_file(&mut ir, Span::new(0, source.text().len()), true)?;
+            let root = bytecode::read_any(&mut ir, Span::new(0, source.text().len()), true)?;
             if options.verify {
                 verify(ir.op(root))?;
             }
@@ -105,6 +105,15 @@ impl Module {
         let generic = options.generic || self.verify().is_err();
         let options = syntax::PrintOptions { generic, debug_info: options.locations, ..Default::default() };
         within(&self.lease, || print_op(self.op(), options))
+    }
+
+    /// The module as MLIR bytecode of the newest version, with its locations. It is verified first.
+    pub fn to_bytecode(&self) -> Result<Vec<u8>, Error> {
+        self.verify()?;
+        within(&self.lease, || {
+            let written = bytecode::write(self.op(), Default::default());
+            written.map(|(bytes, _)| bytes).map_err(|error| Error::new([error], &self.ir.source))
+        })
     }
 
     /// Runs a pipeline in the syntax of `--pass-pipeline`, such as `builtin.module(canonicalize,cse)`, and returns

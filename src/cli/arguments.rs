@@ -73,13 +73,10 @@ fn unknown_flag(flag: &str, name: &str, command: &Command, passes: &[&Pass]) -> 
     let spelled: Vec<String> = flags.map(|flag| format!("--{flag}")).collect();
     let error =
         Diagnostic::error(Loc::Unknown, "").suggesting(&format!("--{name}"), spelled.iter().map(String::as_str));
-    let help = match name {
-        "emit-bytecode" | "emit-bytecode-version" => "gpuir does not read or write MLIR bytecode".to_owned(),
-        _ => missing::only_in_mlir(name)
-            .filter(|_| !passes.is_empty())
-            .or(error.help.clone())
-            .unwrap_or_else(|| format!("try '{} --help'", command.get_name())),
-    };
+    let help = missing::only_in_mlir(name)
+        .filter(|_| !passes.is_empty())
+        .or(error.help.clone())
+        .unwrap_or_else(|| format!("try '{} --help'", command.get_name()));
     Stop::Error(format!("Unknown command line argument '{flag}'.\nnote: {help}"))
 }
 

@@ -44,26 +44,26 @@ fn write_failure(destination: &str, why: &io::Error) -> Stop {
 /// Standard output gets text as it comes. A file gets all of it at [`Output::commit`], or stays as it was.
 pub enum Output {
     Stdout,
-    File(PathBuf, String),
+    File(PathBuf, Vec<u8>),
 }
 
 impl Output {
     pub fn new(path: Option<&PathBuf>) -> Output {
-        named(path).map_or(Output::Stdout, |path| Output::File(path.into(), String::new()))
+        named(path).map_or(Output::Stdout, |path| Output::File(path.into(), Vec::new()))
     }
 
-    pub fn write(&mut self, text: String) -> Outcome {
+    pub fn write(&mut self, text: Vec<u8>) -> Outcome {
         match self {
-            Output::Stdout => return write_stdout(text.as_bytes()),
+            Output::Stdout => return write_stdout(&text),
             Output::File(_, held) if held.is_empty() => *held = text,
-            Output::File(_, held) => held.push_str(&text),
+            Output::File(_, held) => held.extend(text),
         }
         Ok(())
     }
 
     pub fn commit(self) -> Outcome {
         let Output::File(path, text) = self else { return Ok(()) };
-        replace_file(&path, text.as_bytes())
+        replace_file(&path, &text)
             .map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
     }
 }

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use clap::Command;
+use clap::{Command, value_parser};
 
 use super::arguments::{self, Arguments};
 use super::dumps::{self, Dumps, print_unverified};
 use super::flags::{self, Flags, SPLIT_MARKER, rare, switch, with_optional_value, with_value};
 use super::reporter::Style;
-use super::session::Session;
+use super::session::{Processed, Session};
 use super::stages::{self, Witness};
 use super::{Outcome, Stop, files, pass_list, write_stderr};
+use crate::bytecode::{self, WriteOptions};
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Severity, Source, Span};
 use crate::lint;
 use crate::passes::reproducer::Reproducer;
@@ -45,6 +46,13 @@ fn command() -> Command {
         ])
         .args(dumps::arguments())
         .args(stages::arguments())
+        .next_help_heading("Bytecode")
+        .args([
+            switch("emit-bytecode", "Write MLIR bytecode instead of text"),
+            with_value("emit-bytecode-version", "N", "The version of that bytecode, from 0 [default: 6]")
+                .value_parser(value_parser!(u64).range(..=bytecode::NEWEST_VERSION)),
+            rare(switch("elide-resource-data-from-bytecode", "Keep only the keys of the constants' resources")),
+        ])
 }
 
 pub fn run() -> Outcome {
@@ -58,6 +66,9 @@ pub fn run() -> Outcome {
         let mut names: Vec<&str> = super::session::settings(flags)?.dialects.dialect_names().collect();
         names.sort_unstable();
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
+    }
+    if flags.contains_id("emit-bytecode-version") && !flags.is_on("emit-bytecode") {
+        return Err(Stop::Error("bytecode version while not emitting bytecode\nnote: add --emit-bytecode".into()));
     }
     let on_module = pipeline(&arguments, MODULE)?;
     if on_module.contains("gpu-module-to-binary") {
@@ -90,7 +101,7 @@ fn pipeline(arguments: &Arguments, root: &str) -> Outcome<Pipeline> {
     pipeline.map_err(|error| Style::new(&arguments.matches).refuse(&error.diagnostic, &error.source))
 }
 
-fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeline) -> Outcome<Option<Vec<String>>> {
+fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeline) -> Processed {
     let flags = session.flags;
     if flags.is_on("verify-roundtrip") && session.ok(ir, check_round_trip(ir.op(root))).is_none() {
         return Ok(None);
@@ -112,13 +123,29 @@ fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeli
     watcher.dumps.finish()?;
     let succeeded = succeeded && (!flags.is_on("lint") || run_checks(session, ir.op(root), manager));
     let is_verified = manager.verify_each || pipeline.is_empty();
+    if succeeded && flags.is_on("emit-bytecode") {
+        return Ok(emit_bytecode(session, ir.op(root), is_verified).map(|bytes| vec![bytes]));
+    }
     let print = || {
         let (op, options) = (ir.op(root), flags::print_options(flags));
         let mut parts = if is_verified { print_in_parts(op, options) } else { vec![print_unverified(op, options)] };
         parts.push("\n".into());
-        parts
+        parts.into_iter().map(String::into_bytes).collect()
     };
     Ok(succeeded.then(|| session.timing.measure("Output", print)))
+}
+
+fn emit_bytecode(session: &mut Session, root: Op, is_verified: bool) -> Option<Vec<u8>> {
+    let options = WriteOptions {
+        version: session.flags.get_one("emit-bytecode-version").copied().unwrap_or(bytecode::NEWEST_VERSION),
+        elides_resources: session.flags.is_on("elide-resource-data-from-bytecode"),
+    };
+    // The format cannot say that a required attribute is missing, or that a value is out of reach.
+    let verified = if is_verified { Ok(()) } else { verify(root) };
+    let written = verified.and_then(|()| session.timing.measure("Output", || bytecode::write(root, options)));
+    let (bytes, warning) = session.ok(root.ir, written)?;
+    warning.into_iter().for_each(|warning| session.reporter.report(root.ir, warning));
+    Some(bytes)
 }
 
 /// Whether they find no error.

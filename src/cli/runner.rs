@@ -9,6 +9,7 @@ use clap::{ArgAction, ArgMatches};
 use super::flags::{self, Flags, switch, with_value};
 use super::reporter::Style;
 use super::{Outcome, Stop, arguments, execution, files, session};
+use crate::bytecode::read_any;
 use crate::dialects::llvm::types;
 use crate::ir::{Diagnostic, Ir, Loc, Op, OpId, Result, Span, Type};
 use crate::passes::build::Build;
@@ -16,7 +17,6 @@ use crate::passes::program::{Program, Start};
 use crate::simulate::{self, Options};
 use crate::spec::field;
 use crate::spec::prelude::*;
-use crate::syntax::parse_file;
 use crate::target::host::Runner;
 use crate::target::serialize::{ObjectFormat, SerializeOptions};
 use crate::target::{BACKENDS, TargetChanges};
@@ -54,10 +54,7 @@ pub fn run() -> Outcome {
         Stop::Failed
     };
     let (mut ir, entry) = (Ir::new(source.clone(), settings), flags.text("entry").unwrap_or_default());
-    let root = source
-        .check_is_text()
-        .and_then(|()| parse_file(&mut ir, Span::new(0, source.text().len()), true))
-        .map_err(fail)?;
+    let root = read_any(&mut ir, Span::new(0, source.text().len()), true).map_err(fail)?;
     let stated = flags.text("entry-point-result").unwrap_or_default();
     let result = RESULTS.into_iter().find(|(ty, _)| ty.to_string() == stated);
     verify(ir.op(root))

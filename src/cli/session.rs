@@ -10,11 +10,11 @@ use super::reporter::Reporter;
 use super::split::split;
 use super::timing::Timing;
 use super::{Outcome, Stop, write_stderr};
+use crate::bytecode::read_any;
 use crate::cli::reporter::Style;
 use crate::ir::{Diagnostic, Ir, OpId, Result, Settings, Source, Span};
 use crate::parallel;
 use crate::project::Project;
-use crate::syntax::parse_file;
 use crate::verify::verify;
 
 /// A smaller input is done before another thread has started.
@@ -23,7 +23,7 @@ const FEWEST_SHARED_BYTES: usize = 16 << 10;
 const PIECES_AT_ONCE: usize = 256;
 
 /// The parts of a piece's output, or `None` once an error has been reported.
-pub type Processed = Outcome<Option<Vec<String>>>;
+pub type Processed = Outcome<Option<Vec<Vec<u8>>>>;
 
 pub trait Process: Fn(&mut Session, &mut Ir, OpId) -> Processed + Sync {}
 
@@ -74,7 +74,7 @@ impl<'f> Session<'f> {
             };
             succeeded &= text.is_some();
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
-            let parts = (index > 0).then(|| format!("{marker}\n")).into_iter().chain(text.into_iter().flatten());
+            let parts = (index > 0).then(|| format!("{marker}\n").into_bytes()).into_iter().chain(text.into_iter().flatten());
             for text in joined_if_small(parts.collect()) {
                 // The exit status tells of the whole input even if the output's reader has gone.
                 match if is_read { output.write(text) } else { Ok(()) } {
@@ -121,7 +121,7 @@ impl<'f> Session<'f> {
 
     fn pieces(&self) -> Vec<Span> {
         let text = self.source.text();
-        let Some(marker) = self.flags.text("split-input-file") else { return vec![Span::new(0, text.len())] };
+        let Some(marker) = self.flags.text("split-input-file").filter(|_| !self.source.is_bytecode()) else { return vec![Span::new(0, text.len())] };
         let (pieces, warnings) = split(text, if marker.is_empty() { SPLIT_MARKER } else { marker });
         warnings.iter().for_each(|warning| self.reporter.style.show(warning, &self.source));
         pieces
@@ -130,17 +130,16 @@ impl<'f> Session<'f> {
     fn parse(&mut self, ir: &mut Ir, piece: Span) -> Result<OpId> {
         let implicit_module = !self.flags.is_on("no-implicit-module");
         self.timing.measure("Parser", || {
-            ir.source.check_is_text()?;
-            let root = parse_file(ir, piece, implicit_module)?;
+            let root = read_any(ir, piece, implicit_module)?;
             verify(ir.op(root)).map(|()| root)
         })
     }
 }
 
 /// Each part is a system call, which costs more than copying a little text.
-fn joined_if_small(parts: Vec<String>) -> Vec<String> {
+fn joined_if_small(parts: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
     const SMALL_BYTES: usize = 64 << 10;
-    if parts.iter().map(String::len).sum::<usize>() < SMALL_BYTES { vec![parts.concat()] } else { parts }
+    if parts.iter().map(Vec::len).sum::<usize>() < SMALL_BYTES { vec![parts.concat()] } else { parts }
 }
 
 /// The settings for the tool's input.

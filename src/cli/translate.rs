@@ -30,7 +30,7 @@ pub fn run() -> Outcome {
         Ok(session.ok(ir, translated).map(|translated| {
             let warnings = translated.warnings.into_iter().reduce(Diagnostic::then);
             warnings.into_iter().for_each(|warnings| session.reporter.report(ir, warnings));
-            vec![translated.text]
+            vec![translated.text.into_bytes()]
         }))
     })
 }

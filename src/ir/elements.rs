@@ -1,5 +1,7 @@
 //! `dense<...>` constants of integers, floats and complex numbers, held as little-endian bytes.
 
+use std::borrow::Cow;
+
 use num_bigint::{BigInt, Sign};
 
 use super::{Attr, AttrKind, Type, TypeKind};
@@ -31,6 +33,24 @@ impl<'a> DenseElements<'a> {
 
     pub fn data(self) -> &'a [u8] {
         self.data
+    }
+
+    /// The data as MLIR holds it: an `i1` takes one bit, or a whole byte in a splat, and an `i0` takes none.
+    pub fn raw(self) -> Cow<'a, [u8]> {
+        let packed = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
+        match (self.ty.element_or_self().width(), self.data) {
+            (Some(0), _) => Cow::Borrowed(&[]),
+            (Some(1), [1]) => Cow::Borrowed(&[0xFF]),
+            (Some(1), bits) => bits.chunks(8).map(packed).collect(),
+            (_, data) => data.into(),
+        }
+    }
+
+    /// The data of some elements, as [`DenseElements::get`] gives them.
+    pub fn bytes_of(values: impl IntoIterator<Item = Attr>) -> Vec<u8> {
+        let mut data = Vec::new();
+        values.into_iter().for_each(|value| encode(value, &mut data));
+        data
     }
 
     pub fn is_splat(self) -> bool {
@@ -95,9 +115,29 @@ impl Attr {
 
     /// `values` holds every element, or one for all, as [`DenseElements::get`] gives them.
     pub fn dense(ty: Type, values: impl IntoIterator<Item = Attr>) -> Attr {
-        let mut data = Vec::new();
-        values.into_iter().for_each(|value| encode(value, &mut data));
-        Attr::dense_from_bytes(ty, &data)
+        Attr::dense_from_bytes(ty, &DenseElements::bytes_of(values))
+    }
+
+    /// From [`DenseElements::raw`] data, if it has the size of one element or of all.
+    pub fn dense_from_raw(ty: Type, raw: &[u8]) -> Option<Attr> {
+        let (element, count) = (ty.element_or_self(), ty.element_count()? as usize);
+        let part = if let TypeKind::Complex(part) = element.kind() { part } else { element };
+        let (size, part_size) = (DenseElements::element_size(element), DenseElements::element_size(part));
+        let spare_bits = part_size as u32 * 8 - part.storage_width();
+        let data: Cow<[u8]> = match (element.width(), raw) {
+            (Some(0), []) => vec![0; count.min(1)].into(),
+            (Some(1), [splat @ (0 | 0xFF)]) => vec![splat & 1].into(),
+            (Some(1), _) if raw.len() != count.div_ceil(8) => return None,
+            (Some(1), _) => (0..count).map(|index| raw[index / 8] >> (index % 8) & 1).collect(),
+            _ if raw.len() != size && Some(raw.len()) != size.checked_mul(count) => return None,
+            _ if spare_bits == 0 => raw.into(),
+            _ => {
+                let mut data = raw.to_vec();
+                data.chunks_mut(part_size).for_each(|bytes| bytes[part_size - 1] &= u8::MAX.unbounded_shr(spare_bits));
+                data.into()
+            }
+        };
+        Some(Attr::dense_from_bytes(ty, &data))
     }
 
     /// `value` for a scalar type, and a splat of it for a shaped one.

@@ -17,6 +17,7 @@ pub struct Source {
 impl Source {
     /// Offsets are 32 bits wide.
     pub const MAX_BYTES: usize = 1 << 31;
+    pub const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
     /// A byte-order mark is dropped, so that columns on the first line are those that an editor shows.
     pub fn new(name: impl Into<String>, mut text: Vec<u8>) -> Source {
@@ -56,12 +57,17 @@ impl Source {
         self.byte_order_mark
     }
 
+    pub fn is_bytecode(&self) -> bool {
+        self.text.starts_with(Source::BYTECODE_MAGIC)
+    }
+
     /// Refuses the binary inputs that are likely to be given by mistake.
     pub fn check_is_text(&self) -> Result {
+        // An editor decodes a file before it sends it.
+        let is_decoded = ["ML\u{EF}R", "ML\u{FFFD}R"].iter().any(|magic| self.text.starts_with(magic.as_bytes()));
         let message = match self.text.as_slice() {
-            [b'M', b'L', 0xEF, b'R', ..] => {
-                "the input is MLIR bytecode, and gpuir reads only text; mlir-opt converts it"
-            }
+            _ if self.is_bytecode() => "the input is MLIR bytecode, and this needs text; `gpuir-opt FILE` prints it",
+            _ if is_decoded => "the input is MLIR bytecode that was taken for text; `gpuir-opt FILE` prints the original",
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16, and must be UTF-8",
             _ => return Ok(()),
         };

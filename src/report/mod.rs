@@ -37,6 +37,9 @@ impl Position {
 
     /// The offsets at which its line starts and ends, if it is a place in this source.
     fn line_in(self, source: &Source) -> Option<std::ops::Range<usize>> {
+        if source.is_bytecode() {
+            return None;
+        }
         let start = *source.line_starts().get(self.line.checked_sub(1)? as usize)? as usize;
         let rest = &source.text()[start..];
         let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());

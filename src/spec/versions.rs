@@ -9,6 +9,7 @@ const REMOVED_OPS: &[(&str, &str)] = &[
     ("vector.insertelement", "vector.insert"),
 ];
 
+pub fn explain_dialect(error: Diagnostic, _: &str) -> Diagnostic { error }
 /// Adds help to an error about an unknown op: what replaced it, or else a known name that is close.
 pub fn explain_op<'a>(error: Diagnostic, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
     match REMOVED_OPS.iter().find(|(removed, _)| *removed == name) {

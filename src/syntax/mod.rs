@@ -8,7 +8,7 @@ mod value;
 pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};
 pub use op::{
     Argument, Bindings, Directive, NameCache, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, RegionStyle,
-    Shown, ValueText, parse_file, parse_recovering, print_in_parts, print_op, quote_op,
+    Shown, ValueText, complete_parsed, drop_obsolete_terminator, set_properties, with_top_level, parse_file, parse_recovering, print_in_parts, print_op, quote_op,
 };
-pub use parser::{Delimiter, Lists, Parser};
-pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr};
+pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP};
+pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr, well_formed};

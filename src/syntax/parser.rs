@@ -10,7 +10,8 @@ use super::value::ValueState;
 use crate::ir::{Diagnostic, Name, Param, Result, Settings, Span};
 
 /// How deep regions, types, attributes and locations may nest, together.
-const MAX_NESTING: u32 = 4096 + 64;
+pub const MAX_NESTING: u32 = 4096 + 64;
+pub const TOO_DEEP: &str = "nesting is deeper than the limit of 4096 levels";
 
 /// The brackets around a comma-separated list.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -175,7 +176,7 @@ impl Parser<'_> {
     pub(super) fn enter_levels(&mut self, levels: u32) -> Result {
         self.nesting += levels;
         if self.is_too_deep() {
-            return Err(self.plain_error_here("nesting is deeper than the limit of 4096 levels"));
+            return Err(self.plain_error_here(TOO_DEEP));
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["rewrite", "report"],
     &["dialects"],
     &["dataflow"],
-    &["transforms"],
+    &["transforms", "bytecode"],
     &["conversion"],
     &["target"],
     &["lint"],

@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use super::paths;
 use crate::cli::reporter::Style;
 use crate::cli::{Outcome, Stop, files, flags, write_stderr};
-use crate::ir::{Diagnostic, Loc, Settings, Severity, Source};
+use crate::ir::{Diagnostic, Ir, Loc, Settings, Severity, Source, Span};
 use crate::project::{Choices, Project};
 use crate::report::severity_name;
 use crate::spec::FileError;
-use crate::{ide, parallel};
+use crate::verify::verify;
+use crate::{bytecode, ide, lint, parallel};
 
 pub fn command() -> Command {
     Command::new("check")
@@ -84,16 +85,25 @@ fn with_settings<'p>(paths: &'p [PathBuf], given: &Choices) -> (Vec<(&'p PathBuf
 fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
     let (source, diagnostics) = match files::read_input(Some(path)) {
         Ok(source) => {
-            let diagnostics = ide::diagnose(&source, settings);
+            let source = Arc::new(source);
+            let diagnostics =
+                if source.is_bytecode() { check_bytecode(&source, settings) } else { ide::diagnose(&source, settings) };
             (source, diagnostics)
         }
         Err(Stop::Error(message)) => {
-            (Source::new(&*path.to_string_lossy(), Vec::new()), vec![Diagnostic::error(Loc::Unknown, message)])
+            (Source::new(&*path.to_string_lossy(), Vec::new()).into(), vec![Diagnostic::error(Loc::Unknown, message)])
         }
         Err(_) => return Vec::new(),
     };
-    let source = Arc::new(source);
     diagnostics.into_iter().map(|diagnostic| Finding { source: source.clone(), diagnostic }).collect()
+}
+
+/// Reading bytecode cannot go on after an error.
+fn check_bytecode(source: &Arc<Source>, settings: Settings) -> Vec<Diagnostic> {
+    let mut ir = Ir::new(source.clone(), settings);
+    let root = bytecode::read_any(&mut ir, Span::default(), true).and_then(|root| verify(ir.op(root)).map(|()| root));
+    let found = root.map_or_else(|error| vec![error], |root| [ir.reading_warnings.clone(), lint::check(ir.op(root))].concat());
+    found.into_iter().flat_map(Diagnostic::into_list).collect()
 }
 
 pub fn diagnostic_json(diagnostic: &Diagnostic, source: &Source) -> Value {

@@ -33,7 +33,7 @@ pub fn command() -> Command {
     Command::new("compile")
         .about("Compile a program at any level for one or more chips")
         .args([
-            input::argument("MLIR text; - for standard input"),
+            input::argument("MLIR text or bytecode; - for standard input"),
             compilation::target_flag("A chip or target ID; may be repeated [default: each module's own targets]")
                 .action(ArgAction::Append)
                 .value_delimiter(','),

@@ -10,13 +10,13 @@ use clap::{Arg, ArgMatches, ValueHint, value_parser};
 use serde_json::{Value, json};
 
 use super::check::diagnostic_json;
+use crate::bytecode::read_any;
 use crate::cli::files::Staged;
 use crate::cli::reporter::Style;
 use crate::cli::{Outcome, Stop, files, flags};
 use crate::ir::{Diagnostic, Ir, Loc, OpId, Result, Source, Span};
 use crate::project::Project;
 use crate::spec::FileError;
-use crate::syntax::parse_file;
 use crate::verify::verify;
 
 pub fn argument(help: &'static str) -> Arg {
@@ -84,8 +84,7 @@ impl<'f> Input<'f> {
         let mut ir = Ir::new(self.source.clone(), project.settings);
         ir.threads = super::threads(self.flags);
         let root = self.reporting(|warnings| {
-            self.source.check_is_text()?;
-            let root = parse_file(&mut ir, Span::new(0, self.source.text().len()), true)?;
+            let root = read_any(&mut ir, Span::new(0, self.source.text().len()), true)?;
             verify(ir.op(root))?;
             warnings.append(&mut ir.reading_warnings);
             Ok(root)

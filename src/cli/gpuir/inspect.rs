@@ -19,7 +19,7 @@ pub fn command() -> Command {
     Command::new("inspect")
         .about("List the objects and kernels in IR that holds gpu.binary, or in a compiled file")
         .args([
-            input::argument("MLIR text, an HSA code object, a cubin or a fat binary; - for standard input"),
+            input::argument("MLIR text or bytecode, an HSA code object, a cubin or a fat binary; - for standard input"),
             with_value("extract", "DIR", "Write each object to DIR/MODULE.CHIP.FORMAT")
                 .value_parser(value_parser!(PathBuf))
                 .value_hint(ValueHint::DirPath),

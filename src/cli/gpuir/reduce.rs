@@ -27,7 +27,7 @@ pub fn command() -> Command {
     Command::new("reduce")
         .about("Make an input as small as it can be while it still shows a fault")
         .args([
-            input::argument("MLIR text, or a reproducer; - for standard input"),
+            input::argument("MLIR text or bytecode, or a reproducer; - for standard input"),
             with_value("test", "SCRIPT", "Keep what makes this program, given a file, exit with 0")
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with("pass-pipeline"),

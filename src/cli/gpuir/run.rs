@@ -28,7 +28,7 @@ pub fn command() -> Command {
     Command::new("run")
         .about("Run a program, on a GPU or in the simulator")
         .args([
-            input::argument("MLIR text with a function @main; - for standard input")
+            input::argument("MLIR text or bytecode with a function @main; - for standard input")
                 .required(false)
                 .required_unless_present("list-simulated"),
             compilation::target_flag("The chip or target ID [default: the one that each module selects]"),

@@ -2,6 +2,7 @@
 
 mod parse;
 mod print;
+pub mod well_formed;
 
 pub use parse::{AffineOperands, GpuHeader, ParamSyntax, ValueState};
 pub use print::{AffinePiece, Piece, PrintOptions, Printer, spell_affine_expr};

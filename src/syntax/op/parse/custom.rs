@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use super::OpParser;
+use super::{OpParser, complete_parsed};
 use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, versions};
@@ -83,7 +83,7 @@ impl OpParser<'_> {
             return Err(self.error_at_name(format!("attribute '{name}' occurs more than once in the attribute list")));
         }
         (self.name_span, self.named_results, self.default_dialect, self.parser.custom_op) = outer;
-        self.complete(&mut state);
+        complete_parsed(self.ir, &mut state);
         Ok(self.ir.create_verbatim(&state))
     }
 }

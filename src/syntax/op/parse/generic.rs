@@ -1,7 +1,7 @@
 //! The generic form: `"name"(operands)[successors] <properties> (regions) {attributes} : type`.
 
 use super::OpParser;
-use crate::ir::{Attr, Diagnostic, NamedAttr, OpId, OpState, Result, Severity};
+use crate::ir::{Attr, Diagnostic, Ir, NamedAttr, OpId, OpState, Result, Severity};
 use crate::spec::prelude::*;
 use crate::spec::{Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
@@ -23,7 +23,7 @@ pub(super) fn check_inherent(def: &OpDef, attributes: &[NamedAttr]) -> Result<()
 }
 
 /// Entries that name no property are ignored, as in MLIR.
-pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<(), String> {
+pub fn set_properties(state: &mut OpState, properties: Attr) -> Result<(), String> {
     let def = state.def();
     if !def.is_registered() {
         state.properties.push(Some(properties));
@@ -57,6 +57,16 @@ pub(super) fn set_properties(state: &mut OpState, properties: Attr) -> Result<()
         state.attributes.retain(|other| other.name != entry.name || def.attrs[slot].hidden);
     }
     Ok(())
+}
+
+/// Completes an op that has been read. A value that its slot cannot hold is dropped, as in MLIR, but not silently.
+pub fn complete_parsed(ir: &mut Ir, state: &mut OpState) {
+    for (field, value) in state.unstorable() {
+        let (op, name) = (state.def().name, field.name);
+        let message = format!("'{op}' op attribute '{name}' cannot have the value {value}, which is dropped");
+        ir.reading_warnings.push(Diagnostic::new(Severity::Warning, state.loc, message));
+    }
+    state.complete();
 }
 
 impl OpParser<'_> {
@@ -98,18 +108,8 @@ impl OpParser<'_> {
                 .map_err(|reason| format!("invalid properties {properties} for op {}: {reason}", def.name)),
         };
         result.map_err(|message| Diagnostic::error(span, message))?;
-        self.complete(&mut state);
+        complete_parsed(self.ir, &mut state);
         Ok(self.ir.create_verbatim(&state))
-    }
-
-    /// A value that its slot cannot hold is dropped, as in MLIR, but not silently.
-    pub(super) fn complete(&mut self, state: &mut OpState) {
-        for (field, value) in state.unstorable() {
-            let (op, name) = (state.def().name, field.name);
-            let message = format!("'{op}' op attribute '{name}' cannot have the value {value}, which is dropped");
-            self.ir.reading_warnings.push(Diagnostic::new(Severity::Warning, state.loc, message));
-        }
-        state.complete();
     }
 
     /// All that follows the name. Returns the properties, which the state does not have yet.

@@ -11,6 +11,7 @@ mod repeats;
 mod scope;
 
 pub use declared::Bindings;
+pub use generic::{complete_parsed, set_properties};
 pub use pieces::Argument;
 pub use recovery::{OpText, Outline, Recovered, ValueText, parse_recovering};
 pub use scope::OperandRef;
@@ -72,9 +73,20 @@ impl<'s> AsMut<Parser<'s>> for OpParser<'s> {
 /// wrapped in one.
 pub fn parse_file(ir: &mut Ir, span: Span, implicit_module: bool) -> Result<OpId> {
     let source = ir.source.clone();
-    let (module, block) = new_module(ir, span);
-    OpParser::new(ir, &source.text()[..span.end as usize], span.start as usize, block).top_level(module)?;
+    with_top_level(ir, span, implicit_module, |ir, module, block| {
+        OpParser::new(ir, &source.text()[..span.end as usize], span.start as usize, block).top_level(module)
+    })
+}
 
+/// Lets `read` fill the block of a new module, and gives the root as [`parse_file`] does.
+pub fn with_top_level(
+    ir: &mut Ir,
+    span: Span,
+    implicit_module: bool,
+    read: impl FnOnce(&mut Ir, OpId, BlockId) -> Result,
+) -> Result<OpId> {
+    let (module, block) = new_module(ir, span);
+    read(ir, module, block)?;
     let only = ir.block(block).first_op().filter(|op| op.next().is_none());
     match only.filter(|op| !implicit_module || op.is(ops::builtin::MODULE)).map(|op| op.id) {
         Some(op) => {
@@ -98,6 +110,16 @@ fn new_module(ir: &mut Ir, span: Span) -> (OpId, BlockId) {
     let (body, file_start) = (ir.new_region(), Loc::from(Attr::file_location(ir.source.name().into(), line, column)));
     let block = ir.append_block(body);
     (ir.create(OpState::new(ops::builtin::MODULE, file_start).region(body)), block)
+}
+
+/// Older files close the body of some ops with a terminator that they no longer have.
+pub fn drop_obsolete_terminator(ir: &mut Ir, op: OpId) {
+    let parent = ir.op(op);
+    let Some(last) = parent.body().and_then(|body| body.last_op()) else { return };
+    let is_bare = last.operands().is_empty() && last.results().is_empty();
+    if is_bare && last.def().data("obsolete_terminator").is_some() && last.def().parents.contains(&parent.name()) {
+        ir.erase(last.id);
+    }
 }
 
 impl<'s> OpParser<'s> {
@@ -180,7 +202,7 @@ impl<'s> OpParser<'s> {
         };
         self.ir.insert(op, Place::End(self.block));
         if !self.ir.op(op).region_ids().is_empty() {
-            self.drop_obsolete_terminator(op);
+            drop_obsolete_terminator(self.ir, op);
         }
         if let Some(loc) = self.trailing_location()? {
             self.ir.set_loc(op, loc);
@@ -203,16 +225,6 @@ impl<'s> OpParser<'s> {
         }
         self.note_op(op, start, name);
         Ok(())
-    }
-
-    /// Older files close the body of some ops with a terminator that they no longer have.
-    fn drop_obsolete_terminator(&mut self, op: OpId) {
-        let parent = self.ir.op(op);
-        let Some(last) = parent.body().and_then(|body| body.last_op()) else { return };
-        let is_bare = last.operands().is_empty() && last.results().is_empty();
-        if is_bare && last.def().data("obsolete_terminator").is_some() && last.def().parents.contains(&parent.name()) {
-            self.ir.erase(last.id);
-        }
     }
 
     /// `loc(...)`, if it comes next. An alias that is defined further down stands as the span of its name until then.

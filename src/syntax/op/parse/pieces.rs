@@ -108,7 +108,7 @@ impl OpParser<'_> {
     /// Sets the result types from the op's `infer` hook. The state must have all else.
     pub fn infer_results(&mut self, state: &mut OpState) -> Result {
         let Some(infer) = state.def().infer else { return Ok(()) };
-        self.complete(state);
+        super::complete_parsed(self.ir, state);
         state.result_types = match infer(&Inference::of_state(self.ir, state)) {
             Ok(types) => types.into(),
             Err(message) if message.is_empty() => return Err(self.error_at_name("failed to infer returned types")),

@@ -1,9 +1,8 @@
 //! Building `dense<...>`, `sparse<...>` and `array<...>` from their literals.
 
 use super::Builder;
-use super::types::joined;
-use crate::ir::{Attr, AttrKind, DenseElements, Result, Span, Type, TypeKind};
-use crate::syntax::Token;
+use crate::ir::{Attr, AttrKind, DenseElements, Result, Span, Type, TypeKind, joined};
+use crate::syntax::{Token, well_formed};
 use num_bigint::{BigInt, Sign};
 
 /// A number, string or boolean, before its type is known. The span leaves out the minus.
@@ -60,25 +59,6 @@ fn parts(element: Type) -> (Type, usize) {
     if let TypeKind::Complex(part) = element.kind() { (part, 2) } else { (element, 1) }
 }
 
-/// Raw data as [`DenseElements`] holds it, if it has the size of one element or of all.
-fn unpack(mut data: Vec<u8>, element: Type, count: usize) -> Option<Vec<u8>> {
-    if element.width() == Some(1) {
-        return match data[..] {
-            [splat @ (0 | 0xFF)] => Some(vec![splat & 1]),
-            _ if data.len() != count.div_ceil(8) => None,
-            _ => Some((0..count).map(|index| data[index / 8] >> (index % 8) & 1).collect()),
-        };
-    }
-    let (size, (part, _)) = (DenseElements::element_size(element), parts(element));
-    if data.len() != size && Some(data.len()) != size.checked_mul(count) {
-        return None;
-    }
-    let part_size = DenseElements::element_size(part);
-    let spare_bits = part_size as u32 * 8 - part.storage_width();
-    data.chunks_mut(part_size).for_each(|bytes| bytes[part_size - 1] &= u8::MAX.unbounded_shr(spare_bits));
-    Some(data)
-}
-
 /// Literals.
 impl Builder<'_, '_> {
     pub fn push_scalar(&self, scalar: Scalar) {
@@ -108,19 +88,17 @@ impl Builder<'_, '_> {
     pub(super) fn dense(&self, start: Span, Literal { shape, scalars, .. }: &Literal, ty: Type) -> Result<Attr> {
         let element = ty.element_or_self();
         let (count, (part, per_element)) = (ty.element_count().unwrap_or(0) as usize, parts(element));
-        let is_numeric = part.is_integer_or_index() || part.is_float();
+        let is_numeric = well_formed::is_numeric(element);
         if let ([], [hex @ Scalar { token: Token::String, .. }], true) = (&shape[..], &scalars[..], is_numeric) {
             let data = hex_bytes(self.bytes(hex.span))
                 .ok_or_else(|| self.at(hex.span, "expected string containing hex digits starting with `0x`"))?;
-            let data = unpack(data, element, count).ok_or_else(|| {
-                self.at(start, format!("elements hex data size is invalid for provided type: '{ty}'"))
-            })?;
-            return Ok(Attr::dense_from_bytes(ty, &data));
+            return Attr::dense_from_raw(ty, &data)
+                .ok_or_else(|| self.at(start, format!("elements hex data size is invalid for provided type: '{ty}'")));
         }
 
         let (found, wanted) = (scalars.len(), per_element * shape.iter().product::<i64>() as usize);
         if !shape.is_empty() && shape != ty.dims() {
-            let (inferred, stated) = (joined(shape), joined(ty.dims()));
+            let (inferred, stated) = (joined(shape, ", "), joined(ty.dims(), ", "));
             let message = format!("inferred shape of elements literal ([{inferred}]) does not match type ([{stated}])");
             return Err(self.at(start, message));
         } else if found == 0 && count > 0 {
@@ -184,27 +162,7 @@ impl Builder<'_, '_> {
         let value_shape = shape_or(&values, &index_shape[..1]);
         let indices = self.dense(indices.start, &indices, Type::tensor(&index_shape, Type::I64))?;
         let values = self.dense(values.start, &values, Type::tensor(&value_shape, ty.element_or_self()))?;
-
-        if value_shape.len() != 1 {
-            return Err(self.at(start, "expected 1-d tensor for sparse element values"));
-        } else if index_shape != [value_shape[0], rank] && (rank != 1 || index_shape != value_shape) {
-            let [stated, indices, values] = [ty.dims(), &index_shape, &value_shape].map(joined);
-            let message = format!(
-                "expected shape ([{stated}]); inferred shape of indices literal ([{indices}]); \
-                 inferred shape of values literal ([{values}])"
-            );
-            return Err(self.at(start, message));
-        }
-        let flat: Vec<_> = indices.as_dense().into_iter().flat_map(|all| all.values()).flat_map(Attr::as_i64).collect();
-        let is_outside = |index: &[i64]| index.iter().zip(ty.dims()).any(|(at, &size)| !(0..size).contains(at));
-        if let Some((number, index)) = flat.chunks(ty.rank().max(1)).enumerate().find(|(_, index)| is_outside(index)) {
-            let index = joined(index);
-            let message = format!(
-                "sparse index #{number} is not contained within the value shape, with index=[{index}], and type='{ty}'"
-            );
-            return Err(self.at(start, message));
-        }
-        Ok(Attr::new(AttrKind::Sparse { ty, indices, values }))
+        well_formed::sparse(ty, indices, values).map_err(|fault| self.at(start, fault))
     }
 }
 

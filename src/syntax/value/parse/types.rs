@@ -1,9 +1,8 @@
 //! Shapes, and the checks that a builtin type passes as it is built.
 
 use super::Builder;
-use crate::ir::{Attr, AttrKind, DYNAMIC, FloatKind, Result, Span, Type, TypeKind};
-use crate::spec::prelude::*;
-use crate::syntax::{Parser, Token};
+use crate::ir::{Attr, DYNAMIC, FloatKind, Result, Span, Type, TypeKind};
+use crate::syntax::{Parser, Token, well_formed};
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
@@ -97,10 +96,6 @@ impl Parser<'_> {
     }
 }
 
-pub fn joined(values: &[i64]) -> String {
-    values.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
-}
-
 impl Builder<'_, '_> {
     pub fn scalar_type(&self, word: Span) -> Result<Type> {
         Type::from_keyword(self.bytes(word)).ok_or_else(|| {
@@ -112,30 +107,18 @@ impl Builder<'_, '_> {
     }
 
     pub fn complex(&self, start: u32, part: Type) -> Result<Type> {
-        if !part.is_integer() && !part.is_float() && !part.has_trait("float") {
-            return Err(self.at_offset(start, "invalid element type for complex"));
-        }
+        well_formed::complex_part(part).map_err(|fault| self.at_offset(start, fault))?;
         Ok(Type::new(TypeKind::Complex(part)))
     }
 
     pub fn vector(&self, start: Span, shape: &Shape, element: Type) -> Result<Type> {
-        if !element.is_integer_or_index() && !element.is_float() && !element.has_trait("vector_element") {
-            return Err(self.at(start, "failed to verify 'elementType': VectorElementTypeInterface instance"));
-        } else if shape.dims.contains(&0) {
-            let sizes = joined(&shape.dims);
-            return Err(self.at(start, format!("vector types must have positive constant sizes but got {sizes}")));
-        }
+        well_formed::vector(&shape.dims, element).map_err(|fault| self.at(start, fault))?;
         Ok(Type::scalable_vector(&shape.dims, &shape.scalable, element))
     }
 
     pub fn tensor(&self, shape: &Shape, element_start: u32, element: Type, encoding: Option<Attr>) -> Result<Type> {
-        use TypeKind::*;
-        if !matches!(
-            element.kind(),
-            Integer(..) | Index | Float(_) | Complex(_) | Vector { .. } | Dialect(..) | Opaque { .. }
-        ) {
-            return Err(self.at_offset(element_start, "invalid tensor element type"));
-        }
+        use TypeKind::{Tensor, UnrankedTensor};
+        well_formed::tensor_element(element).map_err(|fault| self.at_offset(element_start, fault))?;
         match (shape.unranked, encoding) {
             (true, Some(_)) => Err(self.here("cannot apply encoding to unranked tensor")),
             (true, _) => Ok(Type::new(UnrankedTensor { element })),
@@ -144,20 +127,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn memref_element(&self, start: Span, shape: Box<Shape>, element_start: u32, element: Type) -> Result<MemRef> {
-        use TypeKind::{Complex, Float, Index, Integer, Vector};
-        let allowed = matches!(element.kind(), Integer(..) | Index | Float(_) | Complex(_) | Vector { .. })
-            || element.is_memref()
-            || element.is_unranked_memref()
-            || element.has_trait("memref_element");
-        if !allowed {
-            return Err(self.at_offset(element_start, "invalid memref element type"));
-        }
+        well_formed::memref_element(element).map_err(|fault| self.at_offset(element_start, fault))?;
         Ok(MemRef { start, shape, element, layout: None, space: None })
     }
 
     pub fn memref_attr(&self, memref: MemRef, attr: Attr) -> Result<MemRef> {
-        let is_layout = matches!(attr.kind(), AttrKind::AffineMap(_) | AttrKind::Strided { .. });
-        match (is_layout, memref.space) {
+        match (well_formed::is_layout(attr), memref.space) {
             (false, Some(_)) => Err(self.here("multiple memory spaces specified in memref type")),
             (false, None) => Ok(MemRef { space: Some(attr), ..memref }),
             _ if memref.shape.unranked => Err(self.here("cannot have affine map for unranked memref type")),
@@ -167,23 +142,10 @@ impl Builder<'_, '_> {
     }
 
     pub fn memref(&self, MemRef { start, shape, element, layout, space }: MemRef) -> Result<Type> {
-        use AttrKind::{AffineMap, Dialect, Dictionary, Integer, Strided, String};
-        let rank = shape.dims.len();
-        let fault = match (layout.map(Attr::kind), space.map(Attr::kind)) {
-            (Some(AffineMap(map)), _) if map.dims != rank => {
-                format!("memref layout mismatch between rank and affine map: {rank} != {}", map.dims)
-            }
-            (Some(Strided { strides, .. }), _) if strides.len() != rank => {
-                "expected the number of strides to match the rank".into()
-            }
-            (_, None | Some(Integer(..) | String(..) | Dictionary(_) | Dialect(..))) => {
-                return Ok(match shape.unranked {
-                    true => Type::unranked_memref(element, space),
-                    false => Type::memref(&shape.dims, element, layout, space),
-                });
-            }
-            _ => "unsupported memory space Attribute".into(),
-        };
-        Err(self.at(start, fault))
+        well_formed::memref(shape.dims.len(), layout, space).map_err(|fault| self.at(start, fault))?;
+        Ok(match shape.unranked {
+            true => Type::unranked_memref(element, space),
+            false => Type::memref(&shape.dims, element, layout, space),
+        })
     }
 }

@@ -60,13 +60,7 @@ impl Printer {
 
     fn hex_literal(&mut self, elements: DenseElements) {
         self.text("\"0x");
-        if elements.ty().element_or_self().width() == Some(1) {
-            for bits in elements.data().chunks(8) {
-                self.hex_bytes(&[bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit)]);
-            }
-        } else {
-            self.hex_bytes(elements.data());
-        }
+        self.hex_bytes(&elements.raw());
         self.text("\"");
     }
 

@@ -47,7 +47,7 @@ pub struct Printer {
     /// Distinct attributes are numbered in the order of printing.
     distinct_numbers: FxHashMap<u64, usize>,
     /// The resources that what was printed refers to, in order.
-    used_resources: Vec<Name>,
+    pub used_resources: Vec<Name>,
     float_texts: FxHashMap<Float, Box<str>>,
 }
 
