@@ -53,3 +53,13 @@ for kernel in ["fn-any-saxpy", "fn-any-histogram"]:
         subprocess.run(
             ["gpuir", "compile", ROOT / f"examples/kernels/{kernel}.mlir", "-t", chip, "-o", output], check=False
         )
+
+# Bytecode needs `gpuir-opt` on PATH.
+bytecode = ROOT / "fuzz/corpus/bytecode"
+bytecode.mkdir(exist_ok=True)
+for path in ROOT.glob("test/bytecode/Inputs/*.mlirbc"):
+    (bytecode / path.name).write_bytes(path.read_bytes())
+for number, piece in enumerate(piece for piece in ir if len(piece) <= MOST_BYTES and "expected-error" not in piece):
+    flags = ["--allow-unregistered-dialect", "--emit-bytecode", f"--emit-bytecode-version={number % 7}"]
+    command = ["gpuir-opt", *flags, "-o", str(bytecode / str(number))]
+    subprocess.run(command, input=piece, text=True, capture_output=True, check=False)

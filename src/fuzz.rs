@@ -31,7 +31,11 @@ pub fn bytecode(bytes: &[u8]) -> bool {
         let options = WriteOptions { version: bytes.len() as u64 % (NEWEST_VERSION + 1), ..WriteOptions::default() };
         if let Ok((written, None)) = bytecode::write(ir.op(root), options) {
             let generic = || print_op(ir.op(root), PrintOptions { generic: true, ..PrintOptions::default() });
-            assert!(read(&written, DialectSet::BUILT_IN).is_some(), "this was written and cannot be read:\n{}", generic());
+            assert!(
+                read(&written, DialectSet::BUILT_IN).is_some(),
+                "this was written and cannot be read:\n{}",
+                generic()
+            );
         }
         true
     })

@@ -41,7 +41,9 @@ fn native(field: &AttrField) -> Stored {
         (Form::Enum(cases), _) => Stored::Number(Type::int(cases.width)),
         (_, Some(ty)) if ty == Type::I1 => Stored::Flag(Attr::bool(true)),
         (_, Some(ty)) if ty.is_integer() && ty.storage_width() <= 64 => Stored::Number(ty),
-        _ if field.default == Some(Attr::bool(false)) && field.constraint.admits(Attr::UNIT) => Stored::Flag(Attr::UNIT),
+        _ if field.default == Some(Attr::bool(false)) && field.constraint.admits(Attr::UNIT) => {
+            Stored::Flag(Attr::UNIT)
+        }
         _ => Stored::Required,
     }
 }

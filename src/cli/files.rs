@@ -63,8 +63,7 @@ impl Output {
 
     pub fn commit(self) -> Outcome {
         let Output::File(path, text) = self else { return Ok(()) };
-        replace_file(&path, &text)
-            .map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
+        replace_file(&path, &text).map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
     }
 }
 

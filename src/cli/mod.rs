@@ -16,6 +16,7 @@ mod split;
 mod stages;
 mod timing;
 mod translate;
+mod version_page;
 
 use std::io::Write;
 use std::process::{self, ExitCode};

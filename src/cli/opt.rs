@@ -39,6 +39,7 @@ fn command() -> Command {
                 "match-mlir-text",
                 "For tests only: make MLIR's text where it can give wrong results [env: GPUIR_MATCH_MLIR_TEXT]",
             ),
+            rare(switch("list-version-differences", "List what other versions of MLIR have, and what only MLIR has")),
             switch("show-dialects", "List the dialects"),
             switch("dump-pass-pipeline", "Show the pipeline before running it"),
             rare(switch("verify-each", "Verify after each pass [default: true]")),
@@ -61,6 +62,9 @@ pub fn run() -> Outcome {
     if let Some(format) = flags.text("list-passes") {
         let list = if format == "markdown" { pass_list::markdown() } else { pass_list::text() };
         return files::write_stdout(list.as_bytes());
+    }
+    if flags.is_on("list-version-differences") {
+        return files::write_stdout(super::version_page::markdown().as_bytes());
     }
     if flags.is_on("show-dialects") {
         let mut names: Vec<&str> = super::session::settings(flags)?.dialects.dialect_names().collect();

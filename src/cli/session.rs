@@ -74,7 +74,8 @@ impl<'f> Session<'f> {
             };
             succeeded &= text.is_some();
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
-            let parts = (index > 0).then(|| format!("{marker}\n").into_bytes()).into_iter().chain(text.into_iter().flatten());
+            let parts =
+                (index > 0).then(|| format!("{marker}\n").into_bytes()).into_iter().chain(text.into_iter().flatten());
             for text in joined_if_small(parts.collect()) {
                 // The exit status tells of the whole input even if the output's reader has gone.
                 match if is_read { output.write(text) } else { Ok(()) } {
@@ -121,7 +122,9 @@ impl<'f> Session<'f> {
 
     fn pieces(&self) -> Vec<Span> {
         let text = self.source.text();
-        let Some(marker) = self.flags.text("split-input-file").filter(|_| !self.source.is_bytecode()) else { return vec![Span::new(0, text.len())] };
+        let Some(marker) = self.flags.text("split-input-file").filter(|_| !self.source.is_bytecode()) else {
+            return vec![Span::new(0, text.len())];
+        };
         let (pieces, warnings) = split(text, if marker.is_empty() { SPLIT_MARKER } else { marker });
         warnings.iter().for_each(|warning| self.reporter.style.show(warning, &self.source));
         pieces

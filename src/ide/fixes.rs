@@ -1,5 +1,7 @@
 //! Quick fixes for diagnostics.
 
+use regex::bytes::Regex;
+
 use super::chunk::Chunk;
 use super::ranges::Finding;
 use super::{Edit, Placed, line_around};
@@ -27,7 +29,32 @@ impl Chunk {
             let line = line_around(self.text(), finding.span.start as usize);
             line.start <= range.end && range.start <= line.end.max(finding.span.end)
         };
-        self.findings.iter().filter(is_near).flat_map(|it| [self.respell(it), self.announce(it)]).flatten().collect()
+        self.findings
+            .iter()
+            .filter(is_near)
+            .flat_map(|it| [self.rewrite(it), self.respell(it), self.announce(it)])
+            .flatten()
+            .collect()
+    }
+
+    /// Turns what another version of MLIR writes into what MLIR 22 does.
+    fn rewrite(&self, finding: &Finding) -> Option<Fix> {
+        let line = line_around(self.text(), finding.span.start as usize);
+        let (text, start) = (&self.text()[line.range()], line.start as usize);
+        finding.raised.rewrites.iter().find_map(|rewrite| {
+            let reaches_finding = |end: usize| start + end > finding.span.start as usize;
+            let pattern = Regex::new(&rewrite.pattern).ok()?;
+            let found = pattern.captures_iter(text).find(|found| reaches_finding(found.get_match().end()))?;
+            let (old, mut new) = (found.get_match(), Vec::new());
+            found.expand(rewrite.template.as_bytes(), &mut new);
+            let edit =
+                Edit { span: Span::new(start + old.start(), start + old.end()), text: String::from_utf8(new).ok()? };
+            let title = match edit.text.trim() {
+                "" => format!("Remove '{}'", self.spelling(edit.span).trim()),
+                new => format!("Change to '{new}'"),
+            };
+            Some(Fix { title, edit, diagnostic: finding.shown.clone(), is_preferred: true })
+        })
     }
 
     fn respell(&self, finding: &Finding) -> Option<Fix> {

@@ -33,6 +33,13 @@ pub enum Subject {
     Range(Span),
 }
 
+/// An edit of the line that a diagnostic stands in: a regular expression, and what replaces its match.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub pattern: String,
+    pub template: String,
+}
+
 /// Boxed, so that a `Result` is one word on the path that succeeds.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
@@ -46,6 +53,8 @@ pub struct Details {
     /// Advice that MLIR does not give, which `--verify-diagnostics` therefore ignores.
     pub help: Option<String>,
     pub subject: Option<Subject>,
+    /// An editor offers the first that matches.
+    pub rewrites: Vec<Rewrite>,
     /// The pass that failed.
     pub pass: Option<&'static str>,
     /// The op to show in a "see current operation" note.
@@ -79,6 +88,7 @@ impl Diagnostic {
             notes: vec![],
             help: None,
             subject: None,
+            rewrites: vec![],
             pass: None,
             op: None,
             followers: vec![],

@@ -24,7 +24,7 @@ mod view;
 
 pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOp, IntegerSet};
 pub use attribute::{Attr, AttrKind, NamedAttr};
-pub use diagnostic::{Diagnostic, Result, Severity, Subject, joined};
+pub use diagnostic::{Diagnostic, Result, Rewrite, Severity, Subject, joined};
 pub use edit::{Mapping, OpState, Place};
 pub use elements::DenseElements;
 pub use float::{Float, Round};

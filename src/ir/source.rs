@@ -67,7 +67,9 @@ impl Source {
         let is_decoded = ["ML\u{EF}R", "ML\u{FFFD}R"].iter().any(|magic| self.text.starts_with(magic.as_bytes()));
         let message = match self.text.as_slice() {
             _ if self.is_bytecode() => "the input is MLIR bytecode, and this needs text; `gpuir-opt FILE` prints it",
-            _ if is_decoded => "the input is MLIR bytecode that was taken for text; `gpuir-opt FILE` prints the original",
+            _ if is_decoded => {
+                "the input is MLIR bytecode that was taken for text; `gpuir-opt FILE` prints the original"
+            }
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16, and must be UTF-8",
             _ => return Ok(()),
         };

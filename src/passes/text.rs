@@ -8,6 +8,7 @@ use super::pipeline::{ANY, unknown_pass};
 use super::{Options, Pass, Pipeline};
 use crate::ir::{Diagnostic, DialectSet, Result, Source, Span};
 use crate::spec::prelude::*;
+use crate::spec::versions::{self, Sort};
 
 lalrpop_mod!(
     #[allow(clippy::all)]
@@ -158,7 +159,7 @@ impl<'t> Text<'t> {
             return Ok(name);
         }
         let error = Diagnostic::error(span, format!("'{name}' does not refer to a registered operation"));
-        Err(error.suggesting(name, self.1.op_names()))
+        Err(versions::explain_op(error, name, self.1.op_names()))
     }
 
     fn add_elements(self, pipeline: &mut Pipeline, elements: &[Element]) -> Result {
@@ -245,6 +246,9 @@ impl Text<'_> {
 }
 
 fn explain_unknown_option(error: Diagnostic, name: &str, pass: &Pass) -> Diagnostic {
+    if let Some(change) = versions::find(Sort::Option, pass.name, name) {
+        return change.explain(error, name);
+    }
     let names: Vec<_> = pass.options.iter().map(|option| option.name).collect();
     match error.suggesting(name, names.iter().copied()) {
         error if error.help.is_some() => error,

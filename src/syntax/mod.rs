@@ -8,7 +8,10 @@ mod value;
 pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};
 pub use op::{
     Argument, Bindings, Directive, NameCache, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, RegionStyle,
-    Shown, ValueText, complete_parsed, drop_obsolete_terminator, set_properties, with_top_level, parse_file, parse_recovering, print_in_parts, print_op, quote_op,
+    Shown, ValueText, complete_parsed, drop_obsolete_terminator, parse_file, parse_recovering, print_in_parts,
+    print_op, quote_op, set_properties, with_top_level,
 };
 pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP};
-pub use value::{AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr, well_formed};
+pub use value::{
+    AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr, well_formed,
+};

@@ -162,7 +162,9 @@ fn verify_sizes(op: Op, slot: usize, what: &str, count: usize) -> Result {
 fn verify_attrs(op: Op) -> Result {
     let (def, values) = (op.def(), op.properties());
     if let Some(&slot) = def.sorted_slots.iter().find(|&&slot| def.attrs[slot].required && values[slot].is_none()) {
-        return Err(op.error(format_args!("requires attribute '{}'", def.attrs[slot].name)));
+        let name = def.attrs[slot].name.as_str();
+        let error = op.error(format_args!("requires attribute '{name}'"));
+        return Err(crate::spec::versions::explain_missing_property(error, def.name, name));
     }
     match def.attrs.iter().zip(values).find(|(field, value)| value.is_some_and(|value| !field.constraint.admits(value)))
     {

@@ -1,5 +1,6 @@
 //! The tests that are not lit files.
 
+mod bytecode;
 mod client;
 mod editor;
 mod generate;
@@ -7,3 +8,4 @@ mod layering;
 mod library;
 mod mutation;
 mod round_trip;
+mod versions;

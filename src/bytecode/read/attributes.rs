@@ -24,7 +24,9 @@ impl Reader<'_> {
     pub(super) fn builtin_attr(&mut self, code: u64, cursor: &mut Cursor) -> Result<Option<Attr>> {
         Ok(Some(match code {
             // Lines and columns wrap, as in MLIR.
-            attr::FILE_POINT => Attr::file_location(self.name(cursor)?, cursor.varint()? as u32, cursor.varint()? as u32),
+            attr::FILE_POINT => {
+                Attr::file_location(self.name(cursor)?, cursor.varint()? as u32, cursor.varint()? as u32)
+            }
             attr::FILE_RANGE => self.file_range(cursor)?,
             attr::UNKNOWN_LOCATION => Attr::location(Location::Unknown),
             attr::NAMED_LOCATION => {
@@ -58,9 +60,10 @@ impl Reader<'_> {
             }
             attr::DISTINCT => Attr::distinct(self.attr(cursor)?),
             attr::DENSE_RESOURCE => match self.ty(cursor)? {
-                ty if ty.is_shaped() => {
-                    Attr::new(AttrKind::DenseResource(ty, *look_up(&self.handles, cursor.varint()?, "resource handle")?))
-                }
+                ty if ty.is_shaped() => Attr::new(AttrKind::DenseResource(
+                    ty,
+                    *look_up(&self.handles, cursor.varint()?, "resource handle")?,
+                )),
                 _ => return Err(fault("`dense_resource` expected a shaped type")),
             },
             attr::INTEGER => self.integer(cursor)?,

@@ -107,7 +107,12 @@ impl<'a> Reader<'a> {
 
     /// An attribute of one kind, or a part of it.
     #[inline]
-    pub(super) fn attr_as<T>(&mut self, cursor: &mut Cursor, what: &str, view: impl Fn(Attr) -> Option<T>) -> Result<T> {
+    pub(super) fn attr_as<T>(
+        &mut self,
+        cursor: &mut Cursor,
+        what: &str,
+        view: impl Fn(Attr) -> Option<T>,
+    ) -> Result<T> {
         let index = cursor.varint()?;
         view(self.entry(index)?).ok_or_else(|| fault(format!("expected attribute #{index} to be {what}")))
     }
@@ -191,7 +196,8 @@ impl<'a> Reader<'a> {
 fn in_text(error: &Diagnostic, text: &[u8]) -> Diagnostic {
     const QUOTED_BYTES: usize = 200;
     let quoted = String::from_utf8_lossy(&text[..text.len().min(QUOTED_BYTES)]).replace(char::is_control, "\u{FFFD}");
-    let mut quoting = fault(format!("{}, in {quoted}{}", error.message, if text.len() > QUOTED_BYTES { "..." } else { "" }));
+    let mut quoting =
+        fault(format!("{}, in {quoted}{}", error.message, if text.len() > QUOTED_BYTES { "..." } else { "" }));
     quoting.help = error.help.clone();
     quoting
 }

@@ -165,7 +165,8 @@ impl Reader<'_> {
         for _ in 0..count {
             let is_flagged = self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
             let (ty, has_location) = if is_flagged { cursor.flagged()? } else { (cursor.varint()?, true) };
-            let (ty, loc) = (self.type_at(ty)?, if has_location { self.location(cursor)?.into() } else { Loc::Unknown });
+            let (ty, loc) =
+                (self.type_at(ty)?, if has_location { self.location(cursor)?.into() } else { Loc::Unknown });
             let argument = self.ir.add_argument(block, ty, loc);
             self.define(argument)?;
         }

@@ -53,8 +53,8 @@ impl<'a> Reader<'a> {
         }
         let (mut cursor, def) = (*bytes, state.def());
         if !was_registered {
-            let invalid = |reason| fault(format!("invalid properties for op {}: {reason}", def.name));
-            set_properties(state, self.attr(&mut cursor)?).map_err(invalid)?;
+            let properties = self.attr(&mut cursor)?;
+            set_properties(self.ir, state, properties)?;
         } else if def.is_registered() {
             self.native_properties(def, cursor, state).map_err(|mut error| {
                 error.message = format!("cannot read the properties of '{}': {}", def.name, error.message);

@@ -51,7 +51,9 @@ impl<'a> Reader<'a> {
         let (index, flag) = if self.version >= flagged_since { cursor.flagged()? } else { (cursor.varint()?, false) };
         match self.string_at(index)? {
             name if name.bytes().len() <= MAX_NAME_BYTES => Ok((name, flag)),
-            _ => Err(fault(format!("the name of a dialect or an op is longer than the limit of {MAX_NAME_BYTES} bytes"))),
+            _ => {
+                Err(fault(format!("the name of a dialect or an op is longer than the limit of {MAX_NAME_BYTES} bytes")))
+            }
         }
     }
 

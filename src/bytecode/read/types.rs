@@ -24,8 +24,12 @@ impl Reader<'_> {
         Ok(Some(match code {
             ty::INTEGER => {
                 let both = cursor.varint()?;
-                let signedness = SIGNEDNESS.get(both as usize & 3).filter(|_| both >> 2 <= Type::MAX_INTEGER_WIDTH.into());
-                Type::new(TypeKind::Integer((both >> 2) as u32, *signedness.ok_or_else(|| fault("invalid integer type"))?))
+                let signedness =
+                    SIGNEDNESS.get(both as usize & 3).filter(|_| both >> 2 <= Type::MAX_INTEGER_WIDTH.into());
+                Type::new(TypeKind::Integer(
+                    (both >> 2) as u32,
+                    *signedness.ok_or_else(|| fault("invalid integer type"))?,
+                ))
             }
             ty::INDEX => Type::INDEX,
             ty::NONE => Type::NONE,

@@ -30,10 +30,14 @@ impl Order {
         } else {
             uses.fill(u32::MAX);
             (self.numbers.len() == count).then_some(())?;
-            (0..).zip(self.numbers).try_for_each(|(moved, place)| uses.get_mut(place as usize).map(|held| *held = moved))?;
+            (0..)
+                .zip(self.numbers)
+                .try_for_each(|(moved, place)| uses.get_mut(place as usize).map(|held| *held = moved))?;
         }
         let mut seen = vec![false; count];
-        uses.iter().all(|&moved| seen.get_mut(moved as usize).is_some_and(|seen| !std::mem::replace(seen, true))).then_some(uses)
+        uses.iter()
+            .all(|&moved| seen.get_mut(moved as usize).is_some_and(|seen| !std::mem::replace(seen, true)))
+            .then_some(uses)
     }
 }
 
@@ -60,7 +64,8 @@ impl Reader<'_> {
             uses.sort_unstable_by_key(|&operand| Reverse(operand));
             if let Some(order) = order.filter(|_| uses.len() > 1) {
                 let by_place = order.by_place(uses.len());
-                let by_place = by_place.ok_or_else(|| fault("parsed use-list orders were invalid and could not be applied"))?;
+                let by_place =
+                    by_place.ok_or_else(|| fault("parsed use-list orders were invalid and could not be applied"))?;
                 uses = by_place.into_iter().map(|moved| uses[moved as usize]).collect();
             }
             // Each becomes the newest use in turn.

@@ -99,16 +99,18 @@ impl Writer<'_> {
             AttrKind::String(text, ty) => self.put(attr::TYPED_STRING).put_string(text).put_type(ty),
             AttrKind::Type(ty) => self.put(attr::TYPE).put_type(ty),
             AttrKind::Array(items) => self.put(attr::ARRAY).put_list(items, Self::put_attr),
-            AttrKind::Dictionary(entries) => {
-                self.put(attr::DICTIONARY).put_list(entries, |this, entry| this.put_name(entry.name).put_attr(entry.value))
-            }
+            AttrKind::Dictionary(entries) => self
+                .put(attr::DICTIONARY)
+                .put_list(entries, |this, entry| this.put_name(entry.name).put_attr(entry.value)),
             AttrKind::SymbolRef(&[root]) => self.put(attr::FLAT_SYMBOL_REF).put_name(root),
-            AttrKind::SymbolRef([root, nested @ ..]) => {
-                self.put(attr::SYMBOL_REF).put_name(*root).put_list(nested, |this, name| this.put_attr(Attr::symbol_ref(name)))
-            }
+            AttrKind::SymbolRef([root, nested @ ..]) => self
+                .put(attr::SYMBOL_REF)
+                .put_name(*root)
+                .put_list(nested, |this, name| this.put_attr(Attr::symbol_ref(name))),
             AttrKind::IntArray(element, values) => {
                 let size = DenseElements::element_size(element);
-                let data: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(size)).collect();
+                let data: Vec<u8> =
+                    values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(size)).collect();
                 self.put(attr::DENSE_ARRAY).put_type(element).put(values.len() as u64).put_blob(&data)
             }
             AttrKind::ScalarArray(element, values) => {
@@ -175,7 +177,9 @@ impl Writer<'_> {
                 Part::OptionalNumber => self.put(optional(number)),
                 Part::Constant(names) => self.put(param.text().and_then(|it| names.number(it.as_str())).unwrap_or(0)),
                 Part::Attrs | Part::Numbers if !has_items => self.put_byte(0),
-                Part::Attrs => self.put_byte(1).put_list(param.attrs(), |this, item| this.put_optional_attr(Some(item))),
+                Part::Attrs => {
+                    self.put_byte(1).put_list(param.attrs(), |this, item| this.put_optional_attr(Some(item)))
+                }
                 Part::Numbers => self.put_byte(1).put_list(param.ints(), |this, item| this.put(item as u64)),
                 Part::Lost => continue,
             };

@@ -65,7 +65,8 @@ impl<'a> Writer<'a> {
         }
         let is_isolated = op.has(Trait::Isolated);
         self.out.flagged(op.region_ids().len() as u64, is_isolated);
-        let start = (is_isolated && self.version >= since::REGION_SECTIONS).then(|| self.out.open_section(section::OPS));
+        let start =
+            (is_isolated && self.version >= since::REGION_SECTIONS).then(|| self.out.open_section(section::OPS));
         op.regions().for_each(|region| self.region(region, if is_isolated { 0 } else { visible }));
         start.into_iter().for_each(|start| self.out.close_section(start));
     }
@@ -154,7 +155,11 @@ impl<'a> Writer<'a> {
             let is_flagged = self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
             let loc = (!is_flagged || argument.loc() != Loc::Unknown).then(|| self.loc(argument.loc()));
             let ty = self.ty(argument.ty());
-            if is_flagged { self.out.flagged(ty, loc.is_some()) } else { self.out.varint(ty) }
+            if is_flagged {
+                self.out.flagged(ty, loc.is_some())
+            } else {
+                self.out.varint(ty)
+            }
             loc.into_iter().for_each(|loc| self.out.varint(loc));
         }
         if self.version >= since::USE_ORDERS {

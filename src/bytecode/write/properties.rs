@@ -61,7 +61,8 @@ impl<'a> Writer<'a> {
 
     fn encode_properties(&mut self, op: Op) -> Vec<u8> {
         // An unregistered op has one attribute, which holds them all.
-        let slots = if op.def().is_registered() { layout::of(op.def(), self.version) } else { vec![(0, Stored::Required)] };
+        let slots =
+            if op.def().is_registered() { layout::of(op.def(), self.version) } else { vec![(0, Stored::Required)] };
         let mut out = Vec::new();
         for (slot, stored) in slots {
             let value = op.properties()[slot];

@@ -30,7 +30,8 @@ impl Sections {
 
 impl Writer<'_> {
     pub(super) fn resources(&mut self, elides_data: bool) -> Result<Sections, String> {
-        let (mut owners, mut groups, mut own) = (Numbered::default(), Vec::<Vec<&Resource>>::new(), FxHashMap::default());
+        let (mut owners, mut groups, mut own) =
+            (Numbered::default(), Vec::<Vec<&Resource>>::new(), FxHashMap::default());
         for resource in &self.ir.resources {
             if resource.external {
                 let group = owners.number(resource.owner) as usize;
@@ -61,7 +62,9 @@ impl Writer<'_> {
         let kind = match found.map(|it| (it.value, it.value.as_string(), it.alignment)) {
             None => resource::BLOB,
             Some((_, _, Some(alignment))) if alignment > MAX_ALIGNMENT => {
-                return Err(format!("the alignment of the resource '{key}' is above the limit of {MAX_ALIGNMENT} bytes"));
+                return Err(format!(
+                    "the alignment of the resource '{key}' is above the limit of {MAX_ALIGNMENT} bytes"
+                ));
             }
             Some((_, Some(blob), Some(alignment))) => {
                 let alignment = alignment.max(1) as usize;

@@ -64,7 +64,9 @@ impl Writer<'_> {
             }
             TypeKind::Complex(part) => self.type_in_type(part),
             TypeKind::Tuple(types) => self.types_in_type(types),
-            TypeKind::Function { inputs, results } => [inputs, results].into_iter().for_each(|it| self.types_in_type(it)),
+            TypeKind::Function { inputs, results } => {
+                [inputs, results].into_iter().for_each(|it| self.types_in_type(it))
+            }
             TypeKind::Vector { scalable, .. } if ty.is_scalable() => {
                 self.tables.types.open.count(scalable.len());
                 self.tables.types.open.extend(scalable.iter().map(|&flag| u8::from(flag)));

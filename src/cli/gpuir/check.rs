@@ -102,7 +102,8 @@ fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
 fn check_bytecode(source: &Arc<Source>, settings: Settings) -> Vec<Diagnostic> {
     let mut ir = Ir::new(source.clone(), settings);
     let root = bytecode::read_any(&mut ir, Span::default(), true).and_then(|root| verify(ir.op(root)).map(|()| root));
-    let found = root.map_or_else(|error| vec![error], |root| [ir.reading_warnings.clone(), lint::check(ir.op(root))].concat());
+    let found =
+        root.map_or_else(|error| vec![error], |root| [ir.reading_warnings.clone(), lint::check(ir.op(root))].concat());
     found.into_iter().flat_map(Diagnostic::into_list).collect()
 }
 

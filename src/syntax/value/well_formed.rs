@@ -25,8 +25,10 @@ pub fn vector(shape: &[i64], element: Type) -> Checked {
 
 pub fn tensor_element(element: Type) -> Checked {
     use TypeKind::*;
-    let is_allowed =
-        matches!(element.kind(), Integer(..) | Index | Float(_) | Complex(_) | Vector { .. } | Dialect(..) | Opaque { .. });
+    let is_allowed = matches!(
+        element.kind(),
+        Integer(..) | Index | Float(_) | Complex(_) | Vector { .. } | Dialect(..) | Opaque { .. }
+    );
     require(is_allowed, "invalid tensor element type")
 }
 

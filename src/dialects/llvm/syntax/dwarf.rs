@@ -115,25 +115,16 @@ fn print_name(printer: &mut Printer, name: Param) {
     printer.text(name.text().map_or("", |name| name.as_str()));
 }
 
-pub const TAG: ParamSyntax = ParamSyntax {
-    parse: |parser| parse_name(parser, "tag", &TAGS),
-    print: print_name,
-};
+pub const TAG: ParamSyntax = ParamSyntax { parse: |parser| parse_name(parser, "tag", &TAGS), print: print_name };
 
-pub const ENCODING: ParamSyntax = ParamSyntax {
-    parse: |parser| parse_name(parser, "encoding", &ENCODINGS),
-    print: print_name,
-};
+pub const ENCODING: ParamSyntax =
+    ParamSyntax { parse: |parser| parse_name(parser, "encoding", &ENCODINGS), print: print_name };
 
-pub const LANGUAGE: ParamSyntax = ParamSyntax {
-    parse: |parser| parse_name(parser, "language", &LANGUAGES),
-    print: print_name,
-};
+pub const LANGUAGE: ParamSyntax =
+    ParamSyntax { parse: |parser| parse_name(parser, "language", &LANGUAGES), print: print_name };
 
-pub const CALLING_CONVENTION: ParamSyntax = ParamSyntax {
-    parse: |parser| parse_name(parser, "calling convention", &CALLING_CONVENTIONS),
-    print: print_name,
-};
+pub const CALLING_CONVENTION: ParamSyntax =
+    ParamSyntax { parse: |parser| parse_name(parser, "calling convention", &CALLING_CONVENTIONS), print: print_name };
 
 /// The operation whose arguments, after the first, are encodings.
 const CONVERT: &str = "DW_OP_LLVM_convert";
@@ -145,7 +136,8 @@ pub fn parse_operation(parser: &mut Parser) -> Result<Vec<Param>> {
         parser.list(Delimiter::None, |parser| {
             let takes_encoding = !arguments.is_empty() && opcode == Param::Text(CONVERT.into());
             let value = match if takes_encoding { parser.optional_keyword() } else { None } {
-                Some(word) => ENCODINGS.number(word)
+                Some(word) => ENCODINGS
+                    .number(word)
                     .ok_or_else(|| parser.error(format!("encountered unknown attribute encoding \"{word}\"")))?,
                 None => parser.integer().map_err(|error| error.then(parser.error("expected integer operand")))?,
             };

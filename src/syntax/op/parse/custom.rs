@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use super::{OpParser, complete_parsed};
-use crate::ir::{Diagnostic, OpId, OpState, Result, Span};
+use crate::ir::{Diagnostic, Loc, OpId, OpState, Result, Span};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, versions};
 
@@ -41,6 +41,14 @@ impl OpParser<'_> {
     }
 
     fn unknown_op(&self, span: Span, written: &str, name: &str) -> Diagnostic {
+        // The op before it has ended where another version has a further clause.
+        if !written.contains('.')
+            && let Some(previous) = self.ir.block(self.block).last_op().map(|op| op.name())
+            && let Some(change) = versions::clause_in(previous, self.line_from(span.start.saturating_sub(1)))
+        {
+            let error = self.plain_error(span, format!("custom op '{previous}' has no clause '{written}'"));
+            return change.explain(error, change.names);
+        }
         let tried = if written == name { String::new() } else { format!(" (tried '{name}' as well)") };
         let dialect = name.split('.').next().unwrap_or_default();
         let error = if self.settings.dialects.dialect(dialect).is_some() {
@@ -57,10 +65,30 @@ impl OpParser<'_> {
         }
     }
 
+    /// The text from an offset up to a comment or the end of its line, within a limit.
+    fn line_from(&self, start: u32) -> &[u8] {
+        const MOST_BYTES: usize = 1000;
+        let rest = &self.parser.text[start as usize..];
+        let rest = &rest[..rest.len().min(MOST_BYTES)];
+        &rest[..memchr::memchr2(b'\n', b'/', rest).unwrap_or(rest.len())]
+    }
+
+    /// Adds help to an error in the line of an op's name, if that line has the syntax of another version.
+    #[cold]
+    fn explain_syntax(&self, error: Diagnostic, def: &OpDef, name: Span) -> Diagnostic {
+        let line = self.line_from(name.start);
+        let is_in_line = matches!(error.loc, Loc::Source(at) if at.start as usize <= name.start as usize + line.len());
+        match is_in_line.then(|| versions::clause_in(def.name, line)).flatten() {
+            Some(change) => change.explain(error, change.names),
+            None => error,
+        }
+    }
+
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {
         let span = self.span();
         let def = self.custom_name()?;
         self.repeated_or(def, named_results, |parser| parser.custom_parts(def, span, named_results))
+            .map_err(|error| self.explain_syntax(error, def, span))
     }
 
     fn custom_parts(&mut self, def: &'static OpDef, span: Span, named_results: usize) -> Result<OpId> {

@@ -1,6 +1,6 @@
 //! Runs an op's declared syntax as a parser: first the elements, then the types that they left out.
 
-use super::generic::set_properties;
+use super::generic::fill_slots;
 use super::{OpParser, OperandRef};
 use crate::ir::{Attr, BlockId, OpState, RegionId, Result, Span, Type};
 use crate::spec::prelude::*;
@@ -301,7 +301,7 @@ impl OpParser<'_> {
         let is_missing = |&slot: &usize| {
             def.attrs[slot].required && def.format.as_ref().is_some_and(|it| it.unshown.contains(&slot))
         };
-        let outcome = set_properties(state, properties).and_then(|()| {
+        let outcome = fill_slots(state, properties, &mut Vec::new()).and_then(|()| {
             match (0..def.attrs.len()).filter(is_missing).find(|&slot| state.properties[slot].is_none()) {
                 Some(slot) => {
                     Err(format!("expected key entry for {} in DictionaryAttr to set Properties.", def.attrs[slot].name))

@@ -1,8 +1,9 @@
 //! The generic form: `"name"(operands)[successors] <properties> (regions) {attributes} : type`.
 
 use super::OpParser;
-use crate::ir::{Attr, Diagnostic, Ir, NamedAttr, OpId, OpState, Result, Severity};
+use crate::ir::{Attr, Diagnostic, Ir, Name, NamedAttr, OpId, OpState, Result, Severity};
 use crate::spec::prelude::*;
+use crate::spec::versions::{self, Sort};
 use crate::spec::{Form, OpDef, Trait};
 use crate::syntax::{Delimiter, Lists, Token, lexer};
 
@@ -22,18 +23,39 @@ pub(super) fn check_inherent(def: &OpDef, attributes: &[NamedAttr]) -> Result<()
     Ok(())
 }
 
-/// Entries that name no property are ignored, as in MLIR.
-pub fn set_properties(state: &mut OpState, properties: Attr) -> Result<(), String> {
+/// Gives an op the attribute between its angle brackets. Entries that name no property are ignored, as in MLIR, but
+/// those of another version get a warning.
+pub fn set_properties(ir: &mut Ir, state: &mut OpState, properties: Attr) -> Result {
+    let (def, loc, mut ignored) = (state.def(), state.loc, Vec::new());
+    let outcome = fill_slots(state, properties, &mut ignored);
+    let change = |name: Name| Some((name.as_str(), versions::find(Sort::Property, def.name, name.as_str())?));
+    let mut changes = ignored.into_iter().filter_map(change);
+    if let Err(reason) = outcome {
+        let error = Diagnostic::error(loc, format!("invalid properties {properties} for op {}: {reason}", def.name));
+        return Err(changes.next().into_iter().fold(error, |error, (name, change)| change.explain(error, name)));
+    }
+    for (name, change) in changes {
+        let message = format!("'{}' op has no property '{name}', which is dropped", def.name);
+        ir.reading_warnings.push(change.explain(Diagnostic::new(Severity::Warning, loc, message), name));
+    }
+    Ok(())
+}
+
+pub(super) fn fill_slots(state: &mut OpState, properties: Attr, ignored: &mut Vec<Name>) -> Result<(), String> {
     let def = state.def();
     if !def.is_registered() {
         state.properties.push(Some(properties));
         return Ok(());
     }
     if def.attrs.is_empty() {
+        ignored.extend(properties.as_dictionary().unwrap_or_default().iter().map(|entry| entry.name));
         return Err("this operation does not support properties".into());
     }
     for entry in properties.as_dictionary().ok_or("expected DictionaryAttr to set properties")? {
-        let Some(slot) = def.slot(entry.name.into()).or_else(|| def.legacy_slot(entry.name)) else { continue };
+        let Some(slot) = def.slot(entry.name.into()).or_else(|| def.legacy_slot(entry.name)) else {
+            ignored.push(entry.name);
+            continue;
+        };
         match (def.segment_count(slot), entry.value.as_ints_of(crate::ir::Type::I32)) {
             (Some(_), None) => return Err("expected DenseI32ArrayAttr for key `value`".into()),
             (Some(count), Some(sizes)) if sizes.len() != count => {
@@ -82,12 +104,12 @@ impl OpParser<'_> {
         if name.contains(&0) {
             return Err(self.plain_error_here("null character not allowed in operation name"));
         }
-        let (name, dialects) = (crate::ir::Name::new(name), self.settings.dialects);
+        let (name, dialects) = (Name::new(name), self.settings.dialects);
         let def = dialects.op(name.as_str()).unwrap_or_else(|| OpDef::unregistered(name));
         if !self.settings.allow_unregistered_dialects && dialects.dialect(def.dialect).is_none() {
             self.advance();
             let known = dialects.op_names().filter(|_| self.wants_suggestions());
-            return Err(self.plain_error_here(UNREGISTERED_DIALECT).suggesting(def.name, known));
+            return Err(versions::explain_op(self.plain_error_here(UNREGISTERED_DIALECT), def.name, known));
         }
         self.definitions.insert(key, def);
         Ok(def)
@@ -102,12 +124,10 @@ impl OpParser<'_> {
         let span = self.span();
         self.advance();
         let mut state = OpState::new(def.kind, span.into());
-        let result = match self.generic_parts(&mut state)? {
-            None => check_inherent(def, &state.attributes),
-            Some(properties) => set_properties(&mut state, properties)
-                .map_err(|reason| format!("invalid properties {properties} for op {}: {reason}", def.name)),
-        };
-        result.map_err(|message| Diagnostic::error(span, message))?;
+        match self.generic_parts(&mut state)? {
+            None => check_inherent(def, &state.attributes).map_err(|message| Diagnostic::error(span, message))?,
+            Some(properties) => set_properties(self.ir, &mut state, properties)?,
+        }
         complete_parsed(self.ir, &mut state);
         Ok(self.ir.create_verbatim(&state))
     }

@@ -3,6 +3,7 @@
 use super::extent::end_of_string;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Result, Span, Type, TypeKind};
 use crate::spec::prelude::*;
+use crate::spec::versions;
 use crate::syntax::{Parser, Token};
 
 #[derive(Clone, Copy)]
@@ -201,7 +202,8 @@ impl<'s> Parser<'s> {
         if dialect.contains('-') || !dialect.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
             return Err(self.plain_error(at, format!("invalid dialect namespace '\"{dialect}\"'")));
         } else if !self.settings.allow_unregistered_dialects {
-            return Err(self.plain_error(at, format!("{} {HOW_TO_ALLOW}", describe(body))));
+            let error = self.plain_error(at, format!("{} {HOW_TO_ALLOW}", describe(body)));
+            return Err(versions::explain_dialect(error, dialect));
         }
         Ok((Name::new(dialect), body))
     }

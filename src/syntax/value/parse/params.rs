@@ -3,6 +3,7 @@
 
 use crate::ir::{Attr, AttrKind, Diagnostic, DialectKind, Param, Result, Span, Subject, Type};
 use crate::spec::prelude::*;
+use crate::spec::versions::{self, Sort};
 use crate::spec::{Constraint, EnumDef, Form, ParamDef, ParamElement, ParamField, ParamKind};
 use crate::syntax::{Delimiter, Lists, Parser, Printer, Token};
 
@@ -81,7 +82,12 @@ impl Parser<'_> {
             (Some(mnemonic), _) if sigil == '!' => format!("unknown  type `{mnemonic}` in dialect `{dialect}`"),
             (Some(mnemonic), _) => format!("unknown attribute `{mnemonic}` in dialect `{dialect}`"),
         };
-        self.error_at(start, message).suggesting(mnemonic.unwrap_or_default(), known)
+        let (error, mnemonic) = (self.error_at(start, message), mnemonic.unwrap_or_default());
+        let name = format!("{prefix}{mnemonic}");
+        match versions::find(Sort::AttrOrType, "", &name) {
+            Some(change) => change.explain(error.suggesting(mnemonic, []), &name),
+            None => error.suggesting(mnemonic, known),
+        }
     }
 
     fn params(&mut self, def: &ParamDef) -> Result<Vec<Param>> {
