@@ -61,6 +61,8 @@ impl<'a> Cursor<'a> {
                 self.0 = &self.0[size as usize..];
                 Ok(u64::from_le_bytes(word) << (64 - 8 * size) >> (64 - 7 * size))
             }
+            // An attribute or a type is mostly a few numbers of one byte.
+            _ if self.0.first().is_some_and(|first| first & 1 == 1) => Ok((self.byte()? >> 1).into()),
             _ => self.varint_by_bytes(),
         }
     }

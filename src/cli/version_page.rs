@@ -8,8 +8,9 @@ const INTRODUCTION: &str = "\
 # Other versions of MLIR
 
 gpuir reads the IR of MLIR 22. If an input uses something from another version, the error says so and what to write
-instead, and the editor offers the edits that are marked below as quick fixes. An attribute that MLIR 22 would
-silently drop from an op's properties gets a warning. [Bytecode](bytecode.md) has a page of its own.
+instead, and the editor offers the edits that are marked below as quick fixes. What MLIR 22 would let pass gets a
+warning: a property that it drops, or an unknown op of nvvm or rocdl in the generic form.
+[Bytecode](bytecode.md) has a page of its own.
 
 ```
 input.mlir:2:8: error: custom op 'vector.splat' is unknown

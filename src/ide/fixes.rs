@@ -42,7 +42,7 @@ impl Chunk {
         let line = line_around(self.text(), finding.span.start as usize);
         let (text, start) = (&self.text()[line.range()], line.start as usize);
         finding.raised.rewrites.iter().find_map(|rewrite| {
-            let reaches_finding = |end: usize| start + end > finding.span.start as usize;
+            let reaches_finding = |end: usize| start + end >= finding.span.start as usize;
             let pattern = Regex::new(&rewrite.pattern).ok()?;
             let found = pattern.captures_iter(text).find(|found| reaches_finding(found.get_match().end()))?;
             let (old, mut new) = (found.get_match(), Vec::new());

@@ -60,7 +60,7 @@ impl<'c> Placer<'c> {
                 let by_loc = || outline.ops.iter().rev().map(|op| (ir.op(op.id).loc(), op.name)).collect();
                 self.by_loc.get_or_init(by_loc).get(&loc).copied()
             }
-            Loc::Unknown => None,
+            Loc::Unknown | Loc::Point(..) => None,
         }
     }
 

@@ -28,6 +28,8 @@ impl Span {
 pub enum Loc {
     Unknown,
     Source(Span),
+    /// A file, line and column from bytecode. Most ops have their own, which would be slow to intern.
+    Point(Name, u32, u16),
     /// A location attribute.
     Attr(Attr),
 }
@@ -49,6 +51,7 @@ impl Loc {
         match self {
             Loc::Unknown => Attr::location(Location::Unknown),
             Loc::Attr(attr) => attr,
+            Loc::Point(file, line, column) => Attr::file_location(file, line, column.into()),
             Loc::Source(span) => {
                 let (line, column) = source.line_and_column(span.start);
                 Attr::file_location(source.name().into(), line, column)

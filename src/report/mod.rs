@@ -28,6 +28,7 @@ impl Position {
                 let (line, column) = source.line_and_column(span.start);
                 Some(Position { file: source.name().into(), line, column })
             }
+            Loc::Point(file, line, column) => Some(Position { file, line, column: column.into() }),
             Loc::Attr(attr) => find_part(attr, &|part| match part {
                 Location::File { file, line, column, .. } => Some(Position { file, line, column }),
                 _ => None,

@@ -76,11 +76,6 @@ impl Reader<'_> {
         }))
     }
 
-    #[inline]
-    fn name(&mut self, cursor: &mut Cursor) -> Result<Name> {
-        self.attr_as(cursor, "a string", Attr::as_string)
-    }
-
     fn file_range(&mut self, cursor: &mut Cursor) -> Result<Attr> {
         let file = self.name(cursor)?;
         let numbers: SmallVec<[u32; 4]> = cursor.list(|cursor| Ok(cursor.varint()? as u32))?;

@@ -41,7 +41,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn dense_array(&mut self, cursor: &mut Cursor) -> Result<Attr> {
-        let has_whole_bytes = |ty: Type| ty.width().is_some_and(|width| width == 1 || width % 8 == 0);
+        let has_whole_bytes = |ty: Type| ty.width().is_some_and(|width| width == 1 || width.is_multiple_of(8));
         let element = self.type_that(cursor, has_whole_bytes, "invalid element type of a dense array")?;
         let (count, data, width) = (cursor.varint()?, cursor.blob()?, element.storage_width());
         let size = DenseElements::element_size(element);
@@ -84,12 +84,16 @@ impl Reader<'_> {
     }
 
     pub(super) fn sparse(&mut self, cursor: &mut Cursor) -> Result<Attr> {
-        let (ty, most) = (self.static_type(cursor)?, self.file.len() as i64);
-        // A splat could stand for more indices than can be gone through.
-        let are_indices = |own: Type| own.element() == Some(Type::I64) && own.element_count() <= Some(most);
-        let indices = self.attr_as(cursor, "the indices of a sparse constant", |attr| {
-            attr.as_dense().filter(|dense| are_indices(dense.ty())).map(|_| attr)
+        const MOST_INDICES_FOR_A_BYTE: u64 = 64;
+        let ty = self.static_type(cursor)?;
+        let (indices, count) = self.attr_as(cursor, "the indices of a sparse constant", |attr| {
+            attr.as_dense().filter(|dense| dense.ty().element() == Some(Type::I64)).map(|dense| (attr, dense.count()))
         })?;
+        // A splat, or indices that many constants share, could stand for more than can be gone through.
+        self.entries.sparse_indices += count as u64;
+        if self.entries.sparse_indices > MOST_INDICES_FOR_A_BYTE * self.file.len() as u64 {
+            return Err(fault("the sparse constants have too many indices for the size of the bytecode"));
+        }
         let values = self.attr_as(cursor, "the values of a sparse constant", |attr| {
             let is_dense = matches!(attr.kind(), AttrKind::Dense(_) | AttrKind::DenseStrings(..));
             (is_dense && attr.ty()?.element() == ty.element()).then_some(attr)

@@ -4,7 +4,8 @@ use std::mem::{replace, take};
 
 use super::Reader;
 use crate::bytecode::bytes::{Cursor, bad_index, fault, look_up};
-use crate::ir::{Attr, Diagnostic, Name, Result, Type};
+use crate::bytecode::format::attr;
+use crate::ir::{Attr, Diagnostic, Loc, Name, Result, Type};
 use crate::spec::versions;
 use crate::syntax::{MAX_NESTING, NamedTypes, Parser, TOO_DEEP, Token};
 
@@ -17,6 +18,8 @@ pub struct Entries<'a> {
     open: u32,
     deepest: u32,
     named_types: NamedTypes,
+    /// How many indices of sparse constants have been checked.
+    pub sparse_indices: u64,
 }
 
 /// Offsets fit, as those of any source do.
@@ -120,6 +123,29 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn location(&mut self, cursor: &mut Cursor) -> Result<Attr> {
         self.attr_as(cursor, "a location", |attr| attr.as_location().map(|_| attr))
+    }
+
+    /// That of an op or an argument. A plain place in a file is not made into an attribute.
+    #[inline]
+    pub(super) fn loc(&mut self, cursor: &mut Cursor) -> Result<Loc> {
+        let (start, index) = (*cursor, cursor.varint()?);
+        if let Some(&Entry::Unread { start, size, dialect, is_binary: true }) = self.entries.attrs.get(index as usize)
+            && self.dialects[dialect as usize] == "builtin"
+            && let mut entry = Cursor(&self.entries.data[start as usize..][..size as usize])
+            && entry.varint()? == attr::FILE_POINT
+        {
+            let (file, line, column) = (self.name(&mut entry)?, entry.varint()? as u32, entry.varint()?);
+            if let Some(column) = u16::try_from(column).ok().filter(|_| entry.is_empty()) {
+                return Ok(Loc::Point(file, line, column));
+            }
+        }
+        self.location(&mut { start }).map(Loc::from)
+    }
+
+    /// A string attribute.
+    #[inline]
+    pub(super) fn name(&mut self, cursor: &mut Cursor) -> Result<Name> {
+        self.attr_as(cursor, "a string", Attr::as_string)
     }
 
     #[inline]

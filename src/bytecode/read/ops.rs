@@ -71,7 +71,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn op_head(&mut self, cursor: &mut Cursor, block: BlockId, blocks: &[BlockId]) -> Result<(OpId, bool)> {
         let ((def, was_registered), parts) = (self.op_name(cursor)?, cursor.byte()?);
-        let mut state = OpState::new(def.kind, self.location(cursor)?.into());
+        let mut state = OpState::new(def.kind, self.loc(cursor)?);
         if parts & has::ATTRIBUTES != 0 {
             state.attributes.extend_from_slice(self.attr_as(cursor, "a dictionary", Attr::as_dictionary)?);
         }
@@ -94,7 +94,7 @@ impl Reader<'_> {
         for _ in 0..self.scopes.claim(regions, "regions")? {
             state.regions.push(self.ir.new_region());
         }
-        if !def.attrs.is_empty() {
+        if !def.attrs.is_empty() || !def.is_registered() {
             complete_parsed(self.ir, &mut state);
         }
         let op = self.ir.create_verbatim(&state);
@@ -165,8 +165,7 @@ impl Reader<'_> {
         for _ in 0..count {
             let is_flagged = self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
             let (ty, has_location) = if is_flagged { cursor.flagged()? } else { (cursor.varint()?, true) };
-            let (ty, loc) =
-                (self.type_at(ty)?, if has_location { self.location(cursor)?.into() } else { Loc::Unknown });
+            let (ty, loc) = (self.type_at(ty)?, if has_location { self.loc(cursor)? } else { Loc::Unknown });
             let argument = self.ir.add_argument(block, ty, loc);
             self.define(argument)?;
         }

@@ -1,7 +1,7 @@
 //! The order of each value's uses, on which the order of rewrites depends.
 //!
-//! Reading leaves a use-list in the plain order, from the last use in the file to the first. A file states how any other
-//! order differs from that.
+//! Reading leaves a use-list in the plain order, from the last use in the file to the first. A file states how any
+//! other order differs from that.
 
 use std::cmp::Reverse;
 

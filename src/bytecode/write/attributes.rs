@@ -12,12 +12,18 @@ use crate::ir::{Attr, AttrKind, DenseElements, Loc, Location, Name, Param, Type}
 use crate::spec::ParamDef;
 use crate::syntax::Printer;
 
+/// A file, line and column.
+type Point = (Name, u32, u32);
+
+const RECENT_POINTS: usize = 1024;
+
 #[derive(Default)]
 pub struct Known {
     attrs: FxHashMap<Attr, u64>,
-    /// Strings without a type, and places in the source by offset. Neither needs an attribute made for it.
+    /// Strings without a type, which need no attribute made for them.
     strings: FxHashMap<Name, u64>,
-    places: FxHashMap<u32, u64>,
+    /// The latest places in files. Few are used again, and one that has dropped out only costs a second entry.
+    recent_points: Vec<Option<(Point, u64)>>,
     source_name: Option<Name>,
     /// The keys of the resources that are referred to.
     pub handles: Numbered<Name>,
@@ -32,15 +38,35 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn loc(&mut self, loc: Loc) -> u64 {
         let source = &self.ir.source;
-        let Loc::Source(span) = loc else { return self.attr(loc.to_attr(source)) };
-        if let Some(&number) = self.attrs.places.get(&span.start) {
+        let point = match loc {
+            Loc::Point(file, line, column) => (file, line, column.into()),
+            Loc::Source(span) => {
+                let (line, column) = source.line_and_column(span.start);
+                (*self.attrs.source_name.get_or_insert_with(|| source.name().into()), line, column)
+            }
+            _ => match loc.to_attr(source) {
+                attr if let Some(Location::File { file, line, column, end_line, end_column }) = attr.as_location()
+                    && (line, column) == (end_line, end_column) =>
+                {
+                    (file, line, column)
+                }
+                attr => return self.attr(attr),
+            },
+        };
+        self.point(point)
+    }
+
+    #[inline]
+    fn point(&mut self, point @ (file, line, column): Point) -> u64 {
+        let place = (line as usize * 7 + column as usize) % RECENT_POINTS;
+        self.attrs.recent_points.resize(RECENT_POINTS, None);
+        if let Some((_, number)) = self.attrs.recent_points[place].filter(|&(recent, _)| recent == point) {
             return number;
         }
-        let file = *self.attrs.source_name.get_or_insert_with(|| source.name().into());
-        let ((line, column), start) = (source.line_and_column(span.start), self.open().len());
-        self.location(Location::File { file, line, column, end_line: line, end_column: column });
+        let start = self.open().len();
+        self.put(attr::FILE_POINT).put_name(file).put(line.into()).put(column.into());
         let number = self.tables.attrs.close(start, BUILTIN, true);
-        self.attrs.places.insert(span.start, number);
+        self.attrs.recent_points[place] = Some((point, number));
         number
     }
 

@@ -3,7 +3,9 @@
 mod change;
 mod table;
 
-pub use change::{Change, Fate, Sort, expand};
+#[cfg(test)]
+pub use change::expand;
+pub use change::{Change, Fate, Sort};
 pub use table::{CHANGES, MLIR_DIALECTS};
 
 use std::sync::OnceLock;

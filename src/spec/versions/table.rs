@@ -154,15 +154,16 @@ pub const CHANGES: &[Change] = &[
         Op,
         "llvm.intr.{arithmetic.fence,clmul,fake.use,maximumnum,minimumnum,modf,pdep,pext,smulh,umulh,vector.repeat} \
          llvm.intr.vector.reduce.{fmaximumnum,fminimumnum} llvm.intr.vp.reduce.{fmaximum,fminimum} \
-         llvm.intr.coro.{alloc,dead,destroy,done,frame,is_in_ramp,noop} llvm.intr.coro.await.suspend.{bool,handle,void}",
+         llvm.intr.coro.{alloc,dead,destroy,done,frame,is_in_ramp,noop} \
+         llvm.intr.coro.await.suspend.{bool,handle,void}",
         Added,
     )
     .advise(CALL_INTRINSIC),
     row(
         Op,
-        "llvm.intr.experimental.constrained.{fadd,fsub,fmul,fdiv,frem,fma,fmuladd,fcmp,fcmps,fptosi,fptoui,sqrt,pow,powi,\
-         ldexp,exp,exp2,log,log2,log10,sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,ceil,floor,trunc,round,roundeven,\
-         rint,nearbyint,lrint,llrint,lround,llround,maximum,minimum,maxnum,minnum}",
+        "llvm.intr.experimental.constrained.{fadd,fsub,fmul,fdiv,frem,fma,fmuladd,fcmp,fcmps,fptosi,fptoui,sqrt,pow,\
+         powi,ldexp,exp,exp2,log,log2,log10,sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,ceil,floor,trunc,round,\
+         roundeven,rint,nearbyint,lrint,llrint,lround,llround,maximum,minimum,maxnum,minnum}",
         Added,
     ),
     row(Op, "nvvm.{addf,subf,mulf,divf,fma,sqrt,sqrt.approx,rsqrt,sin,cos,ex2,log2}", Added).advise(CALL_INTRINSIC),

@@ -1,6 +1,7 @@
 // CHECK: note: MLIR 22 has removed 'vector.splat'; use 'vector.broadcast'
 vector.splat
 // -----
+// CHECK: warning: MLIR 22 has no op 'nvvm.mbarrier.inval.shared'
 // CHECK: note: MLIR 22 has renamed 'nvvm.mbarrier.inval.shared'; use 'nvvm.mbarrier.inval'
 "nvvm.mbarrier.inval.shared"() : () -> ()
 // -----

@@ -3,7 +3,7 @@
 use crate::ir::{Param, Result};
 use crate::syntax::{Delimiter, Lists, ParamSyntax, Parser, Printer, Token};
 
-/// A prefix, and the names that follow it. Each has the number after the one before, unless `=` gives it in hexadecimal.
+/// A prefix, and the names that follow it. Each has the number after the one before, unless `=` gives it in hex.
 pub struct Constants(&'static str, &'static str);
 
 pub const TAGS: Constants = Constants(

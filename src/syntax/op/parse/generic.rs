@@ -89,6 +89,15 @@ pub fn complete_parsed(ir: &mut Ir, state: &mut OpState) {
         ir.reading_warnings.push(Diagnostic::new(Severity::Warning, state.loc, message));
     }
     state.complete();
+    // Some dialects let any op pass, which would then fail only when it is translated.
+    let def = state.def();
+    if !def.is_registered()
+        && ir.settings.dialects.dialect(def.dialect).is_some_and(|dialect| dialect.allows_unknown_ops)
+        && let Some(change) = versions::find(Sort::Op, "", def.name)
+    {
+        let warning = Diagnostic::new(Severity::Warning, state.loc, format!("MLIR 22 has no op '{}'", def.name));
+        ir.reading_warnings.push(change.explain(warning, def.name));
+    }
 }
 
 impl OpParser<'_> {
