@@ -108,7 +108,7 @@ pub const CHANGES: &[Change] = &[
     row(Property, "id", Renamed(22, "count")).of("rocdl.s.wait.dscnt"),
     row(Property, "kernelFunc", Removed(22)).of("gpu.launch").advise("use 'function', a flat symbol reference"),
     row(Property, "kernelModule", Removed(22)).of("gpu.launch").advise("use 'module', a flat symbol reference"),
-    row(Property, "memory", Renamed(20, "memory_effects")).of("llvm.func"),
+    row(Property, "memory", Removed(20)).of("llvm.func").advise("use 'memory_effects'"),
     row(Property, "{approx_func,unsafe}_fp_math", Removed(22)).of("llvm.func").advise("set fast-math flags on the ops"),
     row(Property, "dbg_expr", Removed(20)).of("llvm.mlir.global").advise("use 'dbg_exprs', an array"),
     row(Property, "inbounds", Removed(21)).of("llvm.getelementptr").advise("use 'noWrapFlags = 3 : i32'"),
@@ -201,7 +201,9 @@ pub const CHANGES: &[Change] = &[
         Added,
     ),
     // Their syntax.
-    row(Clause(r" named *\("), "the clause 'named'", Added).of("gpu.barrier").advise("use the barriers of nvvm or rocdl"),
+    row(Clause(r" named *\("), "the clause 'named'", Added)
+        .of("gpu.barrier")
+        .advise("use the barriers of nvvm or rocdl"),
     row(Clause(r" scope *<"), "the clause 'scope'", Added)
         .of("gpu.barrier")
         .advise("without it, the barrier is for the workgroup")
