@@ -129,7 +129,7 @@ pub const CHANGES: &[Change] = &[
     row(Pass, "sparse-compiler", Renamed(19, "sparsifier")),
     row(Pass, "convert-mesh-to-mpi", Renamed(22, "convert-shard-to-mpi")),
     row(Pass, "mesh-spmdization", Renamed(22, "shard-partition")),
-    row(Pass, "linalg-named-op-conversion", Renamed(22, "simplify-depthwise-conv")),
+    row(Pass, "linalg-named-op-conversion", Removed(22)),
     row(Pass, "openacc-legalize-data", Renamed(20, "openacc-legalize-data-values")),
     row(Pass, "llvm-type-consistency convert-linalg-to-llvm", Removed(19)).advise(LEAVE_OUT),
     row(Pass, "allocate-arm-sme-tiles post-sparsification-rewrite", Removed(19)),
@@ -246,7 +246,6 @@ pub const CHANGES: &[Change] = &[
         .of("llvm.func")
         .advise("name it in 'passthrough'"),
     // Their passes and options.
-    row(Pass, "convert-math-to-nvvm", Added).advise("'convert-gpu-to-nvvm' lowers math"),
     row(Pass, "affine-simplify-with-bounds memref-elide-reinterpret-cast trivial-dce", Added),
     row(Option, "arch", Added).of(AMD_PASSES).advise("use 'chipset'"),
     row(Option, "arch", Added).of(AMD_TARGETS).advise("use 'chip'"),
