@@ -28,6 +28,7 @@ impl Position {
                 let (line, column) = source.line_and_column(span.start);
                 Some(Position { file: source.name().into(), line, column })
             }
+            Loc::Point(file, line, column) => Some(Position { file, line, column: column.into() }),
             Loc::Attr(attr) => find_part(attr, &|part| match part {
                 Location::File { file, line, column, .. } => Some(Position { file, line, column }),
                 _ => None,
@@ -37,6 +38,9 @@ impl Position {
 
     /// The offsets at which its line starts and ends, if it is a place in this source.
     fn line_in(self, source: &Source) -> Option<std::ops::Range<usize>> {
+        if source.is_bytecode() {
+            return None;
+        }
         let start = *source.line_starts().get(self.line.checked_sub(1)? as usize)? as usize;
         let rest = &source.text()[start..];
         let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
