@@ -16,8 +16,10 @@
 // CHECK-NEXT: ^bb5(%3: i32):
 // CHECK-NEXT: cf.br ^bb6
 // CHECK-NEXT: ^bb6:
-// CHECK-NEXT: %4 = arith.addi %0, %arg1 : i32
-// CHECK-NEXT: cf.br ^bb1(%4, %3 : i32, i32) {llvm.loop_annotation = #loop_annotation}
+// CHECK-NEXT: %4 = arith.subi %arg1, %0 : i32
+// CHECK-NEXT: %5 = arith.minui %arg1, %4 : i32
+// CHECK-NEXT: %6 = arith.addi %0, %5 : i32
+// CHECK-NEXT: cf.br ^bb1(%6, %3 : i32, i32) {llvm.loop_annotation = #loop_annotation}
 // CHECK-NEXT: ^bb7:
 // CHECK-NEXT: return %1 : i32
 // CHECK-NEXT: }

@@ -1,4 +1,4 @@
-// RUN: sed 's/@endless(/@main(/' %s | not gpuir run - --simulate --max-steps 1000 2>&1 | FileCheck %s --check-prefix=STEPS
+// RUN: sed 's/@endless(/@main(/' %s | not gpuir run - -t sm_80 --simulate --max-steps 1000 2>&1 | FileCheck %s --check-prefix=STEPS
 // STEPS: error: 'cf.br' op is still running after 1000 steps [limit]
 func.func @endless() {
   cf.br ^again
@@ -6,14 +6,14 @@ func.func @endless() {
   cf.br ^again
 }
 
-// RUN: sed 's/@huge(/@main(/' %s | not gpuir run - --simulate 2>&1 | FileCheck %s --check-prefix=HEAP
+// RUN: sed 's/@huge(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=HEAP
 // HEAP: error: 'memref.alloc' op allocates 4398046511104 bytes, but the simulator allows 2147483648 at once [limit]
 func.func @huge() {
   %m = memref.alloc() : memref<1048576x1048576xf32>
   return
 }
 
-// RUN: sed 's/@piling(/@main(/' %s | not gpuir run - --simulate 2>&1 | FileCheck %s --check-prefix=STACK
+// RUN: sed 's/@piling(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=STACK
 // STACK: error: 'memref.alloca' op overflows the thread's stack of 8388608 bytes [limit]
 func.func @piling() {
   cf.br ^again
@@ -22,7 +22,7 @@ func.func @piling() {
   cf.br ^again
 }
 
-// RUN: sed 's/@other(/@main(/' %s | not gpuir run - --simulate --allow-unregistered-dialect 2>&1 | FileCheck %s --check-prefix=OTHER
+// RUN: sed 's/@other(/@main(/' %s | not gpuir run - -t sm_80 --simulate --allow-unregistered-dialect 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: error: 'llvm.inline_asm' op {{.*}} [unsupported]
 func.func @other() {
   llvm.inline_asm has_side_effects "hlt", "" : () -> ()

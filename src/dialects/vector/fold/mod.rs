@@ -12,17 +12,10 @@ use crate::dialects::arith::fold::read_from;
 use crate::dialects::common::lanes::is_poison;
 use crate::ir::{Attr, AttrKind, Place, Type, Values};
 use crate::rewrite::{Fold, Folded, Folder};
-use crate::spec::field;
 use crate::spec::ops::vector::{BITCAST, BROADCAST, FROM_ELEMENTS, Mask, SHAPE_CAST, Shuffle, TO_ELEMENTS, TRANSPOSE};
-use crate::spec::prelude::*;
 
 fn each(values: Values) -> Fold {
     Fold::Each(values.map(Fold::from).collect())
-}
-
-pub fn multi_reduction(folder: &mut Folder) -> Folded {
-    let op = folder.op();
-    (op.operand(0).ty().rank() == 1 && !op.ints(field::reduction_dims).contains(&0)).then(|| op.operand(0).into())
 }
 
 pub fn broadcast(folder: &mut Folder) -> Folded {
