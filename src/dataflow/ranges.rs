@@ -236,7 +236,7 @@ fn argument(op: Op, position: usize, of: Lookup) -> Fact {
     let constant = |number: Option<i64>| Some(number.map_or(Range::full(64), |it| Range::constant(64, it.into())));
     let [lower, upper, step] = match op.kind() {
         gpu::LAUNCH if position < 12 => {
-            let sizes = if position / 3 % 2 == 0 { grid_size(op) } else { block_size(op) };
+            let sizes = if position % 6 < 3 { grid_size(op) } else { block_size(op) };
             let size = of(sizes.at(position % 3)).filter(|it| it.width == 64)?.intersection(between(1, MOST_IDS));
             return Some(if position < 6 { between(0, size.unsigned[1] - 1) } else { size });
         }

@@ -55,6 +55,9 @@ fn arrange(entry: Block) -> Vec<Piece> {
     pieces.into_iter().map(|(_, piece)| piece).collect()
 }
 
+/// Takes the counters and the carried values.
+type LoopBody<'b, 'a> = dyn FnMut(&mut Coder<'a>, &[Reg], &[Reg]) -> Coded + 'b;
+
 impl<'a> Coder<'a> {
     pub fn label(&mut self) -> Label {
         self.draft.labels.push(0);
@@ -153,7 +156,7 @@ impl<'a> Coder<'a> {
         ranges: &[[Reg; 3]],
         counters: &[Reg],
         starts: &[Reg],
-        body: &mut dyn FnMut(&mut Self, &[Reg], &[Reg]) -> Coded,
+        body: &mut LoopBody<'_, 'a>,
     ) -> Coded {
         const MOST_LOOPS: usize = 4096;
         match ranges.split_first() {

@@ -49,14 +49,16 @@ enum Body<'a> {
     Initializer(u64),
 }
 
+/// A function's op, and the chip and wave size that it is compiled for.
+type Instance = (Site, Option<(&'static str, u32)>);
+
 pub(super) struct Program<'a> {
     pub setting: Setting<'a>,
     memory: Memory,
     sites: Vec<Op<'a>>,
     site_numbers: FxHashMap<(*const Ir, OpId, usize), Site>,
     symbols: FxHashMap<*const Ir, SymbolTables>,
-    /// By the op, and the chip and wave size that it is compiled for.
-    numbers: FxHashMap<(Site, Option<(&'static str, u32)>), usize>,
+    numbers: FxHashMap<Instance, usize>,
     wanted: Vec<(Op<'a>, Option<Device>, Body<'a>)>,
     /// By the op, and whether it is the host's copy.
     globals: FxHashMap<(Site, bool), u64>,

@@ -88,9 +88,8 @@ impl List {
         };
         let items = types[higher].iter().enumerate().map(item).collect::<Coded<_>>()?;
         let mut list = List { items, ..List::default() };
-        for side in 0..2 {
-            list.scalars[side] =
-                types[side].iter().map(|&ty| layout::scalars(ty, 1)).collect::<Coded<Vec<_>>>()?.concat();
+        for (side, types) in types.into_iter().enumerate() {
+            list.scalars[side] = types.iter().map(|&ty| layout::scalars(ty, 1)).collect::<Coded<Vec<_>>>()?.concat();
             let [whole, bare] = [false, true].map(|is_bare| list.flat(is_bare));
             let fits = |own: &[Scalar]| {
                 let agree = |(a, b): (&Scalar, &Scalar)| a.width() == b.width() || *a == I64 && !b.is_float();

@@ -149,7 +149,9 @@ pub static FUNCTIONS: Functions =
 
 /// The same address of workgroup memory in another block of the cluster.
 pub fn in_block(c: &mut Coder, address: Reg, rank: Reg) -> Reg {
-    c.formula([address, rank], I64, |[address, rank]| address % (1 << RANK_SHIFT) | (rank.min(30) + 1) << RANK_SHIFT)
+    c.formula([address, rank], I64, |[address, rank]| {
+        (address % (1 << RANK_SHIFT)) | ((rank.min(30) + 1) << RANK_SHIFT)
+    })
 }
 
 pub fn arrive(c: &mut Coder, id: Reg, threads: Reg) -> Coded {

@@ -94,7 +94,7 @@ impl Values<'_> {
     fn at(&mut self, r: &mut Rewriter, block: BlockId) -> ValueId {
         let above = std::iter::successors(Some(block), |block| self.tree.parents.get(block).copied());
         let path: Vec<_> = above.clone().take_while(|block| !self.by_block.contains_key(block)).collect();
-        let found = above.skip(path.len()).next().and_then(|block| self.by_block[&block]);
+        let found = above.clone().nth(path.len()).and_then(|block| self.by_block[&block]);
         self.by_block.extend(path.into_iter().map(|block| (block, found)));
         found.unwrap_or_else(|| {
             *self.undefined.get_or_insert_with(|| {
