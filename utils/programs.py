@@ -260,11 +260,15 @@ def finish_region(b: Body, types: Sequence[str], terminator: str = "scf.yield") 
 
 def for_loop(b: Body) -> None:
     types, counter, ty = carried_types(b), b.name(), b.chance.choice(["index", "index", "i32"])
-    bounds = f"{b.constant(ty, b.chance.randint(-2, 2))} to {b.below(6, ty)} step {b.constant(ty, b.chance.randint(1, 3))}"
+    bounds = (
+        f"{b.constant(ty, b.chance.randint(-2, 2))} to {b.below(6, ty)} step {b.constant(ty, b.chance.randint(1, 3))}"
+    )
     arguments = [b.name() for _ in types]
     initial = listed([f"{name} = {b.value(own)}" for name, own in zip(arguments, types, strict=True)])
     suffix = "" if ty == "index" else f" : {ty}"
-    header, names = b.result(f"scf.for {counter} = {bounds} iter_args({initial}) -> ({listed(types)}){suffix} {{", types)
+    header, names = b.result(
+        f"scf.for {counter} = {bounds} iter_args({initial}) -> ({listed(types)}){suffix} {{", types
+    )
     with b.region(header):
         b.values += [(counter, ty), *zip(arguments, types, strict=True)]
         finish_region(b, types)
@@ -401,7 +405,10 @@ def transfer(b: Body) -> None:
     if is_read and not is_masked and b.chance.random() < 0.2:
         results, shape, inside = ["0", *results], [2, *shape], [True, *inside]
     order = f"affine_map<({listed([f'd{dim}' for dim in range(rank)])}) -> ({listed(results)})>"
-    attributes, ty = f"{{in_bounds = [{listed(inside).lower()}], permutation_map = {order}}}", vector(shape, view.element)
+    attributes, ty = (
+        f"{{in_bounds = [{listed(inside).lower()}], permutation_map = {order}}}",
+        vector(shape, view.element),
+    )
     if is_read:
         b.emit(f"vector.transfer_read {place}, {b.value(view.element)}{lanes} {attributes} : {view.type}, {ty}", ty)
     else:
@@ -419,7 +426,9 @@ def vector_access(b: Body) -> None:
     if way == 0:
         b.emit(f"vector.load {place} : {view.type}, {ty}", ty)
     elif way < 3:
-        b.emit(f"vector.{['maskedload', 'expandload'][way - 1]} {place}, {lanes}, {b.value(ty)} : {types} into {ty}", ty)
+        b.emit(
+            f"vector.{['maskedload', 'expandload'][way - 1]} {place}, {lanes}, {b.value(ty)} : {types} into {ty}", ty
+        )
     elif way == 3:
         b.line(f"vector.store {b.value(ty)}, {place} : {view.type}, {ty}")
     else:
@@ -448,8 +457,10 @@ def rearrange(b: Body) -> None:
         result = vector([shape[dim] for dim in order], element)
         b.emit(f"vector.transpose {source}, {order} : {ty} to {result}", result)
     elif way == 5:
-        result = vector(b.chance.choice([[math.prod(shape)], shape[::-1], [1, *shape][-3:]]), element)
-        b.emit(f"vector.shape_cast {source} : {ty} to {result}", result) if math.prod(parts(result)[0]) == math.prod(shape) else None
+        result = vector(
+            b.chance.choice([[math.prod(shape)], shape[::-1], [1, *shape] if len(shape) < 3 else shape]), element
+        )
+        b.emit(f"vector.shape_cast {source} : {ty} to {result}", result)
     elif way == 6:
         result = vector([len(lanes), *shape[1:]], element)
         b.emit(f"vector.shuffle {source}, {b.value(ty)} {lanes} : {ty}, {ty}", result)

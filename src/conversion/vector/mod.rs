@@ -1,6 +1,7 @@
 //! `convert-vector-to-llvm`: breaks vector ops down to ones on single rows, then gives those their llvm form. Also the
 //! passes that must come before it, for `vector.multi_reduction` and `vector.mask`.
 
+mod flatten;
 pub mod lower;
 pub mod multi_reduction;
 pub mod to_llvm;
@@ -61,6 +62,7 @@ pub fn lower_masks(ir: &mut Ir, root: OpId) -> Result {
 
 /// Both, in functions of every kind, and the contractions that [`run`] may not take. A `vector.mask` stays only around an op that [`run`] lowers with it.
 pub fn lower_masks_and_multi_reductions(ir: &mut Ir, root: OpId) -> Result {
+    flatten::extended_ops(ir, root);
     if !ir.op(root).preorder().any(|op| op.is(MASK) || op.is(MULTI_REDUCTION) || unmask::is_unusual_contraction(op)) {
         return Ok(());
     }

@@ -112,7 +112,7 @@ pub static PASSES: &[Pass] = &[
     Pass::new(
         "lower-vector-masks-and-reductions",
         "LowerVectorMasksAndReductionsPass",
-        "The two passes above in functions of every kind, also for a passthru and for masked or widening contractions. MLIR lacks this pass.",
+        "The two passes above in functions of every kind, also for a passthru, masked or widening contractions, and extended arithmetic. MLIR lacks this pass.",
         |cx| vector::lower_masks_and_multi_reductions(cx.ir, cx.op),
     ),
     Pass::configured(

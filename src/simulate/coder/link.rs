@@ -30,6 +30,8 @@ pub struct Setting<'a> {
     pub carried: FxHashMap<OpId, Op<'a>>,
     /// Whether a failed `__assertfail` only ends its thread, as under a driver.
     pub goes_on_after_assertion: bool,
+    /// Whether a view that reaches beyond its source is a fault, although many programs make one and use only a part.
+    pub checks_views: bool,
 }
 
 pub struct Linked<'a> {
@@ -280,6 +282,10 @@ impl<'a> Coder<'a> {
         let texts = arguments.iter().map(|text| place(&[text, &[0][..]].concat())).collect::<Coded<Vec<_>>>()?;
         let list = place(&texts.iter().chain([&0]).flat_map(|address| address.to_le_bytes()).collect::<Vec<_>>())?;
         Ok(vec![self.int(I32, texts.len() as i64), self.constant(I64, list.into())])
+    }
+
+    pub fn checks_views(&self) -> bool {
+        self.program.setting.checks_views
     }
 
     pub fn goes_on_after_assertion(&self) -> bool {

@@ -7,7 +7,7 @@ use super::callables::Callable;
 use super::inputs::{Argument, Buffer, Input};
 use super::signature::{Item, Signature};
 use crate::ir::{Diagnostic, Op};
-use crate::simulate::coder::{Coder, Linked};
+use crate::simulate::coder::{Coder, Linked, Setting};
 use crate::simulate::machine::code::Flow;
 use crate::simulate::machine::context::World;
 use crate::simulate::machine::fault::{Kind, Site};
@@ -56,7 +56,9 @@ impl<'a> Harness<'a> {
         let addresses = signature.arguments.items.iter().map(|_| [reserve(), reserve()]).collect();
         let (own, function, kept) = (&signature.arguments.scalars[side], callable.function, results.clone());
         let parameters = [own, &[I64; LAUNCH_WORDS][..]].concat();
-        let linked = Coder::new(program.setting(device, false), memory).link(function, &parameters, |c, parameters| {
+        // Passes may take for granted what the first form's views promise.
+        let setting = Setting { checks_views: side == 0, ..program.setting(device, false) };
+        let linked = Coder::new(setting, memory).link(function, &parameters, |c, parameters| {
             let (arguments, sizes) = parameters.split_at(own.len());
             if callable.is_kernel {
                 let kernel = c.kernel_in(callable.holder, function)?;

@@ -106,12 +106,16 @@ pub fn ranges([lower, upper, steps]: [Regs; 3]) -> Vec<[Reg; 3]> {
     lower.into_iter().zip(upper).zip(steps).map(|((lower, upper), step)| [lower, upper, step]).collect()
 }
 
-fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
-    let ranges = ranges([field::lowerBound, field::upperBound, field::step].map(|group| c.all(op.group(group))));
-    for &[.., step] in &ranges {
+fn demand_steps(c: &mut Coder, ranges: &[[Reg; 3]]) {
+    for &[.., step] in ranges {
         let advances = c.relate_to(Relation::Sgt, step, 0);
         c.demand(advances, Kind::Undefined, "has a step that is not positive");
     }
+}
+
+fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
+    let ranges = ranges([field::lowerBound, field::upperBound, field::step].map(|group| c.all(op.group(group))));
+    demand_steps(c, &ranges);
     let reduce = op.body().and_then(|body| body.last_op()).ok_or("has no body")?;
     c.nest(&ranges, &[], &c.all(op.group(field::initVals)), &mut |c, counters, mut sums| {
         c.region(op.region(0), counters)?;
@@ -135,5 +139,6 @@ fn forall<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
         (field::dynamicStep, field::staticStep),
     ];
     let ranges = ranges(lists.map(|(group, attr)| mixed(c, op, group, attr)));
+    demand_steps(c, &ranges);
     c.nest(&ranges, &[], &[], &mut |c, counters, _| c.region(op.region(0), counters))
 }

@@ -8,7 +8,7 @@ use crate::ir::{Op, Type, Value};
 use crate::simulate::coder::{Binary, Coded, Coder, MemRef, Regs, Relation, layout};
 use crate::simulate::machine::access::Manner;
 use crate::simulate::machine::fault::Kind;
-use crate::simulate::machine::registers::{I64, Reg};
+use crate::simulate::machine::registers::{BOOL, I64, Reg};
 use crate::spec::field;
 use crate::spec::ops::{memref, vector};
 use crate::spec::prelude::*;
@@ -32,6 +32,9 @@ pub static OPS: &[Meaning] = &[
     }),
     on(&[memref::SUBVIEW], |c, op| {
         let (source, [offsets, sizes, steps]) = (c.memref(op.operand(0))?, slice(c, op));
+        if c.checks_views() {
+            check_slice(c, &source, [&offsets, &sizes, &steps]);
+        }
         let (offset, strides) =
             (c.dot(source.offset, &offsets, &source.strides), c.combine_all(Binary::Mul, &steps, &source.strides));
         let dropped = subview_dropped_dims(op).ok_or("has a result that does not fit its sizes")?;
@@ -77,6 +80,17 @@ fn slice(c: &mut Coder, op: Op) -> [Regs; 3] {
         (field::strides, field::static_strides),
     ]
     .map(|(group, attr)| mixed(c, op, group, attr))
+}
+
+fn check_slice(c: &mut Coder, source: &MemRef, [offsets, sizes, steps]: [&Regs; 3]) {
+    for (dim, &whole) in source.sizes.iter().enumerate() {
+        let is_inside = c.formula([whole, offsets[dim], sizes[dim], steps[dim]], BOOL, |words| {
+            let [whole, first, size, step] = words.map(|word| i128::from(word as i64));
+            let holds = |index| (0..whole).contains(&index);
+            (size == 0 || size > 0 && holds(first) && holds(first + (size - 1) * step)).into()
+        });
+        c.demand(is_inside, Kind::OutOfBounds, "reaches beyond its source");
+    }
 }
 
 fn rank(c: &mut Coder, memref: Value) -> Reg {
@@ -164,6 +178,9 @@ fn reshape(c: &mut Coder, op: Op) -> Coded {
         let size =
             |at: u64| cx.read_word(lane, x[3].wrapping_add(at.wrapping_mul(x[5]).wrapping_mul(bytes)), bytes.min(8));
         let sizes = (0..x[4].min(1 << 12)).map(size).collect::<Result<Vec<_>, _>>()?;
+        if sizes.iter().any(|size| size >> (8 * bytes.min(8) - 1) == 1) {
+            return Err(cx.fault(Kind::Undefined, lane, "is given a negative size"));
+        }
         if stated.iter().zip(&sizes).any(|(&stated, &size)| stated >= 0 && stated as u64 != size) {
             return Err(cx.fault(Kind::Undefined, lane, "is given another size than its type states"));
         }
