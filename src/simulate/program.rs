@@ -57,6 +57,6 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn setting(&self, device: Option<Device>, goes_on_after_assertion: bool) -> Setting<'_> {
-        Setting { meanings: MEANINGS, device, carried: self.modules(), goes_on_after_assertion, checks_views: false }
+        Setting { meanings: MEANINGS, device, carried: self.modules(), goes_on_after_assertion, is_strict: false }
     }
 }

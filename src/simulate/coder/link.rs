@@ -30,8 +30,9 @@ pub struct Setting<'a> {
     pub carried: FxHashMap<OpId, Op<'a>>,
     /// Whether a failed `__assertfail` only ends its thread, as under a driver.
     pub goes_on_after_assertion: bool,
-    /// Whether a view that reaches beyond its source is a fault, although many programs make one and use only a part.
-    pub checks_views: bool,
+    /// Whether to refuse what has no meaning but mostly does no harm: a view that reaches beyond its source, and a step
+    /// that is not positive in a parallel loop of no trips.
+    pub is_strict: bool,
 }
 
 pub struct Linked<'a> {
@@ -284,8 +285,8 @@ impl<'a> Coder<'a> {
         Ok(vec![self.int(I32, texts.len() as i64), self.constant(I64, list.into())])
     }
 
-    pub fn checks_views(&self) -> bool {
-        self.program.setting.checks_views
+    pub fn is_strict(&self) -> bool {
+        self.program.setting.is_strict
     }
 
     pub fn goes_on_after_assertion(&self) -> bool {

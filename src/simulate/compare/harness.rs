@@ -56,8 +56,8 @@ impl<'a> Harness<'a> {
         let addresses = signature.arguments.items.iter().map(|_| [reserve(), reserve()]).collect();
         let (own, function, kept) = (&signature.arguments.scalars[side], callable.function, results.clone());
         let parameters = [own, &[I64; LAUNCH_WORDS][..]].concat();
-        // Passes may take for granted what the first form's views promise.
-        let setting = Setting { checks_views: side == 0, ..program.setting(device, false) };
+        // Passes may take for granted what the first form's ops promise.
+        let setting = Setting { is_strict: side == 0, ..program.setting(device, false) };
         let linked = Coder::new(setting, memory).link(function, &parameters, |c, parameters| {
             let (arguments, sizes) = parameters.split_at(own.len());
             if callable.is_kernel {

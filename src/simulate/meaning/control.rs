@@ -107,7 +107,7 @@ pub fn ranges([lower, upper, steps]: [Regs; 3]) -> Vec<[Reg; 3]> {
 }
 
 fn demand_steps(c: &mut Coder, ranges: &[[Reg; 3]]) {
-    for &[.., step] in ranges {
+    for &[.., step] in if c.is_strict() { ranges } else { &[] } {
         let advances = c.relate_to(Relation::Sgt, step, 0);
         c.demand(advances, Kind::Undefined, "has a step that is not positive");
     }

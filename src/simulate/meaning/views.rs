@@ -32,7 +32,7 @@ pub static OPS: &[Meaning] = &[
     }),
     on(&[memref::SUBVIEW], |c, op| {
         let (source, [offsets, sizes, steps]) = (c.memref(op.operand(0))?, slice(c, op));
-        if c.checks_views() {
+        if c.is_strict() {
             check_slice(c, &source, [&offsets, &sizes, &steps]);
         }
         let (offset, strides) =
