@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod amdgpu;
 pub mod arith;
+pub mod bufferization;
 pub mod builtin;
 pub mod cf;
 pub mod common;
@@ -18,4 +19,5 @@ pub mod nvvm;
 pub mod rocdl;
 pub mod scf;
 pub mod target;
+pub mod tensor;
 pub mod vector;

@@ -9,12 +9,12 @@ use crate::spec::prelude::*;
 use crate::spec::{FieldName, Trait, field, ops};
 use crate::verify::SymbolTables;
 
-pub(super) fn require(op: Op, holds: bool, message: &str) -> Result {
+pub fn require(op: Op, holds: bool, message: &str) -> Result {
     if holds { Ok(()) } else { Err(op.error(message)) }
 }
 
 /// A group of operands gives the result's dynamic sizes.
-pub(super) fn dynamic_sizes(op: Op, group: FieldName) -> Result {
+pub fn dynamic_sizes(op: Op, group: FieldName) -> Result {
     let (found, wanted) = (op.group(group).len(), dynamic_count(op.result(0).ty().dims()));
     if found != wanted {
         return Err(op.error(format_args!("incorrect number of dynamic sizes, has {found}, expected {wanted}")));

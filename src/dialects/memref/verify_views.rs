@@ -43,7 +43,7 @@ pub fn memory_space_cast(op: Op) -> Result {
 }
 
 /// The offsets, sizes and strides agree with their operands and each other, and have these lengths.
-fn slice_lists(op: Op, lengths: [usize; 3]) -> Result {
+pub fn slice_lists(op: Op, lengths: [usize; 3]) -> Result {
     let fail = |message| Err(op.plain_error(message));
     for (group, attr) in [SLICE_LISTS[1], SLICE_LISTS[2], SLICE_LISTS[0]] {
         let (values, holes) = (op.group(group).len(), dynamic_count(op.ints(attr)));
@@ -193,6 +193,18 @@ fn valid_groups(op: Op, collapsed: &[i64], expanded: &[i64]) -> Result<Groups> {
     Ok(groups)
 }
 
+/// An expansion has an operand for each size that its attribute leaves open.
+pub fn output_shape_operands(op: Op) -> Result {
+    let (holes, values) = (dynamic_count(op.ints(field::static_output_shape)), op.group(field::output_shape).len());
+    if holes == values {
+        return Ok(());
+    }
+    Err(op.error(format_args!(
+        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {holes} \
+         dynamic dims while output_shape has {values} values"
+    )))
+}
+
 pub fn expand_shape(op: Op) -> Result {
     let (source, result) = source_and_result(op);
     let (from, to) = (source.rank(), result.rank());
@@ -213,13 +225,7 @@ pub fn expand_shape(op: Op) -> Result {
             sizes.len()
         ));
     }
-    let (holes, values) = (dynamic_count(sizes), ExpandShape(op).output_shape().len());
-    if holes != values {
-        return fail(format!(
-            "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {holes} \
-             dynamic dims while output_shape has {values} values"
-        ));
-    }
+    output_shape_operands(op)?;
     let wrong = result.dims().iter().zip(sizes).position(|(&stated, &given)| stated != DYNAMIC && stated != given);
     wrong.map_or(Ok(()), |position| fail(format!("invalid output shape provided at pos {position}")))
 }

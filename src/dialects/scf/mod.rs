@@ -7,8 +7,7 @@ pub mod syntax;
 pub mod verify;
 
 use crate::ir::{Block, Op};
-use crate::spec::prelude::*;
-use crate::spec::{FieldName, field};
+use crate::spec::{FieldName, field, ops};
 
 /// The one block of a region of a valid op.
 pub fn block_of(op: Op<'_>, region: usize) -> Block<'_> {
@@ -20,10 +19,9 @@ pub fn terminator_of(op: Op<'_>, region: usize) -> Op<'_> {
     block_of(op, region).last_op().expect("the verifier demands a terminator")
 }
 
-/// Whether an op updates a shared output of an `scf.forall`. The one that does is the tensor dialect's, so it comes
-/// unregistered.
+/// Whether an op updates a shared output of an `scf.forall`.
 fn is_combining(op: Op) -> bool {
-    op.name() == "tensor.parallel_insert_slice"
+    op.is(ops::tensor::PARALLEL_INSERT_SLICE)
 }
 
 /// The attribute and the operands that hold the lower bounds, the upper bounds and the steps of an `scf.forall`.

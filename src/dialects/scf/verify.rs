@@ -187,5 +187,10 @@ pub fn forall_results(op: Op) -> Result {
 }
 
 pub fn in_parallel(op: Op) -> Result {
-    require(op.children().all(is_combining), op, "expected only ParallelCombiningOpInterface ops")
+    let Some(body) = op.block() else { return Ok(()) };
+    let is_output = |dest: Value| dest.argument_of() == Some(body) && dest.ty().is_tensor();
+    op.children().try_for_each(|update| {
+        require(is_combining(update), op, "expected only ParallelCombiningOpInterface ops")?;
+        require(update.operands().get(1).is_none_or(is_output), update, "may only insert into an output block argument")
+    })
 }
