@@ -14,7 +14,7 @@ use crate::dialects::scf::FORALL_BOUNDS;
 use crate::ir::{AffineExpr, AffineExprKind, AffineOp, Attr, DYNAMIC, Op, Type, Value};
 use crate::rewrite::{ConstantOp, ConstantValue};
 use crate::spec::cases::{Case, Dimension, IntegerOverflowFlags};
-use crate::spec::ops::{affine, arith, gpu, index, memref, scf, vector};
+use crate::spec::ops::{affine, arith, gpu, index, memref, scf, tensor, vector};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, Trait, field};
 
@@ -214,7 +214,7 @@ fn other(op: Op, width: u32, of: Lookup) -> Fact {
                 (op.attr(field::map)?.as_affine_map()?, op.operands().map(of).collect::<Option<Vec<_>>>()?);
             Some(affine_range(map.results[0], map.dims, &operands))
         }
-        memref::DIM => {
+        memref::DIM | tensor::DIM => {
             let [low, high] = of(op.operand(1))?.signed;
             let sizes = (0..).zip(op.operand(0).ty().shape()?).filter(|(dim, _)| (low..=high).contains(dim));
             let size = |(_, &size): (_, &i64)| {

@@ -9,6 +9,7 @@ static TABLES: &[&[Pattern]] = &[
     // One line for each table.
     crate::dialects::affine::canonicalize::PATTERNS,
     crate::dialects::arith::canonicalize::PATTERNS,
+    crate::dialects::bufferization::canonicalize::PATTERNS,
     crate::dialects::cf::canonicalize::PATTERNS,
     crate::dialects::func::canonicalize::PATTERNS,
     crate::dialects::scf::canonicalize::PATTERNS,
@@ -16,6 +17,7 @@ static TABLES: &[&[Pattern]] = &[
     crate::dialects::gpu::canonicalize::PATTERNS,
     crate::dialects::index::canonicalize::PATTERNS,
     crate::dialects::memref::canonicalize::PATTERNS,
+    crate::dialects::tensor::canonicalize::PATTERNS,
     crate::dialects::vector::canonicalize::PATTERNS,
 ];
 

@@ -21,7 +21,7 @@ pub fn can_host(op: Op, call: Op) -> bool {
     }
     let (subscripts, scope) = (mapped(op), Scope::around(call));
     let stays_valid = |(position, value): (usize, Value)| match value.defining_op() {
-        Some(source) => source.has(Trait::Constant) || source.is(ops::memref::DIM),
+        Some(source) => source.has(Trait::Constant) || matches!(source.kind(), ops::memref::DIM | ops::tensor::DIM),
         None => call.as_call().and_then(|call| call.arguments.get(value.position())).is_some_and(|argument| {
             if position < subscripts.map.dims { scope.admits_dim(argument) } else { scope.admits_symbol(argument) }
         }),

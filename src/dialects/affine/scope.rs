@@ -48,7 +48,7 @@ fn is_counter(value: Value) -> bool {
     counting_loop(value).is_some() || owner.is_some_and(|owner| owner.is(ops::affine::PARALLEL))
 }
 
-/// A `memref.dim` is a symbol where the size that it reads is.
+/// A `memref.dim` or `tensor.dim` is a symbol where the size that it reads is.
 fn judge_dim(dim: Op) -> Option<Verdict> {
     if is_top_level(dim.operands().first()?) {
         return Some(Verdict::Is(true));
@@ -95,7 +95,9 @@ impl<'a> Scope<'a> {
     pub fn admits_symbol(self, value: Value<'a>) -> bool {
         holds(value, |value| match value.defining_op() {
             _ if self.precedes(value) => Verdict::Is(true),
-            Some(op) if op.is(ops::memref::DIM) => judge_dim(op).unwrap_or(Verdict::Is(false)),
+            Some(op) if matches!(op.kind(), ops::memref::DIM | ops::tensor::DIM) => {
+                judge_dim(op).unwrap_or(Verdict::Is(false))
+            }
             Some(op) if op.has(Trait::Constant) || op.is_pure() => Verdict::IfAll(op.operands()),
             _ => Verdict::Is(false),
         })

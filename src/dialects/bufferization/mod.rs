@@ -1,5 +1,7 @@
 //! The bufferization dialect.
 
+pub mod canonicalize;
+mod dealloc;
 pub mod verify;
 
 use crate::ir::{Op, OpState, Result, Type};

@@ -56,7 +56,11 @@ pub fn on_op(op: Op, attr: NamedAttr) -> Result {
     expect(op, name == "bufferization.manual_deallocation", &unknown)?;
     let effects = op.effects().unwrap_or_default();
     let owns = effects.iter().any(|effect| matches!(effect.kind, EffectKind::Allocate | EffectKind::Free));
-    require(op, owns, &format!("attribute '{name}' can be used only on ops that have an allocation and/or free side effect"))
+    require(
+        op,
+        owns,
+        &format!("attribute '{name}' can be used only on ops that have an allocation and/or free side effect"),
+    )
 }
 
 pub fn on_argument(op: Op, _position: usize, attr: NamedAttr) -> Result {

@@ -2,7 +2,7 @@
 
 use super::Slice;
 use super::verify_views::can_cast;
-use super::view_types::{self, kept};
+use super::view_types::{self, RegroupingKinds, kept};
 use crate::dialects::arith::fold::{read_from, source_of};
 use crate::dialects::common::cast::unchanged;
 use crate::dialects::common::mixed::{Mixed, dynamic_count};
@@ -112,7 +112,7 @@ pub fn memory_space_cast(folder: &mut Folder) -> Folded {
 }
 
 /// Whether every entry is this number.
-pub(super) fn all_are(op: Op, list: &[Mixed], number: i64) -> bool {
+pub fn all_are(op: Op, list: &[Mixed], number: i64) -> bool {
     list.iter().all(|entry| entry.constant(op.ir) == Some(number))
 }
 
@@ -166,12 +166,13 @@ pub fn regrouping(folder: &mut Folder) -> Folded {
     if input.ty() == result {
         return Some(input.into());
     }
-    let inverse = input.defined_by(if op.is(EXPAND_SHAPE) { COLLAPSE_SHAPE } else { EXPAND_SHAPE })?;
+    let RegroupingKinds { expand, collapse, .. } = RegroupingKinds::of(result);
+    let inverse = input.defined_by(if op.is(expand) { collapse } else { expand })?;
     let source = Some(inverse.operand(0)).filter(|source| source.ty() == result)?;
     let is_determined = |group: &Vec<usize>| group.iter().filter(|&&dim| result.dims()[dim] == DYNAMIC).count() < 2;
     let undoes = dynamic_count(result.dims()) < 2
         || (op.attr(field::reassociation) == inverse.attr(field::reassociation)
-            && (op.is(COLLAPSE_SHAPE) || view_types::groups(op).iter().all(is_determined)));
+            && (op.is(collapse) || view_types::groups(op).iter().all(is_determined)));
     undoes.then(|| source.into())
 }
 

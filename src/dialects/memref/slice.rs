@@ -1,4 +1,4 @@
-//! The offsets, sizes and strides of a `memref.subview` or `memref.reinterpret_cast`.
+//! The offsets, sizes and strides of a `memref.subview`, a `memref.reinterpret_cast` or a slice of a tensor.
 
 use super::view_types::{self, SLICE_LISTS};
 use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
@@ -48,6 +48,12 @@ impl Slice {
     /// Each list as its attribute holds it.
     pub fn stored(&self) -> [Vec<i64>; 3] {
         [&self.offsets, &self.sizes, &self.strides].map(|list| mixed::stored(list))
+    }
+
+    /// Whether nothing is known to lie outside a value of this type.
+    pub fn fits(&self, whole: Type) -> bool {
+        let [offsets, sizes, steps] = self.stored();
+        view_types::slice_overrun(whole.dims(), &offsets, &sizes, &steps).is_none()
     }
 
     /// The type of this subview of `source`, less the marked dimensions.

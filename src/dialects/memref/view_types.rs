@@ -1,12 +1,30 @@
 //! The result types of the ops that view a memref in another way.
 
 use crate::dialects::common::strided::{Strided, Strides, dynamic_add, dynamic_mul};
-use crate::ir::{AffineMap, Attr, DYNAMIC, Op, Type};
+use crate::ir::{AffineMap, Attr, DYNAMIC, Op, OpKind, Type};
+use crate::spec::ops::{memref, tensor};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field};
 
 /// For each dimension of a collapsed shape, the dimensions of the expanded one that it stands for.
 pub type Groups = Vec<Vec<usize>>;
+
+/// The ops that regroup and cast a type. Tensors share the folds and most patterns of these with memrefs.
+pub struct RegroupingKinds {
+    pub expand: OpKind,
+    pub collapse: OpKind,
+    pub cast: OpKind,
+}
+
+impl RegroupingKinds {
+    pub fn of(ty: Type) -> RegroupingKinds {
+        if ty.is_tensor() {
+            RegroupingKinds { expand: tensor::EXPAND_SHAPE, collapse: tensor::COLLAPSE_SHAPE, cast: tensor::CAST }
+        } else {
+            RegroupingKinds { expand: memref::EXPAND_SHAPE, collapse: memref::COLLAPSE_SHAPE, cast: memref::CAST }
+        }
+    }
+}
 
 /// A negative index comes out too large to be valid.
 pub fn groups(op: Op) -> Groups {

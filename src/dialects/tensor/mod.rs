@@ -1,5 +1,8 @@
 //! The tensor dialect.
 
+pub mod canonicalize;
+pub mod casts;
+pub mod fold;
 pub mod shapes;
 pub mod verify;
 pub mod verify_shapes;

@@ -71,7 +71,8 @@ pub fn pad(op: Op) -> Result {
         let inferred = Type::tensor(&shape, source.element_or_self());
         return Err(op.plain_error(format!("specified type '{result}' does not match the inferred type '{inferred}'")));
     }
-    let complete = [(field::low, low), (field::high, high)].map(|(group, list)| op.group(group).len() == dynamic_count(list));
+    let complete =
+        [(field::low, low), (field::high, high)].map(|(group, list)| op.group(group).len() == dynamic_count(list));
     require(op, complete == [true; 2], "expected one operand for each dynamic amount of padding")
 }
 

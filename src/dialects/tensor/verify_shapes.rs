@@ -5,9 +5,9 @@ use crate::dialects::memref::verify::require;
 use crate::dialects::memref::verify_views::{output_shape_operands, slice_lists};
 use crate::dialects::memref::view_types::{self, Groups, SLICE_LISTS, group_size};
 use crate::ir::{DYNAMIC, Op, Result, Type, Value};
+use crate::spec::field;
 use crate::spec::ops::{scf, tensor};
 use crate::spec::prelude::*;
-use crate::spec::field;
 
 /// Of an op that extracts or inserts a slice: the tensor with the window, and the one that fills it.
 pub fn whole_and_part(op: Op<'_>) -> (Value<'_>, Value<'_>) {

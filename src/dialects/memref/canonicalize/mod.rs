@@ -1,8 +1,8 @@
 //! Canonicalization patterns of the memref ops.
 
 mod allocation;
-mod regrouping;
-mod views;
+pub mod regrouping;
+pub mod views;
 
 use crate::ir::{OpId, OpState, Place};
 use crate::rewrite::{Matched, Pattern, Rewriter};

@@ -1,28 +1,32 @@
-//! Patterns of `memref.expand_shape` and `memref.collapse_shape`.
+//! Patterns of `expand_shape` and `collapse_shape`. Those that compose two of them serve tensors too.
 
 use super::replace_through_cast;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists, dynamic_count};
 use crate::dialects::common::strided::Strided;
 use crate::dialects::memref::fold::more_static_source;
-use crate::dialects::memref::view_types::{self, Groups, group_size, groups};
+use crate::dialects::memref::view_types::{self, Groups, RegroupingKinds, group_size, groups};
 use crate::ir::{Attr, DYNAMIC, Op, OpId, OpKind, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::arith;
-use crate::spec::ops::memref::*;
 use crate::spec::prelude::*;
 
-fn output_shape(op: Op) -> Vec<Mixed> {
+fn kinds(op: Op) -> RegroupingKinds {
+    RegroupingKinds::of(op.result(0).ty())
+}
+
+pub fn output_shape(op: Op) -> Vec<Mixed> {
     op.mixed(field::output_shape, field::static_output_shape)
 }
 
 /// An expansion to these sizes, or without them a collapse.
-fn regroup(rewriter: &Rewriter, source: ValueId, groups: &Groups, sizes: Option<&[Mixed]>, ty: Type) -> OpState {
+pub fn regroup(rewriter: &Rewriter, source: ValueId, groups: &Groups, sizes: Option<&[Mixed]>, ty: Type) -> OpState {
     let group = |group: &Vec<usize>| Attr::array(&group.iter().map(|&dim| Attr::i64(dim as i64)).collect::<Vec<_>>());
     let groups = Attr::array(&groups.iter().map(group).collect::<Vec<_>>());
     let state = |kind| rewriter.build(kind).operand(source).attr(field::reassociation, groups).result(ty);
-    sizes.map_or_else(|| state(COLLAPSE_SHAPE), |sizes| state(EXPAND_SHAPE).mixed(field::static_output_shape, sizes))
+    let RegroupingKinds { expand, collapse, .. } = RegroupingKinds::of(ty);
+    sizes.map_or_else(|| state(collapse), |sizes| state(expand).mixed(field::static_output_shape, sizes))
 }
 
 /// The op of this kind that makes the operand, if no layout is involved.
@@ -38,12 +42,13 @@ fn contiguous_producer(op: Op<'_>, kind: OpKind) -> Option<Op<'_>> {
 pub fn merge_alike(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let inner = contiguous_producer(op, op.kind())?;
-    let (coarse, fine) = if op.is(EXPAND_SHAPE) { (groups(inner), groups(op)) } else { (groups(op), groups(inner)) };
+    let (coarse, fine) =
+        if op.is(kinds(op).expand) { (groups(inner), groups(op)) } else { (groups(op), groups(inner)) };
     if coarse.len() == fine.len() {
         return None;
     }
     let merged = coarse.iter().map(|group| group.iter().flat_map(|&dim| fine[dim].iter().copied()).collect()).collect();
-    let sizes = op.is(EXPAND_SHAPE).then(|| output_shape(op));
+    let sizes = op.is(kinds(op).expand).then(|| output_shape(op));
     rewriter.replace_with(id, regroup(rewriter, inner.operand(0).id, &merged, sizes.as_deref(), op.result(0).ty()))
 }
 
@@ -77,7 +82,7 @@ fn product(rewriter: &mut Rewriter, sizes: &[Mixed], group: &[usize]) -> Mixed {
 
 pub fn collapse_expanded(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let expansion = contiguous_producer(op, EXPAND_SHAPE)?;
+    let expansion = contiguous_producer(op, kinds(op).expand)?;
     let (source, from) = (expansion.operand(0).id, expansion.operand(0).ty());
     let to = Some(op.result(0).ty()).filter(|&to| to != from)?;
     let (expanded, collapsed, sizes) = (groups(expansion), groups(op), output_shape(expansion));
@@ -89,7 +94,7 @@ pub fn collapse_expanded(rewriter: &mut Rewriter, id: OpId) -> Matched {
         regroup(rewriter, source, &nested, Some(&sizes), to)
     } else {
         nesting(&collapsed, &expanded)?;
-        rewriter.build(CAST).operand(source).result(to)
+        rewriter.build(kinds(op).cast).operand(source).result(to)
     };
     rewriter.replace_with(id, state)
 }
@@ -142,7 +147,7 @@ fn groups_between(fine: &[i64], fine_groups: &Groups, coarse: &[i64], coarse_gro
 
 pub fn expand_collapsed(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let collapse = contiguous_producer(op, COLLAPSE_SHAPE)?;
+    let collapse = contiguous_producer(op, kinds(op).collapse)?;
     let (source, to) = (collapse.operand(0), op.result(0).ty());
     let from = Some(source.ty().dims()).filter(|from| from.len() != to.rank())?;
     let state = if from.len() > to.rank() {

@@ -27,7 +27,7 @@ fn replace_with_memref(rewriter: &mut Rewriter, id: OpId, memref: ValueId) -> Ma
 }
 
 /// Puts numbers in the place of constants; negative ones only if allowed. Gives whether there were any.
-fn fold_constants(ir: &Ir, list: &mut [Mixed], allow_negative: bool) -> bool {
+pub fn fold_constants(ir: &Ir, list: &mut [Mixed], allow_negative: bool) -> bool {
     list.iter_mut().fold(false, |changed, entry| {
         let folded = entry.folded(ir);
         let applies = folded != *entry && (allow_negative || folded.stored() >= 0);
@@ -72,8 +72,7 @@ pub fn state_constant_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, mut slice) = (op.operand(0), Slice::of(op));
     let lists = slice.lists_mut().into_iter().zip([false, false, true]);
     lists.map(|(list, allow_negative)| fold_constants(op.ir, list, allow_negative)).find(|&changed| changed)?;
-    let [offsets, sizes, steps] = slice.stored();
-    if steps.contains(&0) || view_types::slice_overrun(source.ty().dims(), &offsets, &sizes, &steps).is_some() {
+    if slice.strides.contains(&Mixed::Static(0)) || !slice.fits(source.ty()) {
         return None;
     }
     let ty = slice.subview_type(source.ty(), &view_types::subview_dropped_dims(op)?)?;
@@ -84,11 +83,7 @@ pub fn slice_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let source =
         more_static_source(op.operand(0)).filter(|_| op.operands().all(|operand| operand.constant_int().is_none()))?;
-    let slice = Slice::of(op);
-    let [offsets, sizes, steps] = slice.stored();
-    if view_types::slice_overrun(source.ty().dims(), &offsets, &sizes, &steps).is_some() {
-        return None;
-    }
+    let slice = Some(Slice::of(op)).filter(|slice| slice.fits(source.ty()))?;
     let ty = slice.subview_type(source.ty(), &view_types::subview_dropped_dims(op)?)?;
     replace_through_cast(rewriter, id, slice.add_to(rewriter.build(SUBVIEW).operand(source.id)).result(ty))
 }

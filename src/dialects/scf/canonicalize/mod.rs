@@ -4,6 +4,7 @@ mod carried;
 mod conditional;
 mod once;
 mod parallel;
+mod tensors;
 mod while_loop;
 
 pub use conditional::{fold_if, unnegate};
@@ -20,6 +21,7 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[EXECUTE_REGION], once::inline_only_block),
     Pattern::on(&[EXECUTE_REGION], once::inline_blocks),
     Pattern::on(&[FOR], once::unroll_trivial_loop),
+    Pattern::on(&[FOR], tensors::carry_before_cast),
     Pattern::on(&[INDEX_SWITCH], once::inline_constant_case),
     Pattern::on(&[IF], conditional::join_with_previous),
     Pattern::on(&[IF], conditional::join_with_nested),
@@ -37,6 +39,7 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE], carried::drop_unused),
     Pattern::on(&[PARALLEL], parallel::drop_trivial_dimensions),
     Pattern::on(&[PARALLEL], parallel::merge_nested),
+    Pattern::on(&[FORALL], tensors::share_before_cast),
     Pattern::on(&[FORALL], parallel::fold_forall_bounds),
     Pattern::on(&[FORALL], parallel::drop_unchanged_outputs),
     Pattern::on(&[FORALL], parallel::drop_trivial_forall_dimensions),

@@ -1,11 +1,12 @@
 //! Simplifies `scf.parallel` and `scf.forall`.
 
+use super::tensors::inline_only_thread;
 use super::{drop_results, forward};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
 use crate::dialects::scf::loops::{Dimension, Trips, dimensions, is_consistent, parallel, trips};
 use crate::dialects::scf::{FORALL_BOUNDS, block_of, is_combining, terminator_of};
-use crate::ir::{Attr, Mapping, Op, OpId, OpState, Place, Type, ValueId};
+use crate::ir::{Attr, Mapping, Op, OpId, OpState, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::scf::{Forall, Parallel};
 use crate::spec::prelude::*;
@@ -100,7 +101,10 @@ pub fn drop_unchanged_outputs(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (body, rank) = (block_of(op, 0), Forall(op).static_lower_bound().len());
     let (mut kept, mut dropped, mut updates) = (Vec::new(), Vec::new(), Vec::new());
     for ((output, argument), result) in Forall(op).outputs().zip(body.arguments().slice(rank..)).zip(op.results()) {
-        let own_updates = argument.users().filter(|&user| is_combining(user)).map(|user| user.id);
+        let own_updates = argument
+            .uses()
+            .filter(|operand| is_combining(operand.user) && operand.index == 1)
+            .map(|operand| operand.user.id);
         if result.is_unused() || own_updates.clone().next().is_none() {
             dropped.push([output.id, argument.id, result.id]);
             updates.extend(own_updates);
@@ -124,15 +128,11 @@ pub fn drop_trivial_forall_dimensions(rewriter: &mut Rewriter, id: OpId) -> Matc
     let op = Some(rewriter.op(id)).filter(|op| op.array(field::mapping).is_empty())?;
     let outputs = Forall(op).outputs().id_list();
     let Some((single, others)) = split_trivial(op) else { return rewriter.replace(id, &outputs) };
-    // Without the loop, the updates of outputs would need the tensor dialect.
-    if others.is_empty() && outputs.is_empty() {
-        let (body, last) = (block_of(op, 0).id, terminator_of(op, 0).id);
+    if others.is_empty() {
         let starts: Vec<ValueId> = single.iter().map(|dimension| rewriter.index_value(dimension.bounds[0])).collect();
-        rewriter.inline_block(body, Place::Before(id), &starts);
-        rewriter.erase(last);
-        return rewriter.erase(id);
+        return inline_only_thread(rewriter, id, &starts);
     }
-    single.first().and(others.first())?;
+    single.first()?;
     let mut state =
         rewriter.build(ops::scf::FORALL).results(op.results().types()).attr(field::mapping, Forall(op).mapping());
     for (part, [fixed, _]) in FORALL_BOUNDS.into_iter().enumerate() {

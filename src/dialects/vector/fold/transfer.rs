@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
+use crate::dialects::arith::fold::read_from;
 use crate::dialects::memref::fold::skip_casts;
+use crate::dialects::tensor::casts::precise_source;
 use crate::dialects::vector::constants::uniform_mask;
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{DYNAMIC, Value};
@@ -12,7 +14,8 @@ use crate::spec::ops::vector::{TRANSFER_READ, TRANSFER_WRITE};
 use crate::spec::prelude::*;
 
 pub fn read(folder: &mut Folder) -> Folded {
-    written_earlier(Transfer::of(folder.op())).map(Fold::from).or_else(|| simplify(folder))
+    let folded = written_earlier(Transfer::of(folder.op())).map(Fold::from).or_else(|| simplify(folder));
+    folded.or_else(|| read_from(folder, precise_source(folder.op().operand(0))?.id))
 }
 
 pub fn write(folder: &mut Folder) -> Folded {
