@@ -6,7 +6,7 @@
 
 // RUN: gpuir-opt %s --dialect-file %S/../../examples/tile/tile.ops --split-input-file --verify-diagnostics
 // RUN: gpuir-opt --dialect-file %S/../../examples/tile/tile.ops --show-dialects | FileCheck %s --check-prefix=LIST
-// LIST: scf,tile,ub
+// LIST: tensor,tile,ub
 
 func.func @wrong_matrix(%m: memref<4xf32>, %i: index) {
   // expected-error@+1 {{'tile.load' op operand #0 must be 2-D memref of f16 or f32, but got 'memref<4xf32>'}}
