@@ -129,6 +129,10 @@ impl Runs<'_> {
             if let Item::MemRef(ty) = *item {
                 return self.memrefs(ty, [&first, &second], position);
             }
+            // A handle, such as a token, has no value of its own.
+            if matches!(*item, Item::Scalars(ty) if ty.as_dialect().is_some() && layout::scalar(ty).is_ok()) {
+                return None;
+            }
             first.iter().zip(&second).enumerate().find_map(|(lane, (&(a, own), &(b, other)))| {
                 let [a, b] = self.values(if other.width() < own.width() { other } else { own }, [a, b])?;
                 let part = if first.len() > 1 { format!("element {lane} of ") } else { String::new() };
