@@ -63,6 +63,8 @@ pub enum MlirFault {
     LoopBounds,
     /// A vector access that moves to the source of a reshaped memref is taken to stay in one row.
     ViewRows,
+    /// Identities of exact complex numbers, such as (a - b) + b = a, are applied without fast-math flags.
+    ComplexIdentities,
 }
 
 impl Settings {

@@ -139,6 +139,13 @@ impl OpPrinter {
         self.indentation();
     }
 
+    /// Lines that `print` starts are indented by one more level.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
     fn operation(&mut self, op: Op) {
         if self.is_unnamed && !Names::can_wait_for_children(op, self.options) {
             Arc::make_mut(&mut self.names).name_all(op);
