@@ -159,7 +159,11 @@ impl<'a> Body<'a> {
             BinaryFn::Add if are_bools => [arith::ORI; 3],
             BinaryFn::Mul if are_bools => [arith::ANDI; 3],
             BinaryFn::Sub | BinaryFn::Div if are_bools => return unsupported(&format!("{function} with bools")),
-            BinaryFn::DivUnsigned if are_bools || !left.is_integer() => return unsupported("unsigned div not on uint"),
+            BinaryFn::DivUnsigned | BinaryFn::MaxUnsigned | BinaryFn::MinUnsigned
+                if are_bools || !left.is_integer() =>
+            {
+                return unsupported(&format!("unsigned {} not on uint", function.name().trim_end_matches("_unsigned")));
+            }
             BinaryFn::Add => [complex::ADD, arith::ADDF, arith::ADDI],
             BinaryFn::Sub => [complex::SUB, arith::SUBF, arith::SUBI],
             BinaryFn::Mul => [complex::MUL, arith::MULF, arith::MULI],
@@ -167,8 +171,8 @@ impl<'a> Body<'a> {
             BinaryFn::DivUnsigned => [arith::DIVUI; 3],
             BinaryFn::MaxSigned => [arith::MAXSI, arith::MAXIMUMF, arith::MAXSI],
             BinaryFn::MinSigned => [arith::MINSI, arith::MINIMUMF, arith::MINSI],
-            BinaryFn::MaxUnsigned => [arith::MAXUI, arith::MAXIMUMF, arith::MAXUI],
-            BinaryFn::MinUnsigned => [arith::MINUI, arith::MINIMUMF, arith::MINUI],
+            BinaryFn::MaxUnsigned => [arith::MAXUI; 3],
+            BinaryFn::MinUnsigned => [arith::MINUI; 3],
             BinaryFn::Powf => [math::POWF; 3],
         };
         Ok(self.emit(kinds[column], &[lhs, rhs], left))

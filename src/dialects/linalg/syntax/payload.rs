@@ -54,8 +54,7 @@ fn payload_operands(reduces: bool, arguments: &[ValueId]) -> Vec<ValueId> {
 pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
     if !parser.eat(Token::LBrace) {
         parse_head(parser, state)?;
-        let arguments =
-            if parser.at(Token::LParen) { parser.arguments(Delimiter::Paren, true, true)? } else { Vec::new() };
+        let arguments = parser.arguments(Delimiter::Paren, true, true)?;
         state.regions.push(parser.region(&arguments)?);
         return Ok(());
     }

@@ -46,7 +46,10 @@ impl OpPrinter {
         self.operand(argument);
         self.text(": ");
         self.ty(argument.ty());
+        // An argument's attributes use the aliases that exist, and give rise to none.
+        self.mute(true);
         self.dictionary(attributes.iter().copied());
+        self.mute(false);
         self.argument_location(argument);
     }
 
