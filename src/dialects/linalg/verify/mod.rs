@@ -93,8 +93,8 @@ pub fn structured(op: Op) -> Result {
         ensure!(
             op,
             found == element,
-            "expected type of bb argument #{number} ('{found}') to match element or self type of the corresponding operand \
-             ('{element}')"
+            "expected type of bb argument #{number} ('{found}') to match element or self type of the corresponding \
+             operand ('{element}')"
         );
     }
     Ok(())
