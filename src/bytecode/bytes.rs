@@ -53,7 +53,7 @@ impl<'a> Cursor<'a> {
         self.0.split_off(..count as usize).ok_or_else(|| ends_early(count, left))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self) -> Result<u64> {
         match self.0.first_chunk::<8>() {
             Some(&word) if word[0] != 0 => {
@@ -67,6 +67,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[cold]
     fn varint_by_bytes(&mut self) -> Result<u64> {
         let first = self.byte()?;
         let extra = first.trailing_zeros();

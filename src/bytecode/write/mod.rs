@@ -56,6 +56,7 @@ pub fn write(root: Op, options: WriteOptions) -> Result<(Vec<u8>, Option<Diagnos
     let resources = writer.resources(options.elides_resources).map_err(|why| Diagnostic::error(root.loc(), why))?;
 
     let mut file = Source::BYTECODE_MAGIC.to_vec();
+    file.reserve(4 * writer.out.len());
     file.varint(options.version);
     file.extend(concat!("gpuir", env!("CARGO_PKG_VERSION"), "\0").bytes());
     writer.tables.write_names(options.version, &mut file);

@@ -9,6 +9,7 @@ use super::Writer;
 use crate::bytecode::bytes::Emit;
 use crate::bytecode::format::{has, section, since};
 use crate::ir::{Block, BlockId, Loc, Op, Region, Value, Values};
+use crate::parallel;
 use crate::spec::Trait;
 use crate::spec::prelude::*;
 
@@ -17,6 +18,8 @@ pub struct Numbers {
     /// Each op's place in the file, from 1. It is 0 for an op that is not written.
     ops: Vec<u32>,
     values: Vec<u32>,
+    /// For each value, whether its uses are listed in another order than that of the file.
+    is_shuffled: Vec<bool>,
     /// Each block's place in its region, but for entry blocks.
     blocks: FxHashMap<BlockId, usize>,
 }
@@ -25,7 +28,30 @@ impl Numbers {
     pub fn new(root: Op) -> Numbers {
         let mut ops = vec![0; root.ir.op_bound()];
         root.preorder().zip(1..).for_each(|(op, place)| ops[op.id.index()] = place);
-        Numbers { ops, values: vec![0; root.ir.value_bound()], ..Numbers::default() }
+        let mut numbers = Numbers { ops, values: vec![0; root.ir.value_bound()], ..Numbers::default() };
+        // Following every list of uses waits on memory, so threads share it.
+        const SHARE: usize = 1 << 14;
+        let starts: Vec<usize> = (0..root.ir.op_bound()).step_by(SHARE).collect();
+        let shuffled = parallel::map(root.ir.worthwhile_threads(), &starts, |&start| {
+            let mut found = Vec::new();
+            let mut check =
+                |values: Values| found.extend(values.filter(|&it| !numbers.keys(it).is_sorted()).map(|it| it.id));
+            for op in root.ir.ops_since(start).take(SHARE).filter(|op| numbers.ops[op.id.index()] != 0) {
+                check(op.results());
+                op.regions().flat_map(Region::blocks).for_each(|block| check(block.arguments()));
+            }
+            found
+        });
+        numbers.is_shuffled = vec![false; root.ir.value_bound()];
+        shuffled.into_iter().flatten().for_each(|value| numbers.is_shuffled[value.index()] = true);
+        numbers
+    }
+
+    /// Of the uses that are written. They are sorted if the list runs from the last in the file to the first.
+    #[inline]
+    fn keys(&self, value: Value) -> impl Iterator<Item = Reverse<(u32, usize)>> {
+        let keys = value.uses().map(|it| Reverse((self.ops[it.user.id.index()], it.index)));
+        keys.filter(|&Reverse((place, _))| place != 0)
     }
 
     fn assign(&mut self, values: Values, next: &mut u32) {
@@ -38,12 +64,7 @@ impl Numbers {
     /// For each use, from the last in the file to the first, its place in the list. `None` if that is its own.
     #[inline]
     fn use_order(&self, value: Value) -> Option<Vec<usize>> {
-        let keys = value.uses().map(|it| Reverse((self.ops[it.user.id.index()], it.index)));
-        let keys = keys.filter(|&Reverse((place, _))| place != 0);
-        if keys.clone().is_sorted() {
-            return None;
-        }
-        let mut order: Vec<_> = keys.zip(0..).collect();
+        let mut order: Vec<_> = self.is_shuffled[value.id.index()].then(|| self.keys(value).zip(0..).collect())?;
         order.sort_unstable();
         Some(order.into_iter().map(|(_, place)| place).collect())
     }
@@ -112,6 +133,9 @@ impl<'a> Writer<'a> {
     /// Whether there are any. Each is written in full, since MLIR reads the short form backwards.
     #[inline]
     fn use_orders(&mut self, values: Values) -> bool {
+        if !values.ids().iter().any(|value| self.numbers.is_shuffled[value.index()]) {
+            return false;
+        }
         let mut orders = SmallVec::<[_; 1]>::new();
         for (position, value) in values.enumerate() {
             self.numbers.use_order(value).into_iter().for_each(|order| orders.push((position, order)));

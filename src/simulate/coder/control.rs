@@ -140,11 +140,19 @@ impl<'a> Coder<'a> {
         self.place(top);
         let (counter, values) = (variables[0], body(self, variables[0], &variables[1..])?);
         // Comparing the next value instead would go wrong where that wraps.
-        let goes_on = self.inline([counter, upper, step], BOOL, Spread::All, move |[counter, upper, step]| {
-            Some((upper.wrapping_sub(counter) & ones > step).into())
-        });
-        let next = self.binary(Binary::Add, counter, step);
-        self.assign(&variables, &[&[next], &values[..]].concat());
+        let goes_on = match self.value_of(upper).zip(self.value_of(step)).filter(|_| !counter.ty.is_wide()) {
+            Some((upper, step)) => {
+                let [upper, step, ones] = [upper, step, ones].map(|number| number as u64);
+                self.inline([counter], BOOL, Spread::All, move |[at]| {
+                    Some((upper.wrapping_sub(at as u64) & ones > step).into())
+                })
+            }
+            None => self.inline([counter, upper, step], BOOL, Spread::All, move |[counter, upper, step]| {
+                Some((upper.wrapping_sub(counter) & ones > step).into())
+            }),
+        };
+        self.assign(&variables[1..], &values);
+        self.write_formula([counter, step], counter, Spread::All, |[counter, step]| Some(counter.wrapping_add(step)));
         self.emit(Action::Branch(goes_on, [top.0, end.0]));
         self.place(end);
         Ok(variables[1..].to_vec())

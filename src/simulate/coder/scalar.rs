@@ -88,7 +88,7 @@ impl Coder<'_> {
         result
     }
 
-    fn write_formula<const N: usize>(
+    pub(super) fn write_formula<const N: usize>(
         &mut self,
         inputs: [Reg; N],
         result: Reg,

@@ -74,7 +74,7 @@ fn read_wave<const BYTES: usize>(
     offsets: impl Iterator<Item = u64> + Clone,
     alignment: u64,
     values: &[Cell<u64>],
-    reader: Option<Visitor>,
+    reader: Option<&mut Visitor>,
 ) -> Option<()> {
     let (data, mut known, mut low_bits) = (allocation.data.as_chunks::<BYTES>().0, u64::MAX, 0);
     let definedness = allocation.known.as_chunks::<BYTES>().0.get(..data.len())?;
@@ -363,7 +363,7 @@ impl Context<'_> {
         access: &Access,
     ) -> Checked<u64> {
         let (first_thread, now, site) = (self.thread(0), self.world.order.now, self.site);
-        self.visiting(reached, |allocation, visitor, regs| {
+        self.visiting(reached, |allocation, mut visitor, regs| {
             let (addresses, values) = (regs.row(access.address), regs.row(access.value));
             let shift = access.offset.wrapping_add(reached - allocation.base).wrapping_sub(first);
             let (last, all_known) = (allocation.size - BYTES as u64, u64::MAX >> (64 - 8 * BYTES));
@@ -371,7 +371,7 @@ impl Context<'_> {
             if !WRITES && lanes > 1 && lanes & lanes.wrapping_add(1) == 0 {
                 let count = lanes.trailing_ones() as usize;
                 let offsets = addresses[..count].iter().map(|address| address.get().wrapping_add(shift));
-                let reader = visitor.map(|it| it.at(Stamp::new(first_thread, now, site, Touch::Read)));
+                let reader = visitor.as_mut().map(|it| it.at(Stamp::new(first_thread, now, site, Touch::Read)));
                 if read_wave::<BYTES>(allocation, offsets, access.alignment, values, reader).is_some() {
                     regs.mark_known(access.value, lanes);
                     return 0;
@@ -391,8 +391,9 @@ impl Context<'_> {
                     false if is_known => Touch::Read,
                     false => break,
                 };
-                let visitor = visitor.map(|it| it.at(Stamp::new(first_thread + lane as u32, now, site, touch)));
-                if visitor.is_some_and(|visitor| allocation.shadow.touch(offset, BYTES as u64, &visitor).is_err()) {
+                let visitor =
+                    visitor.as_mut().map(|it| it.at(Stamp::new(first_thread + lane as u32, now, site, touch)));
+                if visitor.is_some_and(|visitor| allocation.shadow.touch(offset, BYTES as u64, visitor).is_err()) {
                     break;
                 }
                 if WRITES {

@@ -31,7 +31,6 @@ pub struct Shadow {
     crowd: (u32, u32, usize),
 }
 
-#[derive(Clone, Copy)]
 pub struct Visitor<'a> {
     pub order: &'a Order,
     pub view: View,
@@ -45,8 +44,9 @@ pub struct Visitor<'a> {
 impl Visitor<'_> {
     /// For an access of the stamp's own thread.
     #[inline(always)]
-    pub fn at(self, stamp: Stamp) -> Self {
-        Visitor { thread: stamp.thread, stamp, ..self }
+    pub fn at(&mut self, stamp: Stamp) -> &mut Self {
+        (self.thread, self.stamp) = (stamp.thread, stamp);
+        self
     }
 
     /// Whether the whole block follows the write, and another wave has read since the last barrier, as this one has.
@@ -169,25 +169,37 @@ impl Shadow {
     #[inline(always)]
     pub fn read_wave<const BYTES: usize>(
         &mut self,
-        offsets: impl Iterator<Item = u64>,
-        reader: Visitor,
+        offsets: impl Iterator<Item = u64> + Clone,
+        reader: &mut Visitor,
     ) -> Result<(), Stamp> {
         const MOST_CROWDED_WORDS: usize = 256;
         let crowd = (reader.view.block.first, reader.view.block.synced, BYTES);
         if std::mem::replace(&mut self.crowd, crowd) != crowd {
             self.crowded.clear();
         }
+        // Later waves mostly read a few neighbouring cells, all of them crowded.
+        let first = offsets.clone().next().unwrap_or(0) / BYTES as u64;
+        if let Some(&bits) = self.crowded.get(first as usize / 64).filter(|&bits| bits >> (first % 64) & 1 == 1) {
+            let cells = offsets.clone().map(|offset| offset / BYTES as u64);
+            let (wanted, spread) =
+                cells.fold((0u64, 0), |(all, spread), cell| (all | 1 << (cell % 64), spread | (cell ^ first)));
+            if spread < 64 && wanted & !bits == 0 {
+                return Ok(());
+            }
+        }
         let mut recent = [u64::MAX; 2];
         for (offset, thread) in offsets.zip(reader.thread..) {
             let (word, bit) = (offset as usize / BYTES / 64, 1 << (offset / BYTES as u64 % 64));
             // Of neighbouring lanes that read one place, two stand for all.
-            if recent == [offset; 2] || self.crowded.get(word).is_some_and(|bits| bits & bit != 0) {
+            if (recent[0] ^ offset) | (recent[1] ^ offset) == 0
+                || self.crowded.get(word).is_some_and(|bits| bits & bit != 0)
+            {
                 continue;
             }
             recent = [offset, recent[0]];
-            let reader = reader.at(reader.stamp.by(thread));
+            reader.at(reader.stamp.by(thread));
             let Some(cell) = self.cell(offset, BYTES as u64) else {
-                self.touch_range(offset, offset + BYTES as u64, &reader)?;
+                self.touch_range(offset, offset + BYTES as u64, reader)?;
                 continue;
             };
             // The first two reads since a write that the whole block follows need no choice of which to keep.

@@ -224,8 +224,16 @@ impl Wave {
         while group.at < limit {
             let instruction = &code[group.at];
             cx.site = instruction.site;
+            // The commonest case is told apart by two tests, which are easier to predict than two tables.
+            let flow = if let Action::Run(effect) = &instruction.action { Some(effect(&mut cx)?) } else { None };
+            if flow == Some(Flow::Next) {
+                cx.world.steps += 1;
+                group.at += 1;
+                continue;
+            }
+            std::hint::cold_path();
             let target = match &instruction.action {
-                Action::Run(effect) => match effect(&mut cx)? {
+                Action::Run(_) => match flow.unwrap_or(Flow::Next) {
                     Flow::Next | Flow::Wait(0) => {
                         cx.world.steps += 1;
                         group.at += 1;
