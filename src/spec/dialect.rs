@@ -12,6 +12,8 @@ use crate::ir::{DialectKind, DialectSet, OpKind};
 pub struct DialectDef {
     pub name: &'static str,
     pub allows_unknown_ops: bool,
+    /// Version 1 of dialect files left its name free, so a file's declarations may take the place of its own.
+    pub is_replaceable: bool,
     /// Whether inlining may move one of its ops, and whether it may put an op in a region of one.
     pub moves_if: Option<hooks::MovesIf>,
     pub hosts_if: Option<hooks::HostsIf>,
@@ -35,6 +37,7 @@ impl DialectDef {
                     for word in parse_terms(text)? {
                         match word.expect_name()? {
                             "unknown_ops" => def.allows_unknown_ops = true,
+                            "replaceable" => def.is_replaceable = true,
                             "movable" => def.moves_if = Some(|_, _| true),
                             "hosts_inlining" => def.hosts_if = Some(|_, _| true),
                             other => return Err(format!("unknown trait '{other}'")),

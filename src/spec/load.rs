@@ -126,7 +126,9 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
     let fault = match () {
         _ if !is_new => "it is declared twice",
         _ if !starts_well || !written.name.bytes().all(is_name_byte) => "a name is made of letters, digits and '_'",
-        _ if is_dialect && DialectDef::named(&written.name).is_some() => "this dialect is built in",
+        _ if is_dialect && DialectDef::named(&written.name).is_some_and(|def| !def.is_replaceable) => {
+            "this dialect is built in"
+        }
         _ if term::names_a_hook(&written.summary) => HOOKS,
         _ => "",
     };

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Binary, Coded, Coder, Regs, Relation, Spread};
+use super::{Coded, Coder, Regs, Relation, Spread};
 use crate::ir::{Block, BlockId, Op, Region};
 use crate::simulate::machine::code::{Action, Flow};
 use crate::simulate::machine::fault::Kind;
