@@ -10,7 +10,7 @@ pub fn extended_ops(ir: &mut Ir, root: OpId) {
         |op: &Op| matches!(op.kind(), arith::ADDUI_EXTENDED | arith::MULSI_EXTENDED | arith::MULUI_EXTENDED);
     let has_rows = |ty: Type| ty.is_vector() && ty.rank() > 1 && !ty.is_scalable();
     let ops = ir.op(root).preorder().filter(is_extended).filter(|op| has_rows(op.operand(0).ty()));
-    let flat = |ty: Type| Type::vector(&[count(ty) as i64], ty.element_or_self());
+    let flat = |ty: Type| Type::vector(&[count(ty)], ty.element_or_self());
     for op in ops.map(|op| op.id).collect::<Vec<_>>() {
         let (mut state, r) = (ir.state_of(op), &mut Rewriter::new(ir, op));
         let types = state.result_types.clone();
