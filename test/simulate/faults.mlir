@@ -346,3 +346,26 @@ func.func @endless() {
   }
   return
 }
+
+// The first barrier orders the reads after the writes, and nothing orders the next writes after the reads.
+// RUN: sed 's/@reused(/@main(/' %s | not gpuir run - -t sm_80 --simulate 2>&1 | FileCheck %s --check-prefix=REUSED
+// REUSED: error: 'memref.store' op in thread (0, 0, 0) of block (0, 0, 0) writes offset 0 {{.*}} [race]
+// REUSED: note: 'memref.load' op in thread (63, 0, 0) of block (0, 0, 0) reads it
+func.func @reused() {
+  %c1 = arith.constant 1 : index
+  %c63 = arith.constant 63 : index
+  %c64 = arith.constant 64 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) workgroup(%w: memref<64xi32, 3>) {
+    %own = arith.index_cast %tx : index to i32
+    memref.store %own, %w[%tx] : memref<64xi32, 3>
+    gpu.barrier
+    %mirror = arith.subi %c63, %tx : index
+    %other = memref.load %w[%mirror] : memref<64xi32, 3>
+    %is_early = arith.cmpi ult, %tx, %mirror : index
+    scf.if %is_early {
+      memref.store %other, %w[%tx] : memref<64xi32, 3>
+    }
+    gpu.terminator
+  }
+  return
+}

@@ -71,10 +71,11 @@ fn word_at<const BYTES: usize>(bytes: &[u8], offset: u64) -> u64 {
 #[inline(always)]
 fn read_wave<const BYTES: usize>(
     allocation: &mut Allocation,
-    offsets: impl Iterator<Item = u64> + Clone,
+    offsets: impl ExactSizeIterator<Item = u64> + Clone,
     alignment: u64,
     values: &[Cell<u64>],
     reader: Option<&mut Visitor>,
+    is_cluster: bool,
 ) -> Option<()> {
     let (data, mut known, mut low_bits) = (allocation.data.as_chunks::<BYTES>().0, u64::MAX, 0);
     let definedness = allocation.known.as_chunks::<BYTES>().0.get(..data.len())?;
@@ -85,7 +86,10 @@ fn read_wave<const BYTES: usize>(
         low_bits |= offset;
     }
     (known == u64::MAX >> (64 - 8 * BYTES) && low_bits & (alignment.max(BYTES as u64) - 1) == 0).then_some(())?;
-    reader.map_or(Some(()), |reader| allocation.shadow.read_wave::<BYTES>(offsets, reader).ok())
+    let (Some(reader), is_local) = (reader, allocation.owner == Owner::Workgroup && !is_cluster) else {
+        return Some(());
+    };
+    allocation.shadow.read_wave(offsets, BYTES as u64, reader, is_local).ok()
 }
 
 impl Context<'_> {
@@ -363,6 +367,7 @@ impl Context<'_> {
         access: &Access,
     ) -> Checked<u64> {
         let (first_thread, now, site) = (self.thread(0), self.world.order.now, self.site);
+        let is_cluster = self.cluster.blocks.len() > 1;
         self.visiting(reached, |allocation, mut visitor, regs| {
             let (addresses, values) = (regs.row(access.address), regs.row(access.value));
             let shift = access.offset.wrapping_add(reached - allocation.base).wrapping_sub(first);
@@ -372,7 +377,7 @@ impl Context<'_> {
                 let count = lanes.trailing_ones() as usize;
                 let offsets = addresses[..count].iter().map(|address| address.get().wrapping_add(shift));
                 let reader = visitor.as_mut().map(|it| it.at(Stamp::new(first_thread, now, site, Touch::Read)));
-                if read_wave::<BYTES>(allocation, offsets, access.alignment, values, reader).is_some() {
+                if read_wave::<BYTES>(allocation, offsets, access.alignment, values, reader, is_cluster).is_some() {
                     regs.mark_known(access.value, lanes);
                     return 0;
                 }

@@ -3,7 +3,7 @@
 //! A cell keeps the last plain write and two of the accesses since: the latest, and the one that the fewest barriers
 //! would order. That finds every race where barriers and streams are all the ordering there is, and invents none.
 
-use super::order::{Order, Stamp, Touch, View};
+use super::order::{ASYNC, Order, Stamp, Touch, View};
 
 const PAGE_SHIFT: u32 = 10;
 
@@ -25,10 +25,21 @@ struct Page {
 pub struct Shadow {
     pages: Vec<Page>,
     pub bytes: u64,
-    /// A bit for each of the first cells to which further reads add nothing, until a write or the next barrier.
-    crowded: Vec<u64>,
-    /// The first thread of the block that those are about, when it last met, and the size of a read.
-    crowd: (u32, u32, usize),
+    /// The time of the last access that was no plain read; the end of time after an asynchronous one.
+    written_at: u32,
+    /// Reads of a block's own memory that can race with nothing so far. Mostly a barrier makes them void before they
+    /// would matter, so they are recorded only when another access comes first.
+    deferred: Vec<WaveRead>,
+    deferred_offsets: Vec<u32>,
+}
+
+#[derive(Clone)]
+struct WaveRead {
+    view: View,
+    /// That of the first lane.
+    stamp: Stamp,
+    bytes: u64,
+    lanes: usize,
 }
 
 pub struct Visitor<'a> {
@@ -47,19 +58,6 @@ impl Visitor<'_> {
     pub fn at(&mut self, stamp: Stamp) -> &mut Self {
         (self.thread, self.stamp) = (stamp.thread, stamp);
         self
-    }
-
-    /// Whether the whole block follows the write, and another wave has read since the last barrier, as this one has.
-    #[inline(always)]
-    fn is_crowded(&self, cell: &Cell) -> bool {
-        let (View { block, wave, .. }, Cell { write, farthest, .. }) = (self.view, *cell);
-        let is_rival = block.has(farthest.thread) && !wave.has(farthest.thread) && farthest.time >= block.synced;
-        is_rival && farthest.is(Touch::Read) && self.is_old(write)
-    }
-
-    #[inline(always)]
-    fn is_old(&self, write: Stamp) -> bool {
-        write.thread < self.view.floor || self.view.block.has(write.thread) && write.time < self.view.block.synced
     }
 
     #[inline(always)]
@@ -157,7 +155,13 @@ impl Shadow {
     /// Checks and records an access. The error is the one that it races with.
     #[inline(always)]
     pub fn touch(&mut self, offset: u64, bytes: u64, visitor: &Visitor) -> Result<(), Stamp> {
-        self.crowded.clear();
+        if !self.deferred.is_empty() {
+            self.record_deferred(visitor);
+        }
+        if !visitor.stamp.is(Touch::Read) {
+            let time = if visitor.stamp.thread & ASYNC == 0 { visitor.stamp.time } else { u32::MAX };
+            self.written_at = self.written_at.max(time);
+        }
         match self.cell(offset, bytes) {
             Some(cell) if visitor.stamp.is(Touch::Read) => visitor.read(cell),
             Some(cell) => visitor.visit(cell),
@@ -165,59 +169,47 @@ impl Shadow {
         }
     }
 
-    /// The same for aligned plain reads by one lane after another, from the reader's.
+    /// The same for plain reads by one lane after another, from the reader's. `is_local` says that no other block can
+    /// reach the memory.
     #[inline(always)]
-    pub fn read_wave<const BYTES: usize>(
+    pub fn read_wave(
         &mut self,
-        offsets: impl Iterator<Item = u64> + Clone,
+        offsets: impl ExactSizeIterator<Item = u64>,
+        bytes: u64,
         reader: &mut Visitor,
+        is_local: bool,
     ) -> Result<(), Stamp> {
-        const MOST_CROWDED_WORDS: usize = 256;
-        let crowd = (reader.view.block.first, reader.view.block.synced, BYTES);
-        if std::mem::replace(&mut self.crowd, crowd) != crowd {
-            self.crowded.clear();
+        const MOST_DEFERRED: usize = 1 << 17;
+        let Visitor { view, stamp, .. } = *reader;
+        let is_full = self.deferred_offsets.len() > MOST_DEFERRED;
+        if self.deferred.last().is_some_and(|last| is_full || last.stamp.time < view.block.synced) {
+            self.record_deferred(reader);
         }
-        // Later waves mostly read a few neighbouring cells, all of them crowded.
-        let first = offsets.clone().next().unwrap_or(0) / BYTES as u64;
-        if let Some(&bits) = self.crowded.get(first as usize / 64).filter(|&bits| bits >> (first % 64) & 1 == 1) {
-            let cells = offsets.clone().map(|offset| offset / BYTES as u64);
-            let (wanted, spread) =
-                cells.fold((0u64, 0), |(all, spread), cell| (all | 1 << (cell % 64), spread | (cell ^ first)));
-            if spread < 64 && wanted & !bits == 0 {
-                return Ok(());
-            }
+        if !is_local || self.written_at >= view.block.synced {
+            return (offsets.zip(stamp.thread..))
+                .try_for_each(|(at, thread)| self.touch(at, bytes, reader.at(stamp.by(thread))));
         }
-        let mut recent = [u64::MAX; 2];
-        for (offset, thread) in offsets.zip(reader.thread..) {
-            let (word, bit) = (offset as usize / BYTES / 64, 1 << (offset / BYTES as u64 % 64));
-            // Of neighbouring lanes that read one place, two stand for all.
-            if (recent[0] ^ offset) | (recent[1] ^ offset) == 0
-                || self.crowded.get(word).is_some_and(|bits| bits & bit != 0)
-            {
-                continue;
-            }
-            recent = [offset, recent[0]];
-            reader.at(reader.stamp.by(thread));
-            let Some(cell) = self.cell(offset, BYTES as u64) else {
-                self.touch_range(offset, offset + BYTES as u64, reader)?;
-                continue;
-            };
-            // The first two reads since a write that the whole block follows need no choice of which to keep.
-            if reader.leaves_record
-                && cell.farthest.time == 0
-                && !cell.latest.is(Touch::AtomicWrite)
-                && reader.is_old(cell.write)
-            {
-                cell.farthest = std::mem::replace(&mut cell.latest, reader.stamp);
-            } else {
-                reader.read(cell)?;
-            }
-            if reader.is_crowded(cell) && word < MOST_CROWDED_WORDS {
-                self.crowded.resize(self.crowded.len().max(word + 1), 0);
-                self.crowded[word] |= bit;
-            }
-        }
+        let room = self.deferred_offsets.capacity();
+        self.deferred.push(WaveRead { view, stamp, bytes, lanes: offsets.len() });
+        self.deferred_offsets.extend(offsets.map(|offset| offset as u32));
+        self.bytes += 8 * (self.deferred_offsets.capacity() - room) as u64;
         Ok(())
+    }
+
+    /// Drops those that the block's last barrier has ordered before all that is to come.
+    #[inline(never)]
+    fn record_deferred(&mut self, next: &Visitor) {
+        let (mut reads, mut offsets) = (std::mem::take(&mut self.deferred), std::mem::take(&mut self.deferred_offsets));
+        let mut start = 0;
+        for WaveRead { view, stamp, bytes, lanes } in reads.drain(..) {
+            let own = &offsets[start..][..if stamp.time < next.view.block.synced { 0 } else { lanes }];
+            for (&offset, thread) in own.iter().zip(stamp.thread..) {
+                _ = self.touch(offset.into(), bytes, &Visitor { view, thread, stamp: stamp.by(thread), ..*next });
+            }
+            start += lanes;
+        }
+        offsets.clear();
+        (self.deferred, self.deferred_offsets) = (reads, offsets);
     }
 
     #[inline(never)]
