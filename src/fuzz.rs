@@ -14,8 +14,8 @@ use crate::target::llvm_ir;
 use crate::verify::verify;
 use crate::{report, spec};
 
-/// It starts programs and writes files where its options say.
-const SERIALIZING_PASS: &str = "gpu-module-to-binary";
+/// They start programs, or write to files or to standard error.
+const OUTWARD_PASSES: [&str; 2] = ["gpu-module-to-binary", "print-ir"];
 
 /// Parses, verifies and prints IR. What is printed in the generic form must parse and verify again.
 pub fn ir_text(text: &[u8]) {
@@ -113,7 +113,7 @@ fn round_trip(text: &[u8], dialects: DialectSet) {
 }
 
 fn run(pipeline: &Pipeline, ir: &mut Ir, mut root: OpId) {
-    if pipeline.dump().contains(SERIALIZING_PASS) {
+    if OUTWARD_PASSES.iter().any(|pass| pipeline.dump().contains(pass)) {
         return;
     }
     let mut reported = Vec::new();

@@ -19,11 +19,16 @@ fn check() -> Result<(), Box<dyn Error>> {
     let config = Config { options: Options::from_arg_matches(&matches)?, ..Config::default() };
     // LLVM's FileCheck takes a run of blanks for one, and litcheck does not.
     let blanks = Regex::new(r"[ \t]+")?;
+    // Nor does it give back what a capture has taken when a later variable fails, so a value's name is kept to one word.
+    let names = Regex::new(r"(%\[\[\w+:)\.\*\]\]")?;
     let load = |argument| {
         let path = matches.get_one::<String>(argument).map_or("/dev/stdin", String::as_str);
         let mut text = String::from_utf8_lossy(&std::fs::read(path)?).into_owned();
         if !config.options.strict_whitespace {
             text = blanks.replace_all(&text, " ").into_owned();
+        }
+        if argument == "checks" {
+            text = names.replace_all(&text, "${1}[^ ]*]]").into_owned();
         }
         Ok::<_, std::io::Error>(source_file!(config, path.to_owned(), text))
     };

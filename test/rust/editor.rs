@@ -363,7 +363,9 @@ fn a_bad_message_costs_only_itself() {
 fn deleting_a_token_leaves_few_diagnostics() {
     let every = std::env::var("GPUIR_TEST_EVERY").map_or(47, |text| text.parse().unwrap());
     let token = regex::Regex::new(r#"//.*|"(\\.|[^"\\])*"|->|[%^#!@]?[\w$.]+|\S"#).unwrap();
-    let kernels = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels"));
+    let mut kernels = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels"));
+    // A driver is not valid without its example.
+    kernels.retain(|path| !path.parent().unwrap().ends_with("drivers"));
     let texts: Vec<String> = kernels.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let tokens = texts.iter().flat_map(|text| token.find_iter(text).map(move |found| (text, found)));
     let (mut client, mut counts) = (Client::start(json!({})), Vec::new());

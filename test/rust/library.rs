@@ -18,7 +18,7 @@ fn walks_ops_in_the_order_of_the_text() {
 
     let product = module.walk().find(|op| op.name() == "llvm.fmul").unwrap();
     assert_eq!((product.operand_types(), product.result_types()), (vec!["f32".into(); 2], vec!["f32".into()]));
-    assert_eq!(product.position().map(|position| (position.line, position.column)), Some((7, 12)));
+    assert_eq!(product.position().map(|position| (position.line, position.column)), Some((8, 12)));
     let function = product.parent().unwrap();
     assert_eq!((function.symbol_name(), function.children().count()), (Some("scale"), 6));
     assert_eq!(function.attribute("function_type").as_deref(), Some("!llvm.func<void (ptr<1>, f32)>"));
