@@ -28,7 +28,10 @@ fn check() -> Result<(), Box<dyn Error>> {
             text = blanks.replace_all(&text, " ").into_owned();
         }
         if argument == "checks" {
-            text = names.replace_all(&text, "${1}[^ ]*]]").into_owned();
+            let narrow = |line| {
+                if str::contains(line, "{LITERAL}") { line.into() } else { names.replace_all(line, "${1}[^ ]*]]") }
+            };
+            text = text.split_inclusive('\n').map(narrow).collect();
         }
         Ok::<_, std::io::Error>(source_file!(config, path.to_owned(), text))
     };
