@@ -237,6 +237,7 @@ impl<'a> Coder<'a> {
     }
 
     fn block(&mut self, block: Block<'a>) -> Regs {
+        self.hold(block.arguments());
         block.ops().for_each(|op| self.op(op));
         let terminator = block.last_op().filter(|op| op.has(Trait::Terminator));
         terminator.map(|op| self.all(op.operands())).unwrap_or_default()

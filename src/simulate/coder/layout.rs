@@ -25,6 +25,10 @@ pub fn scalar(ty: Type) -> Coded<Scalar> {
     }
 }
 
+pub fn is_unranked(ty: Type) -> bool {
+    ty.is_shaped() && ty.shape().is_none()
+}
+
 pub fn matrix_shape(ty: Type) -> [usize; 2] {
     let shape = Param::ints(ty.param(field::shape));
     [0, 1].map(|dim| shape.get(dim).map_or(0, |&size| size.clamp(0, 1 << 16) as usize))
@@ -35,8 +39,10 @@ fn repetition(ty: Type, wave_size: usize) -> Option<(Type, u64)> {
     match ty.kind() {
         TypeKind::Vector { element, .. } if !ty.is_scalable() => Some((element, ty.element_count()? as u64)),
         TypeKind::Complex(part) => Some((part, 2)),
-        TypeKind::MemRef { shape, .. } => Some((Type::I64, 3 + 2 * shape.len() as u64)),
-        TypeKind::UnrankedMemRef { .. } => Some((Type::I64, 2)),
+        TypeKind::MemRef { shape, .. } | TypeKind::Tensor { shape, .. } => {
+            Some((Type::I64, 3 + 2 * shape.len() as u64))
+        }
+        TypeKind::UnrankedMemRef { .. } | TypeKind::UnrankedTensor { .. } => Some((Type::I64, 2)),
         _ if ty.is(nvgpu::MBARRIER_GROUP) => Some((Type::I64, 5)),
         _ if ty.is(gpu::MMA_MATRIX) => {
             Some((mma::element_type(ty)?, matrix_shape(ty).iter().product::<usize>().div_ceil(wave_size) as u64))

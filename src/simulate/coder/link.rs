@@ -115,7 +115,14 @@ impl<'a> Coder<'a> {
     pub fn new(setting: Setting<'a>, memory: Memory) -> Coder<'a> {
         let (sites, site_numbers, symbols, numbers, wanted, globals, initializers) = Default::default();
         let program = Program { setting, memory, sites, site_numbers, symbols, numbers, wanted, globals, initializers };
-        Coder { draft: Draft::default(), program, codes: FxHashMap::default(), size: 0, mask: None }
+        Coder {
+            draft: Draft::default(),
+            program,
+            codes: FxHashMap::default(),
+            size: 0,
+            mask: None,
+            counters: Vec::new(),
+        }
     }
 
     /// Makes a program that runs the host code of `start` between the constructors and the destructors of `entry`'s
@@ -172,6 +179,7 @@ impl<'a> Coder<'a> {
             self.draft.function.code.clear();
             self.fail(Kind::Unsupported, why).unwrap_or_default()
         });
+        self.end_function();
         self.emit(Action::Return(results));
         let (lanes, Draft { mut function, labels, .. }) = (self.wave_size(), std::mem::take(&mut self.draft));
         for instruction in &mut function.code {
@@ -370,6 +378,16 @@ impl<'a> Coder<'a> {
             let initializer = self.program.want(global, None, Body::Initializer(address));
             self.program.initializers.push(initializer);
         }
+        Ok(self.constant(I64, address.into()))
+    }
+
+    /// The address of so many constant bytes, which `value` fills with elements of the type.
+    pub(super) fn constant_bytes(&mut self, ir: &Ir, bytes: u64, value: Attr, element: Type) -> Coded<Reg> {
+        let allocation = self.program.memory.allocate(bytes, Owner::Both, self.draft.site)?;
+        allocation.initialize(&[]);
+        allocation.is_constant = true;
+        write_constant(ir, value, element, &mut allocation.data)?;
+        let address = allocation.base;
         Ok(self.constant(I64, address.into()))
     }
 

@@ -2,7 +2,7 @@
 
 use super::layout::{self, Run};
 use super::{Binary, Coded, Coder, Regs, Spread, fixed};
-use crate::dialects::common::strided::Strided;
+use crate::dialects::common::strided::{Strided, row_major_strides};
 use crate::ir::{DYNAMIC, Op, Type, Value, Values, joined};
 use crate::simulate::machine::access::{Access, Manner};
 use crate::simulate::machine::code::Flow;
@@ -12,6 +12,7 @@ use crate::simulate::machine::memory::Owner;
 use crate::simulate::machine::registers::{BYTE, Datum, I64, Reg, Scalar, first_lanes};
 use crate::spec::attrs;
 
+/// A ranked memref or tensor.
 #[derive(Clone)]
 pub struct MemRef {
     pub allocated: Reg,
@@ -23,21 +24,31 @@ pub struct MemRef {
     pub element_bytes: i64,
     /// A buffer resource may be indexed beyond its end.
     pub is_checked: bool,
+    pub is_tensor: bool,
 }
 
 impl MemRef {
     pub fn regs(&self) -> Regs {
         [&[self.allocated, self.aligned, self.offset], &self.sizes[..], &self.strides].concat()
     }
+
+    /// What an op that has written it gives.
+    pub fn results(&self) -> Regs {
+        if self.is_tensor { self.regs() } else { Vec::new() }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        if self.is_tensor { "tensor" } else { "memref" }
+    }
 }
 
 #[cold]
-fn out_of_bounds(cx: &mut Context, lane: usize, aligned: Reg, indices: &[Reg], sizes: &[Reg]) -> Fault {
+fn out_of_bounds(cx: &mut Context, lane: usize, (noun, aligned): (&str, Reg), indices: &[Reg], sizes: &[Reg]) -> Fault {
     let list = |regs: &[Reg]| joined(regs.iter().map(|&reg| cx.regs.row(reg)[lane].get() as i64), ", ");
     let fault = cx.fault(
         Kind::OutOfBounds,
         lane,
-        format!("takes the index [{}] of a memref of size [{}]", list(indices), list(sizes)),
+        format!("takes the index [{}] of a {noun} of size [{}]", list(indices), list(sizes)),
     );
     cx.noting_allocation(fault, lane, cx.regs.row(aligned)[lane].get())
 }
@@ -207,10 +218,11 @@ impl<'a> Coder<'a> {
     /// Has constants for all that the type states.
     pub fn memref_of(&mut self, ty: Type, regs: &[Reg]) -> Coded<MemRef> {
         let (rank, element) = (ty.rank(), ty.element_or_self());
-        if !ty.is_memref() || regs.len() != 3 + 2 * rank {
-            return Err(format!("is simulated only for a ranked memref, not for a {ty}"));
+        if !ty.is_memref() && !ty.is_tensor() || regs.len() != 3 + 2 * rank {
+            return Err(format!("is simulated only for a ranked memref or tensor, not for a {ty}"));
         }
-        let (strides, offset) = ty.strides_and_offset().unwrap_or_else(|| (vec![DYNAMIC; rank].into(), DYNAMIC));
+        let layout = if ty.is_tensor() { Some((row_major_strides(ty.dims()), 0)) } else { ty.strides_and_offset() };
+        let (strides, offset) = layout.unwrap_or_else(|| (vec![DYNAMIC; rank].into(), DYNAMIC));
         let stated = [&[DYNAMIC, DYNAMIC, offset], ty.dims(), &strides].concat();
         let regs: Regs =
             regs.iter().zip(stated).map(|(&reg, it)| if it == DYNAMIC { reg } else { self.index(it) }).collect();
@@ -223,6 +235,7 @@ impl<'a> Coder<'a> {
             element,
             element_bytes: layout::extent(element)?.size as i64,
             is_checked: !ty.memory_space().is_some_and(|space| space.is(attrs::amdgpu::ADDRESS_SPACE)),
+            is_tensor: ty.is_tensor(),
         })
     }
 
@@ -294,7 +307,7 @@ impl<'a> Coder<'a> {
             return address;
         }
         let MemRef { aligned, offset, sizes, strides, element_bytes, .. } = memref.clone();
-        let (result, indices, bytes) = (self.fresh(I64), indices.to_vec(), element_bytes as u64);
+        let (result, indices, bytes, noun) = (self.fresh(I64), indices.to_vec(), element_bytes as u64, memref.noun());
         let inputs: Regs =
             memref.regs()[1..].iter().chain(&indices).copied().filter(|&it| self.value_of(it).is_none()).collect();
         self.effect(move |cx| {
@@ -315,7 +328,7 @@ impl<'a> Coder<'a> {
                 return Err(out_of_bounds(
                     cx,
                     (outside & cx.mask).trailing_zeros() as usize,
-                    aligned,
+                    (noun, aligned),
                     &indices,
                     &sizes,
                 ));
@@ -337,7 +350,7 @@ impl<'a> Coder<'a> {
         let sizes: [u64; RANK] = scaled(&size_regs, 1)?.try_into().ok()?;
         let steps: [u64; RANK] = scaled(&memref.strides, memref.element_bytes)?.try_into().ok()?;
         let start = scaled(&[memref.offset], memref.element_bytes)?[0];
-        let (aligned, result) = (memref.aligned, self.fresh(I64));
+        let (aligned, result, noun) = (memref.aligned, self.fresh(I64), memref.noun());
         self.effect(move |cx| {
             indices.iter().chain([&aligned]).try_for_each(|&input| cx.need(input))?;
             let count = 64 - cx.mask.leading_zeros() as usize;
@@ -357,7 +370,7 @@ impl<'a> Coder<'a> {
                 true => (0..count).try_for_each(&mut locate),
                 false => cx.lanes().try_for_each(locate),
             };
-            outcome.map(|()| Flow::Next).map_err(|lane| out_of_bounds(cx, lane, aligned, &indices, &size_regs))
+            outcome.map(|()| Flow::Next).map_err(|lane| out_of_bounds(cx, lane, (noun, aligned), &indices, &size_regs))
         });
         Some(result)
     }

@@ -10,9 +10,11 @@ mod ids;
 mod integers;
 mod lanes;
 pub mod layout;
+mod lifetimes;
 mod link;
 mod memory;
 mod scalar;
+mod tensors;
 
 use smallvec::SmallVec;
 
@@ -29,9 +31,9 @@ use super::machine::fault::{Checked, Kind, Site};
 use super::machine::grid::Device;
 use super::machine::registers::{BOOL, Datum, I64, Reg, Scalar};
 use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value, ValueId, Values};
-use crate::spec::field;
 use crate::spec::ops::{arith, llvm, vector};
 use crate::spec::prelude::*;
+use crate::spec::{Trait, field};
 
 pub type Regs = Vec<Reg>;
 /// The error says, after the op's name, why it cannot be simulated.
@@ -68,6 +70,9 @@ struct Draft {
     scopes: Vec<bool>,
     /// Plain loads that only fetch the first guess of a compare-and-swap loop.
     guesses: FxHashSet<OpId>,
+    lifetimes: lifetimes::Lifetimes,
+    /// Whether a tensor stands for one of its elements.
+    is_on_elements: bool,
 }
 
 pub struct Coder<'a> {
@@ -77,6 +82,8 @@ pub struct Coder<'a> {
     size: usize,
     /// The mask of the `vector.mask` around the present op.
     pub mask: Option<Regs>,
+    /// Those of the linalg op around the present op.
+    pub counters: Regs,
 }
 
 pub fn fixed<const N: usize>(regs: &[Reg]) -> Coded<[Reg; N]> {
@@ -159,7 +166,8 @@ impl<'a> Coder<'a> {
     }
 
     pub fn scalars(&self, ty: Type) -> Coded<Vec<Scalar>> {
-        layout::scalars(ty, self.wave_size())
+        let is_element = self.draft.is_on_elements && ty.is_tensor();
+        layout::scalars(if is_element { ty.element_or_self() } else { ty }, self.wave_size())
     }
 
     pub fn scalars_of(&self, values: Values) -> Coded<Vec<Scalar>> {
@@ -296,8 +304,14 @@ impl<'a> Coder<'a> {
             return Err("uses a value that is not defined before it".into());
         }
         self.scalars_of(op.results())?;
-        let results = code(self, op)?;
-        self.bind(op.results(), &results)
+        if op.has(Trait::Terminator) {
+            self.hand_over(op);
+        }
+        let results = if tensors::maps_tensors(op) { self.map_tensors(op, code) } else { code(self, op) }?;
+        self.bind(op.results(), &results)?;
+        self.end_operands(op);
+        self.hold(op.results());
+        Ok(())
     }
 
     /// Calls a function of the runtime or of a device library.

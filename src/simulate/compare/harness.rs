@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::callables::Callable;
 use super::inputs::{Argument, Buffer, Input};
-use super::signature::{Item, Signature};
+use super::signature::Signature;
 use crate::ir::{Diagnostic, Op};
 use crate::simulate::coder::{Coder, Linked, Setting};
 use crate::simulate::machine::code::Flow;
@@ -85,23 +85,24 @@ impl<'a> Harness<'a> {
         let (mut memory, mut words) = (self.linked.memory.clone(), Vec::new());
         let list = &self.signature.arguments;
         for ((item, argument), &[address, spare]) in list.items.iter().zip(&input.arguments).zip(&self.addresses) {
-            let Buffer { bytes, view, .. } = match argument {
-                Argument::Buffer(buffer) => buffer,
+            let buffer = match argument {
+                Argument::Buffer(buffer) => buffer.as_taken(item, self.side),
                 Argument::Scalars(scalars) => {
                     words.extend(scalars.iter().map(|&(_, bits)| bits));
                     continue;
                 }
             };
+            let Buffer { bytes, view, .. } = &*buffer;
             memory.refill(address, bytes);
             let aligned = address.wrapping_add(view.aligned);
             let numbers = [view.offset].into_iter().chain(view.sizes.iter().chain(&view.strides).copied());
             let descriptor = [address, aligned].into_iter().chain(numbers.map(|number| number as u64));
-            match *item {
-                Item::MemRef(ty) if ty.is_unranked_memref() => {
+            match item.memref() {
+                Some(ty) if ty.is_unranked_memref() => {
                     memory.refill(spare, &descriptor.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
                     words.extend([view.sizes.len() as u128, spare.into()]);
                 }
-                Item::MemRef(_) if !list.is_bare[self.side] => words.extend(descriptor.map(u128::from)),
+                Some(_) if !list.is_bare[self.side] => words.extend(descriptor.map(u128::from)),
                 _ => words.push(aligned.into()),
             }
         }

@@ -1,16 +1,20 @@
 //! Seeded arguments and launches: small values that keep most functions defined, and the edges of each type.
 
+use std::borrow::Cow;
+
 use fastrand::Rng;
 
 use super::callables::Callable;
 use super::signature::{Item, Signature};
+use super::sizes::{Guess, guesses};
 use crate::dialects::common::strided::Strided;
+use crate::dialects::linalg::Structured;
 use crate::ir::{DYNAMIC, Float, FloatKind, Op, Type, joined};
 use crate::lint::launch_sizes::Promises;
 use crate::rewrite::ConstantOp;
 use crate::simulate::coder::{Coded, layout};
+use crate::simulate::machine::descriptor::Descriptor;
 use crate::simulate::machine::registers::{Scalar, signed};
-use crate::simulate::machine::views::Descriptor;
 use crate::spec::prelude::*;
 
 const MOST_BUFFER_BYTES: i64 = 1 << 26;
@@ -21,6 +25,8 @@ const POINTER_ELEMENTS: i64 = 4096;
 /// Of a memref with open sizes, unless a flag chooses them.
 const USUAL_ELEMENTS: f64 = 4096.0;
 const HOST_SIZES: &[i64] = &[8, 16, 5, 32, 8, 1, 13, 64, 0, 4, 3];
+/// The work of an op on tensors may grow with a high power of the size.
+const TENSOR_SIZES: &[i64] = &[4, 3, 2, 5, 8, 1, 4, 0, 6, 16];
 const KERNEL_SIZES: &[i64] = &[256, 128, 64, 100, 32, 16, 7];
 /// Each is a grid and a block.
 const LAUNCHES: &[[[u32; 3]; 2]] = &[
@@ -44,11 +50,25 @@ pub struct Choices {
     pub block: Option<[u32; 3]>,
 }
 
+#[derive(Clone)]
 pub struct Buffer {
     pub element: Type,
     pub bytes: Vec<u8>,
     /// Its `aligned` is an offset into the bytes.
     pub view: Descriptor,
+}
+
+impl Buffer {
+    /// A form that takes a tensor gets the same elements with no gaps.
+    pub fn as_taken(&self, item: &Item, side: usize) -> Cow<'_, Buffer> {
+        if !matches!(item, Item::Tensor { buffer, is_value, .. } if is_value[side] && buffer.layout().is_some()) {
+            return Cow::Borrowed(self);
+        }
+        let size = layout::extent(self.element).map_or(0, |it| it.size);
+        let element = |at: Vec<i64>| &self.bytes[self.view.address(&at, size) as usize..][..size as usize];
+        let bytes = layout::positions(&self.view.sizes).flat_map(element).copied().collect();
+        Cow::Owned(Buffer { element: self.element, bytes, view: Descriptor::dense(0, self.view.sizes.clone()) })
+    }
 }
 
 pub enum Argument {
@@ -69,6 +89,9 @@ pub struct Inputs<'s> {
     /// The sizes of the grid, a block and a cluster that are fixed, for a kernel.
     launch: Option<[Option<[u32; 3]>; 3]>,
     size: Option<i64>,
+    sizes: &'static [i64],
+    /// For each argument of the first form.
+    guesses: Vec<Vec<Guess>>,
     has_moderate_floats: bool,
     has_narrow_indices: bool,
 }
@@ -79,6 +102,7 @@ struct Draw<'r> {
     /// In percent; of indices, and of other scalars.
     edges: [u8; 2],
     size: i64,
+    follows_guesses: bool,
 }
 
 pub fn show(ty: Scalar, bits: u128) -> String {
@@ -126,9 +150,19 @@ impl<'s> Inputs<'s> {
         let [block, grid, cluster] = Promises::of(pair[0].function).sizes();
         let [later_block, later_grid, _] = Promises::of(pair[1].function).sizes();
         let launch = [choices.grid.or(grid).or(later_grid), choices.block.or(block).or(later_block), cluster];
+        let (items, ops): (_, Vec<_>) = (&signature.arguments.items, ops.collect());
+        let has_tensors = items.iter().any(|it| matches!(it, Item::Tensor { .. }));
+        let sizes = match pair[0].is_kernel {
+            _ if has_tensors || ops.iter().any(|&op| Structured::of(op).is_some()) => TENSOR_SIZES,
+            true => KERNEL_SIZES,
+            false => HOST_SIZES,
+        };
+        let arguments = pair[0].function.region(0).arguments();
         Inputs {
-            items: &signature.arguments.items,
-            constants: ops.flat_map(integers).collect(),
+            items,
+            sizes,
+            guesses: arguments.filter(|_| arguments.len() >= items.len()).map(guesses).collect(),
+            constants: ops.into_iter().flat_map(integers).collect(),
             launch: pair[0].is_kernel.then_some(launch),
             size: choices.size,
             has_moderate_floats,
@@ -142,19 +176,24 @@ impl<'s> Inputs<'s> {
 
     pub fn make(&self, number: u32, random: &mut Rng) -> Coded<Input> {
         const EDGES: [[u8; 2]; 5] = [[0, 0], [0, 50], [100, 100], [0, 100], [40, 40]];
-        let (number, sizes) = (number as usize, if self.launch.is_some() { KERNEL_SIZES } else { HOST_SIZES });
-        let size = self.size.unwrap_or(sizes[number / 2 % sizes.len()]);
-        let mut draw = Draw { random, edges: EDGES[number % EDGES.len()], size };
-        let argument = |item: &Item| match *item {
+        let number = number as usize;
+        let size = self.size.unwrap_or(self.sizes[number / 2 % self.sizes.len()]);
+        let follows_guesses = self.size.is_none() && number % 3 != 2;
+        let mut draw = Draw { random, edges: EDGES[number % EDGES.len()], size, follows_guesses };
+        let argument = |(position, item): (usize, &Item)| match *item {
             Item::Scalars(ty) => {
                 let is_index = ty.element_or_self().is_index();
                 let scalars = layout::scalars(ty, 1)?.into_iter().map(|ty| (ty, self.scalar(ty, is_index, &mut draw)));
                 Ok(Argument::Scalars(scalars.collect()))
             }
-            Item::MemRef(ty) if ty.is_memref() => self.buffer(ty, &mut draw),
-            Item::MemRef(ty) => self.buffer(Type::memref(&[DYNAMIC], ty.element_or_self(), None, None), &mut draw),
+            Item::MemRef(ty) | Item::Tensor { buffer: ty, .. } if ty.is_memref() => {
+                self.buffer(ty, self.guesses.get(position).map_or(&[], Vec::as_slice), &mut draw)
+            }
+            Item::MemRef(ty) | Item::Tensor { buffer: ty, .. } => {
+                self.buffer(Type::memref(&[DYNAMIC], ty.element_or_self(), None, None), &[], &mut draw)
+            }
             Item::Pointer(element) => {
-                self.buffer(Type::memref(&[self.size.unwrap_or(POINTER_ELEMENTS)], element, None, None), &mut draw)
+                self.buffer(Type::memref(&[self.size.unwrap_or(POINTER_ELEMENTS)], element, None, None), &[], &mut draw)
             }
         };
         let launch = self.launch.map(|[grid, block, cluster]| {
@@ -162,7 +201,7 @@ impl<'s> Inputs<'s> {
             let usual_grid = [0, 1, 2].map(|axis| usual_grid[axis].saturating_mul(cluster[axis]));
             [grid.unwrap_or(usual_grid), block.unwrap_or(usual_block), cluster]
         });
-        Ok(Input { arguments: self.items.iter().map(argument).collect::<Coded<_>>()?, launch })
+        Ok(Input { arguments: self.items.iter().enumerate().map(argument).collect::<Coded<_>>()?, launch })
     }
 
     fn scalar(&self, ty: Scalar, is_index: bool, draw: &mut Draw) -> u128 {
@@ -201,12 +240,18 @@ impl<'s> Inputs<'s> {
         base.wrapping_add([0, 0, 1, u128::MAX][random.usize(..4)])
     }
 
-    fn buffer(&self, ty: Type, draw: &mut Draw) -> Coded<Argument> {
+    fn buffer(&self, ty: Type, guesses: &[Guess], draw: &mut Draw) -> Coded<Argument> {
         let open = ty.dims().iter().filter(|&&size| size == DYNAMIC).count();
         let most = self.size.unwrap_or(USUAL_ELEMENTS.powf(1.0 / open as f64).round() as i64);
         // Mostly all agree, as most functions need.
-        let mut size = || draw.size.min(most) + if self.size.is_none() && draw.random.u8(..12) == 0 { 3 } else { 0 };
-        let sizes: Vec<i64> = ty.dims().iter().map(|&it| if it == DYNAMIC { size() } else { it }).collect();
+        let odds = if self.sizes == TENSOR_SIZES { 60 } else { 12 };
+        let mut size = |dim: usize| {
+            let guess = guesses.get(dim).filter(|_| draw.follows_guesses).unwrap_or(&Guess::USUAL);
+            let extra = if self.size.is_none() && draw.random.u8(..odds) == 0 { 3 } else { 0 };
+            guess.size(draw.size.min(most)).saturating_add(extra)
+        };
+        let sizes: Vec<i64> =
+            ty.dims().iter().enumerate().map(|(dim, &it)| if it == DYNAMIC { size(dim) } else { it }).collect();
         let stated = ty.strides_and_offset().filter(|_| ty.layout().is_some());
         let (mut strides, mut span, mut least) = (vec![0; sizes.len()], 1i64, 0i64);
         let mut dense = 1i64;
@@ -224,7 +269,7 @@ impl<'s> Inputs<'s> {
         let (element, first) = (ty.element_or_self(), offset.saturating_add(least));
         let (element_bytes, fields) = (layout::extent(element)?.size as i64, fields(element)?);
         let count = if sizes.contains(&0) { 0 } else { first.max(0).saturating_add(span) };
-        if count.saturating_mul(element_bytes) > MOST_BUFFER_BYTES {
+        if count.max(dense).saturating_mul(element_bytes) > MOST_BUFFER_BYTES {
             return Err(format!("a {ty} has more than the {MOST_BUFFER_BYTES} bytes that an input may have"));
         }
         let mut bytes = vec![0; (count.min(PERIOD) * element_bytes) as usize];

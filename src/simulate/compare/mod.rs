@@ -6,6 +6,7 @@ mod harness;
 mod inputs;
 mod observation;
 mod signature;
+mod sizes;
 mod tolerance;
 
 use std::fmt;

@@ -6,16 +6,16 @@ use regex::Regex;
 
 use super::callables::is_public;
 use super::harness::Outcome;
-use super::inputs::{Argument, Input, bits_at, fields, show};
+use super::inputs::{Argument, Buffer, Input, bits_at, fields, show};
 use super::signature::{Item, Signature};
 use super::tolerance::Tolerance;
 use crate::dialects::common::strided::{Strided, row_major_strides};
 use crate::dialects::llvm::types::as_array;
 use crate::ir::{DYNAMIC, Float, Type};
 use crate::simulate::coder::layout;
+use crate::simulate::machine::descriptor::Descriptor;
 use crate::simulate::machine::memory::Allocation;
 use crate::simulate::machine::registers::{Datum, I64, Scalar, signed};
-use crate::simulate::machine::views::Descriptor;
 use crate::spec::field;
 use crate::spec::prelude::*;
 
@@ -38,7 +38,7 @@ pub fn first_difference(
     let [first, second] = both.map(|run| run.world.status as u8);
     (runs.printed())
         .or_else(|| runs.results(signature))
-        .or_else(|| runs.arguments(input))
+        .or_else(|| runs.arguments(signature, input))
         .or_else(|| runs.globals())
         .or_else(|| (first != second).then(|| changed("the exit status", first, second)))
 }
@@ -93,10 +93,32 @@ impl Runs<'_> {
         (first != second).then(|| (0..count).find_map(differing))?
     }
 
-    fn arguments(&self, input: &Input) -> Option<String> {
+    /// The first element of a tensor argument that a form has changed, in its buffer or in one that it has made of it.
+    fn overwritten(&self, side: usize, given: &Buffer, address: u64) -> Option<Vec<i64>> {
+        let size = layout::extent(given.element).ok()?.size;
+        let own = Descriptor { aligned: address.wrapping_add(given.view.aligned), ..given.view.clone() };
+        let views = [Some(&own), self.both[side].world.input_buffers.get(&address)];
+        layout::positions(&own.sizes).find(|at| {
+            let old = &given.bytes[given.view.address(at, size) as usize..][..size as usize];
+            let mut places = views.iter().flatten().filter(|view| view.sizes == own.sizes);
+            places.any(|view| {
+                let place = self.place(side, view.address(at, size), size);
+                place.is_some_and(|(found, start)| found.data[start..][..old.len()] != *old)
+            })
+        })
+    }
+
+    fn arguments(&self, signature: &Signature, input: &Input) -> Option<String> {
         input.arguments.iter().zip(self.both[0].addresses).enumerate().find_map(
             |(position, (argument, &[address, _]))| {
                 let Argument::Buffer(buffer) = argument else { return None };
+                if let item @ &Item::Tensor { is_writable, .. } = &signature.arguments.items[position] {
+                    let overwritten = |side| self.overwritten(side, &buffer.as_taken(item, side), address);
+                    let at = (!is_writable).then(|| overwritten(1))?.filter(|_| overwritten(0).is_none())?;
+                    return Some(format!(
+                        "element {at:?} of argument {position}, which is not writable, is now overwritten"
+                    ));
+                }
                 let count = buffer.bytes.len() as u64 / layout::extent(buffer.element).ok()?.size.max(1);
                 let (number, [first, second]) = self.elements([address; 2], buffer.element, count)?;
                 Some(changed(format_args!("element {number} in the memory of argument {position}"), first, second))
@@ -126,7 +148,7 @@ impl Runs<'_> {
                 let values = self.both[side].results.get(range.clone()).unwrap_or_default();
                 values.iter().copied().zip(list.scalars[side][range].iter().copied()).collect::<Vec<_>>()
             });
-            if let Item::MemRef(ty) = *item {
+            if let Some(ty) = item.memref() {
                 return self.memrefs(ty, [&first, &second], position);
             }
             // A handle, such as a token, has no value of its own.

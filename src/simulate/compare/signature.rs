@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::callables::Callable;
-use crate::dialects::common::function::types_of;
+use crate::dialects::common::function::{argument_attrs, types_of};
+use crate::dialects::linalg::is_buffer;
 use crate::dialects::llvm::types::{self, is_ptr};
 use crate::ir::{Op, Type, TypeKind, Value};
 use crate::simulate::coder::{Coded, layout};
@@ -14,6 +15,15 @@ pub enum Item {
     Scalars(Type),
     /// An unranked one is given one dimension.
     MemRef(Type),
+    /// A tensor in one form at least.
+    Tensor {
+        /// As the other form has it, or else with no gaps.
+        buffer: Type,
+        /// Whether each form has it as a tensor.
+        is_value: [bool; 2],
+        /// Whether bufferization may write into it.
+        is_writable: bool,
+    },
     /// With a guess at what it points to.
     Pointer(Type),
 }
@@ -34,10 +44,14 @@ pub struct Signature {
 }
 
 impl Item {
+    pub fn memref(&self) -> Option<Type> {
+        if let Item::MemRef(ty) | Item::Tensor { buffer: ty, .. } = *self { Some(ty) } else { None }
+    }
+
     pub fn scalars(&self, is_bare: bool) -> Coded<Vec<Scalar>> {
         match *self {
-            Item::MemRef(ty) if is_bare && ty.is_memref() => Ok(vec![I64]),
-            Item::Scalars(ty) | Item::MemRef(ty) => layout::scalars(ty, 1),
+            Item::MemRef(ty) | Item::Tensor { buffer: ty, .. } if is_bare && ty.is_memref() => Ok(vec![I64]),
+            Item::Scalars(ty) | Item::MemRef(ty) | Item::Tensor { buffer: ty, .. } => layout::scalars(ty, 1),
             Item::Pointer(_) => Ok(vec![I64]),
         }
     }
@@ -72,14 +86,34 @@ fn is_plain_data(ty: Type) -> bool {
     }
 }
 
+/// The tensor at a position of the form `higher`.
+fn tensor(types: [&[Type]; 2], higher: usize, position: usize, function: Op) -> Item {
+    let (ty, other) = (types[higher][position], types[1 - higher].get(position).copied());
+    let other = other.filter(|_| types[0].len() == types[1].len());
+    let is_its_buffer = |it: &Type| it.is_memref() && it.shape() == ty.shape() && it.element() == ty.element();
+    let dense = match ty.shape() {
+        Some(shape) => Type::memref(shape, ty.element_or_self(), None, None),
+        None => Type::unranked_memref(ty.element_or_self(), None),
+    };
+    let stated = argument_attrs(function, position).iter().find(|it| it.name == "bufferization.writable");
+    Item::Tensor {
+        buffer: other.filter(is_its_buffer).unwrap_or(dense),
+        is_value: [0, 1].map(|side| side == higher || other.is_some_and(|other| other.is_tensor())),
+        is_writable: stated.and_then(|it| it.value.as_bool()) != Some(false),
+    }
+}
+
 impl List {
     fn shared_by(types: [&[Type]; 2], functions: [Op; 2], is_input: bool) -> Coded<List> {
-        let memrefs = |side: usize| types[side].iter().filter(|ty| ty.is_memref() || ty.is_unranked_memref()).count();
-        let higher = usize::from(memrefs(1) > memrefs(0));
+        let level =
+            |side: usize| [Type::is_tensor, is_buffer].map(|is| types[side].iter().filter(|&&ty| is(ty)).count());
+        let higher = usize::from(level(1) > level(0));
         let item = |(position, &ty): (usize, &Type)| match ty {
-            _ if (ty.is_memref() || ty.is_unranked_memref()) && is_plain_data(ty.element_or_self()) => {
-                Ok(Item::MemRef(ty))
+            _ if ty.is_tensor() && is_plain_data(ty.element_or_self()) => {
+                Ok(tensor(types, higher, position, functions[higher]))
             }
+            _ if ty.is_tensor() => Err(format!("no {ty} can be made or compared")),
+            _ if is_buffer(ty) && is_plain_data(ty.element_or_self()) => Ok(Item::MemRef(ty)),
             _ if is_ptr(ty) => {
                 Ok(Item::Pointer(pointee(functions[higher].region(0).arguments().get(position), functions[higher])))
             }

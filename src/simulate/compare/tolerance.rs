@@ -1,12 +1,17 @@
 //! How far the ops of a function let two right results lie apart.
 
-use crate::ir::{Float, FloatKind, Name, Op};
+use crate::dialects::complex::part_type;
+use crate::dialects::linalg::Structured;
+use crate::ir::{Float, FloatKind, Name, Op, Type};
 use crate::simulate::meaning::math_library;
+use crate::spec::cases::LoopKind;
 use crate::spec::field;
+use crate::spec::ops::complex;
 use crate::spec::prelude::*;
 
 /// Parts of the names of ops that may combine floats in any order, or fuse a product with a sum.
-const REORDERING: &[&str] = &["reduc", "contract", "outerproduct", "scan", "mma", "mfma", "atomic", "fmuladd"];
+const REORDERING: &[&str] =
+    &["reduc", "contract", "outerproduct", "scan", "mma", "mfma", "atomic", "fmuladd", "softmax", "winograd"];
 /// Parts of the names of ops that may give either zero.
 const EITHER_ZERO: &[&str] = &["maxnum", "minnum", "fmax", "fmin"];
 /// The mathematical functions that have one right result.
@@ -30,6 +35,18 @@ fn is_approximate(op: Op) -> bool {
     name.is_some_and(|name| name != "sqrt" && !EXACT.iter().any(|exact| name.contains(exact)))
 }
 
+/// Whether the op stands for a formula or a sum whose steps may come in any order.
+fn is_compound(op: Op) -> bool {
+    use complex::{ADD, BITCAST, CONJ, CONSTANT, CREATE, EQ, IM, NEG, NEQ, RE, SUB};
+    let is_exact = matches!(op.kind(), ADD | BITCAST | CONJ | CONSTANT | CREATE | EQ | IM | NEG | NEQ | RE | SUB);
+    op.dialect() == "complex" && !is_exact
+        || Structured::of(op).is_some_and(|nest| nest.iterators().contains(&LoopKind::Reduction))
+}
+
+fn float_in(ty: Type) -> Option<FloatKind> {
+    part_type(ty.element_or_self()).unwrap_or(ty.element_or_self()).as_float()
+}
+
 impl Tolerance {
     pub fn of<'a>(ops: impl Iterator<Item = Op<'a>>) -> Tolerance {
         let mut tolerance = Tolerance::default();
@@ -38,13 +55,11 @@ impl Tolerance {
             tolerance.reorders_lines |= is_named(&["printf"]);
             let declared = op.type_attr(field::function_type).and_then(|ty| ty.as_function()).unwrap_or_default().0;
             let types = op.operands().types().chain(op.results().types()).chain(declared.iter().copied());
-            let Some(precision) =
-                types.filter_map(|ty| ty.element_or_self().as_float()).map(FloatKind::precision).min()
-            else {
+            let Some(precision) = types.filter_map(float_in).map(FloatKind::precision).min() else {
                 continue;
             };
             let is_fast = [field::fastmath, field::fastmathFlags].iter().any(|&it| op.enum_value(it).unwrap_or(0) != 0);
-            let reorders = is_fast || is_named(REORDERING);
+            let reorders = is_fast || is_named(REORDERING) || is_compound(op);
             tolerance.needs_moderate_floats |= reorders;
             // A third of the digits may be lost.
             let own = (reorders || is_approximate(op)).then(|| 0.5f64.powi(2 * precision as i32 / 3));

@@ -51,6 +51,10 @@ pub struct Bytes {
 }
 
 impl Bytes {
+    pub fn undefined(count: u64) -> Bytes {
+        Bytes { data: vec![0; count as usize], known: vec![0; count as usize], origins: Vec::new() }
+    }
+
     pub fn known(data: Vec<u8>) -> Bytes {
         Bytes { known: vec![0xFF; data.len()], data, origins: Vec::new() }
     }
@@ -221,7 +225,8 @@ impl Context<'_> {
         let (view, leaves_record) = (self.view(), !self.is_host() || !self.world.queue.is_empty());
         let (allocation, order) = (self.world.memory.at(address), &self.world.order);
         let is_quiet = !leaves_record && (allocation.shadow.is_empty() || order.is_settled());
-        let is_shared = allocation.owner != Owner::Private && !allocation.is_constant && !is_quiet;
+        let is_shared =
+            !matches!(allocation.owner, Owner::Private | Owner::Tensor) && !allocation.is_constant && !is_quiet;
         let visitor = is_shared.then_some(Visitor { order, view, thread: 0, stamp: Stamp::default(), leaves_record });
         let before = allocation.shadow.bytes;
         let outcome = work(allocation, visitor, self.regs);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::descriptor::Descriptor;
 use super::fault::{Checked, Details, Fault, Kind, Site};
 use super::grid::{Device, Shape};
 use super::memory::{Allocation, Memory, Owner};
@@ -43,6 +44,8 @@ pub struct World {
     pub streams: Vec<Option<usize>>,
     /// Descriptors and buffer resources by their contents, so that making one in a loop takes no more memory.
     pub records: FxHashMap<Vec<u64>, u64>,
+    /// The last buffer that was made of each constant tensor and each that the run was given.
+    pub input_buffers: FxHashMap<u64, Descriptor>,
     /// Of `printf` calls that are still being put together.
     pub messages: FxHashMap<u64, Vec<u64>>,
     pub output: Vec<u8>,
@@ -56,7 +59,7 @@ pub struct World {
 
 impl World {
     pub fn new(memory: Memory, most_steps: u64) -> World {
-        let (queue, streams, records, messages, output, error_output) = Default::default();
+        let (queue, streams, records, input_buffers, messages, output, error_output) = Default::default();
         let (order, [version, steps, status]) = (Order::new(), [0; 3]);
         World {
             memory,
@@ -64,6 +67,7 @@ impl World {
             queue,
             streams,
             records,
+            input_buffers,
             messages,
             output,
             error_output,
@@ -123,6 +127,8 @@ pub struct Thread {
     pub meeting: u64,
     /// The phase of the barrier at which it has last arrived without waiting.
     pub signalled: u64,
+    /// The storage of the tensors that it was the last to let go of.
+    pub unheld: Vec<u64>,
 }
 
 pub struct WaveState {

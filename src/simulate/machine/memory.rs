@@ -31,6 +31,8 @@ pub enum Owner {
     /// Of one block, or of one thread.
     Workgroup,
     Private,
+    /// A tensor's storage, which both sides reach and no two threads write.
+    Tensor,
     /// A buffer resource: a window on another allocation, beyond which loads give zero and stores are dropped.
     Window {
         base: u64,
@@ -48,6 +50,8 @@ pub struct Allocation {
     /// Whether the program frees it itself.
     pub is_on_heap: bool,
     pub is_constant: bool,
+    /// Of a tensor's storage.
+    pub(super) holders: u32,
     pub data: Vec<u8>,
     /// The bits of `data` that are defined.
     pub known: Vec<u8>,
@@ -72,8 +76,8 @@ impl Allocation {
     fn new(base: u64, size: u64, owner: Owner, site: Site) -> Allocation {
         let zeros = || vec![0; if matches!(owner, Owner::Window { .. }) { 0 } else { size as usize }];
         let (data, known, origins, shadow) = (zeros(), zeros(), FxHashMap::default(), Shadow::default());
-        let (freed, is_on_heap, is_constant) = (None, false, false);
-        Allocation { base, size, owner, site, freed, is_on_heap, is_constant, data, known, origins, shadow }
+        let (freed, is_on_heap, is_constant, holders) = (None, false, false, 0);
+        Allocation { base, size, owner, site, freed, is_on_heap, is_constant, holders, data, known, origins, shadow }
     }
 
     fn footprint(&self) -> u64 {

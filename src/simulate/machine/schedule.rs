@@ -104,6 +104,7 @@ impl Running {
     }
 
     fn finish(self, world: &mut World) {
+        world.memory.sweep(self.waves.iter().flat_map(|wave| &wave.state.threads).flat_map(|it| &it.unheld).copied());
         let stacks = self.waves.iter().flat_map(|wave| &wave.state.threads).flat_map(|thread| &thread.stack);
         let buffers =
             self.cluster.blocks.iter().flat_map(|block| block.buffers.iter().flatten().chain(block.scratch.values()));

@@ -1,42 +1,12 @@
 //! Memrefs whose rank is known only at run time, which lie in memory as descriptors.
 
-use super::access::Manner;
+use super::access::{Bytes, Manner};
 use super::context::Context;
+use super::descriptor::Descriptor;
 use super::fault::{Checked, Kind};
 use crate::ir::joined;
 
 const MOST_RANK: u64 = 1 << 12;
-
-pub struct Descriptor {
-    pub aligned: u64,
-    pub offset: i64,
-    pub sizes: Vec<i64>,
-    pub strides: Vec<i64>,
-}
-
-impl Descriptor {
-    pub fn address(&self, position: &[i64], element_bytes: u64) -> u64 {
-        let terms = position.iter().zip(&self.strides).map(|(index, &stride)| index.wrapping_mul(stride));
-        self.aligned.wrapping_add((terms.fold(self.offset, i64::wrapping_add) as u64).wrapping_mul(element_bytes))
-    }
-
-    /// The sizes before the last `rank`, and how many elements those last hold.
-    pub fn runs(&self, rank: usize) -> (&[i64], u64) {
-        let (outer, inner) = self.sizes.split_at(self.sizes.len() - rank);
-        (outer, inner.iter().fold(1, |count, &size| (size.max(0) as u64).saturating_mul(count)))
-    }
-
-    /// How many of the last dimensions leave no gaps.
-    pub fn dense_rank(&self) -> usize {
-        let mut expected = 1i64;
-        let mut is_dense = |&(&size, &stride): &(&i64, &i64)| {
-            let own = expected;
-            expected = expected.saturating_mul(size);
-            size == 1 || stride == own
-        };
-        self.sizes.iter().zip(&self.strides).rev().take_while(&mut is_dense).count()
-    }
-}
 
 /// Calls `visit` for each position below the sizes.
 pub fn each_position(
@@ -60,14 +30,37 @@ impl Context<'_> {
         if rank > MOST_RANK {
             return Err(self.fault(Kind::Limit, lane, format!("takes a memref of rank {rank}, above {MOST_RANK}")));
         }
-        let word = |at: u64| self.read_word(lane, address.wrapping_add(8 * at), 8).map(|word| word as i64);
-        let words = (1..3 + 2 * rank).map(word).collect::<Checked<Vec<_>>>()?;
-        let (sizes, strides) = words[2..].split_at(rank as usize);
-        Ok(Descriptor { aligned: words[0] as u64, offset: words[1], sizes: sizes.to_vec(), strides: strides.to_vec() })
+        let word = |at: u64| self.read_word(lane, address.wrapping_add(8 * at), 8);
+        Ok(Descriptor::from_words(&(1..3 + 2 * rank).map(word).collect::<Checked<Vec<_>>>()?))
+    }
+
+    /// From the registers of a memref or a tensor, ranked or not.
+    pub fn described(&mut self, lane: usize, words: &[u64]) -> Checked<Descriptor> {
+        match *words {
+            [rank, address] => self.descriptor(lane, [rank, address]),
+            _ => Ok(Descriptor::from_words(&words[1..])),
+        }
+    }
+
+    /// Makes the elements undefined, unless they are constant.
+    pub fn forget(&mut self, lane: usize, element_bytes: u64, view: &Descriptor) -> Checked {
+        if view.count() == 0 || self.world.memory.around(view.aligned).is_some_and(|it| it.is_constant) {
+            return Ok(());
+        }
+        let (outer, count) = view.runs(view.dense_rank());
+        self.hold(count.saturating_mul(element_bytes))?;
+        let bytes = Bytes::undefined(count * element_bytes);
+        each_position(self, outer, |cx, at| {
+            cx.write_bytes(lane, view.address(at, element_bytes), &bytes, Manner::PLAIN)
+        })
     }
 
     pub fn copy_view(&mut self, lane: usize, element_bytes: u64, from: [u64; 2], to: [u64; 2]) -> Checked {
         let (from, to) = (self.descriptor(lane, from)?, self.descriptor(lane, to)?);
+        self.copy_between(lane, element_bytes, &from, &to)
+    }
+
+    pub fn copy_between(&mut self, lane: usize, element_bytes: u64, from: &Descriptor, to: &Descriptor) -> Checked {
         if from.sizes != to.sizes {
             let (from, to) = (joined(&from.sizes, ", "), joined(&to.sizes, ", "));
             return Err(self.fault(

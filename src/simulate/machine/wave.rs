@@ -233,34 +233,26 @@ impl Wave {
             }
             std::hint::cold_path();
             let target = match &instruction.action {
-                Action::Run(_) => match flow.unwrap_or(Flow::Next) {
-                    Flow::Next | Flow::Wait(0) => {
-                        cx.world.steps += 1;
-                        group.at += 1;
-                        continue;
-                    }
-                    Flow::Wait(waiting) => {
-                        let passed = Group { at: group.at + 1, mask: mask & !waiting, ..*group };
-                        self.groups.extend((passed.mask != 0).then_some(passed));
-                        group.mask = waiting;
-                        return Ok(Stop::Park(State::Waiting));
-                    }
-                    Flow::Gather => return Ok(Stop::Park(State::Gathering)),
-                    Flow::Exit => {
-                        cx.world.steps += 1;
-                        return Ok(Stop::Exit);
-                    }
-                    flow @ (Flow::Polled | Flow::Yield) => {
-                        cx.world.steps += 1;
-                        group.at += 1;
-                        cx.wave.idle_polls += 1;
-                        match flow {
-                            Flow::Yield => return Ok(Stop::EndTurn),
-                            _ if cx.wave.idle_polls >= TURN_POLLS => return Ok(Stop::Park(State::Spinning)),
-                            _ => continue,
+                Action::Run(_) if let Some(Flow::Wait(waiting @ 1..)) = flow => {
+                    let passed = Group { at: group.at + 1, mask: mask & !waiting, ..*group };
+                    self.groups.extend((passed.mask != 0).then_some(passed));
+                    group.mask = waiting;
+                    return Ok(Stop::Park(State::Waiting));
+                }
+                Action::Run(_) if flow == Some(Flow::Gather) => return Ok(Stop::Park(State::Gathering)),
+                Action::Run(_) => {
+                    cx.world.steps += 1;
+                    group.at += 1;
+                    cx.wave.idle_polls += u32::from(matches!(flow, Some(Flow::Polled | Flow::Yield)));
+                    match flow {
+                        Some(Flow::Exit) => return Ok(Stop::Exit),
+                        Some(Flow::Yield) => return Ok(Stop::EndTurn),
+                        Some(Flow::Polled) if cx.wave.idle_polls >= TURN_POLLS => {
+                            return Ok(Stop::Park(State::Spinning));
                         }
+                        _ => continue,
                     }
-                },
+                }
                 &Action::Jump(target) => target,
                 &Action::Branch(condition, [if_true, if_false]) => {
                     cx.need(condition)?;

@@ -23,6 +23,7 @@ pub static OPS: &[Meaning] = &[
         let [lower, upper] = loop_bounds(op);
         let step = c.index(op.int(field::step).unwrap_or(1));
         let range = [extremum(c, lower, Binary::MaxS)?, extremum(c, upper, Binary::MinS)?, step];
+        c.hand_over(op);
         c.count(range, true, &c.all(op.group(field::inits)), |c, at, carried| {
             c.region(op.region(0), &[&[at], carried].concat())
         })
@@ -97,7 +98,7 @@ fn exact_strides(c: &mut Coder, sizes: &[Reg]) -> Regs {
     strides
 }
 
-fn evaluate(c: &mut Coder, expr: AffineExpr, dims: usize, inputs: &[Reg]) -> Reg {
+pub fn evaluate(c: &mut Coder, expr: AffineExpr, dims: usize, inputs: &[Reg]) -> Reg {
     let (operation, lhs, rhs) = match expr.kind() {
         AffineExprKind::Constant(number) => return c.index(number),
         AffineExprKind::Dim(at) => return inputs[at],

@@ -48,7 +48,8 @@ fn binary_of(kind: OpKind) -> Option<Binary> {
 pub static OPS: &[Meaning] = &[
     named(|name| OpDef::named(name).is_some_and(|def| binary_of(def.kind).is_some()), binary),
     on(&[arith::CONSTANT, index::CONSTANT, index::BOOL_CONSTANT, llvm::MLIR_CONSTANT], |c, op| {
-        c.constant_value(op.ir, op.attr(field::value).ok_or("has no value")?, op.result(0).ty())
+        let (value, ty) = (op.attr(field::value).ok_or("has no value")?, op.result(0).ty());
+        if ty.is_tensor() { c.constant_tensor(op.ir, value, ty) } else { c.constant_value(op.ir, value, ty) }
     }),
     on(&[index::SIZEOF], |c, _| Ok(vec![c.index(64)])),
     on(&[ub::POISON, llvm::MLIR_POISON, llvm::MLIR_UNDEF], |c, op| Ok(c.poisons(&c.scalars_of(op.results())?))),
@@ -176,6 +177,10 @@ fn scale(c: &mut Coder, op: Op) -> Coded {
 fn unrealized_cast(c: &mut Coder, op: Op) -> Coded {
     let (values, types) = (c.all(op.operands()), c.scalars_of(op.results())?);
     match (op.operands().first(), op.results().first().map(|result| result.ty())) {
+        _ if op.operands().type_list() == op.results().type_list() => Ok(values),
+        _ if op.operands().types().chain(op.results().types()).any(|ty| ty.is_tensor()) => {
+            super::lacking("a tensor on one side")
+        }
         _ if values.len() == types.len() => Ok(values),
         (Some(memref), _) if memref.ty().is_memref() && types.len() == 1 => Ok(vec![c.memref(memref)?.aligned]),
         (_, Some(ty)) if ty.is_memref() => {

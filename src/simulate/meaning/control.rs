@@ -12,7 +12,8 @@ use crate::spec::{FieldName, field};
 
 pub static OPS: &[Meaning] = &[
     on(&[func::RETURN, llvm::RETURN, gpu::RETURN, gpu::TERMINATOR, gpu::YIELD, affine::YIELD, vector::YIELD], nothing),
-    on(&[scf::YIELD, scf::CONDITION, scf::REDUCE, scf::REDUCE_RETURN, scf::FORALL_IN_PARALLEL], nothing),
+    on(&[scf::YIELD, scf::CONDITION, scf::REDUCE, scf::REDUCE_RETURN], nothing),
+    on(&[scf::FORALL_IN_PARALLEL], |c, op| c.region(op.region(0), &[])),
     on(&[memref::ALLOCA_SCOPE_RETURN, memref::ATOMIC_YIELD], nothing),
     on(&[cf::BR, llvm::BR], |c, op| c.branch(op, 0)),
     on(&[cf::COND_BR, llvm::COND_BR], |c, op| {
@@ -42,6 +43,7 @@ pub static OPS: &[Meaning] = &[
     }),
     on(&[scf::FOR], |c, op| {
         let (range, starts) = ([0, 1, 2].map(|at| c.one(op.operand(at))), c.all(op.group(field::initArgs)));
+        c.hand_over(op);
         c.count(range, !op.flag(field::unsignedCmp), &starts, |c, at, carried| {
             c.region(op.region(0), &[&[at], carried].concat())
         })
@@ -86,10 +88,12 @@ fn call<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
         Some(callee) => c.function_address(callee),
         None => arguments.remove(0),
     };
+    c.hand_over(op);
     Ok(c.call(callee, arguments, &results))
 }
 
 fn while_loop<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
+    c.hand_over(op);
     let (variables, top, end) = (c.variables(&c.all(op.operands())), c.label(), c.label());
     c.place(top);
     let passed = c.region(op.region(0), &variables)?;
@@ -114,6 +118,9 @@ fn demand_steps(c: &mut Coder, ranges: &[[Reg; 3]]) {
 }
 
 fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
+    if op.results().types().any(|ty| ty.is_tensor()) {
+        return lacking("a reduction of tensors");
+    }
     let ranges = ranges([field::lowerBound, field::upperBound, field::step].map(|group| c.all(op.group(group))));
     demand_steps(c, &ranges);
     let reduce = op.body().and_then(|body| body.last_op()).ok_or("has no body")?;
@@ -129,10 +136,8 @@ fn parallel<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
     })
 }
 
+/// Each iteration sees the shared outputs as those before it have left them.
 fn forall<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
-    if !op.results().is_empty() {
-        return lacking("shared outputs");
-    }
     let lists = [
         (field::dynamicLowerBound, field::staticLowerBound),
         (field::dynamicUpperBound, field::staticUpperBound),
@@ -140,5 +145,10 @@ fn forall<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
     ];
     let ranges = ranges(lists.map(|(group, attr)| mixed(c, op, group, attr)));
     demand_steps(c, &ranges);
-    c.nest(&ranges, &[], &[], &mut |c, counters, _| c.region(op.region(0), counters))
+    let outputs = op.group(field::outputs).map(|output| Ok(c.destination(op, output)?.regs()));
+    let outputs = outputs.collect::<Coded<Vec<_>>>()?;
+    let (holders, outputs) = (outputs.iter().map(|output| c.keep(output)).collect(), outputs.concat());
+    c.nest(&ranges, &[], &[], &mut |c, counters, _| c.region(op.region(0), &[counters, &outputs].concat()))?;
+    c.let_go(holders);
+    Ok(outputs)
 }

@@ -109,6 +109,9 @@ fn set(c: &mut Coder, op: Op) -> Coded {
 }
 
 fn launch<'a>(c: &mut Coder<'a>, op: Op<'a>) -> Coded {
+    if op.optional(field::asyncToken).is_some() || !stream(op).is_empty() {
+        c.pin_tensors(op);
+    }
     let (kernel, arguments, function, device) = if op.is(gpu::LAUNCH) {
         let (arguments, function, device) = c.inline_kernel(op)?;
         (op, arguments, function, device)

@@ -119,10 +119,10 @@ pub fn unranked(c: &mut Coder, memref: Value) -> Coded {
     Ok(vec![c.index(memref.ty().rank()), address])
 }
 
-/// Of any memref.
+/// Of any memref or tensor.
 pub fn descriptor_word(c: &mut Coder, memref: Value, at: usize) -> Reg {
     let regs = c.get(memref);
-    match memref.ty().is_unranked_memref() {
+    match layout::is_unranked(memref.ty()) {
         true => c.load(regs[1], 8 * at as u64, regs[1].ty, 8, Manner::PLAIN),
         false => regs[at],
     }

@@ -8,10 +8,13 @@ mod amd_matrix;
 mod arith;
 mod assembly;
 mod async_copy;
+mod bufferization;
+mod complex;
 mod control;
 mod gpu;
 mod intrinsics;
 mod launch;
+mod linalg;
 mod llvm;
 mod math;
 mod matrix;
@@ -22,9 +25,11 @@ mod print;
 mod runtime;
 mod small_floats;
 mod subgroup;
+mod tensor;
 mod transfer;
 mod vector;
 mod views;
+mod winograd;
 
 use super::coder::{Builtin, Code, Coded, Coder, Meanings, fixed};
 use crate::ir::{Op, OpKind};
@@ -77,10 +82,13 @@ static TABLES: &[&[Meaning]] = &[
     arith::OPS,
     assembly::OPS,
     async_copy::OPS,
+    bufferization::OPS,
+    complex::OPS,
     control::OPS,
     gpu::OPS,
     intrinsics::OPS,
     launch::OPS,
+    linalg::OPS,
     llvm::OPS,
     math::OPS,
     matrix::OPS,
@@ -90,9 +98,11 @@ static TABLES: &[&[Meaning]] = &[
     print::OPS,
     small_floats::OPS,
     subgroup::OPS,
+    tensor::OPS,
     transfer::OPS,
     vector::OPS,
     views::OPS,
+    winograd::OPS,
 ];
 
 pub fn code_of(def: &OpDef) -> Option<Code> {

@@ -1,4 +1,4 @@
-//! Vectors to and from memory.
+//! Vectors to and from memrefs and tensors.
 
 use super::memref::alignment;
 use super::{Meaning, on};
@@ -53,7 +53,8 @@ struct Element {
 
 fn start(c: &mut Coder, op: Op) -> Coded<(MemRef, Regs)> {
     let indices = if matches!(op.kind(), vector::GATHER | vector::SCATTER) { field::offsets } else { field::indices };
-    Ok((c.memref(op.operand_named(field::base))?, c.all(op.group(indices))))
+    let (base, updates) = (op.operand_named(field::base), op.results().types().any(|ty| ty.is_tensor()));
+    Ok((if updates { c.destination(op, base) } else { c.memref(base) }?, c.all(op.group(indices))))
 }
 
 fn load_elements(c: &mut Coder, memref: &MemRef, elements: &[Element], others: &[Reg]) -> Coded {
@@ -74,7 +75,7 @@ fn store_elements(c: &mut Coder, memref: &MemRef, elements: &[Element], values: 
             c.store_value(address, memref.element, values, element.alignment, Manner::PLAIN)
         })?;
     }
-    Ok(Vec::new())
+    Ok(memref.results())
 }
 
 /// The elements under a vector. Those of a memref of vectors make up its last dimensions.

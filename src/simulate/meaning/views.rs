@@ -73,7 +73,7 @@ pub static OPS: &[Meaning] = &[
     }),
 ];
 
-fn slice(c: &mut Coder, op: Op) -> [Regs; 3] {
+pub fn slice(c: &mut Coder, op: Op) -> [Regs; 3] {
     [
         (field::offsets, field::static_offsets),
         (field::sizes, field::static_sizes),
@@ -82,19 +82,23 @@ fn slice(c: &mut Coder, op: Op) -> [Regs; 3] {
     .map(|(group, attr)| mixed(c, op, group, attr))
 }
 
-fn check_slice(c: &mut Coder, source: &MemRef, [offsets, sizes, steps]: [&Regs; 3]) {
+pub fn check_slice(c: &mut Coder, source: &MemRef, [offsets, sizes, steps]: [&Regs; 3]) {
     for (dim, &whole) in source.sizes.iter().enumerate() {
         let is_inside = c.formula([whole, offsets[dim], sizes[dim], steps[dim]], BOOL, |words| {
             let [whole, first, size, step] = words.map(|word| i128::from(word as i64));
             let holds = |index| (0..whole).contains(&index);
             (size == 0 || size > 0 && holds(first) && holds(first + (size - 1) * step)).into()
         });
-        c.demand(is_inside, Kind::OutOfBounds, "reaches beyond its source");
+        c.demand(
+            is_inside,
+            Kind::OutOfBounds,
+            if source.is_tensor { "reaches beyond the tensor" } else { "reaches beyond its source" },
+        );
     }
 }
 
-fn rank(c: &mut Coder, memref: Value) -> Reg {
-    if memref.ty().is_unranked_memref() { c.one(memref) } else { c.index(memref.ty().rank()) }
+pub fn rank(c: &mut Coder, memref: Value) -> Reg {
+    if layout::is_unranked(memref.ty()) { c.one(memref) } else { c.index(memref.ty().rank()) }
 }
 
 fn cast(c: &mut Coder, op: Op) -> Coded {
@@ -123,12 +127,12 @@ fn cast(c: &mut Coder, op: Op) -> Coded {
     Ok(regs)
 }
 
-fn dim(c: &mut Coder, op: Op) -> Coded {
+pub fn dim(c: &mut Coder, op: Op) -> Coded {
     let (source, index) = (op.operand(0), c.one(op.operand(1)));
     let rank = rank(c, source);
     let exists = c.relate(Relation::Ult, index, rank);
-    c.demand(exists, Kind::OutOfBounds, "asks for a dimension that the memref lacks");
-    if source.ty().is_unranked_memref() {
+    c.demand(exists, Kind::OutOfBounds, format!("asks for a dimension that the {} lacks", op.dialect()));
+    if layout::is_unranked(source.ty()) {
         let word = c.index(8);
         let address = c.dot(c.get(source)[1], &[index], &[word]);
         return Ok(vec![c.load(address, 24, I64, 8, Manner::PLAIN)]);
@@ -169,7 +173,7 @@ fn expand(c: &mut Coder, op: Op) -> Coded {
     Ok(MemRef { sizes, strides, ..source }.regs())
 }
 
-fn reshape(c: &mut Coder, op: Op) -> Coded {
+pub fn reshape(c: &mut Coder, op: Op) -> Coded {
     let (start, shape) = ([0, 1, 2].map(|at| descriptor_word(c, op.operand(0), at)), c.memref(op.operand(1))?);
     let (first, bytes) = (c.unchecked_address(&shape, &[]), shape.element_bytes as u64);
     let inputs = [&start[..], &[first, shape.sizes[0], shape.strides[0]]].concat();
@@ -188,7 +192,7 @@ fn reshape(c: &mut Coder, op: Op) -> Coded {
         cx.record(lane, &x[..3].iter().chain(&sizes).copied().chain(strides).collect::<Vec<_>>())
     });
     Ok(match op.result(0).ty() {
-        ty if ty.is_unranked_memref() => vec![shape.sizes[0], descriptor],
+        ty if layout::is_unranked(ty) => vec![shape.sizes[0], descriptor],
         ty => (0..3 + 2 * ty.rank() as u64).map(|at| c.load(descriptor, 8 * at, I64, 8, Manner::PLAIN)).collect(),
     })
 }
