@@ -222,7 +222,7 @@ impl Observer for Watcher<'_, '_> {
     fn after_pass(&mut self, pass: &Pass, op: Op, succeeded: bool) {
         self.session.timing.stop();
         self.dumps.after_pass(pass, op, succeeded);
-        if !matches!(self.failure, Some((_, true))) {
+        if stages::wants_failure(self.session.flags) && !matches!(self.failure, Some((_, true))) {
             self.failure = Some((format!("`{}` on {}", pass.title, dumps::describe(op)), !succeeded));
         }
     }

@@ -9,6 +9,7 @@ use crate::spec::field;
 use crate::spec::ops::math::*;
 use crate::spec::ops::{arith, func};
 use crate::spec::prelude::*;
+use crate::transforms::numbers::{term::evaluate, to_odd};
 use crate::verify::Symbolic;
 
 #[rustfmt::skip]
@@ -46,11 +47,14 @@ fn widen(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (kind, operands) = (op.kind(), op.operands().id_list());
     let ty = Some(op.result(0).ty()).filter(|&ty| ty == Type::F16 || ty == Type::BF16)?;
-    // A sum that is rounded to `f32` first can land on a tie of the narrow format.
-    let needs_double = kind == FMA && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion);
-    let wide = if needs_double { Type::F64 } else { Type::F32 };
-    let operands: Vec<_> = operands.iter().map(|&operand| rewriter.apply_as(arith::EXTF, &[operand], wide)).collect();
-    let result = rewriter.apply(kind, &operands);
+    let extend = |&operand: &_| rewriter.apply_as(arith::EXTF, &[operand], Type::F32);
+    let result = match operands.iter().map(extend).collect::<Vec<_>>()[..] {
+        // A sum that is rounded to the nearest `f32` can land on a tie of the narrow format.
+        [a, b, c] if kind == FMA && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion) => {
+            evaluate(rewriter, a, |a| Some(to_odd::fused(a, a.other(b), a.other(c))))?
+        }
+        ref operands => rewriter.apply(kind, operands),
+    };
     rewriter.replace_with(id, rewriter.build(arith::TRUNCF).operand(result).result(ty))
 }
 

@@ -1,6 +1,7 @@
 //! Spells out structured control flow as branches between blocks.
 
 use crate::dialects::arith::build::BuildArith;
+use crate::dialects::arith::fold::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_attr};
 use crate::dialects::cf::{Jump, br, cond_br, switch};
 use crate::dialects::common::lanes::{self, Int};
 use crate::dialects::scf::canonicalize::{expand_execute_region, unnegate};
@@ -96,20 +97,20 @@ fn llvm_attrs(op: Op) -> Vec<NamedAttr> {
     op.discardable_attrs().iter().copied().filter(is_llvm).collect()
 }
 
-/// Whether the last step may take the counter past its type's largest value. Run-time bounds of 64 bits are taken to
-/// leave room, since the careful form keeps LLVM from counting the trips.
+/// Whether the last step may take the counter past its type's largest value.
 fn may_wrap(op: Op) -> bool {
-    let (is_signed, width) = (!For(op).unsigned_cmp(), op.operand(0).ty().storage_width());
+    let (is_signed, ty) = (!For(op).unsigned_cmp(), op.operand(0).ty());
     let [lower, upper, step] = [0, 1, 2].map(|at| Int::of(op.operand(at).constant()).map(|it| it.read(is_signed)));
-    let largest = lanes::bounds(width, is_signed).1;
-    match (lower, upper, step) {
-        (.., Some(step)) if step <= 1.into() => false,
-        (Some(lower), Some(upper), Some(step)) => {
-            lower < upper && &lower + (upper - &lower + &step - 1) / &step * &step > largest
-        }
-        (_, Some(upper), Some(step)) => upper + step - 1 > largest,
-        _ => width < 64 && !op.ir.settings.keeps(MlirFault::CounterWrap),
-    }
+    let (last, end) = match (lower, upper, step) {
+        (.., Some(step)) if step <= 1.into() => return false,
+        (Some(lower), Some(upper), _) if lower >= upper => return false,
+        (Some(lower), Some(upper), Some(step)) => (&upper - 1, &lower + (upper - &lower + &step - 1) / &step * &step),
+        (_, Some(upper), Some(step)) => (&upper - 1, upper + step - 1),
+        _ => return !op.ir.settings.keeps(MlirFault::CounterWrap),
+    };
+    // An index may yet become 32 bits wide.
+    let widths = [ty.storage_width()].into_iter().chain((ty == Type::INDEX).then_some(32));
+    widths.map(|width| lanes::bounds(width, is_signed).1).any(|largest| last < largest && largest < end)
 }
 
 fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
@@ -121,19 +122,31 @@ fn lower_for(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (header, last) = cut.take(rewriter, id, 0, cut.tail);
     let (arguments, body) =
         (rewriter.ir.block(header).arguments().id_list(), rewriter.split_block(Place::Start(header)));
-    rewriter.set_place(Place::Before(last));
-    let mut advance = step;
+    let (counter, mut entering, mut again) = (arguments[0], vec![lower], Vec::new());
+    entering.extend(inits);
+    again.extend(rewriter.op(last).operands().ids());
+    let mut step_on = rewriter.build(ops::arith::ADDI).operands(&[counter, step]);
+    // Whether a trip follows is then decided before the step, and passed along. LLVM can still count the trips.
+    let verdict = may_wrap.then(|| rewriter.ir.add_argument(header, Type::I1, loc));
     if may_wrap {
-        let left = rewriter.apply(ops::arith::SUBI, &[upper, arguments[0]]);
-        advance = rewriter.apply(ops::arith::MINUI, &[step, left]);
+        rewriter.set_place(Place::End(cut.head));
+        let mut limit = rewriter.apply(ops::arith::SUBI, &[upper, step]);
+        // A loop that runs from zero or more has a positive bound, which no signed step takes below the least value.
+        if predicate == CmpIPredicate::Ult || rewriter.value(lower).constant_int() < Some(0) {
+            let has_room = rewriter.cmpi(predicate, limit, upper);
+            limit = rewriter.apply(ops::arith::SELECT, &[has_room, limit, lower]);
+        }
+        entering.push(rewriter.cmpi(predicate, lower, upper));
+        again.push(rewriter.at(Place::Before(last), |rewriter| rewriter.cmpi(predicate, counter, limit)));
+        let promise = if predicate == CmpIPredicate::Slt { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
+        step_on = step_on.attr(field::overflowFlags, overflow_attr(promise));
     }
-    let next = rewriter.apply(ops::arith::ADDI, &[arguments[0], advance]);
-    let operands = [&[next], rewriter.op(last).operands().ids()].concat();
-    rewriter.replace_with(last, br(loc, &Jump { block: header, operands }).attrs(attrs));
-    cut.end_head(rewriter, br(loc, &Jump { block: header, operands: [&[lower], &inits[..]].concat() }));
+    rewriter.set_place(Place::Before(last));
+    again.insert(0, rewriter.emit(step_on));
+    rewriter.replace_with(last, br(loc, &Jump { block: header, operands: again }).attrs(attrs));
+    cut.end_head(rewriter, br(loc, &Jump { block: header, operands: entering }));
     rewriter.set_place(Place::End(header));
-    let test = rewriter.build(ops::arith::CMPI).with(field::predicate, predicate).operands(&[arguments[0], upper]);
-    let goes_on = rewriter.emit(test.result(Type::I1));
+    let goes_on = verdict.unwrap_or_else(|| rewriter.cmpi(predicate, counter, upper));
     rewriter.create(cond_br(loc, goes_on, &[Jump::to(body, &[]), Jump::to(cut.tail, &[])]));
     rewriter.replace(id, &arguments[1..])
 }

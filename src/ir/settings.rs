@@ -53,7 +53,7 @@ pub enum MlirFault {
     UnstatedTarget,
     /// A load or store that takes the place of a `memcpy` needs more alignment than that did.
     CopyAlignment,
-    /// The last step of a narrow counter may wrap, so that its loop never ends.
+    /// The last step of a counter may wrap, so that its loop never ends.
     CounterWrap,
     /// A transfer that is hoisted out of a loop carries its padded lanes from trip to trip.
     PaddedSubsets,

@@ -72,3 +72,15 @@ func.func @scale_with_fraction(%x: f4E2M1FN, %c: i1) -> f32 {
   %0 = arith.scaling_extf %x, %scale : f4E2M1FN, f16 to f32
   return %0 : f32
 }
+
+// A scale may be too large or too small for the `f16` in which the op applies it.
+// CHECK-LABEL: @half_scaled
+// CHECK: arith.divf
+// CHECK: amdgpu.packed_scaled_trunc
+// CHECK: amdgpu.scaled_ext_packed
+// CHECK: arith.mulf
+func.func @half_scaled(%x: vector<4xf16>, %y: f8E5M2, %scales: vector<4xf8E8M0FNU>, %scale: f8E8M0FNU) -> (vector<4xf8E5M2>, f16) {
+  %0 = arith.scaling_truncf %x, %scales : vector<4xf16>, vector<4xf8E8M0FNU> to vector<4xf8E5M2>
+  %1 = arith.scaling_extf %y, %scale : f8E5M2, f8E8M0FNU to f16
+  return %0, %1 : vector<4xf8E5M2>, f16
+}

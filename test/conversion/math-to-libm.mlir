@@ -1,13 +1,13 @@
 // RUN: gpuir-opt %s --split-input-file --verify-diagnostics --convert-math-to-libm | FileCheck %s
 // RUN: sed '/^\/\/ -----/q' %s | gpuir-opt --convert-math-to-libm --verify-results -o /dev/null
 
-// CHECK: func.func private @fma(f64, f64, f64) -> f64 attributes {llvm.readnone}
+// CHECK: func.func private @fmaf(f32, f32, f32) -> f32 attributes {llvm.readnone}
 // CHECK-NEXT: func.func private @fabsf(f32) -> f32
 // CHECK-NEXT: func.func private @pow(f64, f64) -> f64
 // CHECK-LABEL: @calls(
 // CHECK: call @pow(%arg0, %arg0)
 // CHECK-COUNT-2: call @fabsf
-// CHECK: arith.extf %arg2 : f16 to f64
+// CHECK: arith.extf %arg2 : f16 to f32
 func.func @calls(%x: f64, %v: vector<2xbf16>, %h: f16) -> (f64, vector<2xbf16>, f16) {
   %0 = math.powf %x, %x : f64
   %1 = math.absf %v : vector<2xbf16>

@@ -1,4 +1,4 @@
-// RUN: gpuir-opt %s --convert-scf-to-cf --verify-results | grep -c arith.minui | grep -x 2
+// RUN: gpuir-opt %s --convert-scf-to-cf --verify-results | grep -c overflow | grep -x 2
 // RUN: not gpuir-opt %s --convert-scf-to-cf --verify-results --match-mlir-text 2>&1 | grep 'changes the result of @run_time'
 
 func.func @constant(%x: i8) -> i8 {

@@ -17,6 +17,7 @@ func.func private @scale(%x: f32) -> f32 {
 
 // The last tile is short, so threads past its end are turned away.
 // LAUNCH: gpu.launch blocks
+// LAUNCH: affine.min
 // LAUNCH: arith.cmpi slt
 // LAUNCH-NEXT: scf.if
 // LAUNCH-NOT: scf.parallel

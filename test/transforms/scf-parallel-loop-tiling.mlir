@@ -110,11 +110,12 @@ func.func @partial(%m: memref<6x6xindex>) {
 // GUARD-NEXT: scf.parallel (%[[ARG2:.*]]) = (%[[C0]]) to (%[[MULI]]) step (%[[C2]]) {
 // GUARD-NEXT: %[[ADDI:.*]] = arith.addi %[[ARG2]], %[[ARG1]] : index
 // GUARD-NEXT: %[[TRUE:.*]] = arith.constant true
-// GUARD-NEXT: %[[CMPI:.*]] = arith.cmpi slt, %[[ADDI]], %[[C8]] : index
+// GUARD-NEXT: %[[SUBI:.*]] = arith.subi %[[C8]], %[[ARG1]] : index
+// GUARD-NEXT: %[[CMPI:.*]] = arith.cmpi ult, %[[ARG2]], %[[SUBI]] : index
 // GUARD-NEXT: %[[ANDI:.*]] = arith.andi %[[TRUE]], %[[CMPI]] : i1
 // GUARD-NEXT: scf.if %[[ANDI]] {
-// GUARD-NEXT: %[[SUBI:.*]] = arith.subi %[[ADDI]], %[[C_3]] : index
-// GUARD-NEXT: memref.store %[[ADDI]], %[[ARG0]][%[[SUBI]]] : memref<16xindex>
+// GUARD-NEXT: %[[SUBI_1:.*]] = arith.subi %[[ADDI]], %[[C_3]] : index
+// GUARD-NEXT: memref.store %[[ADDI]], %[[ARG0]][%[[SUBI_1]]] : memref<16xindex>
 // GUARD-NEXT: }
 // GUARD-NEXT: scf.reduce
 // GUARD-NEXT: }

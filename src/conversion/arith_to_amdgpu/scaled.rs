@@ -1,12 +1,13 @@
 //! `arith.scaling_extf` and `arith.scaling_truncf`, by blocks of lanes that share a scale.
 
 use super::lanes::{can_unroll, first_lanes, pieces, resize, zeros};
+use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{Ints, count, delinearize, linearize, positions, product};
 use crate::ir::{FloatKind, MlirFault, OpId, Type, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::amdgpu::{PackedScaledTrunc, ScaledExtPacked};
-use crate::spec::ops::arith::SCALING_EXTF;
+use crate::spec::ops::arith::{DIVF, MULF, SCALING_EXTF};
 use crate::spec::ops::vector::{BROADCAST, SHAPE_CAST};
 use crate::spec::prelude::*;
 
@@ -119,21 +120,45 @@ pub fn convert(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let scaling = Scaling { extends, element, word: (32 / small.width()).into() };
     let (block, input, scale) = (block_shape(scale, ty.dims()), input.id, scale.id);
     let scale = single_scale(rewriter, scale);
+    if wide != Type::F16 || rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
+        let result = by_blocks(rewriter, &scaling, [input, scale], &block, ty);
+        return rewriter.replace(id, &[result]);
+    }
+    // The op makes its scale an `f16`, which may overflow, and rounds the scaled value to one. The instruction does not.
+    let mut scale = resize(rewriter, scale, Type::F16);
+    if ty.is_vector() && !rewriter.ty(scale).is_vector() {
+        scale = rewriter.vector_broadcast(scale, ty.with_element(Type::F16));
+    }
+    let one = rewriter.arith_number(Type::F32, 1)?;
+    let input = if extends { input } else { rewriter.apply(DIVF, &[input, scale]) };
+    let result = by_blocks(rewriter, &scaling, [input, one], ty.dims(), ty);
+    let result = if extends { rewriter.apply(MULF, &[result, scale]) } else { result };
+    rewriter.replace(id, &[result])
+}
+
+fn by_blocks(
+    rewriter: &mut Rewriter,
+    scaling: &Scaling,
+    [input, scale]: [ValueId; 2],
+    block: &[i64],
+    ty: Type,
+) -> ValueId {
+    let (from, element) = (rewriter.ty(input).element_or_self(), scaling.element);
     if !ty.is_vector() {
         let lane = rewriter.vector_broadcast(input, Type::vector(&[1], from));
         let converted = scaling.pair(rewriter, [lane, scale], None, 0);
-        return rewriter.replace_with(id, rewriter.vector_extract_state(converted, &[0]));
+        return rewriter.emit(rewriter.vector_extract_state(converted, &[0]));
     }
-    let counts: Ints = ty.dims().iter().zip(&block).map(|(size, part)| size / part).collect();
+    let counts: Ints = ty.dims().iter().zip(block).map(|(size, part)| size / part).collect();
     let mut result = zeros(rewriter, ty);
     for position in positions(&counts) {
-        let corner: Ints = position.iter().zip(&block).map(|(index, size)| index * size).collect();
-        let part = rewriter.vector_extract_slice(input, &corner, &block);
-        let row = rewriter.vector_shape_cast(part, Type::vector(&[product(&block)], from));
+        let corner: Ints = position.iter().zip(block).map(|(index, size)| index * size).collect();
+        let part = rewriter.vector_extract_slice(input, &corner, block);
+        let row = rewriter.vector_shape_cast(part, Type::vector(&[product(block)], from));
         let scale = if rewriter.ty(scale).is_vector() { rewriter.vector_extract(scale, &corner) } else { scale };
         let row = scaling.row(rewriter, row, scale);
-        let part = rewriter.vector_shape_cast(row, Type::vector(&block, element));
+        let part = rewriter.vector_shape_cast(row, Type::vector(block, element));
         result = rewriter.vector_insert_slice(part, result, &corner);
     }
-    rewriter.replace(id, &[result])
+    result
 }

@@ -8,6 +8,7 @@ use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{Mixed, MixedLists};
 use crate::ir::{Attr, Ir, Op, OpState, Type, Value, ValueId};
 use crate::rewrite::{ConstantValue, Rewriter};
+use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::scf::{For, Parallel};
 use crate::spec::prelude::*;
 use crate::spec::{field, ops};
@@ -52,6 +53,29 @@ fn offset(sum: Value, base: Value, unsigned: bool) -> Option<Attr> {
     let add = sum.defined_by(ops::arith::ADDI).filter(|add| add.operand(0) == base)?;
     let needed = if unsigned { NO_UNSIGNED_WRAP } else { NO_SIGNED_WRAP };
     add.operand(1).constant().filter(|_| add.enum_value(field::overflowFlags).is_some_and(|flags| flags & needed != 0))
+}
+
+/// Computes how often a loop runs, with no overflow short of 2^63 trips. The result may be below zero for none. A loop
+/// that is never reached may have any step, so this divides by no less than 1.
+pub fn count_trips(rewriter: &mut Rewriter, [lower, upper, step]: [ValueId; 3]) -> ValueId {
+    let [known_lower, known_step] = [lower, step].map(|value| rewriter.value(value).constant_int());
+    if (known_lower, known_step) == (Some(0), Some(1)) {
+        return upper;
+    }
+    let [zero, one] = [0, 1].map(|value| rewriter.index_constant(value));
+    let step = if known_step > Some(0) { step } else { rewriter.apply(ops::arith::MAXSI, &[step, one]) };
+    let steps =
+        [(ops::arith::SUBI, lower), (ops::arith::SUBI, one), (ops::arith::DIVUI, step), (ops::arith::ADDI, one)];
+    let trips = steps.into_iter().fold(upper, |value, (kind, operand)| rewriter.apply(kind, &[value, operand]));
+    let runs = rewriter.cmpi(CmpIPredicate::Slt, lower, upper);
+    rewriter.apply(ops::arith::SELECT, &[runs, trips, zero])
+}
+
+/// The counter of a loop on the trip with this number.
+pub fn counter_on_trip(rewriter: &mut Rewriter, [lower, _, step]: [ValueId; 3], trip: ValueId) -> ValueId {
+    [(ops::arith::MULI, step, 1), (ops::arith::ADDI, lower, 0)].into_iter().fold(trip, |value, (kind, by, neutral)| {
+        if rewriter.value(by).constant_int() == Some(neutral) { value } else { rewriter.apply(kind, &[value, by]) }
+    })
 }
 
 /// One of the loops in an `scf.parallel` or `scf.forall`.

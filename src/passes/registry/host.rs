@@ -38,6 +38,13 @@ pub static PASSES: &[Pass] = &[
     )
     .on("builtin.module"),
     Pass::new(
+        "gpu-offload-linalg",
+        "GpuOffloadLinalgPass",
+        "Turns the host's linalg ops on buffers into launches, and moves their data. MLIR lacks this pass.",
+        |cx| host::structured::run(cx.ir, cx.op),
+    )
+    .on("builtin.module"),
+    Pass::new(
         "gpu-launch-sink-index-computations",
         "GpuLaunchSinkIndexComputationsPass",
         "Repeats constants and other cheap values inside each launch.",

@@ -6,6 +6,7 @@ use super::sharing::{self, Sharing};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::lanes::number;
 use crate::dialects::gpu::attribution;
+use crate::dialects::scf::loops::{count_trips, counter_on_trip, is_consistent};
 use crate::ir::{
     AffineExpr, AffineMap, Attr, BlockId, Ir, Mapping, MlirFault, Op, OpId, OpKind, OpState, Place, Result, Type,
     ValueId,
@@ -17,9 +18,9 @@ use crate::spec::prelude::*;
 use crate::spec::{EffectKind, attrs, field};
 
 /// The largest size of each processor that every chip takes. AMD counts a grid's threads in 32 bits.
-const LIMITS: [i64; SEQUENTIAL] = [(1 << 22) - 1, 65535, 65535, 1024, 1024, 64];
+pub(super) const LIMITS: [i64; SEQUENTIAL] = [(1 << 22) - 1, 65535, 65535, 1024, 1024, 64];
 /// The threads among which a loop is shared out if it cannot have one for each iteration.
-const USUAL_THREADS: i64 = 256;
+pub(super) const USUAL_THREADS: i64 = 256;
 
 pub fn run(ir: &mut Ir, root: OpId) -> Result {
     run_with(ir, root, true)
@@ -96,7 +97,7 @@ enum Scope {
 }
 
 /// Makes an op with one block in its first region, and goes before that block's terminator.
-fn open(rewriter: &mut Rewriter, state: OpState, arguments: &[Type], terminator: OpKind) -> (OpId, BlockId) {
+pub(super) fn open(rewriter: &mut Rewriter, state: OpState, arguments: &[Type], terminator: OpKind) -> (OpId, BlockId) {
     let op = rewriter.create(state);
     let block = rewriter.create_block(rewriter.op(op).region(0).id, None, arguments);
     let end = rewriter.create(rewriter.build(terminator));
@@ -105,7 +106,7 @@ fn open(rewriter: &mut Rewriter, state: OpState, arguments: &[Type], terminator:
 }
 
 /// Opens a loop, and gives its counter.
-fn open_for(rewriter: &mut Rewriter, bounds: [ValueId; 3]) -> ValueId {
+pub(super) fn open_for(rewriter: &mut Rewriter, bounds: [ValueId; 3]) -> ValueId {
     let (_, body) = open(rewriter, rewriter.build(scf::FOR).operands(&bounds), &[Type::INDEX], scf::YIELD);
     rewriter.ir.block(body).argument(0).id
 }
@@ -253,27 +254,15 @@ impl Nest {
         Some(rewriter.emit(rewriter.build(affine::APPLY).group(operands).attr(field::map, map.to_attr())))
     }
 
-    /// The most iterations that a dimension has, made before the launch; and their number, if it is a constant.
-    fn most_trips(
-        &self,
-        rewriter: &mut Rewriter,
-        map: AffineMap,
-        [lower, upper, step]: [ValueId; 3],
-    ) -> Option<(ValueId, Option<i64>)> {
+    /// Bounds from before the launch within which a dimension stays.
+    fn outer_bounds(&self, rewriter: &mut Rewriter, [lower, upper, step]: [ValueId; 3]) -> Option<[ValueId; 3]> {
         rewriter.at(Place::Before(self.launch), |rewriter| {
             let (loc, bound) =
                 (rewriter.loc, if self.is_invariant(rewriter, upper) { upper } else { static_bound(rewriter, upper)? });
             rewriter.loc = loc;
-            let [Some(bound), Some(lower), Some(step)] =
-                [bound, lower, step].map(|value| self.invariant(rewriter, self.mapping.value(value)))
-            else {
-                return None;
-            };
-            let count = (AffineExpr::dim(0) - AffineExpr::symbol(0)).ceil_div(AffineExpr::symbol(1));
-            Some((
-                self.apply(rewriter, map, count, &[bound, lower, step])?,
-                trip_count([lower, bound, step].map(|value| rewriter.value(value).constant_int())),
-            ))
+            let [bound, lower, step] =
+                [bound, lower, step].map(|value| self.invariant(rewriter, self.mapping.value(value)));
+            Some([lower?, bound?, step?])
         })
     }
 
@@ -290,29 +279,34 @@ impl Nest {
             return Some((open_for(rewriter, copied), Scope::AsInMlir));
         }
         let [map, bound] = [field::map, field::bound].map(|name| annotation.param(name).attr()?.as_affine_map());
-        let (map, bound, trips) = (map?, bound?, self.most_trips(rewriter, bound?, limits));
+        let (map, bound, outer) = (map?, bound?, self.outer_bounds(rewriter, limits));
         let room = if is_thread(processor) { self.thread_room.min(LIMITS[processor]) } else { LIMITS[processor] };
-        if self.sizes[processor].is_some() || (trips.is_none() && self.caution.is_some()) {
+        if self.sizes[processor].is_some() || (outer.is_none() && self.caution.is_some()) {
             return None;
         }
         let arguments = rewriter.op(self.launch).body()?.arguments();
         let (hardware, count) = (arguments.at(processor).id, arguments.at(SEQUENTIAL + processor).id);
-        let known = trips.and_then(|(_, known)| known).filter(|known| (1..=room).contains(known));
+        let trips = outer.and_then(|outer| trip_count(outer.map(|value| rewriter.value(value).constant_int())));
+        let known = trips.filter(|known| (1..=room).contains(known));
         let taken = known.unwrap_or(if is_thread(processor) { room.min(USUAL_THREADS) } else { room });
         self.thread_room /= if is_thread(processor) { taken } else { 1 };
         // With maps of its own, the annotation says how the iterations are shared out.
         if known.is_none() && !self.follows_mlir && map.is_identity() && bound.is_identity() {
             self.sizes[processor] = Some(rewriter.at(Place::Before(self.launch), |rewriter| {
-                let most = rewriter.index_constant(if trips.is_some() { taken } else { taken.min(USUAL_THREADS) });
-                let Some((trips, _)) = trips.filter(|&(_, known)| known <= Some(0)) else { return most };
+                let most = rewriter.index_constant(if outer.is_some() { taken } else { taken.min(USUAL_THREADS) });
+                let Some(outer) = outer.filter(|_| trips <= Some(0)) else { return most };
+                let trips = count_trips(rewriter, outer);
                 let (one, needed) = (rewriter.index_constant(1), rewriter.apply(arith::MINSI, &[trips, most]));
                 rewriter.apply(arith::MAXSI, &[needed, one])
             }));
-            let [offset, stride] = [hardware, count].map(|factor| rewriter.apply(arith::MULI, &[factor, copied[2]]));
-            let first = rewriter.apply(arith::ADDI, &[copied[0], offset]);
-            return Some((open_for(rewriter, [first, copied[1], stride]), Scope::Strided));
+            let trips = count_trips(rewriter, copied);
+            let trip = open_for(rewriter, [hardware, trips, count]);
+            return Some((counter_on_trip(rewriter, copied, trip), Scope::Strided));
         }
-        self.sizes[processor] = Some(trips?.0);
+        let ([first, end, stride], distance) = (outer?, AffineExpr::dim(0) - AffineExpr::symbol(0));
+        self.sizes[processor] = Some(rewriter.at(Place::Before(self.launch), |rewriter| {
+            self.apply(rewriter, bound, distance.ceil_div(AffineExpr::symbol(1)), &[end, first, stride])
+        })?);
         let operands = [hardware, self.invariant(rewriter, step)?, self.invariant(rewriter, lower)?];
         let index =
             self.apply(rewriter, map, AffineExpr::dim(0) * AffineExpr::symbol(0) + AffineExpr::symbol(1), &operands)?;
@@ -359,9 +353,10 @@ impl Nest {
 
     fn copy_loop(&mut self, rewriter: &mut Rewriter, parallel: OpId) -> Matched {
         let view = rewriter.op(parallel);
-        let annotations = view.attr(MAPPING)?.as_array().filter(|all| {
-            all.len() == scf::Parallel(view).step().len() && crate::dialects::scf::loops::is_consistent(view)
-        })?;
+        let annotations = view
+            .attr(MAPPING)?
+            .as_array()
+            .filter(|all| all.len() == scf::Parallel(view).step().len() && is_consistent(view))?;
         let (variables, ops): (_, Vec<_>) =
             (view.body()?.arguments().id_list(), view.children().map(|op| op.id).collect());
         let (own_attrs, was_in_threads) = (view.discardable_attrs(), self.is_in_threads);

@@ -10,6 +10,7 @@ pub mod outline;
 mod reach;
 mod sharing;
 pub mod sink;
+pub mod structured;
 
 use rustc_hash::FxHashSet;
 

@@ -77,6 +77,16 @@ impl<'a> Program<'a> {
         false
     }
 
+    /// The functions that the ops call, directly or not.
+    pub fn called_from(&self, ops: impl Iterator<Item = Op<'a>>) -> FxHashSet<OpId> {
+        let (mut pending, mut seen) = (ops.collect::<Vec<_>>(), FxHashSet::default());
+        while let Some(outer) = pending.pop() {
+            let callees = outer.preorder().filter(|op| op.is(func::CALL)).filter_map(|call| self.defined_callee(call));
+            pending.extend(callees.filter(|callee| seen.insert(callee.id)));
+        }
+        seen
+    }
+
     /// Of a value as `user` sees it.
     pub fn reach(&self, value: Value<'a>, user: Op<'a>) -> Reach {
         let (mut reach, mut pending, mut seen) =

@@ -1,7 +1,7 @@
 //! `scf-parallel-loop-tiling`: splits each innermost `scf.parallel` into a loop over tiles and a loop within one.
 
 use crate::dialects::arith::build::BuildArith;
-use crate::dialects::scf::loops::is_consistent;
+use crate::dialects::scf::loops::{count_trips, counter_on_trip, is_consistent};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{AffineExpr, AffineMap, Attr, Diagnostic, Ir, Loc, MlirFault, Op, OpId, Place, Result, Type, ValueId};
 use crate::rewrite::{ConstantValue, Rewriter};
@@ -21,12 +21,11 @@ pub fn run(ir: &mut Ir, root: OpId, sizes: &[i64], guards: bool) -> Result {
     for id in loops.filter(is_innermost).map(|op| op.id).collect::<Vec<_>>() {
         let (op, sizes) = (scf::Parallel(ir.op(id)), sizes.iter().copied().chain(std::iter::repeat(1)));
         let bounds = op.lower_bound().zip(op.upper_bound()).zip(op.step()).zip(sizes);
-        let axes: Vec<_> = bounds
-            .map(|(((lower, upper), step), size)| Axis { lower: lower.id, upper: upper.id, step: step.id, size })
-            .collect();
-        if axes.iter().all(|axis| axis.can_step(ir)) {
-            tile(&mut Rewriter::new(ir, id), id, &axes, guards);
-        }
+        let mut axes: Vec<_> =
+            bounds.map(|(((lower, upper), step), size)| Axis::new([lower.id, upper.id, step.id], size)).collect();
+        let rewriter = &mut Rewriter::new(ir, id);
+        axes.iter_mut().for_each(|axis| axis.count_if_risky(rewriter));
+        tile(rewriter, id, &axes, guards);
     }
     Ok(())
 }
@@ -37,16 +36,29 @@ struct Axis {
     step: ValueId,
     /// Iterations in a tile.
     size: i64,
+    /// The loop's own bounds, where the others count its trips.
+    counted: Option<[ValueId; 3]>,
 }
 
 impl Axis {
-    /// Whether the step from one tile to the next is not known to overflow.
-    fn can_step(&self, ir: &Ir) -> bool {
-        let [upper, step] = [self.upper, self.step].map(|value| ir.value(value).constant_int());
-        step.unwrap_or(1)
-            .checked_mul(self.size)
-            .and_then(|stride| (stride - 1).checked_add(upper.unwrap_or(0)))
-            .is_some()
+    fn new([lower, upper, step]: [ValueId; 3], size: i64) -> Axis {
+        Axis { lower, upper, step, size, counted: None }
+    }
+
+    /// Tiles the numbers of the trips instead, if the step between tiles or the distance to the bound may overflow.
+    fn count_if_risky(&mut self, rewriter: &mut Rewriter) {
+        let bounds = [self.lower, self.upper, self.step];
+        let [lower, upper, step] = bounds.map(|value| rewriter.value(value).constant_int());
+        let is_assumed = rewriter.ir.settings.keeps(MlirFault::LoopBounds);
+        let distance_fits = match (lower, upper) {
+            (Some(lower), Some(upper)) => upper.checked_sub(lower).is_some(),
+            // With steps of 1, a distance that overflows is a loop that never ends.
+            _ => is_assumed || lower >= Some(0) || step == Some(1),
+        };
+        if !distance_fits || step.map_or(!is_assumed, |step| step.checked_mul(self.size).is_none()) {
+            let (upper, [lower, step]) = (count_trips(rewriter, bounds), [0, 1].map(|it| rewriter.index_constant(it)));
+            *self = Axis { counted: Some(bounds), ..Axis::new([lower, upper, step], self.size) };
+        }
     }
 
     fn has_whole_tiles(&self, ir: &Ir) -> bool {
@@ -59,11 +71,12 @@ impl Axis {
 
     /// Whether the iteration lies inside the loop. MLIR scales the offset by the step a second time and compares
     /// without a sign, which is right for a step of 1 from a start that is not negative.
-    fn test(&self, rewriter: &mut Rewriter, [start, offset, index]: [ValueId; 3]) -> ValueId {
+    fn test(&self, rewriter: &mut Rewriter, start: ValueId, offset: ValueId) -> ValueId {
         let is_assumed = rewriter.ir.settings.keeps(MlirFault::LoopBounds);
         let [lower, step] = [self.lower, self.step].map(|value| rewriter.value(value).constant_int());
         if !(lower.map_or(is_assumed, |lower| lower >= 0) && step.map_or(is_assumed, |step| step == 1)) {
-            return rewriter.cmpi(CmpIPredicate::Slt, index, self.upper);
+            let left = rewriter.apply(arith::SUBI, &[self.upper, start]);
+            return rewriter.cmpi(CmpIPredicate::Ult, offset, left);
         }
         let scaled = rewriter.apply(arith::MULI, &[offset, self.step]);
         let index = rewriter.apply(arith::ADDI, &[scaled, start]);
@@ -99,13 +112,16 @@ fn tile(rewriter: &mut Rewriter, id: OpId, axes: &[Axis], guards: bool) {
     };
     let lengths: Vec<_> = axes.iter().zip(&strides).zip(&starts).map(length).collect();
     let offsets = enter_loop(rewriter, [&vec![zero; axes.len()], &lengths, &each(|axis| axis.step)]);
-    let indices: Vec<_> =
-        offsets.iter().zip(&starts).map(|(&at, &start)| rewriter.apply(arith::ADDI, &[at, start])).collect();
+    let index = |((axis, &offset), &start): ((&Axis, &ValueId), &ValueId)| {
+        let sum = rewriter.apply(arith::ADDI, &[offset, start]);
+        axis.counted.map_or(sum, |bounds| counter_on_trip(rewriter, bounds, sum))
+    };
+    let indices: Vec<_> = axes.iter().zip(&offsets).zip(&starts).map(index).collect();
 
     if guards && !axes.iter().all(|axis| axis.has_whole_tiles(rewriter.ir)) {
         let mut is_inside = rewriter.arith_constant(Attr::bool(true));
         for (position, axis) in axes.iter().enumerate() {
-            let holds = axis.test(rewriter, [&starts, &offsets, &indices].map(|list| list[position]));
+            let holds = axis.test(rewriter, starts[position], offsets[position]);
             is_inside = rewriter.apply(arith::ANDI, &[is_inside, holds]);
         }
         let guard = rewriter.create(rewriter.build(scf::IF).operand(is_inside));

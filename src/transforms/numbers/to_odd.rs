@@ -17,6 +17,18 @@ pub fn single(x: Term) -> Term {
     ((nearest.bits() - went_up) | is_inexact).cast(BITCAST, Type::F32)
 }
 
+/// `a * b + c`, for operands that were widened from a format of at most half the precision.
+pub fn fused<'f>(a: Term<'f>, b: Term<'f>, c: Term<'f>) -> Term<'f> {
+    let nearest = a.fused(b, c);
+    // The larger term minus the sum is exact, and the smaller term then leaves what was dropped.
+    let is_product_larger = (a * b).abs().cmpf(CmpFPredicate::Ogt, c.abs());
+    let dropped = is_product_larger.select(a.fused(b, -nearest) + c, a.fused(b, c - nearest));
+    let bits = nearest.bits();
+    let is_inexact = dropped.cmpf(CmpFPredicate::One, a.float(0.0)).cast(EXTUI, bits.element());
+    let went_up = (bits.with(XORI, dropped.bits()) >> bits.int(a.format().width() - 1)) & is_inexact;
+    ((bits - went_up) | is_inexact).cast(BITCAST, a.element())
+}
+
 /// An integer with so few significant bits that `wide` holds it, and which `narrow` rounds as it does `x`.
 pub fn integer(x: Term, is_signed: bool, wide: FloatKind, narrow: FloatKind) -> Option<Term> {
     let (width, kept) = (x.element().width()?, narrow.precision() + 2);

@@ -74,6 +74,16 @@ fn widen(rewriter: &mut Rewriter, matched: &Match<Widening>) -> Matched {
         let odd = evaluate(rewriter, state.operands[0], |x| to_odd::integer(x, is_signed, matched.cx.target, narrow));
         state.operands[0] = odd.unwrap_or(state.operands[0]);
     }
+    if state.kind == vector::FMA && !rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
+        let [a, b, c] = state.operands[..] else { return None };
+        // The leading bit of an `f80` is stored, so its neighbours are not found by counting.
+        let odd =
+            evaluate(rewriter, a, |a| (a.format() != FloatKind::F80).then(|| to_odd::fused(a, a.other(b), a.other(c))));
+        if let Some(odd) = odd {
+            let narrow = resize(rewriter, arith::TRUNCF, odd, narrow_types[0]);
+            return rewriter.replace(matched.op, &[narrow]);
+        }
+    }
     // A `vector.mask` has room for one op only, so its result is narrowed after it.
     let (root, mask) = rewriter.leave_vector_mask(matched.op);
     let mut results = match mask {
