@@ -7,7 +7,8 @@ use crate::notation::Declaration;
 /// The roles that `src/hooks.rs` gives a type.
 const ROLES: &str = "verify verify_regions verify_symbols parse print infer names argument_names effects_of \
     speculatable_if fold custom holds derive type_is attr_is verify_params parse_params print_params param \
-    materialize verify_attribute verify_argument verify_result moves_if hosts_if";
+    materialize verify_attribute verify_argument verify_result moves_if hosts_if \
+    unread buffer_type sizes_of to_buffers";
 
 /// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
 pub fn constant_name(name: &str) -> String {

@@ -3,8 +3,9 @@
 //! The engines reach the dialects only through these tables, which only `spec` reads. This is the one module
 //! that names items of higher layers.
 
-use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpState, Result, Settings, Type, Value};
-use crate::rewrite::{Folded, Folder};
+use crate::dialects::bufferization::buffers::Buffers;
+use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpId, OpState, Result, Settings, Type, Value, ValueId};
+use crate::rewrite::{Folded, Folder, Rewriter};
 use crate::spec::{Effect, Inference};
 use crate::syntax::{Directive, OpParser, OpPrinter, ParamSyntax, Parser, Printer};
 use crate::verify::SymbolTables;
@@ -37,6 +38,14 @@ pub type VerifyResult = VerifyArgument;
 /// Takes an op of a callee, and the call.
 pub type MovesIf = fn(Op, Op) -> bool;
 pub type HostsIf = MovesIf;
+
+/// Takes the position of an operand.
+pub type Unread = fn(Op, usize) -> bool;
+/// Takes the type of the buffer that the result views.
+pub type BufferType = fn(Op, Type) -> Option<Type>;
+/// Gives the dynamic sizes of the result at a position.
+pub type SizesOf = fn(&mut Rewriter, OpId, usize) -> Option<Vec<ValueId>>;
+pub type ToBuffers = fn(&mut Rewriter, &mut Buffers, OpId) -> Result;
 
 /// Sorted by path.
 pub struct Table<T: 'static>(&'static [(&'static str, T)]);

@@ -65,6 +65,9 @@ pub enum MlirFault {
     ViewRows,
     /// Identities of exact complex numbers, such as (a - b) + b = a, are applied without fast-math flags.
     ComplexIdentities,
+    /// Bufferization takes it that an op overwrites a whole tensor, or that a buffer has no gaps, where run-time sizes
+    /// decide.
+    WholeBuffers,
 }
 
 impl Settings {

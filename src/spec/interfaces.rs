@@ -65,6 +65,10 @@ impl OpDef {
         Some(self.interfaces.call?.1)
     }
 
+    pub(super) fn has_flows(&self) -> bool {
+        !self.interfaces.flows.is_empty()
+    }
+
     fn port(&self, term: &Term) -> Result<Port, Fault> {
         let skipped = term.arguments().first().map_or(Ok(0), Term::expect_int)?;
         let skipped = usize::try_from(skipped).map_err(|_| "a count cannot be negative")?;
@@ -112,7 +116,7 @@ pub impl<'a> Op<'a> {
 
     /// Whether the definition says how values pass through the regions, which then run in the op's own thread.
     fn branches_to_regions(self) -> bool {
-        !self.def().interfaces.flows.is_empty()
+        self.def().has_flows()
     }
 
     fn flows(self) -> Vec<Flow<'a>> {

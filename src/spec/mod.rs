@@ -1,6 +1,7 @@
 //! Definitions of ops, attributes and types, compiled from `grammar/*.ops` on first use, and access by field name.
 
 mod access;
+pub mod bufferize;
 mod builder;
 pub mod cases;
 mod constraint;

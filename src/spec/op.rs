@@ -49,6 +49,7 @@ pub struct OpDef {
     pub(super) interfaces: super::interfaces::Clauses,
     /// Of an op that returns: the branch that it becomes when its function is inlined, if not `cf.br`.
     pub inlined_as: Option<OpKind>,
+    pub bufferize: Option<Box<super::bufferize::Bufferize>>,
     pub intrinsic: Option<Intrinsic>,
     pub(super) data: Vec<Term>,
     pub verify_regions: Vec<hooks::VerifyRegions>,

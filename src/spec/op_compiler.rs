@@ -30,6 +30,7 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
         def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
     }
     def.check_fields()?;
+    def.check_bufferize()?;
     def.operand_segments = def.add_segments(Trait::OperandSegments, field::operandSegmentSizes, |def| &def.operands)?;
     def.result_segments = def.add_segments(Trait::ResultSegments, field::resultSegmentSizes, |def| &def.results)?;
     if def.operand_segments.is_none() {
@@ -113,6 +114,7 @@ impl OpDef {
                 self.effects.get_or_insert_default().extend(targets.map(|target| (kind, target)));
             }
             "loop" | "call" | "views" | "flow" => self.add_interface(keyword, &item)?,
+            "bufferize" => self.add_bufferize(scope, &item.head)?,
             "inlined_as" => {
                 let name = item.head.expect_name()?;
                 let index = OPS.find(scope.set, name).ok_or_else(|| format!("there is no op '{name}'"))?;

@@ -8,8 +8,8 @@ mod value;
 pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};
 pub use op::{
     Argument, Bindings, Directive, NameCache, OpParser, OpPrinter, OpText, OperandRef, Outline, Recovered, RegionStyle,
-    Shown, ValueText, complete_parsed, drop_obsolete_terminator, parse_file, parse_recovering, print_in_parts,
-    print_op, quote_op, set_properties, with_top_level,
+    Shown, ValueText, complete_parsed, drop_obsolete_terminator, operand_namer, parse_file, parse_recovering,
+    print_in_parts, print_op, quote_op, set_properties, with_top_level,
 };
 pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP};
 pub use value::{

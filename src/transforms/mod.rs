@@ -2,6 +2,7 @@
 
 pub mod arith_expand;
 pub mod barriers;
+pub mod bufferize;
 pub mod buffers;
 pub mod canonicalize;
 pub mod cse;

@@ -1,5 +1,6 @@
 //! The arith dialect.
 
+pub mod bufferize;
 pub mod build;
 pub mod canonicalize;
 pub mod fold;

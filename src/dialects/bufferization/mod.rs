@@ -1,7 +1,10 @@
 //! The bufferization dialect.
 
+pub mod bufferize;
+pub mod buffers;
 pub mod canonicalize;
 mod dealloc;
+pub mod sizes;
 pub mod verify;
 
 use crate::ir::{Op, OpState, Result, Type};

@@ -1,6 +1,7 @@
 //! The linalg dialect. Passes ask [`Structured`] about an op, whatever its name.
 
 pub mod body;
+pub mod bufferize;
 pub mod canonicalize;
 pub mod fold;
 pub mod relayout;

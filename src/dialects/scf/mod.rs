@@ -1,5 +1,6 @@
 //! The scf dialect: loops and conditionals whose bodies are regions.
 
+pub mod bufferize;
 pub mod canonicalize;
 pub mod flow;
 pub mod loops;

@@ -1,5 +1,6 @@
 //! The tensor dialect.
 
+pub mod bufferize;
 pub mod canonicalize;
 pub mod casts;
 pub mod fold;

@@ -1,5 +1,6 @@
 //! The vector dialect: values of several dimensions, some of whose sizes may scale with the machine.
 
+pub mod bufferize;
 pub mod build;
 pub mod canonicalize;
 pub mod constants;

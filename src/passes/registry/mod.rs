@@ -6,6 +6,7 @@
 //!     .on("gpu.module"),
 //! ```
 
+mod bufferize;
 mod device;
 mod general;
 mod host;
@@ -23,6 +24,7 @@ use super::Pass;
 pub static GROUPS: &[(&str, &[Pass])] = &[
     ("General", general::PASSES),
     ("Values and memory", values::PASSES),
+    ("From tensors to buffers", bufferize::PASSES),
     ("Loops and addresses", loops::PASSES),
     ("Structure", structure::PASSES),
     ("Numbers, vectors and memory accesses", numbers::PASSES),

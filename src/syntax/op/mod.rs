@@ -7,7 +7,7 @@ pub use parse::{
     Argument, Bindings, OpParser, OpText, OperandRef, Outline, Recovered, ValueText, complete_parsed,
     drop_obsolete_terminator, parse_file, parse_recovering, set_properties, with_top_level,
 };
-pub use print::{NameCache, OpPrinter, RegionStyle, Shown, print_in_parts, print_op, quote_op};
+pub use print::{NameCache, OpPrinter, RegionStyle, Shown, operand_namer, print_in_parts, print_op, quote_op};
 
 use crate::ir::Result;
 

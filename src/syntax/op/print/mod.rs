@@ -111,6 +111,17 @@ pub fn quote_op(op: Op, generic: bool) -> String {
     if text.contains('\n') { format!("\n{text}") } else { text }
 }
 
+/// Gives the names that the values inside an op have where it is printed on its own.
+pub fn operand_namer(root: Op) -> impl Fn(Value) -> String + use<> {
+    let mut names = Names::empty(root.ir.value_bound(), PrintOptions::default());
+    names.name_all(root);
+    move |value| {
+        let mut printer = Printer::new(PrintOptions::default());
+        names.write_operand(&mut printer, value);
+        printer.out
+    }
+}
+
 impl OpPrinter {
     fn file(mut self, root: Op) -> Vec<String> {
         self.start_draft();
