@@ -232,6 +232,7 @@ impl Attr {
             | AttrKind::Sparse { ty, .. }
             | AttrKind::Opaque { ty, .. } => Some(ty),
             AttrKind::Dense(elements) => Some(elements.ty()),
+            AttrKind::Dialect(_, &[.., Param::OwnType(ty)]) => Some(ty),
             _ => None,
         }
     }

@@ -14,6 +14,8 @@ pub enum Param {
     Int(i64),
     Text(Name),
     Type(Type),
+    /// The type of the attribute itself, after its parameters.
+    OwnType(Type),
     Attr(Attr),
     /// A list of integers or enum values, as an `i64` dense array.
     Ints(Attr),

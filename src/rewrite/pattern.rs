@@ -139,6 +139,15 @@ impl<'a> Patterns<'a> {
         self
     }
 
+    /// Adds what a table has for some kinds of op, but for the rows that test definitions.
+    pub fn with_rows_for(self, table: &[Pattern], kinds: &'static [OpKind]) -> Self {
+        let rows = kinds.chunks(1).flat_map(|kind| {
+            let names_it = move |row: &&Pattern| matches!(row.roots, Roots::Kinds(roots) if roots.contains(&kind[0]));
+            table.iter().filter(names_it).map(move |&row| Row { roots: Roots::Kinds(kind), ..row })
+        });
+        self.with(&rows.collect::<Vec<_>>())
+    }
+
     /// Adds a pattern that captures options.
     pub fn with_closure(
         mut self,

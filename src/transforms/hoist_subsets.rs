@@ -3,31 +3,54 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::memref::Slice;
+use crate::dialects::tensor::fold::are_equal;
 use crate::ir::{Ir, MlirFault, Op, OpId, OpState, Place, Value, ValueId};
 use crate::rewrite::ConstantValue;
 use crate::spec::field;
-use crate::spec::ops::{scf, vector};
+use crate::spec::ops::{scf, tensor, vector};
 use crate::spec::prelude::*;
 
-/// The start and the size of a transfer in each dimension of its tensor.
-fn extent(op: Op<'_>) -> Option<Vec<(Value<'_>, i64)>> {
-    let lanes = if op.is(vector::TRANSFER_READ) { op.result(0) } else { op.operand(0) }.ty();
-    let map = op.attr(field::permutation_map)?.as_affine_map()?;
-    let size = |dim| map.result_position(dim).map_or(1, |at| lanes.dims()[at]);
-    (!lanes.is_scalable()).then(|| op.group(field::indices).enumerate().map(|(dim, it)| (it, size(dim))).collect())
+fn is_read(op: Op) -> bool {
+    matches!(op.kind(), vector::TRANSFER_READ | tensor::EXTRACT_SLICE)
 }
 
-fn are_disjoint(first: Op, second: Op) -> bool {
-    let apart = |((a, a_size), (b, b_size)): ((Value, i64), (Value, i64))| {
-        a.constant_int()
-            .zip(b.constant_int())
-            .is_some_and(|(a, b)| a.saturating_add(a_size) <= b || b.saturating_add(b_size) <= a)
+fn is_write(op: Op) -> bool {
+    matches!(op.kind(), vector::TRANSFER_WRITE | tensor::INSERT_SLICE)
+}
+
+fn is_slice(op: Op) -> bool {
+    matches!(op.kind(), tensor::EXTRACT_SLICE | tensor::INSERT_SLICE)
+}
+
+/// The first and the last place that an access touches in one dimension of its tensor, if both are constants.
+fn extent(op: Op, dim: usize) -> Option<(i64, i64)> {
+    let [start, size, step] = if is_slice(op) {
+        let slice = Slice::of(op);
+        [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]].map(|entry| entry.constant(op.ir))
+    } else {
+        let lanes = Some(if is_read(op) { op.result(0) } else { op.operand(0) }.ty()).filter(|ty| !ty.is_scalable())?;
+        let map = op.attr(field::permutation_map)?.as_affine_map()?;
+        let size = map.result_position(dim).map_or(1, |at| lanes.dims()[at]);
+        [op.group(field::indices).get(dim)?.constant_int(), Some(size), Some(1)]
     };
-    extent(first).zip(extent(second)).is_some_and(|(a, b)| a.into_iter().zip(b).any(apart))
+    let last = start?.checked_add(size?.checked_sub(1)?.checked_mul(step?)?)?;
+    Some((start?.min(last), start?.max(last)))
+}
+
+fn are_disjoint(read: Op, other: Op) -> bool {
+    let apart = |dim| extent(read, dim).zip(extent(other, dim)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0);
+    (0..read.operand(0).ty().rank()).any(apart)
 }
 
 /// Lanes that are masked or out of bounds would get the padding again on each trip.
 fn reads_back(read: Op, write: Op) -> bool {
+    if is_slice(read) || is_slice(write) {
+        return is_slice(read)
+            && is_slice(write)
+            && read.result(0).ty() == write.operand(0).ty()
+            && are_equal(read, Slice::of(read).entries(), Slice::of(write).entries());
+    }
     let is_whole = |op: Op| {
         op.optional(field::mask).is_none() && op.array(field::in_bounds).iter().all(|it| it.as_bool() == Some(true))
     };
@@ -39,7 +62,7 @@ fn reads_back(read: Op, write: Op) -> bool {
         && (is_whole(read) && is_whole(write) || read.ir.settings.keeps(MlirFault::PaddedSubsets))
 }
 
-/// The transfers on a carried tensor, in order, if nothing else uses it on its way to the same place of the yield.
+/// The transfers and slices of a carried tensor, in order, if nothing else uses it on its way to the same place of the yield.
 fn transfers<'a>(carried: Value<'a>, position: usize, found: &mut Vec<Op<'a>>) -> Option<()> {
     let (mut value, body) = (carried, carried.argument_of()?);
     loop {
@@ -47,8 +70,8 @@ fn transfers<'a>(carried: Value<'a>, position: usize, found: &mut Vec<Op<'a>>) -
         for used in value.uses() {
             let user = used.user;
             let follower = match user.kind() {
-                vector::TRANSFER_READ => None,
-                vector::TRANSFER_WRITE => Some(Some(user.result(0))),
+                _ if is_read(user) => None,
+                _ if is_write(user) && used.index == 1 => Some(Some(user.result(0))),
                 scf::FOR => {
                     let inner = used.index.checked_sub(3)?;
                     transfers(user.region(0).arguments().at(inner + 1), inner, found)?;
@@ -57,7 +80,7 @@ fn transfers<'a>(carried: Value<'a>, position: usize, found: &mut Vec<Op<'a>>) -
                 scf::YIELD if user.block() == Some(body) && used.index == position => Some(None),
                 _ => return None,
             };
-            found.extend(matches!(user.kind(), vector::TRANSFER_READ | vector::TRANSFER_WRITE).then_some(user));
+            found.extend((is_read(user) || is_write(user)).then_some(user));
             if follower.is_some() && std::mem::replace(&mut next, follower).is_some() {
                 return None;
             }
@@ -74,8 +97,8 @@ fn hoistable_pair(op: Op, position: usize) -> Option<[OpId; 2]> {
         transfer.parent() == Some(op) && transfer.operands().skip(skipped).all(|value| !body.defines(value))
     };
     let mut tried = FxHashSet::default();
-    all.iter().filter(|it| it.is(vector::TRANSFER_READ) && is_invariant(**it, 1)).find_map(|&read| {
-        let is_partner = |it: &&Op| it.is(vector::TRANSFER_WRITE) && is_invariant(**it, 2) && reads_back(read, **it);
+    all.iter().filter(|it| is_read(**it) && is_invariant(**it, 1)).find_map(|&read| {
+        let is_partner = |it: &&Op| is_write(**it) && is_invariant(**it, 2) && reads_back(read, **it);
         let write = *all.iter().find(is_partner).filter(|it| tried.insert(it.id) && read.is_before(**it))?;
         let is_alone = all.iter().all(|&other| other == read || other == write || are_disjoint(read, other));
         is_alone.then_some([read.id, write.id])
@@ -110,10 +133,13 @@ fn hoist(ir: &mut Ir, op: OpId, position: usize, [read, write]: [OpId; 2]) -> Op
 
 pub fn run(ir: &mut Ir, root: OpId) {
     for mut op in ir.op(root).postorder().filter(|op| op.is(scf::FOR)).map(|op| op.id).collect::<Vec<_>>() {
-        let tensors = ir.op(op).results().filter(|result| result.ty().is_tensor()).map(Value::position);
-        for position in tensors.collect::<Vec<_>>() {
-            while let Some(new) = hoistable_pair(ir.op(op), position).and_then(|pair| hoist(ir, op, position, pair)) {
-                op = new;
+        // A slice that is carried from now on may have parts of its own.
+        let mut position = 0;
+        while let Some(result) = ir.op(op).results().get(position) {
+            let pair = result.ty().is_tensor().then(|| hoistable_pair(ir.op(op), position)).flatten();
+            match pair.and_then(|pair| hoist(ir, op, position, pair)) {
+                Some(new) => op = new,
+                None => position += 1,
             }
         }
     }

@@ -15,6 +15,7 @@ pub mod hoist_subsets;
 pub mod host;
 pub mod inline;
 pub mod int_ranges;
+pub mod linalg;
 pub mod loops;
 pub mod normalize_memrefs;
 pub mod numbers;

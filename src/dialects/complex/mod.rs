@@ -69,7 +69,7 @@ pub fn parse_number(parser: &mut Parser) -> Result<Vec<Param>> {
         let part = parser.attr_where(Some(ty), |part| part.as_float().is_some() && part.ty() == Some(ty))?;
         parser.expect(after).map(|()| Param::Attr(part))
     });
-    parts.collect()
+    parts.chain([Ok(Param::OwnType(Type::new(TypeKind::Complex(ty))))]).collect()
 }
 
 pub fn print_number(printer: &mut Printer, params: &[Param]) {

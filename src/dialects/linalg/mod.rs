@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod bufferize;
+pub mod build;
 pub mod canonicalize;
 pub mod fold;
 pub mod relayout;

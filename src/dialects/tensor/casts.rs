@@ -5,6 +5,7 @@ use crate::dialects::arith::fold::source_of;
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::ir::{Op, OpId, OpState, Place, Type, Value, ValueId, Values};
 use crate::rewrite::{Matched, Rewriter};
+use crate::spec::Field;
 use crate::spec::ops::tensor::CAST;
 use crate::spec::prelude::*;
 
@@ -49,9 +50,12 @@ pub fn more_static_sizes(op: Op, given: Values) -> Option<Vec<Mixed>> {
 }
 
 /// The place of the operand that a result is a new version of, in an op whose definition says
-/// `data updates_second_operand` or `data updates_last_operands`.
+/// `data updates_second_operand`, `data updates_last_operands` or `data destination_style`.
 pub fn updated_operand(result: Value) -> Option<usize> {
     let op = result.defining_op()?;
+    if op.def().data("destination_style").is_some() {
+        return op.range_of(Field::Operands(1)).nth(result.position());
+    }
     let last = || (op.operands().len() + result.position()).checked_sub(op.results().len());
     op.def().data("updates_second_operand").map(|_| 1).or_else(|| op.def().data("updates_last_operands").and(last()))
 }

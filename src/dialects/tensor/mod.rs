@@ -1,9 +1,11 @@
 //! The tensor dialect.
 
 pub mod bufferize;
+pub mod build;
 pub mod canonicalize;
 pub mod casts;
 pub mod fold;
+pub mod result_sizes;
 pub mod shapes;
 pub mod verify;
 pub mod verify_shapes;

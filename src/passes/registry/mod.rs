@@ -10,6 +10,7 @@ mod bufferize;
 mod device;
 mod general;
 mod host;
+mod linalg;
 mod loops;
 mod numbers;
 mod pipelines;
@@ -25,6 +26,7 @@ pub static GROUPS: &[(&str, &[Pass])] = &[
     ("General", general::PASSES),
     ("Values and memory", values::PASSES),
     ("From tensors to buffers", bufferize::PASSES),
+    ("Structured ops", linalg::PASSES),
     ("Loops and addresses", loops::PASSES),
     ("Structure", structure::PASSES),
     ("Numbers, vectors and memory accesses", numbers::PASSES),

@@ -4,6 +4,8 @@ mod allocation;
 pub mod regrouping;
 pub mod views;
 
+use super::fold::more_static_source;
+use super::view_types::{collapsed, group_size};
 use crate::ir::{OpId, OpState, Place};
 use crate::rewrite::{Matched, Pattern, Rewriter};
 use crate::spec::ops::arith;
@@ -27,7 +29,11 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[EXPAND_SHAPE], regrouping::expand_collapsed),
     Pattern::on(&[EXPAND_SHAPE], regrouping::expand_before_cast),
     Pattern::on(&[COLLAPSE_SHAPE], regrouping::collapse_expanded),
-    Pattern::on(&[COLLAPSE_SHAPE], regrouping::collapse_before_cast),
+    Pattern::on(&[COLLAPSE_SHAPE], |rewriter, id| {
+        regrouping::collapse_before_cast(rewriter, id, more_static_source, |ty, groups| {
+            collapsed(ty, &groups.iter().map(|group| group_size(ty.dims(), group)).collect::<Vec<_>>(), groups)
+        })
+    }),
 ];
 
 /// Replaces an op with a new one, whose result is cast to the old type.

@@ -6,7 +6,7 @@ use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists, dy
 use crate::dialects::common::strided::Strided;
 use crate::dialects::memref::fold::more_static_source;
 use crate::dialects::memref::view_types::{self, Groups, RegroupingKinds, group_size, groups};
-use crate::ir::{Attr, DYNAMIC, Op, OpId, OpKind, OpState, Type, ValueId};
+use crate::ir::{Attr, DYNAMIC, Op, OpId, OpKind, OpState, Type, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::arith;
@@ -159,13 +159,19 @@ pub fn expand_collapsed(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace_with(id, state)
 }
 
-pub fn collapse_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
+/// `precise_source` looks through a cast that only forgets, and `collapsed` gives the type of a collapse.
+pub fn collapse_before_cast(
+    rewriter: &mut Rewriter,
+    id: OpId,
+    precise_source: fn(Value) -> Option<Value>,
+    collapsed: fn(Type, &Groups) -> Option<Type>,
+) -> Matched {
     let op = rewriter.op(id);
-    let (source, groups) = (more_static_source(op.operand(0))?, groups(op));
-    let shape: Vec<_> = groups.iter().map(|group| group_size(source.ty().dims(), group)).collect();
-    let (source, ty) = (source.id, view_types::collapsed(source.ty(), &shape, &groups)?);
-    if ty != op.result(0).ty() {
-        return replace_through_cast(rewriter, id, regroup(rewriter, source, &groups, None, ty));
+    let (source, groups, stated) = (precise_source(op.operand(0))?, groups(op), op.result(0).ty());
+    let (source, ty, cast) = (source.id, collapsed(source.ty(), &groups)?, kinds(op).cast);
+    if ty != stated {
+        let collapse = rewriter.emit(regroup(rewriter, source, &groups, None, ty));
+        return rewriter.replace_with(id, rewriter.build(cast).operand(collapse).result(stated));
     }
     rewriter.modify(id, |ir| ir.set_operand(id, 0, source));
     Some(())

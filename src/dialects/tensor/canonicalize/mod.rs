@@ -2,10 +2,15 @@
 
 mod elements;
 mod pad;
-mod sizes;
+pub mod sizes;
 mod slices;
 
+use super::build::collapsed_shape;
+use super::casts::precise_source;
+use super::shapes::reshaped;
 use crate::dialects::memref::canonicalize::regrouping;
+use crate::dialects::memref::view_types::Groups;
+use crate::ir::Type;
 use crate::rewrite::Pattern;
 use crate::spec::ops::tensor::*;
 
@@ -28,7 +33,10 @@ pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[EXPAND_SHAPE], sizes::expand_before_cast),
     Pattern::on(&[COLLAPSE_SHAPE], regrouping::collapse_expanded),
     Pattern::on(&[EXPAND_SHAPE, COLLAPSE_SHAPE], elements::make_in_new_shape),
-    Pattern::on(&[COLLAPSE_SHAPE], sizes::collapse_before_cast),
+    Pattern::on(&[COLLAPSE_SHAPE], |rewriter, id| {
+        let collapsed = |ty: Type, groups: &Groups| Some(reshaped(ty, &collapsed_shape(ty.dims(), groups)));
+        regrouping::collapse_before_cast(rewriter, id, precise_source, collapsed)
+    }),
     Pattern::on(&[EXTRACT_SLICE, INSERT_SLICE, PARALLEL_INSERT_SLICE], slices::state_constant_window),
     Pattern::on(&[EXTRACT_SLICE], slices::extract_before_cast),
     Pattern::on(&[INSERT_SLICE, PARALLEL_INSERT_SLICE], slices::insert_before_casts),

@@ -1,25 +1,19 @@
 //! Patterns of `tensor.pad`.
 
 use crate::dialects::affine::folded_apply;
-use crate::dialects::common::mixed::{self, Mixed, MixedLists, WithMixedLists};
+use crate::dialects::common::mixed::{self, Mixed, WithMixedLists};
 use crate::dialects::memref::Slice;
 use crate::dialects::memref::canonicalize::views::fold_constants;
 use crate::dialects::memref::fold::all_are;
+use crate::dialects::tensor::build::{Amounts, amounts, uniform_value};
 use crate::dialects::tensor::casts::{precise_source, replace_through_cast};
 use crate::dialects::tensor::shapes::{self, common_size, reshaped};
 use crate::dialects::tensor::verify::{can_cast, refines};
-use crate::ir::{AffineExpr, AffineMap, DYNAMIC, Op, OpId, OpState, Type, Value, ValueId};
+use crate::ir::{AffineExpr, AffineMap, DYNAMIC, Op, OpId, OpState, Type, ValueId};
 use crate::rewrite::{ConstantValue, Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::tensor::*;
 use crate::spec::prelude::*;
-
-/// The padding before and after each dimension.
-type Amounts = [Vec<Mixed>; 2];
-
-fn amounts(op: Op) -> Amounts {
-    [op.mixed(field::low, field::static_low), op.mixed(field::high, field::static_high)]
-}
 
 /// The type of a padded `source`, with the sizes that the op states as well. `None` if they contradict it.
 fn padded_type(op: Op, source: Type, [low, high]: &Amounts) -> Option<Type> {
@@ -40,11 +34,6 @@ fn pad_like(rewriter: &mut Rewriter, old: OpId, source: ValueId, [low, high]: &A
 
 fn foldable(op: Op<'_>) -> Option<Op<'_>> {
     (op.is(PAD) && !op.flag(field::nofold)).then_some(op)
-}
-
-/// What the body gives, if that is the same for every element.
-fn uniform_value(op: Op<'_>) -> Option<Value<'_>> {
-    Some(op.body()?.last_op()?.operand(0)).filter(|value| value.constant().is_some() || value.block() != op.body())
 }
 
 pub fn drop_empty_padding(rewriter: &mut Rewriter, id: OpId) -> Matched {

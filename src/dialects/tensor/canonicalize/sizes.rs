@@ -2,7 +2,8 @@
 
 use crate::dialects::common::mixed::{self, Mixed, dynamic_count};
 use crate::dialects::memref::canonicalize::regrouping::{output_shape, regroup};
-use crate::dialects::memref::view_types::{group_size, groups};
+use crate::dialects::memref::view_types::groups;
+use crate::dialects::tensor::build::collapsed_shape;
 use crate::dialects::tensor::casts::{
     cast_to, more_static_sizes, precise_source, replace_through_cast, retype, stated_size, updated_operand,
 };
@@ -147,23 +148,6 @@ pub fn dim_of_operands(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace(id, &[size])
 }
 
-/// The size of a group, which is dynamic if any of its own is.
-fn collapsed_size(shape: &[i64], group: &[usize]) -> i64 {
-    if group.iter().any(|&dim| shape[dim] == DYNAMIC) { DYNAMIC } else { group_size(shape, group) }
-}
-
-pub fn collapse_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let op = rewriter.op(id);
-    let (source, groups) = (precise_source(op.operand(0))?, groups(op));
-    let shape: Vec<_> = groups.iter().map(|group| collapsed_size(source.ty().dims(), group)).collect();
-    let (source, ty) = (source.id, reshaped(op.result(0).ty(), &shape));
-    if ty != op.result(0).ty() {
-        return replace_through_cast(rewriter, id, regroup(rewriter, source, &groups, None, ty));
-    }
-    rewriter.modify(id, |ir| ir.set_operand(id, 0, source));
-    Some(())
-}
-
 /// States the constant sizes of each group whose dimension the cast's source has static.
 pub fn expand_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
@@ -174,7 +158,7 @@ pub fn expand_before_cast(rewriter: &mut Rewriter, id: OpId) -> Matched {
             (shape[dim], sizes[dim]) = (size, size.into());
         }
     }
-    let collapsed: Vec<_> = groups.iter().map(|group| collapsed_size(&shape, group)).collect();
+    let collapsed = collapsed_shape(&shape, &groups);
     let (input, from) = (input.id, (shape != result.dims()).then(|| reshaped(input.ty(), &collapsed))?);
     let input = cast_to(rewriter, input, from);
     replace_through_cast(rewriter, id, regroup(rewriter, input, &groups, Some(&sizes), reshaped(result, &shape)))
