@@ -3,7 +3,7 @@
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions};
-use crate::ir::{Attr, Ir, Loc, MlirFault, Name, Op, OpId, OpKind, OpState, Place, Result, Type};
+use crate::ir::{Attr, Ir, Loc, MlirFault, Name, Op, OpId, OpKind, OpState, Place, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::math::*;
@@ -70,9 +70,23 @@ fn function_name(op: Op) -> Option<Name> {
 
 fn call(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
-    let (name, module, operands) = (function_name(op)?, op.nearest_symbol_table()?, op.operands().id_list());
-    let (result, start, module) = (op.result(0).ty(), Place::Start(module.body()?.id), module.id);
-    let ty = Type::function(&op.operands().type_list(), &[result]);
+    let (name, operands, ty) = (function_name(op)?, op.operands().id_list(), op.result(0).ty());
+    let result = call_library(rewriter, id, name, &operands, ty, true)?;
+    rewriter.replace(id, &[result])
+}
+
+/// A `func.call` for an op's sake. The function is declared at the start of the module, unless it is there.
+pub fn call_library(
+    rewriter: &mut Rewriter,
+    id: OpId,
+    name: Name,
+    operands: &[ValueId],
+    result: Type,
+    is_readnone: bool,
+) -> Option<ValueId> {
+    let module = rewriter.op(id).nearest_symbol_table()?;
+    let (start, module) = (Place::Start(module.body()?.id), module.id);
+    let ty = Type::function(&rewriter.ir.values(operands).type_list(), &[result]);
     if let Some(symbol) = rewriter.symbol_named(module, name) {
         let (symbol, op) = (rewriter.op(symbol), rewriter.op(id));
         if !symbol.is(func::FUNC) || symbol.type_attr(field::function_type) != Some(ty) || symbol.contains(op) {
@@ -84,9 +98,9 @@ fn call(rewriter: &mut Rewriter, id: OpId) -> Matched {
             .attr(field::sym_name, Attr::string(name))
             .attr(field::function_type, Attr::of_type(ty))
             .attr(field::sym_visibility, Attr::string("private"))
-            .flag(field::llvm::readnone, true);
+            .flag(field::llvm::readnone, is_readnone);
         rewriter.at(start, |rewriter| rewriter.create(declaration));
     }
-    let call = rewriter.build(func::CALL).group(&operands).attr(field::callee, Attr::symbol_ref(name));
-    rewriter.replace_with(id, call.result(result))
+    let call = rewriter.build(func::CALL).group(operands).attr(field::callee, Attr::symbol_ref(name));
+    Some(rewriter.emit(call.result(result)))
 }

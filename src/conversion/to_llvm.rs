@@ -15,6 +15,7 @@ pub static TABLES: &[(&str, &[LlvmPattern])] = &[
     ("arith", arith_to_llvm::PATTERNS),
     ("cf", cf_to_llvm::BRANCHES),
     ("cf", cf_to_llvm::ASSERTIONS),
+    ("complex", super::complex::to_llvm::PATTERNS),
     ("func", func_to_llvm::PATTERNS),
     ("index", index_to_llvm::PATTERNS),
     ("math", math_to_llvm::PATTERNS),

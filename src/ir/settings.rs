@@ -68,6 +68,11 @@ pub enum MlirFault {
     /// Bufferization takes it that an op overwrites a whole tensor, or that a buffer has no gaps, where run-time sizes
     /// decide.
     WholeBuffers,
+    /// Complex functions overflow early, lose digits near zero and get signs and infinities wrong, and the device
+    /// library is called with other types than it has.
+    ComplexExpansion,
+    /// A buffer that a `bufferization.dealloc` lists twice leaks if only the later condition holds.
+    RepeatedBuffers,
 }
 
 impl Settings {

@@ -111,6 +111,7 @@ pub const OUTLINING: [&str; 3] = ["gpu-offload-parallel-loops", "gpu-kernel-outl
 fn prepare(pipeline: &mut Pipeline, chip: &str, features: &str) -> Result<(), String> {
     OUTLINING.iter().try_for_each(|pass| pipeline.add(pass, &[]))?;
     pipeline.add("gpu-expand-portable-ops", &[("chip", chip), ("features", features)])?;
+    pipeline.add("convert-complex-to-standard", &[])?;
     pipeline.add("expand-small-floats", &[])?;
     pipeline.add("lower-vector-masks-and-reductions", &[])?;
     pipeline.add("convert-vector-to-scf", &[("full-unroll", "true")])?;

@@ -69,6 +69,12 @@ pub const fn choice<E: Case>(name: &'static str, help: &'static str) -> Typed<E>
     typed(name, kind, help, |options, index| E::from_name(options.text(index)).unwrap_or(E::CASES[0].0))
 }
 
+/// A choice that has a meaning of its own when it is left out. A printed pipeline then has the first case.
+pub const fn optional_choice<E: Case>(name: &'static str, help: &'static str) -> Typed<Option<E>> {
+    let option = PassOption { is_optional: true, ..choice::<E>(name, help).0 };
+    Typed(option, |options, index| E::from_name(options.text(index)).filter(|_| options.given[index]))
+}
+
 /// Texts separated by commas. Giving it again appends.
 pub const fn list(name: &'static str, help: &'static str) -> Typed<Vec<String>> {
     typed(name, Kind::List, help, |options, index| match &options.values[index] {

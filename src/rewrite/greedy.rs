@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fold::fold;
 use super::op_set::OpSet;
@@ -70,7 +70,9 @@ impl Worklist {
 
     /// For an op that is about to go: the definitions of its operands that will be left with at most one user.
     pub fn add_definitions(&mut self, op: Op) {
-        for operand in op.operands() {
+        // The search for other users would be repeated for each use of one value in a long list.
+        let (is_long, mut seen) = (op.operands().len() > 16, FxHashSet::default());
+        for operand in op.operands().filter(|operand| !is_long || seen.insert(operand.id)) {
             let mut others = operand.users().filter(|&user| user != op);
             let has_few = others.next().is_none_or(|first| others.all(|user| user == first));
             operand.defining_op().filter(|_| has_few).inspect(|&definition| self.add(definition));

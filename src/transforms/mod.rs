@@ -7,6 +7,7 @@ pub mod buffers;
 pub mod canonicalize;
 pub mod cse;
 pub mod dead_values;
+pub mod deallocation;
 pub mod dependence;
 pub mod emulate_atomics;
 pub mod expand_strided_metadata;

@@ -4,9 +4,9 @@
 //! and a mask is loaded from a buffer of its own.
 
 use super::Options;
-use super::control::{for_loop, if_else};
 use super::transfer::{Access, Data, add_mask, load, store};
 use crate::dialects::arith::build::BuildArith;
+use crate::dialects::scf::control::{for_loop, if_else};
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{dims_of, vector_of};
 use crate::ir::{Attr, Mapping, Op, Place, Type, ValueId};

@@ -1,11 +1,11 @@
 //! Transfers that are done by a loop over single elements.
 
 use super::Options;
-use super::control::{for_loop, if_else, times_vscale};
 use super::transfer::{Access, Data, extract, insert, load, store};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
 use crate::dialects::common::strided::Strided;
+use crate::dialects::scf::control::{for_loop, if_else, times_vscale};
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, inner_type};
 use crate::ir::{Type, ValueId};

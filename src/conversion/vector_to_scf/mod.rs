@@ -1,7 +1,6 @@
 //! `convert-vector-to-scf`: transfers of several dimensions, strided transfers and vector prints, as loops.
 
 mod buffered;
-mod control;
 mod elements;
 mod permutation;
 mod print;

@@ -1,8 +1,8 @@
 //! Printing a vector as loops that print scalars and punctuation.
 
-use super::control::{body, times_vscale};
 use super::transfer::extract;
 use crate::dialects::arith::build::BuildArith;
+use crate::dialects::scf::control::{body, times_vscale};
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::count;
 use crate::ir::{OpId, Place, Type, TypeKind, ValueId};

@@ -1,10 +1,10 @@
 //! Lowering a transfer to one transfer for each row, with no loop and no buffer.
 
 use super::Options;
-use super::control::if_else;
 use super::transfer::{Access, Data, add_mask, extract, insert};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{Mixed, MixedLists};
+use crate::dialects::scf::control::if_else;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Op, OpId, Value, ValueId};

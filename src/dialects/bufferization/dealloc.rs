@@ -11,14 +11,14 @@ use crate::spec::prelude::*;
 use crate::spec::{Effect, EffectKind, field};
 
 /// A buffer, and the condition under which it is freed.
-type Entry = (ValueId, ValueId);
+pub type Entry = (ValueId, ValueId);
 
-fn entries(op: Op) -> Vec<Entry> {
+pub fn entries(op: Op) -> Vec<Entry> {
     op.group(field::memrefs).zip(op.group(field::conditions)).map(|(buffer, flag)| (buffer.id, flag.id)).collect()
 }
 
 /// Declines if the op has these entries already.
-fn set_entries(rewriter: &mut Rewriter, id: OpId, new: Vec<Entry>) -> Matched {
+pub fn set_entries(rewriter: &mut Rewriter, id: OpId, new: Vec<Entry>) -> Matched {
     (new != entries(rewriter.op(id))).then_some(())?;
     let (buffers, conditions): (Vec<_>, Vec<_>) = new.into_iter().unzip();
     rewriter.modify(id, |ir| {

@@ -3,8 +3,8 @@
 pub mod bufferize;
 pub mod buffers;
 pub mod canonicalize;
-mod dealloc;
 pub mod sizes;
+pub mod dealloc;
 pub mod verify;
 
 use crate::ir::{Op, OpState, Result, Type};

@@ -4,7 +4,7 @@ pub mod canonicalize;
 pub mod dma;
 pub mod fold;
 pub mod indexed;
-mod slice;
+pub mod slice;
 pub mod syntax;
 pub mod verify;
 pub mod verify_views;

@@ -2,6 +2,7 @@
 
 pub mod bufferize;
 pub mod canonicalize;
+pub mod control;
 pub mod flow;
 pub mod loops;
 pub mod syntax;

@@ -7,6 +7,8 @@
 //! ```
 
 mod bufferize;
+mod buffers;
+mod complex;
 mod device;
 mod general;
 mod host;
@@ -27,6 +29,8 @@ pub static GROUPS: &[(&str, &[Pass])] = &[
     ("Values and memory", values::PASSES),
     ("From tensors to buffers", bufferize::PASSES),
     ("Structured ops", linalg::PASSES),
+    ("Placing and freeing buffers", buffers::PASSES),
+    ("Complex numbers", complex::PASSES),
     ("Loops and addresses", loops::PASSES),
     ("Structure", structure::PASSES),
     ("Numbers, vectors and memory accesses", numbers::PASSES),

@@ -10,6 +10,7 @@ use crate::rewrite::Rewriter;
 use crate::spec::ops::memref;
 use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait, field};
+use crate::transforms::dependence::buffers::is_buffer;
 use crate::verify::{RegionKind, SymbolTables};
 
 fn is_small(alloc: Op, most_bytes: u64, most_rank: usize) -> bool {
@@ -47,10 +48,6 @@ fn blocks_on_cycles(region: Region) -> Vec<BlockId> {
         left.remove(&first.id);
     }
     found
-}
-
-fn is_buffer(value: &Value) -> bool {
-    value.ty().is_memref() || value.ty().is_unranked_memref()
 }
 
 fn outlives(buffer: Value, scope: Region, links: &Links, symbols: &mut SymbolTables) -> bool {

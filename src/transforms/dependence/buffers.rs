@@ -40,7 +40,7 @@ impl Aliasing {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Buffer {
+pub(super) enum Buffer {
     /// An allocation, or an argument that is marked `llvm.noalias`.
     Exclusive(ValueId),
     Global(Attr),
@@ -65,24 +65,29 @@ impl Buffer {
 /// How many values are followed back from one memref.
 const MOST_STEPS: usize = 64;
 
-fn is_fresh(value: Value) -> bool {
+pub fn is_buffer(value: &Value) -> bool {
+    value.ty().is_memref() || value.ty().is_unranked_memref()
+}
+
+/// Whether its op allocates it.
+pub fn is_fresh(value: Value) -> bool {
     let allocation = Effect { kind: EffectKind::Allocate, value: Some(value.id) };
     value.defining_op().and_then(Op::effects).is_some_and(|effects| effects.contains(&allocation))
 }
 
-fn viewed(value: Value<'_>) -> Option<Value<'_>> {
+/// The memref that a view is taken of.
+pub fn viewed(value: Value<'_>) -> Option<Value<'_>> {
     value.defining_op().filter(|_| value.position() == 0)?.viewed()
 }
 
 /// The memrefs into one of which this one looks.
-fn sources(value: Value<'_>) -> Option<Vec<Value<'_>>> {
-    let is_memory = |value: &Value| value.ty().is_memref() || value.ty().is_unranked_memref();
+pub fn sources(value: Value<'_>) -> Option<Vec<Value<'_>>> {
     let passed_on = || {
         let op =
-            value.defining_op().filter(|op| is_memory(&value) && op.region_ids().is_empty() && op.is_effect_free())?;
+            value.defining_op().filter(|op| is_buffer(&value) && op.region_ids().is_empty() && op.is_effect_free())?;
         match op.is(ops::memref::DISTINCT_OBJECTS) {
             true => Some(vec![op.operands().get(value.position())?]),
-            false => Some(op.operands().filter(is_memory).collect::<Vec<_>>()).filter(|all| !all.is_empty()),
+            false => Some(op.operands().filter(is_buffer).collect::<Vec<_>>()).filter(|all| !all.is_empty()),
         }
     };
     viewed(value).map(|source| vec![source]).or_else(|| value.origins()).or_else(passed_on)
@@ -103,7 +108,7 @@ fn buffer(value: Value) -> Buffer {
     }
 }
 
-fn buffers(memref: Option<Value>) -> Vec<Buffer> {
+pub(super) fn buffers(memref: Option<Value>) -> Vec<Buffer> {
     let Some(memref) = memref else { return vec![Buffer::Unknown(None)] };
     let (mut reached, mut found, mut done) = (vec![memref], Vec::new(), 0);
     while let Some(&value) = reached.get(done) {
@@ -118,6 +123,13 @@ fn buffers(memref: Option<Value>) -> Vec<Buffer> {
         }
     }
     found
+}
+
+/// Whether two memrefs may look into the same memory.
+pub fn may_alias(first: Value, second: Value) -> bool {
+    let others = buffers(Some(second));
+    let meets = |one: Buffer| others.iter().any(|&other| one == other || one.class().1.contains(&other.class().0));
+    buffers(Some(first)).into_iter().any(meets)
 }
 
 /// Whether a memref looks only into memory that is allocated inside an op.

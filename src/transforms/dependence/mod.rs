@@ -3,6 +3,7 @@
 //! [`buffers`] says which memrefs may overlap at all. For two accesses to one memref, [`footprint`] turns subscripts
 //! and loop bounds into linear constraints, and [`linear`] looks for a contradiction among them.
 
+pub mod allocations;
 pub mod buffers;
 mod footprint;
 pub mod linear;

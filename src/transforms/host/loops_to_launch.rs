@@ -1,6 +1,5 @@
 //! `convert-parallel-loops-to-gpu`: a nest of mapped parallel loops becomes one launch. A nest that cannot stays.
 
-use super::buffers::may_alias;
 use super::map_loops::{FIRST_THREAD, MAPPING, SEQUENTIAL};
 use super::sharing::{self, Sharing};
 use crate::dialects::arith::build::BuildArith;
@@ -16,6 +15,7 @@ use crate::spec::cases::CmpIPredicate;
 use crate::spec::ops::{affine, arith, gpu, scf};
 use crate::spec::prelude::*;
 use crate::spec::{EffectKind, attrs, field};
+use crate::transforms::dependence::buffers::may_alias;
 
 /// The largest size of each processor that every chip takes. AMD counts a grid's threads in 32 bits.
 pub(super) const LIMITS: [i64; SEQUENTIAL] = [(1 << 22) - 1, 65535, 65535, 1024, 1024, 64];

@@ -1,7 +1,6 @@
 //! Passes on the code that launches kernels: from parallel loops to launches, and from those to kernels of their own.
 
 pub mod async_region;
-mod buffers;
 pub mod loops_to_launch;
 pub mod map_loops;
 pub mod moved_functions;

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::buffers::viewed;
 use crate::ir::{Attr, Name, Op, OpId, Value, ValueId};
 use crate::spec::ops::{func, gpu, memref};
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
+use crate::transforms::dependence::buffers::viewed;
 use crate::verify::Symbolic;
 
 /// What is known of all the buffers that a value may stand for.

@@ -1,10 +1,10 @@
 //! What it takes to spread an inner parallel loop over threads, which then all run the code around it too.
 
-use super::buffers::may_alias;
 use crate::ir::{Op, ValueId};
 use crate::spec::EffectKind;
 use crate::spec::ops::{affine, memref, scf, vector};
 use crate::spec::prelude::*;
+use crate::transforms::dependence::buffers::may_alias;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {

@@ -1,16 +1,18 @@
 //! Formulas that make their ops as they are evaluated, on a scalar or on each lane alike.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Shl, Shr, Sub};
 
 use num_bigint::BigInt;
 
 use crate::dialects::arith::build::BuildArith;
-use crate::ir::{Attr, FloatKind, OpKind, Type, ValueId};
+use crate::ir::{Attr, FloatKind, OpKind, Param, Type, ValueId};
 use crate::rewrite::Rewriter;
-use crate::spec::cases::{CmpFPredicate, CmpIPredicate};
+use crate::spec::cases::{CmpFPredicate, CmpIPredicate, FastMathFlags};
 use crate::spec::ops::{arith, math};
+use crate::spec::prelude::*;
+use crate::spec::{attrs, field};
 
 /// Hides the rewriter's lifetimes from a [`Term`].
 trait Sink {
@@ -30,6 +32,8 @@ pub struct Term<'f> {
     id: ValueId,
     ty: Type,
     sink: &'f dyn Sink,
+    /// What the formula's ops get, for now.
+    flags: &'f Cell<FastMathFlags>,
 }
 
 /// Whether [`evaluate`] takes a value of this type: a constant needs a shape that is known.
@@ -44,13 +48,42 @@ pub fn evaluate(
     formula: impl for<'f> FnOnce(Term<'f>) -> Option<Term<'f>>,
 ) -> Option<ValueId> {
     let (ty, sink) = (rewriter.ty(input), RefCell::new(rewriter));
-    formula(Term { id: input, ty, sink: &sink }).map(|term| term.id)
+    let flags = Cell::default();
+    formula(Term { id: input, ty, sink: &sink, flags: &flags }).map(|term| term.id)
 }
 
 impl<'f> Term<'f> {
     pub fn make(self, build: impl Fn(&mut Rewriter) -> ValueId) -> Term<'f> {
         let (id, ty) = self.sink.make(&build);
         Term { id, ty, ..self }
+    }
+
+    pub fn id(self) -> ValueId {
+        self.id
+    }
+
+    pub fn flags(self) -> FastMathFlags {
+        self.flags.get()
+    }
+
+    /// Gives fast-math flags to the ops of a part of the formula.
+    pub fn under<T>(self, flags: FastMathFlags, part: impl FnOnce() -> T) -> T {
+        let outer = self.flags.replace(flags);
+        let result = part();
+        self.flags.set(outer);
+        result
+    }
+
+    fn flagged(self, build: impl Fn(&mut Rewriter) -> ValueId) -> Term<'f> {
+        self.make(|rewriter| {
+            let id = build(rewriter);
+            let op = rewriter.value(id).defining_op().filter(|_| self.flags().0 != 0);
+            if let Some(op) = op.filter(|op| op.def().slot(field::fastmath).is_some()).map(|op| op.id) {
+                let flags = Attr::dialect(attrs::arith::FASTMATH, &[Param::Int(self.flags().0)]);
+                rewriter.ir.set_attr(op, field::fastmath, flags);
+            }
+            id
+        })
     }
 
     /// Another value that is already there.
@@ -82,11 +115,11 @@ impl<'f> Term<'f> {
     }
 
     pub fn map(self, kind: OpKind) -> Term<'f> {
-        self.make(|rewriter| rewriter.apply(kind, &[self.id]))
+        self.flagged(|rewriter| rewriter.apply(kind, &[self.id]))
     }
 
     pub fn with(self, kind: OpKind, rhs: Term) -> Term<'f> {
-        self.make(|rewriter| rewriter.apply_as(kind, &[self.id, rhs.id], self.ty))
+        self.flagged(|rewriter| rewriter.apply_as(kind, &[self.id, rhs.id], self.ty))
     }
 
     pub fn cast(self, kind: OpKind, element: Type) -> Term<'f> {
@@ -115,11 +148,11 @@ impl<'f> Term<'f> {
     }
 
     pub fn fused(self, factor: Term, addend: Term) -> Term<'f> {
-        self.make(|rewriter| rewriter.apply(math::FMA, &[self.id, factor.id, addend.id]))
+        self.flagged(|rewriter| rewriter.apply(math::FMA, &[self.id, factor.id, addend.id]))
     }
 
     pub fn cmpf(self, predicate: CmpFPredicate, rhs: Term) -> Term<'f> {
-        self.make(|rewriter| rewriter.cmpf(predicate, self.id, rhs.id))
+        self.flagged(|rewriter| rewriter.cmpf(predicate, self.id, rhs.id))
     }
 
     pub fn cmpi(self, predicate: CmpIPredicate, rhs: Term) -> Term<'f> {

@@ -62,3 +62,12 @@ pub fn times_vscale(rewriter: &mut Rewriter, length: ValueId) -> ValueId {
     let vscale = rewriter.apply_as(vector::VSCALE, &[], Type::INDEX);
     rewriter.apply(arith::MULI, &[length, vscale])
 }
+
+/// A conditional with no results and no `else`.
+pub fn when(rewriter: &mut Rewriter, condition: ValueId, then: impl FnOnce(&mut Rewriter)) {
+    let then = body(rewriter, &[], |rewriter, _| {
+        then(rewriter);
+        None
+    });
+    rewriter.create(rewriter.build(scf::IF).operand(condition).region(then));
+}
