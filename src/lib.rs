@@ -59,5 +59,6 @@ pub use dialects::nvvm::target::{Nvvm, NvvmTarget};
 pub use dialects::rocdl::target::{Rocdl, RocdlTarget};
 pub use dialects::target::{Target, TargetError};
 pub use ir::{Compat, Severity};
-pub use target::code_object::{CodeObject, CodeObjectKind, Kernel};
+pub use target::code_object::{Argument, ArgumentSource, CodeObject, CodeObjectKind, Kernel, SourceLine, SpillLine};
+pub use target::occupancy::{Occupancy, OccupancyLimit};
 pub use target::serialize::ObjectFormat;

@@ -12,6 +12,7 @@ use clap::{Arg, ArgMatches, value_parser};
 use super::flags::{switch_variable, with_value};
 use super::{Outcome, Stop, files, write_stderr};
 use crate::ir::Op;
+use crate::simulate::profile::ProfiledLine;
 use crate::simulate::{self, DEFAULT_MAX_STEPS, Options, Report, Stream};
 
 pub fn is_simulated() -> Outcome<bool> {
@@ -28,10 +29,15 @@ pub fn max_steps(flags: &ArgMatches) -> u64 {
 }
 
 /// What the program prints goes to `captured`, or else to standard output as it comes.
-pub fn simulate(root: Op, options: &Options, mut captured: Option<&mut Vec<u8>>) -> Outcome<Result<u8, Report>> {
+pub fn simulate(
+    root: Op,
+    options: &Options,
+    mut captured: Option<&mut Vec<u8>>,
+    profile: Option<&mut Vec<ProfiledLine>>,
+) -> Outcome<Result<u8, Report>> {
     const MOST_CAPTURED_BYTES: usize = 1 << 28;
     let mut written = Ok(());
-    let outcome = simulate::run(root, options, |stream, bytes| {
+    let outcome = simulate::run(root, options, profile, |stream, bytes| {
         match (stream, &mut captured) {
             (Stream::Errors, _) => write_stderr(&String::from_utf8_lossy(bytes)),
             (Stream::Output, Some(captured)) if captured.len() > MOST_CAPTURED_BYTES => {

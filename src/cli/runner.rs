@@ -69,7 +69,9 @@ pub fn run() -> Outcome {
             max_steps: execution::max_steps(flags),
             is_runner: true,
         };
-        return match execution::simulate(ir.op(root), &options, None)?.map_err(|report| fail(report.diagnostic))? {
+        return match execution::simulate(ir.op(root), &options, None, None)?
+            .map_err(|report| fail(report.diagnostic))?
+        {
             0 => Ok(()),
             status => Err(Stop::Status(status)),
         };

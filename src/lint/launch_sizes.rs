@@ -1,10 +1,12 @@
 //! Whether the known sizes of a launch are within what the chip allows and what the kernel was promised.
 
+use rustc_hash::FxHashMap;
+
 use crate::dialects::gpu::launch::{block_size, cluster_size, grid_size};
-use crate::ir::{Attr, Op, Values, joined};
+use crate::ir::{Attr, Name, Op, Values, joined};
 use crate::rewrite::ConstantValue;
 use crate::spec::ops::builtin::UNREALIZED_CONVERSION_CAST;
-use crate::spec::ops::gpu::LaunchFunc;
+use crate::spec::ops::gpu::LAUNCH_FUNC;
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, field};
 use crate::target::chips::{Chip, MOST_THREADS};
@@ -29,6 +31,26 @@ fn least_count(sizes: Triple) -> i128 {
     sizes.into_iter().flatten().fold(1, i128::saturating_mul)
 }
 
+/// The `gpu.launch_func`s of a program, by the names of their module and kernel.
+pub struct KernelLaunches<'a>(FxHashMap<[Name; 2], Vec<Op<'a>>>);
+
+impl<'a> KernelLaunches<'a> {
+    pub fn new(root: Op<'a>) -> Self {
+        let mut all = FxHashMap::<_, Vec<_>>::default();
+        for launch in root.preorder().filter(|op| op.is(LAUNCH_FUNC)) {
+            if let Some(&[module, .., kernel]) = launch.attr(field::kernel).and_then(Attr::as_symbol_ref) {
+                all.entry([module, kernel]).or_default().push(launch);
+            }
+        }
+        KernelLaunches(all)
+    }
+
+    pub fn of(&self, kernel: Op) -> &[Op<'a>] {
+        let names = kernel.parent().and_then(Op::symbol_name).zip(kernel.symbol_name());
+        names.and_then(|(module, kernel)| self.0.get(&[module, kernel])).map_or(&[], Vec::as_slice)
+    }
+}
+
 pub struct Sizes {
     pub grid: Triple,
     pub block: Triple,
@@ -43,7 +65,7 @@ impl Sizes {
             grid: constants(grid_size(launch)),
             block: constants(block_size(launch)),
             cluster: cluster_size(launch).map(constants),
-            dynamic_bytes: LaunchFunc(launch).dynamic_shared_memory_size().and_then(|size| size.constant()?.as_u64()),
+            dynamic_bytes: launch.optional(field::dynamicSharedMemorySize).and_then(|size| size.constant()?.as_u64()),
         }
     }
 

@@ -2,24 +2,59 @@
 //!
 //! They take verified IR, start no program and change nothing.
 
+mod barriers;
 mod instructions;
 mod kernels;
 pub mod launch_sizes;
 mod launches;
 mod linking;
-
+mod mistakes;
 mod shared_memory;
+mod thread_values;
 
+pub use self::kernels::is_any_kernel;
+pub use self::mistakes::{check_private_buffers, has_kernel, no_kernel};
+
+use self::launch_sizes::KernelLaunches;
 use crate::dialects::gpu::object::selected;
 use crate::ir::{Attr, Diagnostic, Op, Severity, Subject};
 use crate::spec::ops::gpu;
 use crate::spec::prelude::*;
-use crate::spec::{FieldName, field};
+use crate::spec::{FieldName, Trait, field};
 use crate::target::backend_of_target;
 use crate::target::chips::Fault;
 
 /// All checks, on `root` and everything in it.
 pub fn check(root: Op) -> Vec<Diagnostic> {
+    let without_kernel = |op: &Op| op.is(gpu::MODULE) && mistakes::lacks_kernel(*op);
+    let idle = root.preorder().filter(without_kernel).map(|module| no_kernel(module).into_warning());
+    [check_source(root), idle.collect(), check_with_targets(root)].concat()
+}
+
+/// The mistakes that are plain only in what was written. Outlining hides the constants of a launch from its body.
+pub fn check_source(root: Op) -> Vec<Diagnostic> {
+    let (mut found, launches) = (check_lowerable(root), std::cell::LazyCell::new(|| KernelLaunches::new(root)));
+    for op in root.preorder() {
+        found.extend(mistakes::check_indices(op));
+        if op.is(gpu::LAUNCH) {
+            barriers::check(op, None, &mut found);
+        } else if op.has(Trait::Function) && op.parent().is_some_and(|parent| parent.is(gpu::MODULE)) {
+            let only = launches.of(op).first().filter(|_| launches.of(op).len() == 1);
+            barriers::check(op, only.copied(), &mut found);
+        }
+    }
+    found
+}
+
+/// Those of [`check_source`] that keep a program from being compiled, and that running it would not show.
+pub fn check_lowerable(root: Op) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    root.preorder().for_each(|op| mistakes::check_lowerable(op, &mut found));
+    found
+}
+
+/// [`check_program`], and each module against its targets.
+pub fn check_with_targets(root: Op) -> Vec<Diagnostic> {
     let mut found = check_program(root);
     for module in root.preorder().filter(|op| op.is(gpu::MODULE)) {
         found.extend(gpu::Module(module).targets().iter().flat_map(|&target| check_target(module, target)));
@@ -62,6 +97,7 @@ pub fn check_target(module: Op, target: Attr) -> Vec<Diagnostic> {
     };
     let mut found = resolved.warnings.iter().map(report).map(Diagnostic::into_warning).collect();
     kernels::check_marks(module, backend, resolved.chip, &mut found);
+    check_private_buffers(module, backend, &mut found);
     if target.param(field::verifyTarget).int() != Some(0) {
         let before = found.len();
         backend.check_lowered(module, &resolved, &mut found);

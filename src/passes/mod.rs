@@ -17,6 +17,7 @@ mod registry;
 pub mod reproducer;
 pub mod results;
 mod shared;
+mod signatures;
 mod text;
 
 pub use manager::{Manager, Observer};

@@ -35,8 +35,8 @@ pub const PASS: Configured<Run> = with_options!(
             link_files: l,
             tool_arguments,
             llvm_options,
-            reports_spills: false,
             section: given(section),
+            ..SerializeOptions::default()
         };
         run(cx, &options)
     }

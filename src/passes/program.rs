@@ -4,6 +4,7 @@ use std::fs::File;
 
 use super::build::{self, Build, Unit, gpu_modules};
 use crate::ir::{Attr, Diagnostic, Ir, Op, OpId, Result, explain_io};
+use crate::lint;
 use crate::spec::ops::gpu::Module;
 use crate::spec::prelude::*;
 use crate::spec::{field, ops};
@@ -44,8 +45,20 @@ pub fn backend_for(chip: &str) -> Result<&'static dyn Backend, String> {
 }
 
 impl Program {
-    /// With no chips, each module keeps its own targets.
+    /// With no chips, each module keeps its own targets. A mistake that shows in the source is an error.
     pub fn new(
+        ir: Ir,
+        root: OpId,
+        wanted: &[String],
+        changes: &TargetChanges,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Program> {
+        Diagnostic::sort_out(lint::check_source(ir.op(root)), warnings)?;
+        Program::unchecked(ir, root, wanted, changes, warnings)
+    }
+
+    /// For the simulator, which says more of those mistakes when it meets them.
+    pub fn unchecked(
         mut ir: Ir,
         root: OpId,
         wanted: &[String],

@@ -5,6 +5,7 @@ pub mod compare;
 pub mod coverage;
 mod machine;
 mod meaning;
+pub mod profile;
 mod program;
 mod report;
 
@@ -12,6 +13,7 @@ use self::coder::Coder;
 use self::machine::context::World;
 pub use self::machine::grid::Device;
 use self::machine::memory::Memory;
+use self::profile::ProfiledLine;
 pub use self::program::Program;
 pub use self::report::Report;
 use crate::ir::{Op, Result};
@@ -47,9 +49,16 @@ pub fn entry<'a>(root: Op<'a>, name: &str) -> Result<Op<'a>> {
 }
 
 /// Gives the exit status. `write` passes on what the program prints, and says whether anyone still reads it.
-pub fn run(root: Op, options: &Options, mut write: impl FnMut(Stream, &[u8]) -> bool) -> Result<u8, Report> {
+/// `profile` gets what the kernels did.
+pub fn run(
+    root: Op,
+    options: &Options,
+    profile: Option<&mut Vec<ProfiledLine>>,
+    mut write: impl FnMut(Stream, &[u8]) -> bool,
+) -> Result<u8, Report> {
     let (entry, program) = (entry(root, options.entry)?, Program::new(root)?);
-    let coder = Coder::new(program.setting(options.device, options.is_runner), Memory::default());
+    let mut coder = Coder::new(program.setting(options.device, options.is_runner), Memory::default());
+    coder.is_profiled = profile.is_some();
     let linked = coder.link(entry, &[], |c, _| {
         let (parameters, results) = c.signature(entry)?;
         let arguments = if parameters.is_empty() { Vec::new() } else { c.c_arguments(&options.arguments)? };
@@ -62,12 +71,16 @@ pub fn run(root: Op, options: &Options, mut write: impl FnMut(Stream, &[u8]) -> 
         }
     });
     let mut world = World::new(linked.memory, options.max_steps);
+    world.traffic = profile.is_some().then(Box::default);
     let mut flush = |world: &mut World| {
         let streams = [(Stream::Output, &mut world.output), (Stream::Errors, &mut world.error_output)];
         streams.into_iter().all(|(stream, text)| text.is_empty() || write(stream, &std::mem::take(text)))
     };
     let outcome = machine::schedule::run(&linked.functions, linked.start, &[], &mut world, &mut flush);
     flush(&mut world);
+    if let Some((lines, traffic)) = profile.zip(world.traffic.take()) {
+        *lines = profile::lines(*traffic, &linked.sites);
+    }
     match outcome {
         Ok(()) => Ok(world.status as u8),
         Err(fault) => Err(Report::of(&fault, &linked.sites, &world.order, root.ir)),

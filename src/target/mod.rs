@@ -7,20 +7,26 @@ pub mod binary;
 pub mod chips;
 pub mod code_object;
 mod culprit;
+pub mod header;
 pub mod host;
 pub mod libraries;
+pub mod line_tables;
 pub mod llvm_ir;
 mod name_pattern;
 pub mod needs;
 pub mod nvidia;
+pub mod occupancy;
 pub mod scratch;
 mod search;
 pub mod serialize;
+pub mod signature;
+pub mod steps;
 pub mod worker;
 
-use self::chips::{Chip, Family, Fault, Resolved, feature_list};
+use self::chips::{Chip, Family, Fault, MemorySystem, Resolved, feature_list};
 use self::libraries::Library;
 use self::needs::{Chips, Needs, Table};
+use self::occupancy::{Demand, Room};
 use self::serialize::{ObjectFormat, SerializeOptions, Serialized};
 use crate::conversion::gpu::portable::Subgroup;
 use crate::dialects::target::{Target, TargetError};
@@ -59,7 +65,15 @@ pub trait Backend: Sync {
         None
     }
 
+    /// `None` for a chip whose figures are not known.
+    fn room(&self, chip: &Chip, demand: Demand) -> Option<Room>;
+
+    fn memory_system(&self, chip: &Chip) -> MemorySystem;
+
     // Lowering.
+
+    /// The address space of a kernel's private buffers.
+    fn private_space(&self) -> u32;
 
     /// The name and options of the pipeline that lowers device code for a target.
     fn pipeline(&self, target: Attr) -> (&'static str, Vec<(&'static str, &'static str)>);

@@ -1,11 +1,13 @@
 //! What compiling for a target takes and gives, and the steps that all vendors share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Backend;
 use super::chips::Resolved;
 use super::libraries::{self};
 use super::search::Search;
+use super::steps::Steps;
 use super::worker::Pool;
 use super::worker::protocol::{Compiled, Emit, Job, Machine};
 use crate::dialects::target::Target;
@@ -54,7 +56,7 @@ impl ObjectFormat {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SerializeOptions {
     pub format: ObjectFormat,
     /// The only place to look for the vendor's libraries and tools.
@@ -62,12 +64,27 @@ pub struct SerializeOptions {
     pub link_files: Vec<String>,
     /// Arguments for the vendor's assembler.
     pub tool_arguments: Vec<String>,
-    /// LLVM's own, for AMD targets.
+    /// LLVM's own.
     pub llvm_options: Vec<String>,
     /// Whether the assembler is to log what only it knows.
     pub reports_spills: bool,
     /// Where the host program is to hold the object.
     pub section: Option<String>,
+    /// Whether a build makes line tables of the ops' locations.
+    pub has_line_tables: bool,
+    /// Where a build leaves what it makes on its way.
+    pub steps: Option<Arc<Steps>>,
+}
+
+impl SerializeOptions {
+    /// Whether nothing can be linked to the object afterwards. ptxas can be asked for a relocatable one.
+    pub fn is_final(&self) -> bool {
+        self.format.is_executable() && !self.tool_arguments.iter().any(|argument| is_relocatable(argument))
+    }
+}
+
+fn is_relocatable(argument: &str) -> bool {
+    matches!(argument, "-c" | "--compile-only")
 }
 
 pub struct Serialized {
@@ -103,7 +120,8 @@ pub(super) fn job<V>(
     };
     let emit = if options.format == ObjectFormat::Offload { Emit::Bitcode } else { Emit::Assembly };
     let device_libraries = backend.libraries().iter().map(|library| library.locate(search)).collect();
-    Ok(Job { machine, llvm_ir: llvm_ir.to_owned(), emit, link_files, device_libraries, ..Job::default() })
+    let (llvm_ir, llvm_options) = (llvm_ir.to_owned(), options.llvm_options.clone());
+    Ok(Job { machine, llvm_ir, emit, link_files, device_libraries, llvm_options, ..Job::default() })
 }
 
 /// The job's link files, and its device libraries unless it needs none. One that is needed may call into any other.
@@ -128,9 +146,7 @@ pub(super) fn compile(
     if !options.format.is_executable() && options.toolkit.is_none() {
         job.device_libraries.retain(|library| library.path.is_ok());
     }
-    // ptxas can be asked for a relocatable object.
-    let is_relocatable = |argument: &String| matches!(argument.as_str(), "-c" | "--compile-only");
-    let is_final = options.format.is_executable() && !tool_arguments.iter().any(is_relocatable);
+    let is_final = options.format.is_executable() && !tool_arguments.iter().any(|argument| is_relocatable(argument));
     let mut compiled = Pool::shared().compile(job)?;
     let mut problems =
         compiled.undefined.iter().filter(|name| !backend.bound_later().contains(&name.as_str())).map(|name| {

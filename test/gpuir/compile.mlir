@@ -16,7 +16,10 @@
 // RUN: cmp one/first.gfx942:xnack-.hsaco two/first.gfx942:xnack-.hsaco && test "$(ls two | wc -l)" = 4
 // RUN: cp %S/../../examples/kernels/fn-any-softmax.mlir softmax.mlir && gpuir compile softmax.mlir -t gfx90a -q
 // RUN: gpuir-opt softmax.mlir --gpu-lower-to-rocdl-pipeline=chip=gfx90a | gpuir inspect - --extract piped
-// RUN: cmp softmax.gfx90a.hsaco piped/softmax.gfx90a.hsaco
+// RUN: for file in softmax.gfx90a.hsaco piped/softmax.gfx90a.hsaco; do \
+// RUN:   llvm-objcopy --dump-section .text=$file.code $file /dev/null || exit 1; \
+// RUN: done
+// RUN: cmp softmax.gfx90a.hsaco.code piped/softmax.gfx90a.hsaco.code
 
 // RUN: gpuir compile %s -t gfx1030,sm_90 --emit isa --features +wavefrontsize64,+ptx82 --abi 500 -o isa -q
 // RUN: cat isa/second.gfx1030.s isa/second.sm_90.ptx | FileCheck %s --check-prefix=ISA

@@ -16,6 +16,7 @@ gpu.binary @plain [#gpu.object<#nvvm.target<chip = "sm_80">, assembly = "first">
 // CHECK-NEXT: cannot be read: it is neither
 // CHECK: k 7 - - - - 64
 // JSON: "name": "k",
+// JSON-NEXT: "occupancy": null,
 // JSON-NEXT: "registers": 7,
 // JSON-NEXT: "scalar_registers": null,
 gpu.binary @declared [#gpu.object<#rocdl.target<chip = "gfx90a">, kernels = <[

@@ -3,24 +3,34 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::{ArgMatches, Command};
-use rustc_hash::FxHashMap;
+use clap::{ArgAction, ArgMatches, Command};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
-use super::paths;
+use super::{paths, targets};
+use crate::cli::flags::SPLIT_MARKER;
 use crate::cli::reporter::Style;
+use crate::cli::split::split;
 use crate::cli::{Outcome, Stop, files, flags, write_stderr};
 use crate::ir::{Diagnostic, Ir, Loc, Settings, Severity, Source, Span};
+use crate::passes::program::{Program, backend_for};
 use crate::project::{Choices, Project};
 use crate::report::severity_name;
 use crate::spec::FileError;
+use crate::target::TargetChanges;
 use crate::verify::verify;
 use crate::{bytecode, ide, lint, parallel};
 
 pub fn command() -> Command {
     Command::new("check")
         .about("Report every error and lint in files and folders")
-        .args([paths::argument(), super::format_flag()])
+        .args([
+            paths::argument(),
+            targets::flag("Also check the device code for this chip or target ID; may be repeated")
+                .action(ArgAction::Append)
+                .value_delimiter(','),
+            super::format_flag(),
+        ])
         .args(super::reading_flags())
 }
 
@@ -30,9 +40,11 @@ struct Finding {
 }
 
 pub fn run(flags: &ArgMatches) -> Outcome {
+    let chips: Vec<String> = flags.get_many("target").into_iter().flatten().cloned().collect();
+    chips.iter().try_for_each(|chip| backend_for(chip).map(drop)).map_err(Stop::Error)?;
     let paths = paths::expand(flags)?;
     let (inputs, mut findings) = with_settings(&paths, &flags::choices(flags)?);
-    let checked = parallel::map(super::threads(flags), &inputs, |&(path, settings)| check_file(path, settings));
+    let checked = parallel::map(super::threads(flags), &inputs, |&(path, settings)| check_file(path, settings, &chips));
     findings.extend(checked.into_iter().flatten());
 
     let count = |severity| findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
@@ -82,12 +94,13 @@ fn with_settings<'p>(paths: &'p [PathBuf], given: &Choices) -> (Vec<(&'p PathBuf
     (inputs.collect(), faults)
 }
 
-fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
+fn check_file(path: &PathBuf, settings: Settings, chips: &[String]) -> Vec<Finding> {
     let (source, diagnostics) = match files::read_input(Some(path)) {
         Ok(source) => {
             let source = Arc::new(source);
-            let diagnostics =
+            let mut diagnostics =
                 if source.is_bytecode() { check_bytecode(&source, settings) } else { ide::diagnose(&source, settings) };
+            diagnostics.extend(check_for_chips(&source, settings, chips));
             (source, diagnostics)
         }
         Err(Stop::Error(message)) => {
@@ -96,6 +109,27 @@ fn check_file(path: &PathBuf, settings: Settings) -> Vec<Finding> {
         Err(_) => return Vec::new(),
     };
     diagnostics.into_iter().map(|diagnostic| Finding { source: source.clone(), diagnostic }).collect()
+}
+
+/// What outlining for the chips adds to the findings, in each valid chunk.
+fn check_for_chips(source: &Arc<Source>, settings: Settings, chips: &[String]) -> Vec<Diagnostic> {
+    let check = |chunk: Span| {
+        let (mut ir, mut found) = (Ir::new(source.clone(), settings), Vec::new());
+        let root = bytecode::read_any(&mut ir, chunk, true).ok().filter(|&root| verify(ir.op(root)).is_ok())?;
+        let mut known: FxHashSet<_> = lint::check(ir.op(root)).iter().map(|it| (it.loc, it.message.clone())).collect();
+        match Program::unchecked(ir, root, chips, &TargetChanges::default(), &mut found) {
+            Ok(program) => found.extend(lint::check_with_targets(program.ir.op(program.root))),
+            Err(error) => found.extend(error.into_list()),
+        }
+        found.retain(|it| known.insert((it.loc, it.message.clone())));
+        Some(found)
+    };
+    let chunks = match source.is_bytecode() {
+        _ if chips.is_empty() => Vec::new(),
+        true => vec![Span::default()],
+        false => split(source.text(), SPLIT_MARKER).0,
+    };
+    chunks.into_iter().filter_map(check).flatten().collect()
 }
 
 /// Reading bytecode cannot go on after an error.

@@ -1,5 +1,6 @@
 //! `gpuir compile`: builds a program for its targets, writes the files, and reports what each kernel uses.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
@@ -9,20 +10,21 @@ use serde_json::{Value, json};
 use super::compilation::{self, Compilation};
 use super::input::{Product, Shown};
 use super::listing::{Entry, FileNames};
-use super::{depfile, input};
+use super::table::SourceFiles;
+use super::{depfile, input, targets};
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files};
-use crate::passes::build::Unit;
 use crate::passes::program::HostObject;
 use crate::passes::program::Start;
 use crate::syntax::{PrintOptions, print_op};
 use crate::target::serialize::ObjectFormat;
 
-const FORMS: [(&str, &str); 7] = [
+const FORMS: [(&str, &str); 8] = [
     ("bin", "MODULE.CHIP.hsaco or .cubin"),
     ("fatbin", "MODULE.CHIP.hsaco, or .fatbin with a cubin and the PTX for later chips"),
     ("isa", "MODULE.CHIP.s or .ptx"),
     ("llvm", "MODULE.CHIP.bc, optimized bitcode"),
+    ("header", "MODULE.CHIP.h, a C header with the object and a function to launch each kernel"),
     ("mlir", "STEM.binary.mlir, with gpu.binary and the llvm dialect"),
     ("host-object", "STEM.CHIP.o, the host's code with the kernels in it"),
     ("exe", "STEM.CHIP, an executable that needs only the driver"),
@@ -34,7 +36,7 @@ pub fn command() -> Command {
         .about("Compile a program at any level for one or more chips")
         .args([
             input::argument("MLIR text or bytecode; - for standard input"),
-            compilation::target_flag("A chip or target ID; may be repeated [default: each module's own targets]")
+            targets::flag("A chip or target ID; may be repeated [default: each module's own targets]")
                 .action(ArgAction::Append)
                 .value_delimiter(','),
             path("output", "DIR", "The folder to write to [default: the working directory]")
@@ -61,10 +63,10 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     let units = compilation.units(match form {
         "isa" => ObjectFormat::Assembly,
         "llvm" => ObjectFormat::Offload,
-        "fatbin" | "host-object" | "exe" => ObjectFormat::Fatbin,
+        "fatbin" | "header" | "host-object" | "exe" => ObjectFormat::Fatbin,
         _ => ObjectFormat::Binary,
     })?;
-    let mut entries: Vec<Entry> = units.iter().map(entry).collect();
+    let mut entries: Vec<Entry> = units.iter().map(Entry::of_unit).collect();
 
     // Nothing is written until everything has been made.
     let (mut names, mut products) = (FileNames::default(), Vec::new());
@@ -90,10 +92,14 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
             return Err(Stop::Error(format!("'{name}' has no gpu.module or kernel launch to compile\nnote: {note}")));
         }
         _ => {
-            for entry in &mut entries {
-                let path = folder.join(names.claim(entry.module.bytes(), &entry.chip, entry.format));
+            for (entry, unit) in entries.iter_mut().zip(&units) {
+                let (extension, bytes) = match form {
+                    "header" => ("h", Cow::from(unit.header().map_err(Stop::Error)?.into_bytes())),
+                    _ => (entry.format, entry.bytes.into()),
+                };
+                let path = folder.join(names.claim(entry.module.bytes(), &entry.chip, extension));
                 entry.file = Some(path.clone());
-                products.push(Product::new(path, entry.bytes));
+                products.push(Product::new(path, bytes));
             }
         }
     }
@@ -104,15 +110,7 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
         products.push(Product::new(file.clone(), rule));
     }
     input.write(&products)?;
-    report(flags, &entries, &paths)
-}
-
-fn entry(unit: &Unit) -> Entry<'static> {
-    let mut entry = Entry::of_attr(unit.module, unit.object);
-    if let Some(Ok(contents)) = &mut entry.contents {
-        contents.add_spills(&unit.serialized.tool_log);
-    }
-    entry
+    report(flags, &entries, &paths, SourceFiles::new(Some(&input.source)))
 }
 
 fn executable(object: &HostObject) -> Outcome<Vec<u8>> {
@@ -122,7 +120,7 @@ fn executable(object: &HostObject) -> Outcome<Vec<u8>> {
     Ok(bytes)
 }
 
-fn report(flags: &ArgMatches, entries: &[Entry], paths: &[PathBuf]) -> Outcome {
+fn report(flags: &ArgMatches, entries: &[Entry], paths: &[PathBuf], mut sources: SourceFiles) -> Outcome {
     if flags.is_on("quiet") {
         return Ok(());
     }
@@ -132,7 +130,7 @@ fn report(flags: &ArgMatches, entries: &[Entry], paths: &[PathBuf]) -> Outcome {
             &json!({ "files": files, "objects": entries.iter().map(Entry::json).collect::<Value>() }),
         );
     }
-    let mut text: String = entries.iter().map(Entry::text).collect();
+    let mut text: String = entries.iter().map(|entry| entry.text(&mut sources)).collect();
     if entries.iter().all(|entry| entry.file.is_none()) {
         text.extend(paths.iter().map(|path| format!("Wrote {}\n", path.display())));
     }

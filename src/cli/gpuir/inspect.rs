@@ -1,12 +1,14 @@
 //! `gpuir inspect`: lists, extracts and disassembles the objects in IR or in a compiled file.
 
-use std::path::PathBuf;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Command, ValueHint, value_parser};
 use serde_json::{Value, json};
 
 use super::input::{self, Input, Product, Shown};
 use super::listing::{Entry, FileNames};
+use super::table::SourceFiles;
 use crate::cli::flags::{Flags, switch, with_value};
 use crate::cli::{Outcome, Stop, files, write_stderr};
 use crate::ir::{Name, Op};
@@ -14,6 +16,7 @@ use crate::spec::ops::gpu::Binary;
 use crate::spec::prelude::*;
 use crate::spec::{attrs, ops};
 use crate::target::code_object::{CodeObject, CodeObjectKind, disassemble};
+use crate::target::nvidia;
 
 pub fn command() -> Command {
     Command::new("inspect")
@@ -23,7 +26,10 @@ pub fn command() -> Command {
             with_value("extract", "DIR", "Write each object to DIR/MODULE.CHIP.FORMAT")
                 .value_parser(value_parser!(PathBuf))
                 .value_hint(ValueHint::DirPath),
-            switch("disassemble", "Show the code of AMD objects, and of those that are assembly"),
+            switch("disassemble", "Show the instructions, with the source's lines if the object has line tables"),
+            with_value("toolkit", "DIR", "The only CUDA folder in which to look for nvdisasm")
+                .value_parser(value_parser!(PathBuf))
+                .value_hint(ValueHint::DirPath),
             super::format_flag(),
         ])
         .args(super::reading_flags())
@@ -55,11 +61,18 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
         }
         input.write(&products)?;
     }
-    let mut outcome = Ok(());
+    for entry in &mut entries {
+        if let Some(Ok(contents)) = &mut entry.contents
+            && let Err(why) = contents.find_spill_lines(entry.bytes)
+        {
+            write_stderr(&format!("warning: cannot find where {} spills: {why}\n", entry.title()));
+        }
+    }
+    let (mut outcome, mut sources) = (Ok(()), SourceFiles::new(None));
     for entry in entries.iter_mut().filter(|_| flags.is_on("disassemble")) {
-        match disassembly(entry) {
-            Ok(None) => write_stderr(&format!("warning: cannot disassemble {}: it is no AMD code\n", entry.title())),
-            Ok(code) => entry.disassembly = code,
+        match disassembly(entry, flags.get_one("toolkit").map(PathBuf::as_path), &mut sources) {
+            Ok(Err(why)) => write_stderr(&format!("warning: cannot disassemble {}: {why}\n", entry.title())),
+            Ok(Ok(code)) => entry.disassembly = Some(code),
             Err(why) => {
                 write_stderr(&format!("error: cannot disassemble {}: {why}\n", entry.title()));
                 outcome = Err(Stop::Failed);
@@ -68,7 +81,9 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     }
     let written = match super::wants_json(flags) {
         true => super::write_json(&json!({ "objects": entries.iter().map(Entry::json).collect::<Value>() })),
-        false => files::write_stdout(entries.iter().map(Entry::text).collect::<String>().as_bytes()),
+        false => {
+            files::write_stdout(entries.iter().map(|entry| entry.text(&mut sources)).collect::<String>().as_bytes())
+        }
     };
     outcome.and(written)
 }
@@ -78,14 +93,34 @@ fn entries_of<'a>(binary: Op) -> Vec<Entry<'a>> {
     objects.filter_map(|&object| Some(Entry::of_attr(binary.symbol_name()?, object))).collect()
 }
 
-fn disassembly(entry: &Entry) -> Result<Option<String>, String> {
-    match &entry.contents {
-        Some(Ok(object)) if object.kind == CodeObjectKind::Hsaco => disassemble::amd(object, entry.bytes).map(Some),
-        Some(Err(why)) if entry.format == "hsaco" => Err(why.clone()),
+/// The instructions, or why this object's cannot be shown.
+fn disassembly(
+    entry: &Entry,
+    toolkit: Option<&Path>,
+    files: &mut SourceFiles,
+) -> Result<Result<String, String>, String> {
+    let rows = match &entry.contents {
+        Some(Ok(object)) if object.kind == CodeObjectKind::Hsaco => disassemble::amd(object, entry.bytes)?,
+        Some(Ok(_)) => match nvidia::find_tool("nvdisasm", toolkit) {
+            Ok(program) => disassemble::nvidia(&program, entry.bytes)?,
+            Err(missing) => return Ok(Err(format!("that needs {missing}"))),
+        },
+        Some(Err(why)) if entry.format == "hsaco" => return Err(why.clone()),
         None if entry.format != "bc" => {
             let is_hidden = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-            Ok(Some(String::from_utf8_lossy(entry.bytes).replace(is_hidden, "")))
+            return Ok(Ok(String::from_utf8_lossy(entry.bytes).replace(is_hidden, "")));
         }
-        _ => Ok(None),
+        _ => return Ok(Err("it is no machine code".into())),
+    };
+    let (mut text, mut shown) = (String::new(), None);
+    for row in &rows {
+        if let Some(source) = row.source.as_ref().filter(|&source| shown != Some(source)) {
+            let line =
+                format!("; {}  {}", files.place(&source.file, source.line), files.text(&source.file, source.line));
+            _ = writeln!(text, "{}", line.trim_end());
+        }
+        shown = row.source.as_ref();
+        _ = writeln!(text, "{}", row.text);
     }
+    Ok(Ok(text))
 }

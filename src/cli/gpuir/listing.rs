@@ -8,24 +8,19 @@ use std::path::PathBuf;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
+use super::kernel_report::{self, visible};
+use super::table::SourceFiles;
+use crate::dialects::llvm::types;
 use crate::ir::{Attr, Name};
+use crate::passes::build::Unit;
 use crate::spec::field;
 use crate::spec::prelude::*;
 use crate::target::binary::chip_of;
 use crate::target::code_object::{CodeObject, CodeObjectKind, Kernel};
 use crate::target::serialize::ObjectFormat;
 
-/// A heading, a key in JSON, and the value.
-type Column = (&'static str, &'static str, fn(&Kernel) -> Option<u32>);
-
-const COLUMNS: [Column; 6] = [
-    ("registers", "registers", |kernel| kernel.registers),
-    ("scalar registers", "scalar_registers", |kernel| kernel.scalar_registers),
-    ("shared memory", "shared_memory", |kernel| kernel.shared_memory),
-    ("scratch", "scratch", |kernel| kernel.scratch),
-    ("spills", "spills", |kernel| kernel.spills),
-    ("wave size", "wave_size", |kernel| kernel.wave_size),
-];
+/// What an object's bytes say of themselves; `None` for assembly and bitcode.
+type Contents = Option<Result<CodeObject, String>>;
 
 pub struct Entry<'a> {
     pub module: Name,
@@ -33,8 +28,7 @@ pub struct Entry<'a> {
     /// Also the extension of its file.
     pub format: &'static str,
     pub bytes: &'a [u8],
-    /// What the bytes say of themselves; `None` for assembly and bitcode.
-    pub contents: Option<Result<CodeObject, String>>,
+    pub contents: Contents,
     /// The kernel table in the IR, for when the bytes do not tell.
     declared: Vec<Kernel>,
     pub file: Option<PathBuf>,
@@ -52,10 +46,19 @@ fn format_of(kind: CodeObjectKind) -> &'static str {
 impl<'a> Entry<'a> {
     /// For a `#gpu.object`.
     pub fn of_attr(module: Name, object: Attr) -> Entry<'a> {
+        let is_executable = ObjectFormat::of_object(object).is_executable();
+        Entry::with_contents(module, object, |bytes| is_executable.then(|| CodeObject::read(bytes)))
+    }
+
+    pub fn of_unit(unit: &Unit) -> Entry<'a> {
+        Entry::with_contents(unit.module, unit.object, |_| unit.contents())
+    }
+
+    fn with_contents(module: Name, object: Attr, read: impl FnOnce(&[u8]) -> Contents) -> Entry<'a> {
         let target = object.param(field::target).attr().unwrap_or(Attr::UNIT);
         let bytes = object.param(field::object).text().map_or(&[][..], Name::bytes);
         let stated = ObjectFormat::of_object(object);
-        let contents = stated.is_executable().then(|| CodeObject::read(bytes));
+        let mut contents = read(bytes);
         let format = match (&contents, backend_of_target(target), stated) {
             (Some(Ok(contents)), ..) => format_of(contents.kind),
             (_, Some(backend), _) => backend.extension(stated),
@@ -65,6 +68,9 @@ impl<'a> Entry<'a> {
         };
         let table =
             object.param(field::kernels).attr().map_or(&[][..], |table| table.param(field::kernel_table).attrs());
+        if let Some(Ok(contents)) = &mut contents {
+            add_declared_types(&mut contents.kernels, table);
+        }
         let declared = table.iter().map(|kernel| {
             let count = |key: &str| kernel.param(field::metadata).attr()?.get(key)?.as_i64()?.try_into().ok();
             Kernel::from_amd_counts(kernel.param(field::name).text().map_or(&[][..], Name::bytes), count)
@@ -94,37 +100,18 @@ impl<'a> Entry<'a> {
         format!("@{} for {}", visible(self.module.bytes()), visible(self.chip.as_bytes()))
     }
 
-    pub fn text(&self) -> String {
+    pub fn text(&self, files: &mut SourceFiles) -> String {
         let mut text = format!("{}: {}, {} bytes", self.title(), self.format, self.bytes.len());
         text.extend(self.file.as_ref().map(|file| format!(", in {}", file.display())));
         text.push('\n');
         text.extend(self.problem().map(|problem| format!("  cannot be read: {problem}\n")));
-        let names: Vec<String> = self.kernels().iter().map(|kernel| visible(&kernel.name)).collect();
-        // One very long name is not to push all rows aside.
-        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or_default().clamp("kernel".len(), 60);
-        let mut write_row = |name: &str, cells: [String; COLUMNS.len()]| {
-            _ = write!(text, "  {name:width$}");
-            for ((heading, ..), cell) in COLUMNS.iter().zip(cells) {
-                _ = write!(text, "  {cell:>0$}", heading.len());
-            }
-            text.push('\n');
-        };
-        if !names.is_empty() {
-            write_row("kernel", COLUMNS.map(|(heading, ..)| heading.to_owned()));
-        }
-        for (name, kernel) in names.iter().zip(self.kernels()) {
-            write_row(name, COLUMNS.map(|(.., value)| value(kernel).map_or("-".into(), |value| value.to_string())));
-        }
+        text += &kernel_report::text(self.kernels(), files);
         text.extend(self.disassembly.as_ref().map(|code| format!("\n{code}\n")));
         text
     }
 
     pub fn json(&self) -> Value {
-        let kernels = self.kernels().iter().map(|kernel| {
-            let mut fields: Value = COLUMNS.iter().map(|&(_, key, value)| (key, value(kernel))).collect();
-            fields["name"] = String::from_utf8_lossy(&kernel.name).into();
-            fields
-        });
+        let kernels = self.kernels().iter().map(kernel_report::json);
         json!({
             "module": String::from_utf8_lossy(self.module.bytes()),
             "chip": self.chip,
@@ -138,9 +125,19 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// A name from the input, without what would steer a terminal.
-fn visible(name: &[u8]) -> String {
-    String::from_utf8_lossy(name).escape_debug().to_string()
+/// For kernels whose object does not say where their arguments come from.
+fn add_declared_types(kernels: &mut [Kernel], table: &[Attr]) {
+    let declared = |entry: &Attr| {
+        let function = types::as_function(entry.param(field::function_type).ty()?)?;
+        Some((entry.param(field::name).text()?.bytes(), function.params))
+    };
+    let declared: FxHashMap<_, _> = table.iter().filter_map(declared).collect();
+    for kernel in kernels {
+        let types = declared.get(&kernel.name[..]).filter(|types| types.len() == kernel.arguments.len());
+        for (argument, ty) in kernel.arguments.iter_mut().zip(types.copied().unwrap_or_default()) {
+            argument.ty.get_or_insert_with(|| ty.to_string());
+        }
+    }
 }
 
 /// Gives out names for files in one folder, no two alike and none with a way out of it.

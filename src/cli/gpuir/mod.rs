@@ -9,12 +9,15 @@ mod depfile;
 mod fmt;
 mod input;
 mod inspect;
+mod kernel_report;
 mod listing;
 mod paths;
+mod profile;
 mod progress;
 mod reduce;
 mod run;
 mod runtime;
+mod table;
 mod targets;
 mod update_checks;
 

@@ -8,11 +8,13 @@ use serde_json::json;
 
 use super::compilation::{self, Compilation};
 use super::input::{self, Shown};
+use super::table::SourceFiles;
+use super::{profile, targets};
 use crate::cli::flags::{Flags, switch};
 use crate::cli::{Outcome, Stop, execution, files};
 use crate::ir::{Diagnostic, Op};
 use crate::lint;
-use crate::passes::program::Start;
+use crate::passes::program::{Program, Start};
 use crate::simulate::{self, Device, Options};
 use crate::spec::ops::gpu;
 use crate::target::chips::Resolved;
@@ -21,6 +23,7 @@ use crate::target::serialize::ObjectFormat;
 pub fn command() -> Command {
     let simulation = [
         switch("simulate", "Run with no GPU, and check each access [env: GPUIR_SIMULATE]"),
+        switch("profile", "Count memory transactions, bank conflicts and divergence for each line"),
         execution::max_steps_flag(),
         super::format_flag().help("How to write what the simulated program prints, and its fault"),
         switch("list-simulated", "List the ops and functions that can be simulated, in Markdown"),
@@ -31,7 +34,7 @@ pub fn command() -> Command {
             input::argument("MLIR text or bytecode with a function @main; - for standard input")
                 .required(false)
                 .required_unless_present("list-simulated"),
-            compilation::target_flag("The chip or target ID [default: the one that each module selects]"),
+            targets::flag("The chip or target ID [default: the one that each module selects]"),
             Arg::new("arguments")
                 .value_name("ARGUMENTS")
                 .help("What to pass to the program")
@@ -51,8 +54,8 @@ pub fn run(flags: &ArgMatches, shown: &Shown) -> Outcome {
     if flags.switch_or("simulate", execution::is_simulated()?) {
         return simulate(flags, shown, arguments);
     }
-    if super::wants_json(flags) || flags.contains_id("max-steps") {
-        return Err(Stop::Error("--format json and --max-steps need --simulate".into()));
+    if super::wants_json(flags) || flags.contains_id("max-steps") || flags.is_on("profile") {
+        return Err(Stop::Error("--profile, --format json and --max-steps need --simulate".into()));
     }
     let compilation = Compilation::open(flags, shown)?;
     let objects = compilation.host_objects(&compilation.units(ObjectFormat::Fatbin)?, Start::Main)?;
@@ -67,9 +70,13 @@ fn launch_count(root: Op) -> usize {
 fn simulate(flags: &ArgMatches, shown: &Shown, arguments: impl Iterator<Item = OsString>) -> Outcome {
     let mut written = None;
     let Compilation { input, program, .. } =
-        Compilation::open_keeping(flags, shown, |ir, root| written = Some((ir.fork(), root)))?;
+        Compilation::open_with(flags, shown, |ir, root, chips, changes, warnings| {
+            warnings.extend(lint::check_lowerable(ir.op(root)).into_iter().map(Diagnostic::into_warning));
+            written = Some((ir.fork(), root));
+            Program::unchecked(ir, root, chips, changes, warnings)
+        })?;
     let outlined = program.ir.op(program.root);
-    input.reporting(|warnings| Diagnostic::sort_out(lint::check(outlined), warnings))?;
+    input.reporting(|warnings| Diagnostic::sort_out(lint::check_with_targets(outlined), warnings))?;
     // What was written is run, unless building it sends loops to the device or changes the targets.
     let features = flags.text("features");
     let written = written.as_ref().map(|(ir, root)| ir.op(*root));
@@ -88,13 +95,19 @@ fn simulate(flags: &ArgMatches, shown: &Shown, arguments: impl Iterator<Item = O
         is_runner: false,
     };
     let mut output = super::wants_json(flags).then(Vec::new);
-    let outcome = execution::simulate(root, &options, output.as_mut())?;
+    let mut lines = flags.is_on("profile").then(Vec::new);
+    let outcome = execution::simulate(root, &options, output.as_mut(), lines.as_mut())?;
     if let Some(output) = output {
         let fault = outcome.as_ref().err().and_then(|report| Some((report.kind?, report.place)));
         let fault = fault.map(
             |(kind, place)| json!({ "kind": kind, "block": place.map(|it| it[0]), "thread": place.map(|it| it[1]) }),
         );
-        shown.report(json!({ "status": outcome.as_ref().unwrap_or(&1), "output": String::from_utf8_lossy(&output), "fault": fault }));
+        let status = outcome.as_ref().unwrap_or(&1);
+        let mut report = json!({ "status": status, "output": String::from_utf8_lossy(&output), "fault": fault });
+        lines.iter().for_each(|lines| report["profile"] = profile::json(lines));
+        shown.report(report);
+    } else if let Some(lines) = lines.filter(|_| outcome.is_ok()) {
+        files::write_stdout(profile::text(&lines, &SourceFiles::new(None)).as_bytes())?;
     }
     match input.reporting(|_| outcome.map_err(|report| report.diagnostic))? {
         0 => Ok(()),

@@ -28,6 +28,11 @@ impl TypedValueParser for ChipName {
     }
 }
 
+/// `--target`.
+pub fn flag(help: &'static str) -> Arg {
+    with_value("target", "CHIP", help).short('t').value_parser(ChipName).hide_possible_values(true)
+}
+
 pub fn command() -> Command {
     Command::new("targets").about("List the chips, or one chip's wave sizes and features").args([
         Arg::new("chip")

@@ -22,6 +22,10 @@ pub struct Subgroup {
     pub size: i64,
     /// Shuffles work within aligned runs of this many lanes.
     pub shuffle_width: i64,
+    /// The chip's major version.
+    pub generation: u32,
+    /// Whether it has the vendor's instructions for reductions: DPP, or `redux.sync`.
+    pub has_reductions: bool,
     /// Of an AMD chip that converts 8-bit floats.
     pub fp8_chipset: Option<Chipset>,
 }
@@ -32,11 +36,18 @@ pub struct Lanes {
     pub active: fn(&mut Rewriter, Subgroup, bool) -> ValueId,
     /// Reads a word from one lane, given the active ones, which must all name the same source.
     pub read: fn(&mut Rewriter, Subgroup, [ValueId; 3]) -> ValueId,
+    /// Reduces a value over the active lanes of the whole wave, if one instruction does that.
+    pub reduce: fn(&mut Rewriter, AllReduceOperation, [ValueId; 2]) -> Option<ValueId>,
+    /// Something quicker than a shuffle that gives each lane of a full wave the word of the lane whose number differs
+    /// in one bit. The flag says that lanes which differ only in lower bits hold the same word.
+    pub swap: fn(Subgroup, i64, bool) -> Option<Swap>,
     /// The ops that the vendor's conversion does not take.
     pub lacking: &'static [OpKind],
     /// Whether its chips differ in wave size, so that expanded code must say which it is for.
     pub has_several_sizes: bool,
 }
+
+pub type Swap = Box<dyn Fn(&mut Rewriter, ValueId) -> ValueId>;
 
 pub fn expand(ir: &mut Ir, module: OpId, subgroup: Subgroup) -> Result {
     let ops: Vec<OpId> =
@@ -105,14 +116,18 @@ impl Subgroup {
         }
         bit_width(rewriter.ty(value))?;
         let active = self.active_lanes(rewriter, is_uniform);
-        let result = if size * stride > self.shuffle_width {
+        let is_whole = self.has_reductions && size == self.size;
+        let at_once = is_whole.then(|| (self.vendor.reduce)(rewriter, reduction.operation, [value, active])).flatten();
+        let result = if let Some(result) = at_once {
+            result
+        } else if size * stride > self.shuffle_width && !is_whole {
             self.reduce_lane_by_lane(rewriter, reduction, value, active)?
         } else {
             let all = rewriter.integer(rewriter.ty(active), -1);
             let is_full = rewriter.cmpi(CmpIPredicate::Eq, active, all);
             let choice = rewriter.create(rewriter.build(scf::IF).operand(is_full).result(rewriter.ty(value)));
             fill(rewriter, choice, 0, &[], |rewriter, _| {
-                let result = self.reduce_by_shuffles(rewriter, reduction, value)?;
+                let result = self.reduce_by_swaps(rewriter, reduction, value, active)?;
                 Some(rewriter.build(scf::YIELD).operand(result))
             })?;
             fill(rewriter, choice, 1, &[], |rewriter, _| {
@@ -124,15 +139,46 @@ impl Subgroup {
         rewriter.replace(op, &[result])
     }
 
-    fn reduce_by_shuffles(self, rewriter: &mut Rewriter, reduction: Reduction, value: ValueId) -> Option<ValueId> {
+    fn reduce_by_swaps(
+        self,
+        rewriter: &mut Rewriter,
+        reduction: Reduction,
+        mut value: ValueId,
+        active: ValueId,
+    ) -> Option<ValueId> {
+        let (Reduction { operation, size, stride }, mut has_swapped) = (reduction, false);
         let width = rewriter.integer(Type::I32, self.shuffle_width);
-        (0..reduction.size.ilog2()).try_fold(value, |value, step| {
-            let offset = rewriter.integer(Type::I32, reduction.stride << step);
-            let other = map_words(rewriter, value, |rewriter, word| {
-                rewriter.shuffle(ShuffleMode::Xor, word, offset, width)[0]
-            })?;
-            rewriter.combine(reduction.operation, value, other)
-        })
+        for bit in (0..size.ilog2()).map(|step| stride << step) {
+            let other = match self.has_reductions.then(|| (self.vendor.swap)(self, bit, stride == 1)).flatten() {
+                Some(swap) => map_words(rewriter, value, swap).inspect(|_| has_swapped = true)?,
+                None if has_swapped && size == self.size => {
+                    return self.join_runs(rewriter, operation, [value, active], bit);
+                }
+                None => {
+                    let offset = rewriter.integer(Type::I32, bit);
+                    map_words(rewriter, value, |it, word| it.shuffle(ShuffleMode::Xor, word, offset, width)[0])?
+                }
+            };
+            value = rewriter.combine(operation, value, other)?;
+        }
+        Some(value)
+    }
+
+    /// Each run of `length` lanes holds its own total. They are few, and reading one lane costs less than a shuffle.
+    fn join_runs(
+        self,
+        rewriter: &mut Rewriter,
+        operation: AllReduceOperation,
+        [value, active]: [ValueId; 2],
+        length: i64,
+    ) -> Option<ValueId> {
+        let mut total = None;
+        for first in (0..self.size).step_by(length as usize) {
+            let source = rewriter.integer(Type::I32, first);
+            let part = map_words(rewriter, value, |rewriter, word| self.read_lane(rewriter, word, source, active))?;
+            total = Some(total.map_or(Some(part), |total| rewriter.combine(operation, total, part))?);
+        }
+        total
     }
 
     /// Each active lane shows its value in turn, and the lanes of its cluster take that in.

@@ -122,6 +122,7 @@ impl<'a> Coder<'a> {
             size: 0,
             mask: None,
             counters: Vec::new(),
+            is_profiled: false,
         }
     }
 

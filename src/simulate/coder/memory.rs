@@ -57,12 +57,14 @@ impl<'a> Coder<'a> {
     pub fn load(&mut self, address: Reg, offset: u64, ty: Scalar, alignment: u64, manner: Manner) -> Reg {
         let access = Access { address, offset, value: self.fresh(ty), alignment: alignment.max(1), manner };
         self.effect(move |cx| cx.load(&access).map(|()| Flow::Next));
+        self.count_access(address, offset, ty.bytes(), false);
         access.value
     }
 
     pub fn store(&mut self, address: Reg, offset: u64, value: Reg, alignment: u64, manner: Manner) {
         let access = Access { address, offset, value, alignment: alignment.max(1), manner };
         self.effect(move |cx| cx.store(&access).map(|()| Flow::Next));
+        self.count_access(address, offset, value.ty.bytes(), true);
     }
 
     /// Tells the scheduler that the lanes may be waiting for another thread.
@@ -127,7 +129,7 @@ impl<'a> Coder<'a> {
         manner: Manner,
         change: impl FnOnce(&mut Self, &[Reg]) -> Coded,
     ) -> Coded {
-        let old = self.serially(|coder| {
+        let old = self.atomically(address, layout::extent(ty)?.size, |coder| {
             let old = coder.load_unpolled(address, ty, None, manner)?;
             let new = change(coder, &old)?;
             coder.store_value(address, ty, &new, None, manner)?;

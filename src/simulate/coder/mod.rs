@@ -13,6 +13,7 @@ pub mod layout;
 mod lifetimes;
 mod link;
 mod memory;
+mod profile;
 mod scalar;
 mod tensors;
 
@@ -84,6 +85,8 @@ pub struct Coder<'a> {
     pub mask: Option<Regs>,
     /// Those of the linalg op around the present op.
     pub counters: Regs,
+    /// Whether the accesses of kernels are counted.
+    pub is_profiled: bool,
 }
 
 pub fn fixed<const N: usize>(regs: &[Reg]) -> Coded<[Reg; N]> {

@@ -10,6 +10,7 @@ use super::grid::{Device, Shape};
 use super::memory::{Allocation, Memory, Owner};
 use super::order::{Moment, Order, Team, View};
 use super::registers::{Datum, Lanes, Origin, Reg, Registers};
+use super::traffic::Traffic;
 
 /// Linux's default, and the most that NVIDIA's chips give a thread.
 const MOST_HOST_STACK_BYTES: u64 = 8 << 20;
@@ -55,6 +56,8 @@ pub struct World {
     pub steps: u64,
     pub most_steps: u64,
     pub status: u64,
+    /// Set for a profile.
+    pub traffic: Option<Box<Traffic>>,
 }
 
 impl World {
@@ -75,6 +78,7 @@ impl World {
             steps,
             most_steps,
             status,
+            traffic: None,
         }
     }
 }

@@ -14,5 +14,6 @@ pub mod registers;
 pub mod schedule;
 mod shadow;
 mod tensors;
+pub mod traffic;
 pub mod views;
 mod wave;

@@ -257,6 +257,9 @@ impl Wave {
                 &Action::Branch(condition, [if_true, if_false]) => {
                     cx.need(condition)?;
                     let taken = lanes_that_hold(cx.regs.row(condition)) & mask;
+                    if let Some(traffic) = cx.world.traffic.as_mut().filter(|_| cx.wave.job.is_some()) {
+                        traffic.count_branch(cx.site, taken != 0 && taken != mask);
+                    }
                     if taken != 0 && taken != mask {
                         cx.world.steps += 1;
                         self.groups.push(Group { at: if_false, mask: mask & !taken, ..*group });

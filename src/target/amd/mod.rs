@@ -1,6 +1,7 @@
 //! The back end for AMD's chips.
 
 pub mod block_limits;
+mod capacity;
 mod checks;
 mod chips;
 pub mod kernels;
@@ -10,10 +11,11 @@ mod serialize;
 
 pub use chips::AMDGCN;
 
-use super::chips::{Chip, Family, Fault, Resolved};
+use super::chips::{Chip, Family, Fault, MemorySystem, Resolved};
 use super::host;
 use super::libraries::Library;
 use super::needs::{Chips, Needs, Table};
+use super::occupancy::{Demand, Room};
 use super::serialize::{ObjectFormat, SerializeOptions, Serialized};
 use super::{Backend, TargetChanges};
 use crate::conversion::gpu::portable::Subgroup;
@@ -71,6 +73,18 @@ impl Backend for Amd {
         Some(("Code object ABI", RocdlTarget::from_attr(target, compat).ok()?.abi().to_string()))
     }
 
+    fn room(&self, chip: &Chip, demand: Demand) -> Option<Room> {
+        Some(capacity::room(chip, demand))
+    }
+
+    fn memory_system(&self, chip: &Chip) -> MemorySystem {
+        capacity::memory_system(chip)
+    }
+
+    fn private_space(&self) -> u32 {
+        5
+    }
+
     fn pipeline(&self, target: Attr) -> (&'static str, Vec<(&'static str, &'static str)>) {
         let [written, features] =
             [field::chip, field::features].map(|name| target.param(name).text().map_or("", Name::as_str));
@@ -90,6 +104,8 @@ impl Backend for Amd {
             size: target.wave_size.into(),
             // A chip with both sizes runs a wave of 64 as two halves, and permutes only within each.
             shuffle_width: target.chip.wave_sizes[0].into(),
+            generation: target.chip.version[0],
+            has_reductions: target.has("dpp"),
             fp8_chipset: target.has("fp8-conversion-insts").then(|| target.chip.chipset()),
         }
     }

@@ -30,7 +30,6 @@ pub fn serialize(target: &RocdlTarget, llvm_ir: &str, options: &SerializeOptions
     if llvm_ir.contains("@__ocml_sin_f16") {
         job.mended_functions = MENDED_FUNCTIONS.into();
     }
-    job.llvm_options.clone_from(&options.llvm_options);
     job.has_static_stack = abi < 500;
     let wave_feature = format!("+wavefrontsize{}", resolved.wave_size);
     if job.machine.features.contains(&wave_feature) {

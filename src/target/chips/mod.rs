@@ -78,6 +78,17 @@ pub struct Chip {
     pub(super) features: Option<&'static Features>,
 }
 
+/// How a chip serves the accesses of a wave.
+#[derive(Clone, Copy)]
+pub struct MemorySystem {
+    /// The aligned bytes of global memory that one transaction moves.
+    pub transaction_bytes: u64,
+    /// Of shared memory, each 4 bytes wide.
+    pub banks: u64,
+    /// Whether a read of 16 bytes serves each four lanes together with four that are 12 or 20 further on.
+    pub pairs_distant_lanes: bool,
+}
+
 /// A set of features, as a change to an earlier one. The lists are separated by spaces.
 pub(super) struct Features {
     pub base: Option<&'static Features>,

@@ -1,12 +1,23 @@
 //! Reads compiled GPU code: HSA code objects, cubins and fat binaries. The bytes may come from anywhere.
 
+mod arguments;
 pub mod disassemble;
 mod hsa;
+mod lines;
 mod nvidia;
+mod spills;
 
 use object::LittleEndian;
-use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
-use object::read::elf::FileHeader;
+use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC, STT_OBJECT, SymbolType};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable};
+use rustc_hash::FxHashMap;
+
+pub use self::arguments::{Argument, ArgumentSource};
+pub use self::lines::SourceLine;
+pub use self::spills::SpillLine;
+use super::chips::Chip;
+use super::occupancy::{Demand, Launch, Occupancy};
+use super::{backend_for_chip, signature};
 
 type Elf = FileHeader64<LittleEndian>;
 
@@ -52,6 +63,28 @@ pub struct Kernel {
     pub spills: Option<u32>,
     /// The threads in a wave or warp.
     pub wave_size: Option<u32>,
+    /// What a launch passes, in order. Only an object that gpuir built knows where each comes from.
+    pub arguments: Vec<Argument>,
+    /// How full it can keep its chip.
+    pub occupancy: Option<Occupancy>,
+    /// The most stores first. [`CodeObject::find_spill_lines`] fills it in.
+    pub spill_lines: Vec<SpillLine>,
+    pub(crate) launch: Launch,
+    pub(crate) is_cu_mode: bool,
+}
+
+impl Kernel {
+    fn occupancy_on(&self, chip: &Chip) -> Option<Occupancy> {
+        let wave_size = self.wave_size.filter(|size| chip.wave_sizes.contains(size))?;
+        let demand = Demand {
+            registers: self.registers?,
+            scalar_registers: self.scalar_registers.unwrap_or(0),
+            shared_memory: u64::from(self.shared_memory?) + u64::from(self.launch.dynamic_shared_memory),
+            wave_size,
+            is_cu_mode: self.is_cu_mode,
+        };
+        backend_for_chip(chip).ok()?.room(chip, demand)?.occupancy(wave_size, self.launch)
+    }
 }
 
 impl CodeObject {
@@ -71,11 +104,32 @@ impl CodeObject {
 
 fn read_elf(bytes: &[u8]) -> Result<CodeObject, String> {
     let header = Elf::parse(bytes).map_err(|_| "it is neither a 64-bit ELF file nor a fat binary")?;
-    match header.e_machine(LittleEndian) {
-        EM_AMDGPU => hsa::read(bytes),
+    let constants = constants(bytes).unwrap_or_default();
+    let mut object = match header.e_machine(LittleEndian) {
+        EM_AMDGPU => hsa::read(bytes, &constants),
         EM_CUDA => nvidia::read_cubin(bytes),
         _ => Err("it is an ELF file for neither an AMD nor an NVIDIA GPU".into()),
+    }?;
+    arguments::describe(&mut object.kernels, constants.get(signature::SYMBOL.as_bytes()).copied().unwrap_or_default());
+    if let Some(chip) = object.chip.as_deref().and_then(Chip::named) {
+        object.kernels.iter_mut().for_each(|kernel| kernel.occupancy = kernel.occupancy_on(chip));
     }
+    Ok(object)
+}
+
+/// The little-endian number in `width` bytes at `offset`.
+fn number(bytes: &[u8], offset: usize, width: usize) -> Option<usize> {
+    let digits = bytes.get(offset..)?.get(..width)?;
+    digits.iter().rev().fold(0, |number, &digit| number << 8 | u64::from(digit)).try_into().ok()
+}
+
+/// The contents of each variable, by its name.
+type Constants<'a> = FxHashMap<&'a [u8], &'a [u8]>;
+
+fn constants(bytes: &[u8]) -> Option<Constants<'_>> {
+    let variables = symbols(bytes, STT_OBJECT).ok()?;
+    let sections = Elf::parse(bytes).ok()?.sections(LittleEndian, bytes).ok()?;
+    Some(variables.iter().filter_map(|it| Some((it.name, it.contents(&sections, bytes)?))).collect())
 }
 
 fn damaged(error: object::Error) -> String {
@@ -83,26 +137,40 @@ fn damaged(error: object::Error) -> String {
 }
 
 /// The symbols of functions with their names, in the order of the table.
-fn functions(bytes: &[u8]) -> Result<Vec<Function<'_>>, String> {
+fn functions(bytes: &[u8]) -> Result<Vec<Symbol<'_>>, String> {
+    symbols(bytes, STT_FUNC)
+}
+
+fn symbols(bytes: &[u8], kind: SymbolType) -> Result<Vec<Symbol<'_>>, String> {
     let sections = Elf::parse(bytes).and_then(|header| header.sections(LittleEndian, bytes)).map_err(damaged)?;
     let mut symbols = sections.symbols(LittleEndian, bytes, SHT_SYMTAB).map_err(damaged)?;
     if symbols.is_empty() {
         symbols = sections.symbols(LittleEndian, bytes, SHT_DYNSYM).map_err(damaged)?;
     }
     let mut names = NameBudget::new(bytes);
-    let functions = symbols.enumerate().filter(|(_, symbol)| symbol.st_type() == STT_FUNC).map(|(index, symbol)| {
+    let found = symbols.enumerate().filter(|(_, symbol)| symbol.st_type() == kind).map(|(index, symbol)| {
         let name = names.spend(symbols.symbol_name(LittleEndian, symbol))?;
         let section = symbols.symbol_section(LittleEndian, symbol, index).map_err(damaged)?;
-        Ok(Function { index: index.0, name, section, symbol })
+        Ok(Symbol { index: index.0, name, section, symbol })
     });
-    functions.collect()
+    found.collect()
 }
 
-struct Function<'a> {
+struct Symbol<'a> {
     index: usize,
     name: &'a [u8],
     section: Option<object::SectionIndex>,
     symbol: &'a object::elf::Sym64<LittleEndian>,
+}
+
+impl Symbol<'_> {
+    /// `None` if it lies outside its section.
+    fn contents<'b>(&self, sections: &SectionTable<'b, Elf>, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let section = sections.section(self.section?).ok()?;
+        let start = self.symbol.st_value.get(LittleEndian).checked_sub(section.sh_addr(LittleEndian))?;
+        let rest = section.data(LittleEndian, bytes).ok()?.get(start.try_into().ok()?..)?;
+        rest.get(..self.symbol.st_size.get(LittleEndian).try_into().ok()?)
+    }
 }
 
 /// Keeps time and memory linear where many entries of a table share one long name.

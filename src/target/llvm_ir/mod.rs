@@ -20,6 +20,7 @@ mod nvvm;
 mod rocdl;
 mod writer;
 
+pub use self::debug::subprogram;
 pub use self::host::selected_object;
 
 use rustc_hash::FxHashMap;

@@ -1,15 +1,18 @@
 //! The back end for NVIDIA's chips.
 
+mod capacity;
 mod chips;
 mod needs;
 mod serialize;
 
 pub use chips::NVPTX;
+pub use serialize::find_tool;
 
-use super::chips::{Family, Fault, Resolved};
+use super::chips::{Chip, Family, Fault, MemorySystem, Resolved};
 use super::host;
 use super::libraries::Library;
 use super::needs::{Chips, Table};
+use super::occupancy::{Demand, Room};
 use super::serialize::{ObjectFormat, SerializeOptions, Serialized};
 use super::{Backend, TargetChanges};
 use crate::conversion::gpu::portable::Subgroup;
@@ -56,13 +59,26 @@ impl Backend for Nvidia {
         Resolved::of_target(&NvvmTarget::from_attr(target)?, &NVPTX)
     }
 
+    fn room(&self, chip: &Chip, demand: Demand) -> Option<Room> {
+        capacity::room(chip, demand)
+    }
+
+    fn memory_system(&self, _: &Chip) -> MemorySystem {
+        capacity::MEMORY_SYSTEM
+    }
+
+    fn private_space(&self) -> u32 {
+        0
+    }
+
     fn pipeline(&self, target: Attr) -> (&'static str, Vec<(&'static str, &'static str)>) {
         ("gpu-lower-to-nvvm-pipeline", vec![("cubin-chip", target.param(field::chip).text().map_or("", Name::as_str))])
     }
 
     fn subgroup(&self, target: &Resolved) -> Subgroup {
-        let size = target.wave_size.into();
-        Subgroup { vendor: &gpu_to_nvvm::portable::LANES, size, shuffle_width: size, fp8_chipset: None }
+        let (size, generation) = (target.wave_size.into(), target.chip.version[0]);
+        let (vendor, has_reductions) = (&gpu_to_nvvm::portable::LANES, generation >= 8);
+        Subgroup { vendor, size, shuffle_width: size, generation, has_reductions, fp8_chipset: None }
     }
 
     fn kernel_marks(&self) -> (FieldName<'static>, CConv) {

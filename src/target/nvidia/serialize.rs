@@ -53,14 +53,16 @@ fn usual_roots() -> impl Iterator<Item = PathBuf> {
     data_folder().map(|folder| folder.join("cuda")).into_iter().chain(["/usr/local/cuda".into()])
 }
 
-fn tool_search(options: &SerializeOptions) -> Search {
-    match &options.toolkit {
+/// One of NVIDIA's programs. The error reads well after "needs".
+pub fn find_tool(name: &str, toolkit: Option<&Path>) -> Result<PathBuf, String> {
+    let search = match toolkit {
         Some(toolkit) => Search::default().under([toolkit], "bin"),
         None => Search::default()
             .under(folders_in_variables(&ROOT_VARIABLES), "bin")
             .path_variable()
             .under(usual_roots(), "bin"),
-    }
+    };
+    search.find(name)
 }
 
 fn libdevice_search(options: &SerializeOptions) -> Search {
@@ -75,8 +77,9 @@ fn libdevice_search(options: &SerializeOptions) -> Search {
 
 /// Turns PTX into the binary, and adds to `assembly` what the tools say.
 fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Serialized) -> Result<Vec<u8>, String> {
-    let search = tool_search(options);
-    let find = |tool| search.find(tool).map_err(|missing| format!("an NVIDIA binary needs {missing}"));
+    let find = |tool| {
+        find_tool(tool, options.toolkit.as_deref()).map_err(|missing| format!("an NVIDIA binary needs {missing}"))
+    };
     let ptxas = find("ptxas")?;
     let fatbinary = (options.format == ObjectFormat::Fatbin).then(|| find("fatbinary")).transpose()?;
     let (ptx, cubin) = (ScratchFile::new(&assembly.object)?, ScratchFile::new(&[])?);
@@ -93,6 +96,7 @@ fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Seri
             "--opt-level",
             &target.opt_level().to_string(),
         ]);
+        command.args(options.has_line_tables.then_some("-lineinfo"));
         command.args(options.reports_spills.then_some("-v"));
         command.args(options.tool_arguments.iter().filter(|&argument| argument != FATBIN_32_BIT));
         run(command.args(target.ptxas_options()), &ptx)

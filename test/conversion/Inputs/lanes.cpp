@@ -50,6 +50,17 @@ SIMULATED(int32_t, swizzle, "ds.swizzle", int32_t value, int masks) {
   return exchange(value, (lane & 32) | (((lane & masks & 31) | (masks >> 5 & 31)) ^ (masks >> 10 & 31)));
 }
 
+SIMULATED(int32_t, dpp, "update.dpp.i32", int32_t, int32_t value, int control, int, int, bool) {
+  if (control < 0x100)
+    return exchange(value, (lane & ~3) | (control >> lane % 4 * 2 & 3));
+  if (control >> 4 == 0x12)
+    return exchange(value, (lane & ~15) | ((lane - control) & 15));
+  return exchange(value, control == 0x141 ? lane ^ 7 : control >> 4 == 0x16 ? lane ^ (control & 15) : 64);
+}
+SIMULATED(int32_t, other_row, "permlanex16.i32", int32_t, int32_t value, uint32_t low, uint32_t high, bool, bool) {
+  return exchange(value, ((lane ^ 16) & ~15) | ((uint64_t(high) << 32 | low) >> lane % 16 * 4 & 15));
+}
+
 // Swaps the odd rows of the first operand with the even rows of the second.
 static Pair swap_rows(int row, int32_t first, int32_t second) {
   bool is_odd = lane & row;
@@ -64,6 +75,24 @@ SIMULATED(uint32_t, active_mask, "activemask") { return active; }
 SIMULATED(uint32_t, vote, "vote.ballot.sync", uint32_t, bool) { return active; }
 SIMULATED(int32_t, shuffle, "shfl.sync.idx.i32", uint32_t, int32_t value, int source, int) { return exchange(value, source); }
 SIMULATED(int32_t, butterfly, "shfl.sync.bfly.i32", uint32_t, int32_t value, int bits, int) { return exchange(value, lane ^ bits); }
+
+#define REDUX(name, T, combined)                                                                                       \
+  SIMULATED(T, redux_##name, "redux.sync." #name, T value, uint32_t members) {                                         \
+    T a = exchange(value, __builtin_ctz(members));                                                                     \
+    for (members &= members - 1; members; members &= members - 1) {                                                    \
+      T b = exchange(value, __builtin_ctz(members));                                                                   \
+      a = combined;                                                                                                    \
+    }                                                                                                                  \
+    return a;                                                                                                          \
+  }
+REDUX(add, uint32_t, a + b)
+REDUX(and, uint32_t, a & b)
+REDUX(or, uint32_t, a | b)
+REDUX(xor, uint32_t, a ^ b)
+REDUX(min, int32_t, std::min(a, b))
+REDUX(max, int32_t, std::max(a, b))
+REDUX(umin, uint32_t, std::min(a, b))
+REDUX(umax, uint32_t, std::max(a, b))
 
 extern "C" float __nv_fminf(float a, float b) { return std::fmin(a, b); }
 extern "C" float __nv_fmaxf(float a, float b) { return std::fmax(a, b); }

@@ -28,8 +28,7 @@ pub struct State {
 
 impl Translator<'_> {
     pub(super) fn subprogram_of(&mut self, function: Op) -> Option<Node> {
-        let Loc::Attr(location) = function.loc() else { return None };
-        self.debug_node(find_scope(location, |scope| scope.is(DI_SUBPROGRAM))?)
+        self.debug_node(subprogram(function)?)
     }
 
     pub(super) fn describe_variable(&mut self, variable: GlobalId, expression: Attr) {
@@ -72,6 +71,12 @@ impl Translator<'_> {
             }
         }
     }
+}
+
+/// The `#llvm.di_subprogram` in a function's location.
+pub fn subprogram(function: Op) -> Option<Attr> {
+    let Loc::Attr(location) = function.loc() else { return None };
+    find_scope(location, |scope| scope.is(DI_SUBPROGRAM))
 }
 
 /// The first metadata of a fused location, outermost first, that `is_wanted`.
