@@ -1,5 +1,6 @@
 //! Generates the parsers and the index of definitions from `grammar/`, and links the programs.
 
+mod builders;
 mod fields;
 mod index;
 #[cfg(feature = "codegen")]
@@ -34,6 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("index.rs"), index::tables(&declarations)?)?;
     fs::write(out.join("fields.rs"), typed::field_names(&declarations))?;
     fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
+    fs::write(out.join("builders.rs"), builders::all(&declarations))?;
     fs::write(out.join("hooks.rs"), index::hooks(&declarations))?;
 
     println!("cargo::rustc-env=GPUIR_WORKER_BUILD={:016x}", worker_digest()?);

@@ -5,9 +5,9 @@
 //! lease it stays for good, which is cheapest, and right for the command-line tools and for built-in definitions.
 //!
 //! **The rule that makes this sound:** whatever stores a handle also owns the lease under which it got the handle. The
-//! library's `Module` and the editor's `Chunk` do, and lend out nothing that outlives them. Giving handles a lifetime
-//! would let the compiler check that, at the price of a parameter on nearly every type and function; so this is the one
-//! place outside the LLVM boundary with `unsafe`.
+//! library's `Module`, `Type` and `Attribute` and the editor's `Chunk` do, and lend out nothing that outlives them.
+//! Giving handles a lifetime would let the compiler check that, at the price of a parameter on nearly every type and
+//! function; so this is the one place with `unsafe` that is no boundary to foreign code or memory.
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
@@ -59,6 +59,13 @@ impl Lease {
         let child = Lease::new();
         child.holdings().shares.extend(current().map(|parent| (parent.0.id, parent)));
         child
+    }
+
+    /// A new lease that keeps all interned values and definitions that this one does, but not this one.
+    pub fn duplicate(&self) -> Lease {
+        let duplicate = Lease::new();
+        duplicate.holdings().shares.clone_from(&self.holdings().shares);
+        duplicate
     }
 
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -15,9 +15,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The pass `gpu-module-to-binary` compiles, and [`Module::objects`] reads the result. The library links no LLVM: that
-//! pass starts the program `gpuir-codegen`, which is looked for at `GPUIR_CODEGEN`, beside the running program, and on
-//! `PATH`.
+//! | To | See |
+//! | --- | --- |
+//! | Read the IR | [`Operation`], [`Value`], [`Block`], [`Region`], [`Type`], [`Attribute`] |
+//! | Build and change it | [`Module::edit`], [`Editor`], [`ops`], [`NewOp`] |
+//! | Add passes and dialects | [`Pass`], [`Pattern`], [`opt_main`], [`Dialects`] |
+//! | Compile and launch | [`Module::compile`], [`Binary`] |
+//! | Run with no GPU | [`Module::simulate`], [`Module::compare`] |
+//!
+//! The pass `gpu-module-to-binary` compiles too, and [`Module::objects`] reads its result. The library links no LLVM:
+//! compiling starts the program `gpuir-codegen`, which is looked for at `GPUIR_CODEGEN`, where [`set_worker_program`]
+//! says, beside the running program, and on `PATH`.
 
 #![warn(missing_docs, missing_debug_implementations)]
 
@@ -32,6 +40,7 @@ mod dialects;
 pub mod fuzz;
 mod hooks;
 mod ide;
+mod interrupt;
 mod ir;
 mod lease;
 mod lint;
@@ -52,9 +61,13 @@ mod transforms;
 mod verify;
 
 pub use api::{
-    Diagnostic, Error, GpuModule, GpuModuleMut, GpuTarget, Module, Object, Operation, ParseOptions, Position,
-    PrintOptions,
+    Argument, Array, Attribute, Binary, Block, BlockId, CompareOptions, Comparison, Compilation, CompileOptions,
+    Diagnostic, Dialects, Editor, Element, Error, ErrorKind, GpuModule, GpuModuleMut, GpuTarget, Id, Launch, Literal,
+    Module, NewOp, Object, OpId, Operation, ParseOptions, Pass, PassContext, Pattern, Place, Position, PrintOptions,
+    Region, SimulateOptions, Simulation, Stream, Type, Value, ValueId, ops,
 };
+pub use interrupt::interruptible;
+pub use target::worker::set_worker_program;
 pub use dialects::nvvm::target::{Nvvm, NvvmTarget};
 pub use dialects::rocdl::target::{Rocdl, RocdlTarget};
 pub use dialects::target::{Target, TargetError};
@@ -62,3 +75,14 @@ pub use ir::{Compat, Severity};
 pub use target::code_object::{Argument, ArgumentSource, CodeObject, CodeObjectKind, Kernel, SourceLine, SpillLine};
 pub use target::occupancy::{Occupancy, OccupancyLimit};
 pub use target::serialize::ObjectFormat;
+
+/// The whole of `gpuir-opt` with all its flags, and one more for each [`Pass`] that has been registered.
+///
+/// It is meant to be `main`: it reads the process's arguments, and sets its panic hook.
+pub fn opt_main() -> std::process::ExitCode {
+    cli::opt()
+}
+
+#[cfg(all(doctest, feature = "codegen"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

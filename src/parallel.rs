@@ -3,17 +3,27 @@
 use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use crate::lease;
 use crate::stack::STACK_BYTES;
+use crate::{interrupt, lease};
 
 /// The most threads to use; `None` for one a core.
 pub type Threads = Option<NonZeroUsize>;
 
 thread_local! {
     static IS_SHARING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Puts back what [`IS_SHARING`] was, after a panic too.
+struct Sharing(bool);
+
+impl Drop for Sharing {
+    fn drop(&mut self) {
+        IS_SHARING.set(self.0);
+    }
 }
 
 /// How many threads [`map`] would use. Work that is already shared out is not divided again.
@@ -45,16 +55,26 @@ pub fn share<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(Clai
     }
     let own = lease::current();
     let take_turns = || {
-        IS_SHARING.set(true);
-        let done = lease::under(own.clone(), || work(Claims { items, next }));
-        IS_SHARING.set(false);
-        done
+        let _sharing = Sharing(IS_SHARING.replace(true));
+        lease::under(own.clone(), || work(Claims { items, next }))
     };
+    let (flag, (alive, ended)) = (interrupt::flag(), mpsc::channel::<()>());
     thread::scope(|scope| {
         // This thread works too, so one that cannot be started is no loss.
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns).ok();
+        let start = |_| {
+            let (flag, alive) = (flag.clone(), alive.clone());
+            let help = move || (interrupt::following(flag, take_turns), alive).0;
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help).ok()
+        };
         let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
         let mut results = vec![take_turns()];
+        drop(alive);
+        // Only this thread can ask the caller whether to stop.
+        while flag.is_some() && !interrupt::is_requested() {
+            if ended.recv_timeout(interrupt::PERIOD) != Err(RecvTimeoutError::Timeout) {
+                break;
+            }
+        }
         for helper in helpers {
             results.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }

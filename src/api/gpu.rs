@@ -64,7 +64,7 @@ impl GpuTarget {
 
 /// A `gpu.module`.
 #[derive(Clone, Copy)]
-pub struct GpuModule<'m>(pub(super) Op<'m>);
+pub struct GpuModule<'m>(pub(super) Operation<'m>);
 
 impl<'m> GpuModule<'m> {
     /// Its symbol, without `@`.
@@ -74,13 +74,13 @@ impl<'m> GpuModule<'m> {
 
     /// The op itself.
     pub fn operation(self) -> Operation<'m> {
-        Operation(self.0)
+        self.0
     }
 
     /// What it is to be compiled for, in order.
     pub fn targets(self) -> Vec<GpuTarget> {
-        let compat = self.0.ir.settings.compat;
-        self.0.array(field::targets).iter().filter_map(|&target| GpuTarget::from_attr(target, compat)).collect()
+        let compat = self.0.op.ir.settings.compat;
+        self.0.op.array(field::targets).iter().filter_map(|&target| GpuTarget::from_attr(target, compat)).collect()
     }
 
     /// Whether one of its targets equals this one in every field.
@@ -104,7 +104,7 @@ pub struct GpuModuleMut<'m> {
 impl GpuModuleMut<'_> {
     /// The same module, for reading.
     pub fn get(&self) -> GpuModule<'_> {
-        GpuModule(self.module.ir.op(self.op))
+        GpuModule(self.module.root().beside(self.module.ir.op(self.op)))
     }
 
     /// Replaces all its targets; with none, it has no target array. On an error nothing changes.
@@ -147,7 +147,7 @@ impl<'m> Object<'m> {
 
     /// The symbol of its binary, which is that of the module that was compiled.
     pub fn binary_name(self) -> &'m str {
-        Operation(self.binary).symbol_name().unwrap_or_default()
+        self.binary.symbol_name().map_or("", Name::as_str)
     }
 
     /// What it was compiled for, unless that is a target of an unknown dialect.

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use super::pass::Run;
 use super::pipeline::Step;
 use super::{Options, Pass, PassContext, Pipeline, shared};
+use crate::interrupt;
 use crate::ir::{Diagnostic, Ir, Op, OpId, Result, joined};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
@@ -131,13 +132,16 @@ impl Manager {
         op: OpId,
         observer: &mut dyn Observer,
     ) -> bool {
+        if interrupt::is_requested() {
+            return passes(Err(Diagnostic::error(ir.op(op).loc(), interrupt::MESSAGE)), ir, observer);
+        }
         if !suits(pass, ir.op(op)) {
             let error = ir.op(op).error("trying to schedule a pass on an unsupported operation");
             return passes(Err(blame(error, pass)), ir, observer);
         }
         observer.before_pass(pass, ir.op(op));
         let (before, loc) = (ir.revision(), ir.op(op).loc());
-        let mut context = PassContext { ir, op, options, diagnostics: Vec::new(), manager: self };
+        let mut context = PassContext { ir, op, name: pass.name, options, diagnostics: Vec::new(), manager: self };
         let result = panic::catch_unwind(AssertUnwindSafe(|| run(&mut context))).unwrap_or_else(|payload| {
             let why = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
             Err(Diagnostic::error(loc, format!("internal error: {}", why.unwrap_or_default())))

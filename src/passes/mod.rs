@@ -24,4 +24,4 @@ pub use manager::{Manager, Observer};
 pub use options::{Options, PassOption, parse_flag};
 pub use pass::{Pass, PassContext};
 pub use pipeline::Pipeline;
-pub use registry::{GROUPS, all, find};
+pub use registry::{GROUPS, added, all, built_in, find};

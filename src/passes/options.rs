@@ -143,6 +143,11 @@ impl PassOption {
         self.default().to_string()
     }
 
+    /// Without the quotes that a pipeline may need.
+    pub(super) fn default_plain(&self) -> String {
+        if let Kind::Text(text) = self.kind { text.into() } else { self.default_text() }
+    }
+
     fn default(&self) -> OptionValue {
         match self.kind {
             Kind::Flag(value) => OptionValue::Flag(value),

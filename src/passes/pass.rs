@@ -100,6 +100,7 @@ impl Pass {
 pub struct PassContext<'a> {
     pub ir: &'a mut Ir,
     pub op: OpId,
+    pub(super) name: &'a str,
     pub(super) options: &'a Options,
     /// Warnings and remarks, reported when the pass ends. An error is returned instead.
     pub diagnostics: Vec<Diagnostic>,

@@ -150,6 +150,9 @@ impl Greedy {
         let mut converged = true;
         for region in regions {
             converged &= (0..self.max_iterations).any(|_| !self.iterate(&mut rewriter, region, patterns));
+            if rewriter.worklist.is_none() {
+                break;
+            }
         }
         rewriter.finish().map(|()| converged)
     }
@@ -194,6 +197,9 @@ impl Greedy {
         let mut changed = simplify::erase_unreachable_blocks(rewriter, branching);
         let before = rewriter.ir.revision();
         changed |= self.drain(rewriter, patterns);
+        if rewriter.worklist.is_none() {
+            return false;
+        }
         if self.regions != RegionSimplification::Disabled {
             changed |= rewriter.ir.revision() != before && simplify::erase_unreachable_blocks(rewriter, branching);
             changed |= simplify::erase_dead_code(rewriter, branching);

@@ -74,6 +74,11 @@ impl<'a> Rewriter<'a> {
         None
     }
 
+    /// Ends the greedy driver as soon as this pattern returns, for one that has left invalid IR.
+    pub fn abandon(&mut self) {
+        self.worklist = None;
+    }
+
     /// The errors given to [`Rewriter::fail`].
     pub fn finish(&mut self) -> Result {
         self.errors.drain(..).reduce(Diagnostic::then).map_or(Ok(()), Err)

@@ -1,5 +1,6 @@
 //! Runs a program with no GPU, and finds its faults. docs/simulator.md says what it checks.
 
+pub mod call;
 mod coder;
 pub mod compare;
 pub mod coverage;

@@ -1,5 +1,5 @@
 //! A Rust type for each enum of the built-in definitions.
-#![allow(non_camel_case_types, dead_code, clippy::enum_variant_names, clippy::identity_op)]
+#![allow(non_camel_case_types, dead_code, missing_docs, clippy::enum_variant_names, clippy::identity_op)]
 
 use std::ops;
 

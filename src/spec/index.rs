@@ -207,14 +207,16 @@ impl<T: Send + Sync> Table<T> {
         self.cell(index).get().map(|value| &**value)
     }
 
+    pub fn set_of(&self, index: usize) -> DialectSet {
+        index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1)
+    }
+
     /// Not `get_or_init`, because compiling can fail and can fill other cells.
     pub fn try_get(&self, index: usize, compile: Compile<T>) -> Result<&T, Located> {
         if let Some(value) = self.peek(index) {
             return Ok(value);
         }
-        let set =
-            index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1);
-        let declaration = self.declaration(index);
+        let (set, declaration) = (self.set_of(index), self.declaration(index));
         let compile = || compile(index, declaration, &Scope::new(declaration.dialect, set));
         // A built-in definition outlives the module that first uses it.
         let value = if self.is_built_in(index) { lease::under(None, compile) } else { compile() }?;

@@ -1,7 +1,7 @@
 //! Users' own dialects: files in the notation of the built-in ones, read and checked whole at run time.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +9,7 @@ use super::index::{
     ATTR_CONSTRAINTS, Compile, DIALECTS, Declaration, ENUMS, Located, OPS, PARAMETRIC, Scope, TYPE_CONSTRAINTS, Table,
 };
 use super::{Constraint, DialectDef, EnumDef, ParamDef, notation, op_compiler, term};
-use crate::ir::{Attr, Diagnostic, DialectSet, Source, Span, Type};
+use crate::ir::{Attr, Diagnostic, DialectKind, DialectSet, Source, Span, Type};
 use crate::lease;
 use crate::lease::{Lease, WeakLease};
 
@@ -44,15 +44,32 @@ impl Loaded<'_> {
     }
 }
 
+type Sets = FxHashMap<Vec<Vec<u8>>, (DialectSet, WeakLease)>;
+
+fn known() -> MutexGuard<'static, Sets> {
+    static KNOWN: LazyLock<Mutex<Sets>> = LazyLock::new(Mutex::default);
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Lets the current lease keep the set that defines a type or an attribute, and gives that set.
+pub fn retain_definition(kind: DialectKind) -> DialectSet {
+    let set = PARAMETRIC.set_of(kind.0 as usize);
+    if set != DialectSet::BUILT_IN {
+        let own = known().values().find(|(other, _)| *other == set).and_then(|(_, own)| own.upgrade());
+        own.into_iter().for_each(Lease::share);
+    }
+    set
+}
+
 /// The built-in dialects and those of some files. The same texts give the same set, which the current lease keeps.
 pub fn load(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
-    type Sets = FxHashMap<Vec<Vec<u8>>, (DialectSet, WeakLease)>;
-    static KNOWN: LazyLock<Mutex<Sets>> = LazyLock::new(Mutex::default);
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if files.is_empty() {
         return Ok(DialectSet::BUILT_IN);
     }
     let texts: Vec<_> = files.iter().map(|file| file.text().to_vec()).collect();
+    // Two threads that load the same texts must get one set.
+    static LOADING: Mutex<()> = Mutex::new(());
+    let _turn = LOADING.lock().unwrap_or_else(PoisonError::into_inner);
     let found = known().get(&texts).and_then(|(set, own)| Some((*set, own.upgrade()?)));
     let (set, own) = match found {
         Some(found) => found,

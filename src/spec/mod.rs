@@ -32,7 +32,7 @@ pub use field_name::FieldName;
 pub use format::{Argument, Element, Format, Spacing};
 pub use index::{attrs, ops, types};
 pub use inference::{Derivation, Inference, TypeSource};
-pub use load::{FileError, load};
+pub use load::{FileError, load, retain_definition};
 pub use op::{AttrField, Check, Field, Intrinsic, OpDef, RegionField, Requirement, Rule, ValueField};
 pub use param::{ParamDef, ParamElement, ParamField, ParamKind};
 pub use term::{Repeat, Term};

@@ -4,10 +4,12 @@
 
 pub mod amd;
 pub mod binary;
+mod cache;
 pub mod chips;
 pub mod code_object;
 mod culprit;
 pub mod header;
+pub mod driver;
 pub mod host;
 pub mod libraries;
 pub mod line_tables;

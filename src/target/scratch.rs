@@ -1,15 +1,18 @@
 //! Files for other programs, and runs of those programs, that do not outlive this process.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
+
+use crate::interrupt;
 
 /// A file in no directory.
 pub struct ScratchFile(File);
@@ -92,5 +95,23 @@ pub fn run_tool(command: &mut Command) -> io::Result<Output> {
             });
         }
     }
-    command.stdin(Stdio::null()).output()
+    command.stdin(Stdio::null());
+    if interrupt::flag().is_none() {
+        return command.output();
+    }
+    // Unlike pipes, files need no reader while this thread looks out for an interruption.
+    let logs = [tempfile::tempfile()?, tempfile::tempfile()?];
+    let mut child = command.stdout(logs[0].try_clone()?).stderr(logs[1].try_clone()?).spawn()?;
+    let status = loop {
+        match child.try_wait()? {
+            Some(status) => break status,
+            None if interrupt::is_requested() => break child.kill().and_then(|()| child.wait())?,
+            None => std::thread::sleep(Duration::from_micros(500)),
+        }
+    };
+    let [stdout, stderr] = logs.map(|mut log| {
+        let mut text = Vec::new();
+        log.rewind().and_then(|()| log.read_to_end(&mut text)).map(|_| text)
+    });
+    Ok(Output { status, stdout: stdout?, stderr: stderr? })
 }

@@ -1,14 +1,16 @@
 //! What compiling for a target takes and gives, and the steps that all vendors share.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Backend;
+use super::cache::{self, Key};
 use super::chips::Resolved;
 use super::libraries::{self};
 use super::search::Search;
 use super::steps::Steps;
-use super::worker::Pool;
+use super::worker::{self, Pool};
 use super::worker::protocol::{Compiled, Emit, Job, Machine};
 use crate::dialects::target::Target;
 use crate::ir::{Attr, NamedAttr};
@@ -74,6 +76,8 @@ pub struct SerializeOptions {
     pub has_line_tables: bool,
     /// Where a build leaves what it makes on its way.
     pub steps: Option<Arc<Steps>>,
+    /// A folder in which to keep what LLVM and the vendor's tools make.
+    pub cache: Option<PathBuf>,
 }
 
 impl SerializeOptions {
@@ -147,7 +151,11 @@ pub(super) fn compile(
         job.device_libraries.retain(|library| library.path.is_ok());
     }
     let is_final = options.format.is_executable() && !tool_arguments.iter().any(|argument| is_relocatable(argument));
-    let mut compiled = Pool::shared().compile(job)?;
+    let key = || {
+        let key = Key::default().program(&worker::find_program().map_err(io::Error::other)?).value(&job)?;
+        files_read(&job).iter().try_fold(key, |key, file| key.contents(file))
+    };
+    let mut compiled = cache::get_or_make(options.cache.as_deref(), key, || Pool::shared().compile(job.clone()))?;
     let mut problems =
         compiled.undefined.iter().filter(|name| !backend.bound_later().contains(&name.as_str())).map(|name| {
             match located.iter().find(|library| library.provides(name)).map(|library| &library.path) {

@@ -9,7 +9,7 @@ use regex::Regex;
 /// From the bottom up. `hooks` is in none: it holds the generated tables by which definitions name Rust functions of
 /// higher layers, and only `spec` may read it.
 const LAYERS: &[&[&str]] = &[
-    &["lease", "stack"],
+    &["interrupt", "lease", "stack"],
     &["parallel"],
     &["ir"],
     &["spec"],

@@ -6,6 +6,8 @@ mod editor;
 mod generate;
 mod layering;
 mod library;
+mod library_editing;
+mod library_running;
 mod mutation;
 mod round_trip;
 mod versions;

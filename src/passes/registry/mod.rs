@@ -9,6 +9,7 @@
 mod bufferize;
 mod buffers;
 mod complex;
+pub mod added;
 mod device;
 mod general;
 mod host;
@@ -41,8 +42,12 @@ pub static GROUPS: &[(&str, &[Pass])] = &[
     ("Pipelines", pipelines::PASSES),
 ];
 
-pub fn all() -> impl Iterator<Item = &'static Pass> {
+pub fn built_in() -> impl Iterator<Item = &'static Pass> {
     GROUPS.iter().flat_map(|(_, passes)| *passes)
+}
+
+pub fn all() -> impl Iterator<Item = &'static Pass> {
+    built_in().chain(std::iter::once_with(added::all).flatten())
 }
 
 pub fn find(name: &str) -> Option<&'static Pass> {

@@ -8,6 +8,7 @@ use super::grid::{Device, Shape};
 use super::order::{HOST, Team};
 use super::registers::{Datum, Registers, first_lanes};
 use super::wave::{Turn, Wave};
+use crate::interrupt;
 
 /// More than any chip holds at once.
 pub const MOST_RESIDENT_THREADS: u64 = 1 << 19;
@@ -68,6 +69,9 @@ impl Running {
     fn run(&mut self, functions: &[Function], world: &mut World) -> Checked<bool> {
         let version = world.version;
         loop {
+            if interrupt::is_requested() {
+                return Err(Details::new(Kind::Limit, self.cluster.launch, HOST, "is interrupted"));
+            }
             let mut most = Turn::Idle;
             for wave in &mut self.waves {
                 let turn = wave.run(functions, &mut self.cluster, world)?;

@@ -7,6 +7,7 @@ use std::process::Command;
 use super::Nvidia;
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::ir::{Attr, NamedAttr};
+use crate::target::cache::{self, Key};
 use crate::target::chips::{Chip, Resolved};
 use crate::target::nvidia::NVPTX;
 use crate::target::scratch::{ScratchFile, run_tool};
@@ -43,10 +44,31 @@ pub fn serialize(target: &NvvmTarget, llvm_ir: &str, options: &SerializeOptions)
     let mut serialized =
         Serialized { format, properties, object, kernels: None, files_read, tool_log: String::new(), warnings };
     if options.format.is_executable() {
-        serialized.object =
-            assemble(target, options, &mut serialized).map_err(|log| quote_ptx(log, &serialized.object))?;
+        assemble_once(target, options, &mut serialized)?;
     }
     Ok(serialized)
+}
+
+/// Puts the binary in the place of the PTX. One from the cache adds no tool to the files that were read.
+fn assemble_once(target: &NvvmTarget, options: &SerializeOptions, serialized: &mut Serialized) -> Result<(), String> {
+    let ptx = serialized.object.clone();
+    let key = || {
+        let search = tool_search(options);
+        let [ptxas, fatbinary] = ["ptxas", "fatbinary"].map(|tool| search.find(tool).unwrap_or_default());
+        let key = Key::default().program(&ptxas).program(&ptxas.with_file_name(NEWER_PTXAS)).program(&fatbinary);
+        let arguments = (&options.tool_arguments, target.ptxas_options(), options.reports_spills);
+        key.value(&format!("{:?}", (target.chip(), target.opt_level(), options.format, arguments)))?.value(&ptx)
+    };
+    let make = || {
+        let binary = assemble(target, options, serialized).map_err(|log| quote_ptx(log, &ptx))?;
+        Ok(vec![binary, std::mem::take(&mut serialized.tool_log).into_bytes()])
+    };
+    let mut made = cache::get_or_make::<Vec<Vec<u8>>>(options.cache.as_deref(), key, make)?.into_iter();
+    serialized.object = made.next().unwrap_or_default();
+    serialized.tool_log = String::from_utf8_lossy(&made.next().unwrap_or_default()).into_owned();
+    let is_warning = |line: &&str| line.contains("warning") && !line.starts_with("ptxas info");
+    serialized.warnings.extend(serialized.tool_log.lines().filter(is_warning).map(String::from));
+    Ok(())
 }
 
 fn usual_roots() -> impl Iterator<Item = PathBuf> {
@@ -112,8 +134,6 @@ fn assemble(target: &NvvmTarget, options: &SerializeOptions, assembly: &mut Seri
         assembly.files_read.push(newer.clone());
         run_ptxas(&newer)
     })?;
-    let is_warning = |line: &&str| line.contains("warning") && !line.starts_with("ptxas info");
-    assembly.warnings.extend(assembly.tool_log.lines().filter(is_warning).map(String::from));
     let Some(fatbinary) = fatbinary else { return cubin.contents() };
 
     let fatbin = ScratchFile::new(&[])?;

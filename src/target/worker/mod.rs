@@ -3,13 +3,13 @@
 pub mod protocol;
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{Child, Command};
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::process::{self, Child, Command};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -17,6 +17,7 @@ use self::protocol::{
     Compiled, GREETING, Instruction, IntrinsicDeclaration, IntrinsicUse, Job, MachineCode, Request, Wire, send,
 };
 use super::search::Search;
+use crate::interrupt;
 
 const PROGRAM: &str = "gpuir-codegen";
 const PROGRAM_VARIABLE: &str = "GPUIR_CODEGEN";
@@ -24,28 +25,45 @@ const PROGRAM_VARIABLE: &str = "GPUIR_CODEGEN";
 /// A worker greets as soon as it is loaded. Compiling has no limit, since any length may be right.
 const GREETING_TIME: Duration = Duration::from_secs(10);
 
+/// The signals with which someone else ends a worker, such as a terminal on Ctrl-C.
+const OUTSIDE_SIGNALS: [i32; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGKILL];
+
+static CHOSEN_PROGRAM: Mutex<Option<PathBuf>> = Mutex::new(None);
+
 pub struct Pool {
     /// One entry for each request that may start now: a waiting worker, or leave to start one.
     free: Mutex<Vec<Option<Worker>>>,
     freed: Condvar,
+    process: u32,
+    /// After `fork`, the workers and the state of the lock are the parent's, so the child leaves them alone.
+    successor: OnceLock<Box<Pool>>,
 }
 
 impl Pool {
-    /// At most one worker a core. A worker ends when its connection closes, so none outlives this process.
+    fn new() -> Pool {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let free = Mutex::new((0..cores).map(|_| None).collect());
+        Pool { free, freed: Condvar::new(), process: process::id(), successor: OnceLock::new() }
+    }
+
+    /// At most one worker a core. A worker ends when its connection closes, so none outlives this process and its forks.
     pub fn shared() -> &'static Pool {
-        static POOL: LazyLock<Pool> = LazyLock::new(|| {
-            let cores = thread::available_parallelism().map_or(1, usize::from);
-            Pool { free: Mutex::new((0..cores).map(|_| None).collect()), freed: Condvar::new() }
-        });
-        &POOL
+        static FIRST: LazyLock<Pool> = LazyLock::new(Pool::new);
+        let mut pool = &*FIRST;
+        while pool.successor.get().is_some() || pool.process != process::id() {
+            pool = pool.successor.get_or_init(|| Box::new(Pool::new()));
+        }
+        pool
+    }
+
+    fn free(&self) -> MutexGuard<'_, Vec<Option<Worker>>> {
+        self.free.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Lets a worker start while the input is still being read. A failure shows when the worker is needed.
     pub fn start_early(&self) {
-        let Some(free) = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop() else { return };
-        let worker = free.or_else(|| Worker::start().ok());
-        self.free.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
-        self.freed.notify_one();
+        let Some(free) = self.free().pop() else { return };
+        drop(Turn { pool: self, worker: free.or_else(|| Worker::start().ok()) });
     }
 
     pub fn compile(&self, job: Job) -> Result<Compiled, String> {
@@ -64,26 +82,50 @@ impl Pool {
         self.ask(&Request::Declare(intrinsic))
     }
 
-    fn ask<T: Wire>(&self, request: &Request) -> Result<T, String> {
-        let lock = || self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.freed.wait_while(lock(), |free| free.is_empty());
-        let waiting = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
-        let answer = waiting.map_or_else(Worker::start, Ok).and_then(|mut worker| Ok((worker.ask(request)?, worker)));
-        // A worker is not used after an error: LLVM and lld promise nothing about their state then.
-        let answer = match answer {
-            Ok((value, worker)) => {
-                lock().push(
-                    Some(worker).filter(|_| !matches!(request, Request::Compile(job) if !job.llvm_options.is_empty())),
-                );
-                Ok(value)
+    /// Waits for an entry of `free`.
+    fn take(&self) -> Result<Option<Worker>, String> {
+        while !interrupt::is_requested() {
+            let waited = self.freed.wait_timeout_while(self.free(), interrupt::PERIOD, |free| free.is_empty());
+            if let Some(entry) = waited.unwrap_or_else(PoisonError::into_inner).0.pop() {
+                return Ok(entry);
             }
-            Err(message) => {
-                lock().insert(0, None);
-                Err(message)
+        }
+        Err(interrupt::MESSAGE.into())
+    }
+
+    fn ask<T: Wire>(&self, request: &Request) -> Result<T, String> {
+        let mut waiting = self.take()?.and_then(Worker::if_running);
+        let mut turn = Turn { pool: self, worker: None };
+        let (value, worker) = loop {
+            let mut worker = waiting.take().map_or_else(Worker::start, Ok)?;
+            let has_served = worker.ungreeted.is_none();
+            match worker.ask(request) {
+                Ok(value) => break (value, worker),
+                // It may have died while it was waiting, which is no fault of this request.
+                Err(_) if has_served && worker.was_killed => {}
+                // A worker is not used after an error: LLVM and lld promise nothing about their state then.
+                Err(message) => return Err(message),
             }
         };
-        self.freed.notify_one();
-        answer
+        let has_changed = matches!(request, Request::Compile(job) if !job.llvm_options.is_empty());
+        turn.worker = Some(worker).filter(|_| !has_changed);
+        Ok(value)
+    }
+}
+
+/// Gives an entry back to the pool, however a request ends.
+struct Turn<'p> {
+    pool: &'p Pool,
+    worker: Option<Worker>,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        match self.worker.take() {
+            Some(worker) => self.pool.free().push(Some(worker)),
+            None => self.pool.free().insert(0, None),
+        }
+        self.pool.freed.notify_one();
     }
 }
 
@@ -94,6 +136,7 @@ struct Worker {
     log: File,
     /// The program, until its greeting has been read.
     ungreeted: Option<PathBuf>,
+    was_killed: bool,
 }
 
 impl Worker {
@@ -109,9 +152,14 @@ impl Worker {
                 connection: BufReader::new(ours),
                 log,
                 ungreeted: Some(program.clone()),
+                was_killed: false,
             })
         };
         spawn().map_err(|error| format!("cannot start {}: {error}", program.display()))
+    }
+
+    fn if_running(mut self) -> Option<Self> {
+        matches!(self.process.try_wait(), Ok(None)).then_some(self)
     }
 
     /// Waits for the worker to say which version it is, unless it has.
@@ -138,13 +186,30 @@ impl Worker {
 
     fn ask<T: Wire>(&mut self, request: &Request) -> Result<T, String> {
         self.greet()?;
-        let answer = send(request, self.connection.get_ref()).and_then(|()| Wire::read(&mut self.connection));
-        answer.unwrap_or_else(|_| Err(self.last_words()))
+        let sent = send(request, self.connection.get_ref());
+        if sent.is_ok() && interrupt::flag().is_some() {
+            self.await_answer()?;
+        }
+        sent.and_then(|()| Wire::read(&mut self.connection)).unwrap_or_else(|_| Err(self.last_words()))
+    }
+
+    /// Returns once a read would not wait, or the caller has interrupted.
+    fn await_answer(&mut self) -> Result<(), String> {
+        _ = self.connection.get_ref().set_read_timeout(Some(interrupt::PERIOD));
+        let is_silence = |error: io::Error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted);
+        while self.connection.fill_buf().is_err_and(is_silence) {
+            if interrupt::is_requested() {
+                return Err(interrupt::MESSAGE.into());
+            }
+        }
+        _ = self.connection.get_ref().set_read_timeout(None);
+        Ok(())
     }
 
     /// Says why the worker stopped answering.
     fn last_words(&mut self) -> String {
         let status = self.stop();
+        self.was_killed = status.as_ref().is_ok_and(|it| it.signal().is_some_and(|it| OUTSIDE_SIGNALS.contains(&it)));
         // LLVM says why before it exits or aborts. After any other signal, the log holds only earlier words.
         let has_explained =
             status.as_ref().is_ok_and(|status| status.signal().is_none_or(|signal| signal == libc::SIGABRT));
@@ -171,9 +236,15 @@ impl Drop for Worker {
     }
 }
 
-fn find_program() -> Result<PathBuf, String> {
-    if let Some(path) = env::var_os(PROGRAM_VARIABLE) {
-        return Ok(path.into());
+/// Says where the program `gpuir-codegen` is, for workers that start from now on. `GPUIR_CODEGEN` still comes first.
+pub fn set_worker_program(path: impl Into<PathBuf>) {
+    *CHOSEN_PROGRAM.lock().unwrap_or_else(PoisonError::into_inner) = Some(path.into());
+}
+
+pub fn find_program() -> Result<PathBuf, String> {
+    let chosen = || CHOSEN_PROGRAM.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    if let Some(path) = env::var_os(PROGRAM_VARIABLE).map(PathBuf::from).or_else(chosen) {
+        return Ok(path);
     }
     // Cargo puts examples and tests one folder below the programs.
     let running = env::current_exe().unwrap_or_default();

@@ -283,6 +283,8 @@ int API(cuStreamDestroy_v2, hipStreamDestroy)(void *stream) { return RECORD("%s"
 
 int API(cuStreamSynchronize, hipStreamSynchronize)(void *stream) { return RECORD("%s", stream_name(stream)); }
 
+int API(cuCtxSynchronize, hipDeviceSynchronize)(void) { return RECORD("%s", "all"); }
+
 int API(cuStreamWaitEvent, hipStreamWaitEvent)(void *stream, void *event, unsigned flags) {
   require(flags == 0, "flags for a wait");
   return RECORD("%s %s", stream_name(stream), find("event", event)->name);

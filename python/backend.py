@@ -1,0 +1,35 @@
+"""Builds the wheel with maturin, after putting the worker into the package: maturin builds one Cargo target only."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import maturin  # type: ignore[import-not-found]
+
+WORKER = "gpuir-codegen"
+PACKAGE = Path(__file__).resolve().parent / "gpuir"
+
+
+class UnsupportedOperation(Exception):
+    """The name by which PEP 517 lets a backend decline."""
+
+
+def build_worker() -> str:
+    # With the whole workspace chosen, the dependencies get the features that they have under maturin.
+    command = ["cargo", "build", "--release", "--locked", "--workspace", "--bin", WORKER]
+    output = subprocess.check_output([*command, "--message-format=json-render-diagnostics"], cwd=PACKAGE)
+    (path,) = filter(None, (json.loads(line).get("executable") for line in output.splitlines()))
+    return str(path)
+
+
+def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None) -> str:
+    subprocess.check_call(["strip", "-o", PACKAGE / WORKER, build_worker()])
+    try:
+        return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
+    finally:
+        (PACKAGE / WORKER).unlink()
+
+
+def build_sdist(sdist_directory: str, config_settings: Any = None) -> str:
+    raise UnsupportedOperation("build a wheel, or install from the git repository")
