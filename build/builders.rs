@@ -42,7 +42,9 @@ fn function(all: &Declarations, op: &Declaration) -> String {
     }
     let (name, full_name) = (constant_name(&op.name).to_lowercase(), op.full_name());
     let doc = format!("`{full_name}`: {}", op.summary.trim_matches('"'));
-    format!("#[doc = {doc:?}] #[inline] pub fn r#{name}({parameters}) -> NewOp {{ NewOp::new({full_name:?}){calls} }}\n")
+    format!(
+        "#[doc = {doc:?}] #[inline] pub fn r#{name}({parameters}) -> NewOp {{ NewOp::new({full_name:?}){calls} }}\n"
+    )
 }
 
 pub fn all(all: &[Declaration]) -> String {
@@ -57,8 +59,9 @@ pub fn all(all: &[Declaration]) -> String {
     for found in all.iter().filter(|found| found.keyword == "enum") {
         let (name, plain) = (&found.name, if items(found, &["flags"]).is_empty() { "name()" } else { "0" });
         exports += &format!("pub use crate::spec::cases::{name};\n");
-        conversions +=
-            &format!("impl From<cases::{name}> for Literal {{ fn from(it: cases::{name}) -> Self {{ it.{plain}.into() }} }}\n");
+        conversions += &format!(
+            "impl From<cases::{name}> for Literal {{ fn from(it: cases::{name}) -> Self {{ it.{plain}.into() }} }}\n"
+        );
     }
     let cases = format!("#[doc = \"The enums and bit sets of attributes.\"] pub mod cases {{\n{exports}}}\n");
     modules.chain([cases, conversions]).collect()

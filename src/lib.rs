@@ -66,15 +66,15 @@ pub use api::{
     Module, NewOp, Object, OpId, Operation, ParseOptions, Pass, PassContext, Pattern, Place, Position, PrintOptions,
     Region, SimulateOptions, Simulation, Stream, Type, Value, ValueId, ops,
 };
-pub use interrupt::interruptible;
-pub use target::worker::set_worker_program;
 pub use dialects::nvvm::target::{Nvvm, NvvmTarget};
 pub use dialects::rocdl::target::{Rocdl, RocdlTarget};
 pub use dialects::target::{Target, TargetError};
+pub use interrupt::interruptible;
 pub use ir::{Compat, Severity};
 pub use target::code_object::{Argument, ArgumentSource, CodeObject, CodeObjectKind, Kernel, SourceLine, SpillLine};
 pub use target::occupancy::{Occupancy, OccupancyLimit};
 pub use target::serialize::ObjectFormat;
+pub use target::worker::set_worker_program;
 
 /// The whole of `gpuir-opt` with all its flags, and one more for each [`Pass`] that has been registered.
 ///

@@ -113,4 +113,3 @@ impl Builder {
         self.shared.edit(|editor| editor.parse_attribute(text)).map(Attribute)
     }
 }
-

@@ -105,7 +105,8 @@ impl Operation {
 
     #[getter]
     fn body(&self) -> PyResult<Block> {
-        self.shared.try_read(self.id, |op| op.body().map(|it| self.shared.block(it)).ok_or_else(|| op.error("has no body")))
+        self.shared
+            .try_read(self.id, |op| op.body().map(|it| self.shared.block(it)).ok_or_else(|| op.error("has no body")))
     }
 
     #[getter]
@@ -298,7 +299,8 @@ impl Region {
     #[pyo3(signature = (arguments=Vec::new()))]
     fn add_block(&self, arguments: Vec<TypeLike>) -> PyResult<Block> {
         let (op, index) = self.id;
-        let (id, _) = self.shared.edit(|editor| editor.add_block(op, index, &TypeLike::all_within(&arguments, editor)?))?;
+        let (id, _) =
+            self.shared.edit(|editor| editor.add_block(op, index, &TypeLike::all_within(&arguments, editor)?))?;
         Ok(Block { shared: self.shared.clone(), id })
     }
 }

@@ -60,7 +60,8 @@ impl Module {
         let mut options = ParseOptions::default();
         options.name = name.unwrap_or(options.name);
         options.dialects = dialects.map(|dialects| dialects.0).unwrap_or_default();
-        (options.allow_unregistered_dialects, options.verify, options.threads) = (allow_unregistered_dialects, verify, threads);
+        (options.allow_unregistered_dialects, options.verify, options.threads) =
+            (allow_unregistered_dialects, verify, threads);
         options.compat = match compat {
             None => Compat::Native,
             Some("mlir-22") => Compat::Mlir22,
@@ -104,7 +105,9 @@ impl Module {
 
     #[pyo3(signature = (version=None))]
     fn bytecode(&self, py: Python, version: Option<u64>) -> PyResult<Vec<u8>> {
-        long(py, || self.0.module(|it| version.map_or_else(|| it.to_bytecode(), |version| it.to_bytecode_version(version))))
+        long(py, || {
+            self.0.module(|it| version.map_or_else(|| it.to_bytecode(), |version| it.to_bytecode_version(version)))
+        })
     }
 
     fn __str__(&self, py: Python) -> PyResult<String> {

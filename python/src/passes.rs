@@ -39,7 +39,12 @@ pub fn register_pass(name: String, function: Py<PyAny>, on: Option<String>, opti
 }
 
 #[pyfunction]
-pub fn register_patterns(name: String, patterns: Vec<(String, Py<PyAny>)>, on: Option<String>, options: Options) -> PyResult<()> {
+pub fn register_patterns(
+    name: String,
+    patterns: Vec<(String, Py<PyAny>)>,
+    on: Option<String>,
+    options: Options,
+) -> PyResult<()> {
     let options = Arc::new(options);
     let patterns = patterns.into_iter().map(|(op, function)| {
         let own = options.clone();

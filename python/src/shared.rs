@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 
 use crate::errors::exception;
 
-const IN_USE: &str = "the module is in use by another thread or by a pipeline; a pass works through the op that it is given";
+const IN_USE: &str =
+    "the module is in use by another thread or by a pipeline; a pass works through the op that it is given";
 const ENDED: &str = "the pass that was given this has ended";
 
 #[derive(Clone)]

@@ -85,7 +85,9 @@ pub fn plain(py: Python<'_>, literal: Literal) -> PyResult<Bound<'_, PyAny>> {
         Literal::Text(text) => text.into_bound_py_any(py),
         Literal::Type(ty) => Type(ty).into_bound_py_any(py),
         Literal::Attribute(attribute) => Attribute(attribute).into_bound_py_any(py),
-        Literal::List(items) => items.into_iter().map(|it| plain(py, it)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py),
+        Literal::List(items) => {
+            items.into_iter().map(|it| plain(py, it)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
         Literal::Dictionary(entries) => {
             let all = PyDict::new(py);
             entries.into_iter().try_for_each(|(name, value)| all.set_item(name, plain(py, value)?))?;
@@ -127,7 +129,8 @@ impl Type {
 
     #[staticmethod]
     fn function(inputs: Vec<TypeLike>, results: Vec<TypeLike>) -> PyResult<Type> {
-        let [inputs, results] = [inputs, results].map(|all| all.iter().map(TypeLike::alone).collect::<PyResult<Vec<_>>>());
+        let [inputs, results] =
+            [inputs, results].map(|all| all.iter().map(TypeLike::alone).collect::<PyResult<Vec<_>>>());
         made(gpuir::Type::function(&inputs?, &results?))
     }
 

@@ -156,8 +156,11 @@ impl<'a> Array<'a> {
     /// A part of a contiguous array. The offset and the strides count elements.
     pub fn view(self, offset: usize, shape: &[usize], strides: &[isize]) -> Result<Array<'a>, Error> {
         let count = self.shape.iter().fold(1usize, |count, &size| count.saturating_mul(size));
-        let is_inside = |distance| shape.contains(&0) || offset.checked_add_signed(distance).is_some_and(|it| it < count);
-        if self.strides != dense_strides(&self.shape) || !reach(shape, strides).is_some_and(|it| it.into_iter().all(is_inside)) {
+        let is_inside =
+            |distance| shape.contains(&0) || offset.checked_add_signed(distance).is_some_and(|it| it < count);
+        if self.strides != dense_strides(&self.shape)
+            || !reach(shape, strides).is_some_and(|it| it.into_iter().all(is_inside))
+        {
             return Err("the view does not lie inside a contiguous array".into());
         }
         let address = self.address.wrapping_add(offset.wrapping_mul(self.element_bytes()));
@@ -184,7 +187,13 @@ impl<'a> Array<'a> {
         Array::checked(first, element, shape, strides, Access::Device)
     }
 
-    fn checked(address: usize, element: Type, shape: &[usize], strides: &[isize], access: Access) -> Result<Self, Error> {
+    fn checked(
+        address: usize,
+        element: Type,
+        shape: &[usize],
+        strides: &[isize],
+        access: Access,
+    ) -> Result<Self, Error> {
         size_of_element(element.ty).ok_or_else(|| format!("an array cannot have elements of the type {element}"))?;
         let (shape, strides) = (shape.to_vec(), strides.to_vec());
         let array = Array { address, element, shape, strides, access, memory: PhantomData };
@@ -247,7 +256,9 @@ impl<'a> Array<'a> {
 }
 
 pub(super) fn is_kernel(function: Op) -> bool {
-    crate::dialects::gpu::is_kernel(function) || function.flag(field::nvvm::kernel) || function.flag(field::rocdl::kernel)
+    crate::dialects::gpu::is_kernel(function)
+        || function.flag(field::nvvm::kernel)
+        || function.flag(field::rocdl::kernel)
 }
 
 /// The type of each parameter. One that is passed by value through a pointer has the type `none`, which nothing suits.
@@ -275,7 +286,9 @@ pub(super) fn words(
             own.and_then(|ty| bits(number(&literal, ty).ok()?)).map(|bits| vec![bits]).ok_or(format!("it is {shown}"))
         };
         let own = match *argument {
-            _ if ty == ir::Type::NONE => return Err(format!("argument {index} of @{name} is `byval`, which is not supported")),
+            _ if ty == ir::Type::NONE => {
+                return Err(format!("argument {index} of @{name} is `byval`, which is not supported"));
+            }
             Argument::Int(number) => scalar(Literal::Int(number), number.to_string()),
             Argument::Float(number) => scalar(Literal::Float(number), format!("{number:?}")),
             Argument::Array(ref array) => array.check(ty).and_then(|()| place(index, array, ty)),

@@ -98,24 +98,31 @@ impl Literal {
     }
 
     fn plain(attr: Attr, lease: &Option<Lease>) -> Option<Literal> {
-        let part = |attr| Literal::plain(attr, lease).unwrap_or_else(|| Attribute { attr, lease: lease.clone() }.into());
+        let part =
+            |attr| Literal::plain(attr, lease).unwrap_or_else(|| Attribute { attr, lease: lease.clone() }.into());
         Some(match attr.kind() {
             AttrKind::Integer(_, value) => attr.as_bool().map_or(Literal::Int(value.to_i128()?), Literal::Bool),
             AttrKind::Float(..) => f64::from_bits(attr.as_float()?.convert(FloatKind::F64).bits as u64).into(),
             AttrKind::String(text, _) => str::from_utf8(text.bytes()).ok()?.into(),
             AttrKind::SymbolRef(path) => joined(path, "::").into(),
             AttrKind::Type(ty) => Type { ty, lease: lease.clone() }.into(),
-            AttrKind::Array(items) | AttrKind::ScalarArray(_, items) => items.iter().map(|&it| part(it)).collect::<Vec<_>>().into(),
+            AttrKind::Array(items) | AttrKind::ScalarArray(_, items) => {
+                items.iter().map(|&it| part(it)).collect::<Vec<_>>().into()
+            }
             AttrKind::IntArray(_, values) => values.into(),
             AttrKind::Dictionary(entries) => {
                 Literal::Dictionary(entries.iter().map(|entry| (entry.name.to_string(), part(entry.value))).collect())
             }
             // The elements are interned only now, so no handle of them may be kept.
-            AttrKind::Dense(elements) if elements.ty().element_or_self().storage_width() < 128 => match elements.splat() {
-                Some(only) => Literal::plain(only, lease)?,
-                None => Literal::List(elements.values().map(|it| Literal::plain(it, lease)).collect::<Option<_>>()?),
+            AttrKind::Dense(elements) if elements.ty().element_or_self().storage_width() < 128 => {
+                match elements.splat() {
+                    Some(only) => Literal::plain(only, lease)?,
+                    None => {
+                        Literal::List(elements.values().map(|it| Literal::plain(it, lease)).collect::<Option<_>>()?)
+                    }
+                }
+                .numbers_only()?
             }
-            .numbers_only()?,
             AttrKind::Dialect(kind, _) => ParamDef::of(kind).enum_def()?.spell(attr.enum_value()?).into_owned().into(),
             _ => return None,
         })
@@ -123,7 +130,9 @@ impl Literal {
 
     fn numbers_only(self) -> Option<Literal> {
         match self {
-            Literal::List(items) => items.into_iter().map(Literal::numbers_only).collect::<Option<_>>().map(Literal::List),
+            Literal::List(items) => {
+                items.into_iter().map(Literal::numbers_only).collect::<Option<_>>().map(Literal::List)
+            }
             Literal::Bool(_) | Literal::Int(_) | Literal::Float(_) => Some(self),
             _ => None,
         }

@@ -57,7 +57,11 @@ impl Binary {
         let signature = |kernel: Op| {
             let parameters = argument::parameters(kernel).into_iter().map(|ty| Type::make(|| Ok(ty)));
             let name = kernel.symbol_name().map(|name| name.to_string()).unwrap_or_default();
-            Ok(Signature { name, parameters: parameters.collect::<Result<_, _>>()?, sizes: Promises::of(kernel).sizes() })
+            Ok(Signature {
+                name,
+                parameters: parameters.collect::<Result<_, _>>()?,
+                sizes: Promises::of(kernel).sizes(),
+            })
         };
         let kernels = module.flat_map(Op::children).filter(|&op| is_kernel(op) && op.body().is_some());
         let mut signatures = kernels.map(signature).collect::<Result<Vec<_>, Error>>()?;
@@ -99,7 +103,9 @@ impl Binary {
 
     fn signature(&self, kernel: &str) -> Result<&Signature, Error> {
         let found = self.signatures.binary_search_by(|it| it.name.as_str().cmp(kernel));
-        found.map(|index| &self.signatures[index]).map_err(|_| format!("@{} has no kernel @{kernel}", self.module).into())
+        found
+            .map(|index| &self.signatures[index])
+            .map_err(|_| format!("@{} has no kernel @{kernel}", self.module).into())
     }
 
     /// The types that a kernel takes, as they were before lowering.
@@ -159,7 +165,8 @@ impl Binary {
         if !array.address.is_multiple_of(array.element_bytes().min(8)) && !array.shape.contains(&0) {
             return Err("its address is misaligned".into());
         }
-        let mut words = array.words(parameter, array.address as u64, &array.strides).ok_or_else(|| array.wrong_strides())?;
+        let mut words =
+            array.words(parameter, array.address as u64, &array.strides).ok_or_else(|| array.wrong_strides())?;
         words.truncate(if self.has_bare_pointers { 1 } else { usize::MAX });
         Ok(words)
     }
@@ -170,10 +177,13 @@ impl Signature {
         let known = |sizes: [u32; 3]| sizes.map(|size| Some(size.into()));
         let Launch { grid, block, cluster, shared_memory } = *launch;
         let dynamic_bytes = Some(shared_memory.into());
-        Sizes { grid: known(grid), block: known(block), cluster: cluster.map(known), dynamic_bytes }.check_chip(chip, || 0)?;
+        Sizes { grid: known(grid), block: known(block), cluster: cluster.map(known), dynamic_bytes }
+            .check_chip(chip, || 0)?;
         let given = [("block", Some(block)), ("grid", Some(grid)), ("cluster", cluster)];
         given.into_iter().zip(self.sizes).try_for_each(|((noun, given), stated)| match given.zip(stated) {
-            Some((given, stated)) if given != stated => Err(format!("has the {noun} {given:?}, but the kernel states {stated:?}")),
+            Some((given, stated)) if given != stated => {
+                Err(format!("has the {noun} {given:?}, but the kernel states {stated:?}"))
+            }
             _ => Ok(()),
         })
     }

@@ -56,7 +56,9 @@ fn typed(literal: &Literal, ty: ir::Type) -> Result<Attr, String> {
             let values = items.iter().map(|item| number(item, ty.element_or_self()));
             Ok(Attr::dense(ty, values.collect::<Result<Vec<_>, _>>()?))
         }
-        Literal::List(ref items) if is_dense => Err(format!("{} elements are no constant of the type {ty}", items.len())),
+        Literal::List(ref items) if is_dense => {
+            Err(format!("{} elements are no constant of the type {ty}", items.len()))
+        }
         _ if is_dense => Ok(Attr::splat(ty, number(literal, ty.element_or_self())?)),
         _ => number(literal, ty),
     }
@@ -129,9 +131,11 @@ pub fn for_op(
             if matches!((constraint.form(), literal), (Form::Unit, Literal::Bool(false))) {
                 return Ok(None);
             }
-            let is_number = matches!(literal, Literal::Bool(_) | Literal::Int(_) | Literal::Float(_) | Literal::List(_));
+            let is_number =
+                matches!(literal, Literal::Bool(_) | Literal::Int(_) | Literal::Float(_) | Literal::List(_));
             let stated = constraint.builds.or(constant.filter(|_| name == "value"));
-            let stated = stated.filter(|ty| ty.element_or_self().is_integer_or_index() || ty.element_or_self().is_float());
+            let stated =
+                stated.filter(|ty| ty.element_or_self().is_integer_or_index() || ty.element_or_self().is_float());
             let first = stated.filter(|_| is_number).map_or_else(|| plain(literal), |ty| typed(literal, ty))?;
             let fits = |&attr: &Attr| {
                 let count = def.segment_count(slot);

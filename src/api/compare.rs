@@ -63,13 +63,21 @@ impl Module {
             let difference = verdict.difference.map(|Difference { function, mut place, input, what, fault }| {
                 let loc = place.loc;
                 place.message = format!("the results of {function} differ: {what}");
-                place.notes.extend(input.iter().map(|it| ir::Diagnostic::new(Severity::Note, loc, format!("with {it}"))));
+                place
+                    .notes
+                    .extend(input.iter().map(|it| ir::Diagnostic::new(Severity::Note, loc, format!("with {it}"))));
                 let fault = fault.into_iter().map(|it| (it.loc.to_attr(&after.ir.source), it.message.clone()));
                 Diagnostic::of(&fault.fold(place, |place, (loc, text)| place.with_note(loc, text)), &self.ir.source)
             });
             let warnings = verdict.left_out.into_iter();
-            let warnings = warnings.map(|(side, why)| Diagnostic::of(&why.into_warning(), &[self, after][side as usize].ir.source));
-            Ok(Comparison { difference, functions: verdict.functions, inputs: verdict.inputs, warnings: warnings.collect() })
+            let warnings = warnings
+                .map(|(side, why)| Diagnostic::of(&why.into_warning(), &[self, after][side as usize].ir.source));
+            Ok(Comparison {
+                difference,
+                functions: verdict.functions,
+                inputs: verdict.inputs,
+                warnings: warnings.collect(),
+            })
         })
     }
 }

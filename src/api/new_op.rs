@@ -117,7 +117,9 @@ impl NewOp {
         let op = ir.create(state);
         if def.is_registered() && ir.op(op).results().len() < bounds(&def.results).0 {
             ir.erase(op);
-            return Err(refusal("needs its result types to be stated: they do not follow from what it is given".into()));
+            return Err(refusal(
+                "needs its result types to be stated: they do not follow from what it is given".into(),
+            ));
         }
         Ok(op)
     }

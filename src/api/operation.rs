@@ -266,7 +266,9 @@ impl fmt::Display for Operation<'_> {
         let is_isolated = |op: &Op| op.has(crate::spec::Trait::Isolated);
         let scope = self.op.self_and_ancestors().find(is_isolated).unwrap_or(self.op);
         let generic = reading(|| verify(scope).is_err()).unwrap_or(true);
-        f.write_str(&guard::text(|| print_op(self.op, PrintOptions { generic, local_scope: true, ..Default::default() })))
+        f.write_str(&guard::text(|| {
+            print_op(self.op, PrintOptions { generic, local_scope: true, ..Default::default() })
+        }))
     }
 }
 

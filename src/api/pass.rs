@@ -117,7 +117,8 @@ impl Pass {
         let run = move |cx: &mut passes::PassContext, options: &[(&str, String)]| {
             let (root, loc) = (cx.ir.op(cx.op), cx.ir.op(cx.op).loc());
             let origin = Origin::new(root.ancestors().last().unwrap_or(root).id, lease::current());
-            let mut pass = PassContext { editor: Editor::new(cx.ir, &origin, cx.op), options, warnings: &mut cx.diagnostics };
+            let mut pass =
+                PassContext { editor: Editor::new(cx.ir, &origin, cx.op), options, warnings: &mut cx.diagnostics };
             body(&mut pass).map_err(|error| error.to_ir(loc))
         };
         passes::added::add(&name, &summary, anchor.as_deref(), &options, Arc::new(run));

@@ -84,7 +84,8 @@ impl Module {
             let refusal = |why: String| self.located(op.plain_error(why));
             let ([_, results], parameters) = (types_of(op), argument::parameters(op));
             check_call(op, &results, options).map_err(|why| refusal(format!("@{function} {why}")))?;
-            argument::words(function, &parameters, &arguments, |_, array, ty| check_array(array, ty)).map_err(refusal)?;
+            argument::words(function, &parameters, &arguments, |_, array, ty| check_array(array, ty))
+                .map_err(refusal)?;
 
             let mut buffers = Buffers::default();
             let staging = Staging::new(&arguments, &parameters, &mut buffers).map_err(refusal)?;
@@ -93,11 +94,13 @@ impl Module {
                 function: op,
                 arguments: &argument::words(function, &parameters, &arguments, place).map_err(refusal)?,
                 launch: options.launch.map(|it| ([it.grid, it.block], it.cluster, it.shared_memory)),
-                device: device(options.target.as_deref())?.or_else(|| likely_device(&[op.parent().unwrap_or(op), self.op()])),
+                device: device(options.target.as_deref())?
+                    .or_else(|| likely_device(&[op.parent().unwrap_or(op), self.op()])),
                 max_steps: options.max_steps.unwrap_or(DEFAULT_MAX_STEPS),
             };
             let (mut warnings, mut written) = (Vec::new(), Ok(()));
-            let print = |text: &[u8]| written = std::mem::replace(&mut written, Ok(())).and_then(|()| output.write_all(text));
+            let print =
+                |text: &[u8]| written = std::mem::replace(&mut written, Ok(())).and_then(|()| output.write_all(text));
             let bits = buffers.run(self.op(), &call, print, &mut warnings).map_err(|report| {
                 self.located(report.diagnostic).of_kind(report.kind.map_or(ErrorKind::Failed, ErrorKind::Fault))
             })?;

@@ -47,7 +47,11 @@ impl Staged<'_> {
                 number /= count;
             }
             let [here, there] = distances.map(|distance| distance * size as isize);
-            visit(self.array.address.wrapping_add_signed(here), self.address.wrapping_add_signed(there as i64), length * size);
+            visit(
+                self.array.address.wrapping_add_signed(here),
+                self.address.wrapping_add_signed(there as i64),
+                length * size,
+            );
         }
     }
 
@@ -84,7 +88,8 @@ pub struct Staging<'a>(Vec<Staged<'a>>);
 impl<'a> Staging<'a> {
     pub fn new(arguments: &'a [Argument], parameters: &[ir::Type], buffers: &mut Buffers) -> Result<Self, String> {
         let arrays = arguments.iter().enumerate();
-        let arrays = arrays.filter_map(|(index, it)| if let Argument::Array(array) = it { Some((index, array)) } else { None });
+        let arrays =
+            arrays.filter_map(|(index, it)| if let Argument::Array(array) = it { Some((index, array)) } else { None });
         let (mut in_place, packed): (Vec<_>, Vec<_>) =
             arrays.partition(|&(index, array)| array.words(parameters[index], 0, &array.strides).is_some());
         let too_large = |index: usize| move |why: String| format!("argument {index} {why}");
@@ -100,14 +105,18 @@ impl<'a> Staging<'a> {
             let group = left.split_off(..count).unwrap_or_default();
             let is_constant = group.iter().all(|(_, array)| array.access == Access::Read);
             let base = buffers.allocate(whole.len() as u64, is_constant).map_err(too_large(index))?;
-            all.extend(group.iter().map(|&(index, array)| {
-                Staged { index, array, address: base + (array.address - whole.start) as u64, strides: array.strides.clone() }
+            all.extend(group.iter().map(|&(index, array)| Staged {
+                index,
+                array,
+                address: base + (array.address - whole.start) as u64,
+                strides: array.strides.clone(),
             }));
         }
 
         let first_packed = all.len();
         for (index, array) in packed {
-            let same = all[first_packed..].iter().find(|it| is_same_view(it.array, array) && it.array.access == array.access);
+            let same =
+                all[first_packed..].iter().find(|it| is_same_view(it.array, array) && it.array.access == array.access);
             let bytes = array.shape.iter().fold(array.element_bytes(), |bytes, &size| bytes.saturating_mul(size));
             let address = match same {
                 Some(same) => same.address,
@@ -150,7 +159,9 @@ impl<'a> Staging<'a> {
         for staged in self.0.iter().filter(|staged| staged.array.access == Access::Read) {
             let mut is_same = true;
             // SAFETY: as for copying in.
-            staged.each_run(&mut |here, there, count| is_same &= buffers.read(there, count) == unsafe { callers_bytes(here, count) });
+            staged.each_run(&mut |here, there, count| {
+                is_same &= buffers.read(there, count) == unsafe { callers_bytes(here, count) }
+            });
             if !is_same {
                 return Err(format!("argument {} is read-only, but has been written to", staged.index));
             }

@@ -121,7 +121,9 @@ impl Type {
             TypeKind::Tensor { .. } | TypeKind::UnrankedTensor { .. } => "tensor",
             TypeKind::MemRef { .. } | TypeKind::UnrankedMemRef { .. } => "memref",
             TypeKind::Opaque { .. } => "opaque",
-            TypeKind::Dialect(kind, _) => return format!("{}.{}", ParamDef::of(kind).dialect, ParamDef::of(kind).mnemonic),
+            TypeKind::Dialect(kind, _) => {
+                return format!("{}.{}", ParamDef::of(kind).dialect, ParamDef::of(kind).mnemonic);
+            }
         })
     }
 

@@ -30,7 +30,7 @@ pub const PASS: Configured<Run> = with_options!(
             if backends.any(|backend| backend.has_own_assembler()) { (opts, Vec::new()) } else { (Vec::new(), opts) };
         drop(backends);
         let options = SerializeOptions {
-        cache: None,
+            cache: None,
             format: read_format(&format).map_err(|message| op.plain_error(message))?,
             toolkit: given(toolkit).map(Into::into),
             link_files: l,

@@ -99,7 +99,8 @@ fn open_library(is_cuda: bool) -> Result<Library, libloading::Error> {
     // SAFETY: loading a driver runs only its initializers, which are meant for that.
     let open = |name: &OsString, flags| unsafe { Library::open(Some(name), RTLD_NOW | flags) };
     // The caller's arrays and streams belong to the copy that it has loaded.
-    let mut opened = [libc::RTLD_NOLOAD, 0].into_iter().flat_map(|flags| names.iter().map(move |name| open(name, flags)));
+    let mut opened =
+        [libc::RTLD_NOLOAD, 0].into_iter().flat_map(|flags| names.iter().map(move |name| open(name, flags)));
     opened.find_map(Result::ok).map_or_else(|| open(&names[0], 0), Ok)
 }
 
@@ -138,7 +139,11 @@ impl Driver {
             // SAFETY: these are the headers' types, and each function gives a static string or none.
             unsafe {
                 match self.is_cuda {
-                    true => _ = self.symbol::<unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int>(cuda).ok()?(code, &mut text),
+                    true => {
+                        _ = self.symbol::<unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int>(cuda).ok()?(
+                            code, &mut text,
+                        )
+                    }
                     false => text = self.symbol::<unsafe extern "C" fn(c_int) -> *const c_char>(hip).ok()?(code),
                 }
                 (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
@@ -191,7 +196,8 @@ impl Driver {
         // PTX is read up to a zero.
         let (image, mut module): (_, Handle) = ([image, &[0]].concat(), 0);
         if !self.is_cuda {
-            return call!(self, hipModuleLoadData(&mut module => *mut Handle, image.as_ptr() => *const u8)).map(|()| module);
+            return call!(self, hipModuleLoadData(&mut module => *mut Handle, image.as_ptr() => *const u8))
+                .map(|()| module);
         }
         let mut log = [0u8; 8192];
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
@@ -207,9 +213,9 @@ impl Driver {
     fn order(&self, earlier: Handle, later: Handle) -> Result<(), String> {
         let mut event: Handle = 0;
         call!(self, cuEventCreate | hipEventCreateWithFlags(&mut event => *mut Handle, EVENT_DISABLE_TIMING => c_uint))?;
-        let ordered = call!(self, cuEventRecord | hipEventRecord(event => Handle, earlier => Handle)).and_then(|()| {
-            call!(self, cuStreamWaitEvent | hipStreamWaitEvent(later => Handle, event => Handle, 0 => c_uint))
-        });
+        let ordered = call!(self, cuEventRecord | hipEventRecord(event => Handle, earlier => Handle)).and_then(
+            |()| call!(self, cuStreamWaitEvent | hipStreamWaitEvent(later => Handle, event => Handle, 0 => c_uint)),
+        );
         ordered.and(call!(self, cuEventDestroy_v2 | hipEventDestroy(event => Handle)))
     }
 
@@ -237,7 +243,8 @@ impl Driver {
         if self.is_cuda && shared_bytes > 0 {
             allow(FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes as c_int)?;
         }
-        let mut pointers: Vec<*mut c_void> = launch.arguments.iter_mut().map(|word| ptr::from_mut(word).cast()).collect();
+        let mut pointers: Vec<*mut c_void> =
+            launch.arguments.iter_mut().map(|word| ptr::from_mut(word).cast()).collect();
         let (parameters, extra) = (pointers.as_mut_ptr(), ptr::null_mut());
         let Some(cluster) = launch.cluster else {
             return call!(self, cuLaunchKernel | hipModuleLaunchKernel(

@@ -140,7 +140,9 @@ fn types_and_attributes_outlive_their_module() -> Result<(), Error> {
         attributes {note = {ids = [distinct[0]<"only here">], at = loc("gone.py":1:2), all = dense<[81, 82]> : tensor<2xi9>}}"#;
     let source = Module::parse(text)?;
     let function = source.get(first(&source, "func.func"))?;
-    let (note, Some(Literal::Type(ty))) = (function.attr("note").unwrap(), function.get("function_type")) else { panic!() };
+    let (note, Some(Literal::Type(ty))) = (function.attr("note").unwrap(), function.get("function_type")) else {
+        panic!()
+    };
     let expected = source.to_string();
     let input = ty.signature().unwrap().0.remove(0);
     assert_eq!((input.kind(), input.shape()), ("memref".into(), Some(vec![Some(7), None])));
@@ -231,8 +233,13 @@ fn a_pass_has_options_and_keeps_to_its_op() -> Result<(), Error> {
 fn a_bad_pass_is_an_error() -> Result<(), Error> {
     let run = |pass: Pass| pass.register().and_then(|()| Module::parse(SUM)?.run("builtin.module(bad)"));
     fails(run(Pass::new("bad", |_| panic!("at a loss"))), "at a loss");
-    let pattern = |rewrite: fn(&mut gpuir::PassContext, OpId) -> _| Pass::of_patterns("bad", [Pattern::new("arith.addi", rewrite)]);
-    fails(run(pattern(|pass, op| Err(pass.get(op)?.error("is unwelcome")))), "<input>:4:8: error: 'arith.addi' op is unwelcome");
+    let pattern = |rewrite: fn(&mut gpuir::PassContext, OpId) -> _| {
+        Pass::of_patterns("bad", [Pattern::new("arith.addi", rewrite)])
+    };
+    fails(
+        run(pattern(|pass, op| Err(pass.get(op)?.error("is unwelcome")))),
+        "<input>:4:8: error: 'arith.addi' op is unwelcome",
+    );
     fails(run(pattern(|pass, op| pass.set_type(pass.get(op)?.result(0)?.id(), &Type::F32))), "error: ");
     let endless = pattern(|pass, op| {
         let copy = pass.copy(op, &[])?;
@@ -247,7 +254,9 @@ fn patterns_see_what_others_have_made() -> Result<(), Error> {
     // Far more steps than the driver makes sweeps.
     let unroll = Pattern::new("arith.muli", |pass, id| {
         let op = pass.get(id)?;
-        let (x, Some(Literal::Int(factor @ 2..))) = (op.operand(0)?.id(), op.operand(1)?.constant()) else { return Ok(()) };
+        let (x, Some(Literal::Int(factor @ 2..))) = (op.operand(0)?.id(), op.operand(1)?.constant()) else {
+            return Ok(());
+        };
         let fewer = pass.value(arith::constant(factor - 1).result(Type::I32))?;
         let rest = pass.value(arith::muli(x, fewer))?;
         let sum = pass.value(arith::addi(rest, x))?;
@@ -257,7 +266,10 @@ fn patterns_see_what_others_have_made() -> Result<(), Error> {
     let before = Module::parse(SUM.replace("constant 4", "constant 40"))?;
     let mut after = before.clone();
     after.run("builtin.module(unroll-products)")?;
-    assert_eq!(after.walk().filter(|op| op.name().starts_with("arith.")).map(|op| op.name()).collect::<Vec<_>>(), ["arith.addi"; 40]);
+    assert_eq!(
+        after.walk().filter(|op| op.name().starts_with("arith.")).map(|op| op.name()).collect::<Vec<_>>(),
+        ["arith.addi"; 40]
+    );
     assert!(before.compare(&after, &Default::default())?.difference.is_none());
     let difference = before.compare(&Module::parse(SUM)?, &Default::default())?.difference.unwrap();
     assert!(difference.message().starts_with("the results of @f differ") && !difference.notes().is_empty());

@@ -130,7 +130,8 @@ impl Editor<'_> {
         let values = going().flat_map(Op::results).chain(blocks().flat_map(ir::Block::arguments));
         let users = values.filter(|value| !spared.contains(&value.id)).flat_map(ir::Value::users);
         let ids: FxHashSet<_> = going().map(|op| op.id).collect();
-        let left = users.chain(blocks().flat_map(|it| it.branches().map(|(op, _)| op))).find(|op| !ids.contains(&op.id));
+        let left =
+            users.chain(blocks().flat_map(|it| it.branches().map(|(op, _)| op))).find(|op| !ids.contains(&op.id));
         let what = block.map_or_else(|| format!("the '{}' op", self.ir.op(ops[0]).name()), |_| "the block".into());
         left.map_or(Ok(()), |user| Err(self.view(user.id).error(format!("still uses {what} that is to be erased"))))
     }

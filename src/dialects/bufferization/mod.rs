@@ -3,8 +3,8 @@
 pub mod bufferize;
 pub mod buffers;
 pub mod canonicalize;
-pub mod sizes;
 pub mod dealloc;
+pub mod sizes;
 pub mod verify;
 
 use crate::ir::{Op, OpState, Result, Type};

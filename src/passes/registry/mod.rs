@@ -6,10 +6,10 @@
 //!     .on("gpu.module"),
 //! ```
 
+pub mod added;
 mod bufferize;
 mod buffers;
 mod complex;
-pub mod added;
 mod device;
 mod general;
 mod host;

@@ -196,7 +196,8 @@ impl Worker {
     /// Returns once a read would not wait, or the caller has interrupted.
     fn await_answer(&mut self) -> Result<(), String> {
         _ = self.connection.get_ref().set_read_timeout(Some(interrupt::PERIOD));
-        let is_silence = |error: io::Error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted);
+        let is_silence =
+            |error: io::Error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted);
         while self.connection.fill_buf().is_err_and(is_silence) {
             if interrupt::is_requested() {
                 return Err(interrupt::MESSAGE.into());

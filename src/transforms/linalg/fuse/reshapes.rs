@@ -18,7 +18,8 @@ fn split_amounts(pad: Op, groups: &Groups) -> Option<Amounts> {
     let is_unpadded = |dim: usize| amounts.iter().all(|list| list[dim] == 0.into());
     groups.iter().enumerate().all(|(dim, group)| group.len() == 1 || is_unpadded(dim)).then_some(())?;
     Some(
-        folded_amounts(pad).map(|list| list.into_iter().zip(groups).flat_map(|(amount, group)| vec![amount; group.len()]).collect()),
+        folded_amounts(pad)
+            .map(|list| list.into_iter().zip(groups).flat_map(|(amount, group)| vec![amount; group.len()]).collect()),
     )
 }
 

@@ -34,8 +34,7 @@ fn read_inits_as_inputs(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let mut nest = Some(Nest::of(op)).filter(Nest::is_parallel)?;
     let (inputs, body, attributes) = (nest.inputs.len(), op.body()?.id, op.discardable_attrs());
     let runs_once = |&size: &i64| size == 1 || size == DYNAMIC && op.ir.settings.keeps(MlirFault::LoopBounds);
-    let is_set_once =
-        |init: Access| nest.covers(op.ir, init) && nest.repeats(op.ir, init).iter().all(runs_once);
+    let is_set_once = |init: Access| nest.covers(op.ir, init) && nest.repeats(op.ir, init).iter().all(runs_once);
     let read =
         (0..nest.inits.len()).filter(|&init| Structured(op).reads(inputs + init) && is_set_once(nest.inits[init]));
     let read = Some(read.collect::<Vec<_>>()).filter(|read| !read.is_empty())?;
