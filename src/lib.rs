@@ -71,7 +71,9 @@ pub use dialects::rocdl::target::{Rocdl, RocdlTarget};
 pub use dialects::target::{Target, TargetError};
 pub use interrupt::interruptible;
 pub use ir::{Compat, Severity};
-pub use target::code_object::{Argument, ArgumentSource, CodeObject, CodeObjectKind, Kernel, SourceLine, SpillLine};
+pub use target::code_object::{
+    Argument as KernelArgument, ArgumentSource, CodeObject, CodeObjectKind, Kernel, SourceLine, SpillLine,
+};
 pub use target::occupancy::{Occupancy, OccupancyLimit};
 pub use target::serialize::ObjectFormat;
 pub use target::worker::set_worker_program;

@@ -148,7 +148,7 @@ impl Literal {
             (Param::Int(value), ParamKind::Int { signed: false, .. }) => (value as u64).into(),
             (Param::Int(value), _) => value.into(),
             (Param::Text(text), _) => text.as_str().into(),
-            (Param::Type(own), _) => ty(own).into(),
+            (Param::Type(own) | Param::OwnType(own), _) => ty(own).into(),
             (all @ Param::Types(_), _) => all.types().iter().map(|&own| ty(own)).collect::<Vec<_>>().into(),
             (Param::Attr(attr) | Param::Ints(attr) | Param::Attrs(attr), _) => Literal::of(attr, lease),
         })

@@ -85,7 +85,7 @@ impl Retainer {
         let levels = params.iter().map(|&param| match param {
             Param::Absent | Param::Int(_) => 0,
             Param::Text(text) => names(&[text]),
-            Param::Type(ty) | Param::Types(ty) => self.ty(ty),
+            Param::Type(ty) | Param::OwnType(ty) | Param::Types(ty) => self.ty(ty),
             Param::Attr(attr) | Param::Ints(attr) | Param::Attrs(attr) => self.attr(attr),
         });
         levels.max().unwrap_or(0)

@@ -53,10 +53,11 @@ pub fn serialize(target: &NvvmTarget, llvm_ir: &str, options: &SerializeOptions)
 fn assemble_once(target: &NvvmTarget, options: &SerializeOptions, serialized: &mut Serialized) -> Result<(), String> {
     let ptx = serialized.object.clone();
     let key = || {
-        let search = tool_search(options);
-        let [ptxas, fatbinary] = ["ptxas", "fatbinary"].map(|tool| search.find(tool).unwrap_or_default());
+        let find = |tool| find_tool(tool, options.toolkit.as_deref()).unwrap_or_default();
+        let [ptxas, fatbinary] = ["ptxas", "fatbinary"].map(find);
         let key = Key::default().program(&ptxas).program(&ptxas.with_file_name(NEWER_PTXAS)).program(&fatbinary);
-        let arguments = (&options.tool_arguments, target.ptxas_options(), options.reports_spills);
+        let arguments =
+            (&options.tool_arguments, target.ptxas_options(), options.reports_spills, options.has_line_tables);
         key.value(&format!("{:?}", (target.chip(), target.opt_level(), options.format, arguments)))?.value(&ptx)
     };
     let make = || {
