@@ -1,6 +1,6 @@
 //! What an editor wants to know about a text, in byte offsets and plain structs.
 //!
-//! An edit costs only what diagnostics need: the changed function or chunk is parsed and verified. All else is worked out on request.
+//! An edit costs only what diagnostics need: what it can affect is parsed and verified. All else is worked out on request.
 
 mod chunk;
 mod complete;
@@ -13,6 +13,7 @@ mod names;
 mod parsed;
 mod ranges;
 mod reuse;
+mod skeleton;
 mod structure;
 mod target;
 

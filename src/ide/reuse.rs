@@ -1,66 +1,182 @@
-//! Checking only the function that was edited.
+//! Checking only what an edit can affect.
 //!
-//! A change within one function's body cannot put an error into the body of another. So the bodies that had none are
-//! passed over, and the chunk is read whole only when a request needs it.
+//! The body of a function or a nested module that had no error is passed over, unless the edit is in it, changes a module
+//! around it or changes a symbol that it names. The chunk is read whole only when a request needs it.
+
+use std::sync::Arc;
+
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chunk::Chunk;
-use crate::ir::{Settings, Source, Span};
-use crate::spec::Trait;
+use super::line_around;
+use super::skeleton::{Member, changed_symbols, encloses, members};
+use crate::ir::{Name, Settings, Source, Span};
 use crate::spec::prelude::*;
+use crate::syntax::{Parser, Token, token_at};
 
-impl Chunk {
-    /// The chunk for a new text of this one.
-    pub fn edited(&self, source: Source, settings: Settings) -> Chunk {
-        let Some((edited, sound)) = self.plan(source.text()).filter(|_| settings == self.ir.settings) else {
-            return Chunk::new(source.into(), settings, &[]);
-        };
-        let chunk = Chunk::new(source.into(), settings, &sound);
-        let has_kept_its_extent = chunk.outline.regions.iter().any(|region| region.span == edited);
-        if has_kept_its_extent { chunk } else { Chunk::new(chunk.ir.source.clone(), settings, &[]) }
-    }
+/// All places of a file must agree on what these introduce.
+const FILE_WIDE: [&str; 2] = ["struct<\"", "distinct["];
 
-    /// Where the edited body and the bodies to pass over should stand in the new text.
-    fn plan(&self, new: &[u8]) -> Option<(Span, Vec<Span>)> {
-        let (old, regions) = (self.text(), &self.outline.regions[1..]);
+/// What has been replaced, in the old text and in the new.
+#[derive(Clone, Copy)]
+struct Change {
+    old: Span,
+    new: Span,
+}
+
+impl Change {
+    fn between(old: &[u8], new: &[u8]) -> Change {
         let start = common_length(old.chunks(BLOCK), new.chunks(BLOCK), |old, new| {
             old.iter().zip(new).position(|(a, b)| a != b)
         });
         let unchanged_end = common_length(old[start..].rchunks(BLOCK), new[start..].rchunks(BLOCK), |old, new| {
             old.iter().rev().zip(new.iter().rev()).position(|(a, b)| a != b)
         });
-        let (start, end) = (start as u32, (old.len() - unchanged_end) as u32);
-        let moved = |offset: u32| if offset > end { (offset as usize + new.len() - old.len()) as u32 } else { offset };
+        Change { old: Span::new(start, old.len() - unchanged_end), new: Span::new(start, new.len() - unchanged_end) }
+    }
 
-        let functions =
-            self.outline.ops.iter().filter(|op| op.kind.is_some_and(|kind| kind.def().has(Trait::Function)));
-        let bodies = functions.filter_map(|op| {
-            let body = regions.get(regions.partition_point(|region| region.span.start < op.span.start))?.span;
-            (body.end <= op.span.end).then_some((op.span, body))
-        });
-        let bodies: Vec<(Span, Span)> = bodies.collect();
-        let &(_, edited) = bodies.iter().find(|(_, body)| body.start < start && end < body.end)?;
-        // An error outside the functions may depend on any of them, and a nested one is part of another's body.
-        let are_apart = bodies.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start);
-        let function_at = |offset: u32| {
-            let index = bodies.partition_point(|(op, _)| op.end <= offset);
-            bodies.get(index).filter(|(op, _)| op.start <= offset).map(|_| index)
-        };
-        if !are_apart || self.has_announced_errors {
+    fn touches(self, span: Span) -> bool {
+        span.start <= self.old.end && self.old.start <= span.end
+    }
+
+    /// Of a span that it does not touch.
+    fn moved(self, span: Span) -> Span {
+        let moved = |offset: u32| offset - self.old.end + self.new.end;
+        if span.end < self.old.start { span } else { Span { start: moved(span.start), end: moved(span.end) } }
+    }
+}
+
+fn lines_of(text: &[u8], span: Span) -> &[u8] {
+    &text[line_around(text, span.start as usize).start as usize..line_around(text, span.end as usize).end as usize]
+}
+
+/// Where each `@outer::@inner` stands, and its two names.
+fn nested_references(text: &[u8]) -> impl Iterator<Item = (u32, Name, Name)> {
+    let name_at = |offset| {
+        let is_name = token_at(text, offset).0 == Token::At;
+        is_name.then(|| Parser::new(text, offset, Settings::default()).optional_symbol_name())?
+    };
+    memmem::find_iter(text, "::").filter_map(move |at| {
+        let inner = name_at(at + 2)?;
+        Some((at as u32, name_at(memchr::memrchr(b'@', &text[..at])?)?, inner))
+    })
+}
+
+/// A quoted name can be spelled in many ways.
+fn may_name(text: &[u8], names: &FxHashSet<Name>) -> bool {
+    let is_named = |at| match token_at(text, at) {
+        (Token::At, span) => text[at + 1] == b'"' || names.contains(&Name::new(&text[at + 1..span.end as usize])),
+        _ => false,
+    };
+    !names.is_empty() && memchr::memchr_iter(b'@', text).any(is_named)
+}
+
+/// The innermost member around a place.
+fn member_at(members: &[Member], by_start: &[usize], offset: u32) -> Option<usize> {
+    let nearest = by_start[..by_start.partition_point(|&index| members[index].span.start <= offset)].last().copied();
+    std::iter::successors(nearest, |&index| members[index].parent).find(|&index| offset <= members[index].span.end)
+}
+
+impl Chunk {
+    /// The chunk for a new text of this one.
+    pub fn edited(&self, source: Source, settings: Settings) -> Chunk {
+        let source = Arc::new(source);
+        let reused = (settings == self.ir.settings && !self.has_announced_errors).then(|| self.reusing(&source));
+        reused.flatten().unwrap_or_else(|| Chunk::new(source, settings, &[]))
+    }
+
+    fn reusing(&self, source: &Arc<Source>) -> Option<Chunk> {
+        let (change, definitions) = (Change::between(self.text(), source.text()), &self.outline.definitions);
+        let edited = [lines_of(self.text(), change.old), lines_of(source.text(), change.new)];
+        let is_file_wide = |lines: &&[u8]| FILE_WIDE.iter().any(|word| memmem::find(lines, word.as_bytes()).is_some());
+        if edited.iter().any(is_file_wide) || definitions.iter().any(|&span| change.touches(span)) {
             return None;
         }
-        let mut is_sound = vec![true; bodies.len()];
-        for finding in &self.findings {
-            is_sound[function_at(finding.span.start)?] = false;
-        }
-        let stand_ins = self.outline.ops.iter().filter(|op| self.ir.op(op.id).is_stand_in());
-        stand_ins.filter_map(|op| function_at(op.span.start)).for_each(|index| is_sound[index] = false);
-
-        let place = |body: Span| Span {
-            start: if body.start < start { body.start } else { moved(body.start) },
-            end: moved(body.end),
+        let all = members(self, &[]);
+        let read = |sound: &[Span]| {
+            let moved: Vec<Span> = sound.iter().map(|&body| change.moved(body)).collect();
+            (Chunk::new(source.clone(), self.ir.settings, &moved), moved)
         };
-        let sound = bodies.iter().zip(is_sound).filter(|&(&(_, body), is_sound)| is_sound && body != edited);
-        Some((place(edited), sound.map(|(&(_, body), _)| place(body)).collect()))
+        let sound = self.sound_bodies(&all, change, edited[1], |_| false);
+        let (chunk, moved) = (!sound.is_empty()).then(|| read(&sound))?;
+        if !definitions.iter().map(|&span| change.moved(span)).eq(chunk.outline.definitions.iter().copied()) {
+            return None;
+        }
+
+        // Only now is it known what the edit did to the symbols and the modules.
+        let (before, after) = (members(self, &sound), members(&chunk, &moved));
+        let changed = changed_symbols(&before, &after)?;
+        let digests: FxHashMap<u32, u64> = after.iter().filter_map(|it| Some((it.body?.start, it.digest))).collect();
+        let is_affected = |member: &&Member| {
+            member.body.filter(|body| sound.binary_search_by_key(&body.start, |it| it.start).is_ok()).is_some_and(|body| {
+                digests.get(&change.moved(body).start) != Some(&member.digest)
+                    || (!member.is_module && may_name(&self.text()[body.range()], &changed))
+            })
+        };
+        let affected: Vec<Span> = before.iter().filter(is_affected).map(|member| member.span).collect();
+        if affected.is_empty() {
+            return Some(chunk);
+        }
+        let is_within = |member: &Member| {
+            let around = affected.get(affected.partition_point(|span| span.start > member.span.start));
+            around.is_some_and(|&span| encloses(span, member.span))
+        };
+        Some(read(&self.sound_bodies(&all, change, edited[1], is_within)).0)
+    }
+
+    /// The outermost bodies that need not be read again, in the order of the old text.
+    fn sound_bodies(
+        &self,
+        members: &[Member],
+        change: Change,
+        new_lines: &[u8],
+        is_affected: impl Fn(&Member) -> bool,
+    ) -> Vec<Span> {
+        let mut by_start: Vec<usize> = (0..members.len()).collect();
+        by_start.sort_unstable_by_key(|&index| members[index].span.start);
+        let at = |offset| member_at(members, &by_start, offset);
+        let mut is_open: Vec<bool> = members.iter().map(|it| change.touches(it.span) || is_affected(it)).collect();
+
+        // An error at a module may depend on all that is in it.
+        let mut is_faulty = vec![false; members.len()];
+        let stand_ins = self.outline.ops.iter().filter(|op| self.ir.op(op.id).is_stand_in()).map(|op| op.span);
+        for index in self.findings.iter().map(|it| it.span).chain(stand_ins).filter_map(|span| at(span.start)) {
+            is_faulty[index] = true;
+        }
+        for (index, member) in members.iter().enumerate() {
+            is_faulty[index] |= member.parent.is_some_and(|parent| is_faulty[parent]);
+            is_open[index] |= is_faulty[index];
+        }
+
+        // The checks of a kernel and of its launches read each other, so they are opened together.
+        let added = nested_references(new_lines).map(|(_, outer, inner)| (change.old.start, outer, inner));
+        let (mut partners, mut entered) = (FxHashMap::<_, Vec<usize>>::default(), FxHashSet::default());
+        let mut kernels_of = vec![Vec::new(); members.len()];
+        for (offset, outer, inner) in nested_references(self.text()).chain(added) {
+            entered.insert(outer);
+            let Some(index) = at(offset) else { continue };
+            let member = &members[index];
+            kernels_of[index].push((if member.is_module { Some(member.span.start) } else { member.scope }, inner));
+        }
+        for (index, member) in members.iter().enumerate() {
+            kernels_of[index].extend(member.name.filter(|_| member.is_in_gpu_module).map(|name| (member.scope, name)));
+            kernels_of[index].iter().for_each(|&kernel| partners.entry(kernel).or_default().push(index));
+            is_open[index] |= member.is_module && member.name.is_some_and(|name| entered.contains(&name));
+        }
+        let mut pending: Vec<usize> = (0..members.len()).filter(|&index| is_open[index]).collect();
+        while let Some(index) = pending.pop() {
+            let linked = kernels_of[index].iter().filter_map(|kernel| partners.remove(kernel)).flatten();
+            for other in linked.chain(members[index].parent) {
+                pending.extend((!std::mem::replace(&mut is_open[other], true)).then_some(other));
+            }
+        }
+
+        let mut sound = Vec::<Span>::new();
+        for member in by_start.into_iter().filter(|&index| !is_open[index]).map(|index| &members[index]) {
+            sound.extend(member.body.filter(|&body| sound.last().is_none_or(|&last| !encloses(last, body))));
+        }
+        sound
     }
 }
 

@@ -115,15 +115,69 @@ fn chunks_stand_alone_and_follow_edits() {
     assert_eq!(client.change(json!([{"text": "module {}"}])), Vec::<Value>::new());
 }
 
+const MODULES: &str = r#"!word = i32
+func.func @top(%x: !word) -> !word {
+  %y = func.call @helper(%x) : (i32) -> i32
+  return %y : i32
+}
+func.func private @helper(i32) -> i32
+module @first {
+  memref.global @table : memref<4xi32>
+  func.func @top() {
+    %table = memref.get_global @table : memref<4x!word>
+    return
+  }
+  module @inner {
+    func.func @loop() {
+      func.call @loop() : () -> ()
+      return
+    }
+  }
+}
+module @second attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @idle(%x: i32) kernel {
+      gpu.return
+    }
+  }
+  func.func @main(%n: index, %x: i32) {
+    gpu.launch_func @kernels::@idle blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%x : i32)
+    return
+  }
+}
+"#;
+
+#[test]
+fn an_edit_reaches_the_bodies_that_depend_on_it() {
+    let mut client = Client::start(json!({}));
+    let edits = [
+        ("private @helper", "private @renamed", 2),
+        ("!word = i32", "!word = i64", 2),
+        ("global @table :", "global @renamed :", 9),
+        ("@idle(%x: i32)", "@idle(%x: f32)", 26),
+        ("gpu.module @kernels", "gpu.module @renamed", 26),
+        ("attributes {gpu.container_module} ", "", 26),
+        ("module @first", "%table = arith.constant 0 : i32 module @first", 9),
+    ];
+    for (old, new, line) in edits {
+        assert_eq!(client.open(MODULES), [] as [Value; 0]);
+        let found = client.change(json!([{"text": MODULES.replacen(old, new, 1)}]));
+        assert!(found.iter().any(|it| it["range"]["start"]["line"] == line), "{new}: {found:?}");
+        assert_eq!(client.change(json!([{"text": MODULES}])), [] as [Value; 0], "{new}");
+    }
+}
+
 #[test]
 fn an_edit_gives_what_opening_the_result_would() {
     let read =
         |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels").join(name)).unwrap();
     let (mut editing, mut opening, mut random) =
         (Client::start(json!({})), Client::start(json!({})), fastrand::Rng::with_seed(7));
-    for original in ["host-any-two-streams.mlir", "ll-any-hash-table-library.mlir"].map(read) {
+    let [launches, calls] = ["host-any-two-streams.mlir", "ll-any-hash-table-library.mlir"].map(read);
+    let nested = format!("{MODULES}module @launches {{\n{launches}}}\n");
+    for (original, rounds) in [(launches, 20), (calls, 20), (nested, 20), (MODULES.into(), 300)] {
         editing.open(&original);
-        for _ in 0..20 {
+        for _ in 0..rounds {
             let mut texts = vec![original.clone()];
             for _ in 0..2 {
                 let mut text = texts[texts.len() - 1].clone();

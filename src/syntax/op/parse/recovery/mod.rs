@@ -78,7 +78,10 @@ fn parse_text(ir: &mut Ir, text: &[u8], sound: &[Span]) -> Recovered {
     parser.recovery =
         Some(Box::new(Recovery { outline, sound: sound.into(), open: vec![(0, 0)], ..Recovery::default() }));
     while !parser.at(Token::End) {
+        let (start, defines) = (parser.span(), matches!(parser.token(), Token::Hash | Token::Bang | Token::MetadataStart));
         parser.recovering(OpParser::top_level_item);
+        let span = Span { end: start.end.max(parser.previous_end() as u32), ..start };
+        parser.recovery().outline.definitions.extend(defines.then_some(span));
     }
     parser.settle_forward_uses(0);
     for outcome in [parser.resolve_deferred_locations(module), parser.leave_scope()] {

@@ -11,6 +11,8 @@ pub struct Outline {
     pub values: Vec<ValueText>,
     /// The label of each block, and the index of its region.
     pub labels: Vec<(Span, usize)>,
+    /// Those of aliases and resources.
+    pub definitions: Vec<Span>,
 }
 
 #[derive(Clone, Copy)]
