@@ -9,6 +9,7 @@ from ._errors import Diagnostic, DiagnosticWarning, DriverError, Error, Fault
 from ._native import Attribute, Block, Builder, Dialects, Module, Operation, Region, Type, Value
 from ._passes import register_pass, register_patterns
 from ._simulate import Comparison, compare, simulate
+from ._table import KernelArgument, Occupancy, SpillLine
 
 __all__ = [
     "UNIT",
@@ -23,10 +24,13 @@ __all__ = [
     "Error",
     "Fault",
     "Kernel",
+    "KernelArgument",
     "Module",
     "Object",
+    "Occupancy",
     "Operation",
     "Region",
+    "SpillLine",
     "Type",
     "Value",
     "compare",

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,12 +10,17 @@ from typing import Any, Literal
 from . import _arrays, _native
 from ._arrays import Sizes
 from ._native import Module, Type
+from ._table import KernelArgument, Occupancy, SpillLine
 
 Path = str | os.PathLike[str]
 
 
 def as_module(source: Module | str | bytes) -> Module:
     return source if isinstance(source, Module) else Module.parse(source)
+
+
+def words(options: str | Sequence[str]) -> list[str]:
+    return shlex.split(options) if isinstance(options, str) else list(options)
 
 
 def stream_handle(stream: Any) -> int:
@@ -37,6 +43,11 @@ class Kernel:
     scratch: int | None
     spills: int | None
     wave_size: int | None
+    arguments: list[KernelArgument]
+    """What a launch passes, for those who call the driver themselves. Empty for assembly and bitcode."""
+    occupancy: Occupancy | None
+    spill_lines: list[SpillLine]
+    """The most stores first. It takes `line_tables=True`."""
     _binary: _native.Binary = field(repr=False, compare=False)
 
     def launch(
@@ -96,12 +107,15 @@ def compile(
     link: Path | Sequence[Path] = (),
     toolkit: Path | None = None,
     bare_pointers: bool = False,
+    line_tables: bool = False,
+    ptxas_options: str | Sequence[str] = (),
+    llvm_options: str | Sequence[str] = (),
     cache: Path | None = None,
 ) -> list[Object]:
     """Gives an object for each target and GPU module. The options are those of `gpuir compile`.
 
-    With no target, each GPU module's own are taken. `cache` is a folder in which to keep what LLVM and NVIDIA's tools
-    make; processes may share it.
+    With no target, each GPU module's own are taken. A string of options for a tool is split as a shell does. `cache`
+    is a folder in which to keep what LLVM and NVIDIA's tools make; processes may share it.
     """
     options = {
         "targets": [target] if isinstance(target, str) else list(target),
@@ -112,6 +126,9 @@ def compile(
         "link": [link] if isinstance(link, str | os.PathLike) else list(link),
         "toolkit": toolkit,
         "bare_pointers": bare_pointers,
+        "line_tables": line_tables,
+        "ptxas_options": words(ptxas_options),
+        "llvm_options": words(llvm_options),
         "cache": cache,
     }
     return [

@@ -23,7 +23,9 @@ class Diagnostic:
 class Error(Exception):
     """The IR, a pipeline or a call is wrong, a pass has failed, or a tool is missing."""
 
-    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, diagnostics: list[Diagnostic] | str) -> None:
+        if isinstance(diagnostics, str):
+            diagnostics = [Diagnostic("error", diagnostics, None, None, None, [], diagnostics)]
         super().__init__(diagnostics)
         self.diagnostics = diagnostics
 

@@ -244,7 +244,8 @@ class Builder:
     ) -> Operation:
         """Takes the operands as the definition lists them: a list for a variadic one, `None` for one that is left out.
 
-        Result types may be left out where they follow from the rest. Regions start with no block.
+        Result types may be left out where they follow from the rest. Regions start with no block, but a named
+        linalg op gets the body that its text leaves unwritten.
         """
 
     def copy(self, op: Operation, substitutes: dict[Value, Value] = ...) -> Operation: ...

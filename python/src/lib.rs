@@ -4,6 +4,7 @@ mod builder;
 mod calls;
 mod errors;
 mod ir;
+mod kernels;
 mod module;
 mod passes;
 mod running;

@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict};
 
 use crate::calls::long;
 use crate::errors::{diagnostic, exception, warn};
+use crate::kernels;
 use crate::module::Module;
 use crate::values::{Type, plain};
 
@@ -94,18 +95,7 @@ impl Binary {
 
     /// The fields of each `gpuir.Kernel`.
     fn kernels<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
-        let row = |kernel: &gpuir::Kernel| {
-            let (row, name) = (PyDict::new(py), String::from_utf8_lossy(&kernel.name));
-            let parameters = self.0.parameters(&name).unwrap_or_default();
-            row.set_item("parameters", parameters.iter().cloned().map(Type).collect::<Vec<_>>())?;
-            row.set_item("name", name)?;
-            macro_rules! counts {
-                ($($field:ident),*) => { $(row.set_item(stringify!($field), kernel.$field)?;)* };
-            }
-            counts!(registers, scalar_registers, shared_memory, scratch, spills, wave_size);
-            Ok(row)
-        };
-        self.0.kernels().iter().map(row).collect()
+        self.0.kernels().iter().map(|kernel| kernels::row(py, &self.0, kernel)).collect()
     }
 
     fn launch(
@@ -134,6 +124,9 @@ pub struct Compiling {
     link: Vec<PathBuf>,
     toolkit: Option<PathBuf>,
     bare_pointers: bool,
+    line_tables: bool,
+    ptxas_options: Vec<String>,
+    llvm_options: Vec<String>,
     cache: Option<PathBuf>,
 }
 
@@ -143,7 +136,8 @@ pub fn compile(py: Python, module: &Module, given: Compiling) -> PyResult<Vec<Bi
     options.format = format.ok_or_else(|| PyValueError::new_err("format must be bin, fatbin, isa or llvm"))?.1;
     (options.targets, options.opt_level, options.features) = (given.targets, given.opt_level, given.features);
     (options.abi, options.link, options.toolkit) = (given.abi, given.link, given.toolkit);
-    (options.bare_pointers, options.cache) = (given.bare_pointers, given.cache);
+    (options.bare_pointers, options.line_tables, options.cache) = (given.bare_pointers, given.line_tables, given.cache);
+    (options.ptxas_options, options.llvm_options) = (given.ptxas_options, given.llvm_options);
     let compilation = long(py, || module.0.module(|module| module.compile(&options)))?;
     warn(py, &compilation.warnings, 2).map(|()| compilation.binaries.into_iter().map(Binary).collect())
 }

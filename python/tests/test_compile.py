@@ -1,5 +1,7 @@
 """Compiling, and the cache."""
 
+import os
+
 import gpuir
 import pytest
 from support import SAXPY, kernel, run_script
@@ -22,12 +24,39 @@ def test_gives_an_object_for_each_target():
     assert b".entry saxpy4" in gpuir.compile(module.bytecode(), "sm_80", format="isa")[0].data
 
 
+@pytest.mark.parametrize(("chip", "unit"), [("gfx942", "SIMD"), ("sm_80", "SM")])
+def test_the_table_has_arguments_and_occupancy(chip, unit):
+    text = kernel("%n: i8, %a: memref<?xf32>", "", "attributes {known_block_size = array<i32: 256, 1, 1>}")
+    (row,) = gpuir.compile(text, chip)[0].kernels
+    assert row.arguments[0] == gpuir.KernelArgument(offset=0, size=1, type="i8", index=0, name="n", field=None)
+    fields = ["allocated", "aligned", "offset", "sizes[0]", "strides[0]"]
+    assert [(it.offset, it.index, it.name, it.field) for it in row.arguments[1:]] == [
+        (8 + 8 * number, 1, "a", field) for number, field in enumerate(fields)
+    ]
+    found = row.occupancy
+    assert (found.fraction, found.unit, found.limited_by) == (1.0, unit, None)
+    assert (found.block_size, found.is_block_size_known) == (256, True)
+
+
+def test_line_tables_tell_where_a_kernel_spills(tmp_path):
+    access = "%a[%i] : memref<?xf32>, vector<64xf32>"
+    text = kernel("%a: memref<?xf32>", f"%v = vector.load {access}\ngpu.barrier\nvector.store %v, {access}")
+    module, rows = gpuir.Module.parse(text, name="/k.mlir"), []
+    for options in [{}, {"ptxas_options": "--maxrregcount 32"}, {"ptxas_options": ["--maxrregcount=32"]}] * 2:
+        rows += gpuir.compile(module, "sm_80", cache=tmp_path, line_tables=len(rows) % 3 == 2, **options)[0].kernels
+    assert rows[:3] == rows[3:] and [row.spills > 0 for row in rows[:3]] == [False, True, True]
+    assert rows[1].spill_lines == [] and rows[2].spill_lines[0].file == "/k.mlir"
+    assert {it.line for it in rows[2].spill_lines} <= {1, 2, 3, 4, 5} and rows[2].spill_lines[0].stores > 0
+
+
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
         (SAXPY, {}, "there is no target"),
         (SAXPY, {"target": "gfx9422"}, "gfx9422"),
         (SAXPY, {"target": "gfx942", "opt_level": 7}, "optimization level"),
+        (SAXPY, {"target": "gfx942", "llvm_options": "--no-such-option"}, "no-such-option"),
+        (SAXPY, {"target": "sm_80", "ptxas_options": "--no-such-option"}, "no-such-option"),
         ("", {"target": "gfx942"}, "no gpu.module"),
         (kernel("", "nvvm.barrier0"), {"target": "gfx942"}, "<input>:3:1: error"),
     ],
@@ -46,8 +75,8 @@ def test_the_cache_serves_other_processes_and_survives_damage(tmp_path):
     for damaged in ([good[0][:-1], b"", good[2][:-1] + bytes([good[2][-1] ^ 1])], [*good[1:], good[0]]):
         for entry, contents in zip(entries, damaged, strict=True):
             entry.write_bytes(contents)
-        assert run_script(script) == f"True {first}"
-        assert [entry.read_bytes() for entry in entries] == good
+        assert [run_script(script), run_script(script)] == [f"True {first}", f"False {first}"]
+        assert all(entry.read_bytes() != contents for entry, contents in zip(entries, damaged, strict=True))
 
 
 def test_processes_fill_one_cache_at_once(tmp_path):
@@ -67,6 +96,7 @@ def test_the_key_has_the_options_and_the_linked_files(tmp_path):
     text = kernel("%a: memref<4xi32>", "%v = llvm.call @number() : () -> i32\nmemref.store %v, %a[%i] : memref<4xi32>")
     text = text.replace("@m {", "@m { llvm.func @number() -> i32\n")
     changes = [{}, {"opt_level": 0}, {"abi": 500}, {"features": "+xnack"}, {"bare_pointers": True}, {"format": "isa"}]
+    changes += [{"line_tables": True}, {"llvm_options": "--amdgpu-waitcnt-forcezero"}]
     made = set()
     for number in (12345, 54321):
         library.write_text(f"define i32 @number() {{ ret i32 {number} }}")

@@ -29,6 +29,11 @@ def test_an_error_has_located_diagnostics():
     assert str(caught.value) == f"f.mlir:2:3: error: {found.message}\n  return\n  ^"
 
 
+def test_an_error_can_be_made_of_a_message():
+    error = pickle.loads(pickle.dumps(gpuir.Error("no good")))
+    assert (str(error), error.diagnostics[0].message, error.diagnostics[0].line) == ("no good", "no good", None)
+
+
 def test_bytecode_reads_back():
     module = Module.parse(SAXPY, threads=1)
     assert str(Module.parse(module.bytecode())) == str(Module.parse(module.bytecode(version=5))) == str(module)
@@ -53,7 +58,7 @@ def test_builds_with_plain_values():
     builder = Builder.at_start(function.body)
     builder.position = ("dsl.py", 9, 1)
     ten = builder.create("arith.constant", value=10, results=["i32"]).result
-    item = builder.create("vector.extract", row, [], static_position=[2]).result
+    item = builder.create("vector.extract", row, [], static_position=[2], results=["i32"]).result
     test = builder.create("arith.cmpi", x, ten, predicate="slt")
     call = builder.create("func.call", [item, row], callee="f", results=["i32"], no_inline=True)
     builder.create("func.return", builder.create("arith.select", test.result, x, call.result).result)

@@ -101,6 +101,7 @@ def test_clusters_and_bare_pointers(on_driver):
         ("1, 1, good", {"FAIL": "cuLaunchKernel hipModuleLaunchKernel"}, "DriverError .*LaunchKernel failed: out of memory"),
         ("1, 1, good, device=7", {}, "DriverError .* invalid device ordinal"),
         ("1, 2048, good", {}, "Error the launch of @saxpy has 2048 threads"),
+        ("1, 1, [2.0, Interface(65), Interface()]", {}, "Error .* misaligned"),
         ("1, 1, [2.0, Interface(strides=(8,)), Interface()]", {}, r"Error .* strides, in elements, are \(2\)"),
         ("1, 1, [2.0, Interface(typestr='<f8'), Interface()]", {}, "Error .* its elements are f64"),
         ("1, 1, [2.0, np.zeros(8, np.float32), Interface()]", {}, "TypeError argument 1 .* device"),

@@ -8,8 +8,6 @@ use crate::dialects::common::function::{argument_attrs, types_of};
 use crate::dialects::common::strided::Strided;
 use crate::dialects::llvm::types::is_ptr;
 use crate::ir::{self, Attr, DYNAMIC, Op, TypeKind, joined};
-use crate::spec::field;
-use crate::spec::prelude::*;
 
 /// The sizes of a kernel's launch. Start from [`Launch::new`] and set fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -253,12 +251,6 @@ impl<'a> Array<'a> {
     pub(super) fn wrong_strides(&self) -> String {
         format!("its strides, in elements, are ({})", joined(&self.strides, ", "))
     }
-}
-
-pub(super) fn is_kernel(function: Op) -> bool {
-    crate::dialects::gpu::is_kernel(function)
-        || function.flag(field::nvvm::kernel)
-        || function.flag(field::rocdl::kernel)
 }
 
 /// The type of each parameter. One that is passed by value through a pointer has the type `none`, which nothing suits.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::argument::{self, Access, is_kernel};
+use rustc_hash::FxHashMap;
+
+use super::argument::{self, Access};
 use super::guard::guarded;
 use super::{Argument, Array, Error, ErrorKind, Launch, Type};
 use crate::ir::{self, Op};
@@ -13,9 +15,10 @@ use crate::spec::prelude::*;
 use crate::target::backend_for_chip;
 use crate::target::binary::chip_of;
 use crate::target::chips::Chip;
-use crate::target::code_object::{CodeObject, Kernel};
+use crate::target::code_object::Kernel;
 use crate::target::driver::{self, Driver, Modules};
 use crate::target::serialize::ObjectFormat;
+use crate::target::signature;
 
 /// One GPU module, compiled for one chip.
 ///
@@ -27,13 +30,14 @@ pub struct Binary {
     bytes: Vec<u8>,
     kernels: Vec<Kernel>,
     signatures: Vec<Signature>,
-    has_bare_pointers: bool,
     loaded: Modules,
 }
 
 struct Signature {
     name: String,
     parameters: Vec<Type>,
+    /// How many scalars a launch passes for each.
+    scalars: Vec<usize>,
     /// The sizes of a block, the grid and a cluster that the kernel counts on.
     sizes: [Option<[u32; 3]>; 3],
 }
@@ -52,28 +56,19 @@ pub struct Stream {
 
 impl Binary {
     /// `root` holds the module that was compiled.
-    pub(super) fn new(unit: Unit, root: Op, has_bare_pointers: bool) -> Result<Binary, Error> {
+    pub(super) fn new(unit: Unit, root: Op) -> Result<Binary, Error> {
         let module = gpu_modules(root).filter(|module| module.symbol_name() == Some(unit.module));
-        let signature = |kernel: Op| {
-            let parameters = argument::parameters(kernel).into_iter().map(|ty| Type::make(|| Ok(ty)));
-            let name = kernel.symbol_name().map(|name| name.to_string()).unwrap_or_default();
-            Ok(Signature {
-                name,
-                parameters: parameters.collect::<Result<_, _>>()?,
-                sizes: Promises::of(kernel).sizes(),
-            })
-        };
-        let kernels = module.flat_map(Op::children).filter(|&op| is_kernel(op) && op.body().is_some());
-        let mut signatures = kernels.map(signature).collect::<Result<Vec<_>, Error>>()?;
+        let written: FxHashMap<_, _> = module.flat_map(Op::children).map(|op| (op.symbol_name(), op)).collect();
+        let signatures = unit.signatures.iter().map(|it| Signature::new(it, written[&Some(it.kernel)]));
+        let mut signatures = signatures.collect::<Result<Vec<_>, Error>>()?;
         signatures.sort_by(|a, b| a.name.cmp(&b.name));
+        let contents = unit.contents().and_then(Result::ok);
         let (format, bytes) = (unit.serialized.format, unit.serialized.object);
-        let mut contents = format.is_executable().then(|| CodeObject::read(&bytes).ok()).flatten();
-        contents.iter_mut().for_each(|contents| contents.add_spills(&unit.serialized.tool_log));
         let named = |it: &Signature| Kernel { name: it.name.clone().into_bytes(), ..Kernel::default() };
         let kernels = contents.map(|contents| contents.kernels).filter(|kernels| !kernels.is_empty());
         let kernels = kernels.unwrap_or_else(|| signatures.iter().map(named).collect());
         let (module, chip, loaded) = (unit.module.to_string(), chip_of(unit.target).into(), Modules::default());
-        Ok(Binary { module, chip, format, bytes, kernels, signatures, has_bare_pointers, loaded })
+        Ok(Binary { module, chip, format, bytes, kernels, signatures, loaded })
     }
 
     /// The symbol of the GPU module.
@@ -96,7 +91,7 @@ impl Binary {
         &self.bytes
     }
 
-    /// Sorted by name. For assembly and bitcode, only the names are known.
+    /// Sorted by name, each with its resources, arguments and occupancy. For assembly and bitcode, only the names are known.
     pub fn kernels(&self) -> &[Kernel] {
         &self.kernels
     }
@@ -136,9 +131,12 @@ impl Binary {
             if !(self.format.is_executable() || self.format == ObjectFormat::Assembly && backend.has_own_assembler()) {
                 return Err("a driver cannot load this format; compile to a binary".into());
             }
-            signature.check(launch, chip).map_err(|why| format!("the launch of @{kernel} {why}"))?;
+            let row = self.kernels.binary_search_by(|it| it.name[..].cmp(kernel.as_bytes())).ok();
+            let static_bytes = row.and_then(|row| self.kernels[row].shared_memory).unwrap_or(0);
+            signature.check(launch, chip, static_bytes).map_err(|why| format!("the launch of @{kernel} {why}"))?;
             let parameters: Vec<_> = signature.parameters.iter().map(|it| it.ty).collect();
-            let mut words = argument::words(kernel, &parameters, &arguments, |_, array, ty| self.words(array, ty))?;
+            let place = |index, array: &Array, ty| signature.words(index, array, ty);
+            let mut words = argument::words(kernel, &parameters, &arguments, place)?;
             let launch = driver::Launch {
                 image: &self.bytes,
                 kernel,
@@ -156,8 +154,20 @@ impl Binary {
             launched.map_err(|why| Error::new(why).of_kind(ErrorKind::Driver))
         })
     }
+}
 
-    fn words(&self, array: &Array, parameter: ir::Type) -> Result<Vec<u128>, String> {
+impl Signature {
+    fn new(lowered: &signature::Signature, kernel: Op) -> Result<Signature, Error> {
+        let parameters = argument::parameters(kernel).into_iter().map(|ty| Type::make(|| Ok(ty)));
+        Ok(Signature {
+            name: lowered.kernel.to_string(),
+            parameters: parameters.collect::<Result<_, _>>()?,
+            scalars: lowered.arguments.iter().map(|argument| argument.parameters.len()).collect(),
+            sizes: Promises::of(kernel).sizes(),
+        })
+    }
+
+    fn words(&self, index: usize, array: &Array, parameter: ir::Type) -> Result<Vec<u128>, String> {
         if array.access != Access::Device {
             return Err("it is not on a device".into());
         }
@@ -167,18 +177,17 @@ impl Binary {
         }
         let mut words =
             array.words(parameter, array.address as u64, &array.strides).ok_or_else(|| array.wrong_strides())?;
-        words.truncate(if self.has_bare_pointers { 1 } else { usize::MAX });
+        // A bare pointer is the start of a descriptor.
+        words.truncate(self.scalars[index]);
         Ok(words)
     }
-}
 
-impl Signature {
-    fn check(&self, launch: &Launch, chip: &Chip) -> Result<(), String> {
+    fn check(&self, launch: &Launch, chip: &Chip, static_bytes: u32) -> Result<(), String> {
         let known = |sizes: [u32; 3]| sizes.map(|size| Some(size.into()));
         let Launch { grid, block, cluster, shared_memory } = *launch;
         let dynamic_bytes = Some(shared_memory.into());
         Sizes { grid: known(grid), block: known(block), cluster: cluster.map(known), dynamic_bytes }
-            .check_chip(chip, || 0)?;
+            .check_chip(chip, || static_bytes.into())?;
         let given = [("block", Some(block)), ("grid", Some(grid)), ("cluster", cluster)];
         given.into_iter().zip(self.sizes).try_for_each(|((noun, given), stated)| match given.zip(stated) {
             Some((given, stated)) if given != stated => {

@@ -28,6 +28,12 @@ pub struct CompileOptions {
     pub toolkit: Option<PathBuf>,
     /// Kernels take each memref, which must have a static shape, as one pointer.
     pub bare_pointers: bool,
+    /// Records the source line of each instruction, which also fills in [`Kernel::spill_lines`](crate::Kernel).
+    pub line_tables: bool,
+    /// Arguments for `ptxas`.
+    pub ptxas_options: Vec<String>,
+    /// Options for LLVM. A compile that has any starts a worker of its own.
+    pub llvm_options: Vec<String>,
     /// A folder in which to keep what LLVM and NVIDIA's tools make, and to find it again. Processes may share it, and
     /// anything in it may be deleted at any time. Whoever can write to it can change the kernels that come from it.
     pub cache: Option<PathBuf>,
@@ -36,9 +42,20 @@ pub struct CompileOptions {
 impl CompileOptions {
     /// For these chips, such as `gfx942` and `sm_90`.
     pub fn new(targets: &[&str]) -> CompileOptions {
-        let (opt_level, features, abi, link, toolkit, bare_pointers, cache) = Default::default();
-        let (targets, format) = (targets.iter().map(|&chip| chip.into()).collect(), ObjectFormat::Binary);
-        CompileOptions { targets, format, opt_level, features, abi, link, toolkit, bare_pointers, cache }
+        CompileOptions {
+            targets: targets.iter().map(|&chip| chip.into()).collect(),
+            format: ObjectFormat::Binary,
+            opt_level: None,
+            features: String::new(),
+            abi: None,
+            link: Vec::new(),
+            toolkit: None,
+            bare_pointers: false,
+            line_tables: false,
+            ptxas_options: Vec::new(),
+            llvm_options: Vec::new(),
+            cache: None,
+        }
     }
 }
 
@@ -55,14 +72,23 @@ pub struct Compilation {
 impl Module {
     /// Compiles the device code, which may be at any level, as `gpuir compile` does. The module stays as it is.
     pub fn compile(&self, options: &CompileOptions) -> Result<Compilation, Error> {
-        let CompileOptions { format, opt_level, bare_pointers, features, abi, toolkit, cache, .. } = options.clone();
+        let own = options.clone();
         let text = |path: &PathBuf| path.to_str().map(String::from).ok_or("the path of a file to link must be UTF-8");
         let link_files = options.link.iter().map(text).collect::<Result<_, _>>()?;
-        let changes = TargetChanges { opt_level, features, abi, link_files };
-        let serializing = SerializeOptions { format, toolkit, cache, reports_spills: true, ..Default::default() };
+        let changes = TargetChanges { opt_level: own.opt_level, features: own.features, abi: own.abi, link_files };
+        let serializing = SerializeOptions {
+            format: own.format,
+            toolkit: own.toolkit,
+            tool_arguments: own.ptxas_options,
+            llvm_options: own.llvm_options,
+            reports_spills: true,
+            has_line_tables: own.line_tables,
+            cache: own.cache,
+            ..SerializeOptions::default()
+        };
         self.examine(|| {
             options.targets.iter().try_for_each(|chip| backend_for(chip).map(drop))?;
-            let build = Build { options: serializing, has_bare_kernels: bare_pointers, progress: &|_, _| () };
+            let build = Build { options: serializing, has_bare_kernels: own.bare_pointers, progress: &|_, _| () };
             let mut warnings = Vec::new();
             let compiled = Program::new(self.ir.fork(), self.op().id, &options.targets, &changes, &mut warnings)
                 .and_then(|program| Ok((build.compile(program.ir.op(program.root), &mut warnings)?, program)));
@@ -73,7 +99,7 @@ impl Module {
             if units.is_empty() {
                 return Err(self.located(crate::ir::Diagnostic::error(self.op().loc(), NOTHING)));
             }
-            let binary = |unit| Binary::new(unit, program.ir.op(program.root), bare_pointers);
+            let binary = |unit| Binary::new(unit, program.ir.op(program.root));
             let binaries = units.into_iter().map(binary).collect::<Result<_, _>>()?;
             Ok(Compilation { binaries, warnings: Diagnostic::list(warnings, &self.ir.source) })
         })

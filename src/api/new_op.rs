@@ -3,6 +3,7 @@
 use super::coerce::for_op;
 use super::guard::retain;
 use super::{BlockId, Error, Literal, Type, ValueId};
+use crate::dialects::linalg;
 use crate::ir::{self, Ir, Loc, Name, OpState, Source};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, OpDef, Repeat, Trait, ValueField, versions};
@@ -10,7 +11,8 @@ use crate::spec::{FieldName, OpDef, Repeat, Trait, ValueField, versions};
 /// An op that is yet to be made by [`Editor::create`](super::Editor::create). The functions of [`ops`](super::ops)
 /// start one for a built-in dialect.
 ///
-/// Result types may be left out where the definition implies them. Regions start with no block.
+/// Result types may be left out where the definition implies them. Regions start with no block, but a named linalg op
+/// gets the body that its text leaves unwritten.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct NewOp {
@@ -113,7 +115,11 @@ impl NewOp {
             value.into_iter().for_each(|value| state.set_attr(FieldName::new(name), value));
         }
         self.check(&state).map_err(refusal)?;
-        state.regions.extend((0..self.regions).map(|_| ir.new_region()));
+        if let Some(inputs) = linalg::body::arity(&state).filter(|_| self.name.starts_with("linalg.")) {
+            check_count(state.operands.len(), (inputs + 1, inputs + 1), "operands").map_err(refusal)?;
+            linalg::syntax::named::add_unwritten(ir, &mut state).map_err(refusal)?;
+        }
+        state.regions.extend((state.regions.len()..self.regions).map(|_| ir.new_region()));
         let op = ir.create(state);
         if def.is_registered() && ir.op(op).results().len() < bounds(&def.results).0 {
             ir.erase(op);

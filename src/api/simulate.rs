@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
-use super::argument::{self, Access, dense_strides, is_kernel};
+use super::argument::{self, Access, dense_strides};
 use super::staging::Staging;
 use super::{Argument, Array, Diagnostic, Error, ErrorKind, Launch, Literal, Module};
 use crate::dialects::common::function::types_of;
 use crate::ir::{self, Attr, Loc, Op, joined};
+use crate::lint::is_any_kernel;
 use crate::simulate::call::{Buffers, Call};
 use crate::simulate::compare::likely_device;
 use crate::simulate::{DEFAULT_MAX_STEPS, Device};
@@ -117,7 +118,7 @@ impl Module {
 
 fn check_call(function: Op, results: &[ir::Type], options: &SimulateOptions) -> Result<(), String> {
     let is_number = |ty: &&ir::Type| (ty.is_integer_or_index() || ty.is_float()) && ty.storage_width() <= u64::BITS;
-    match (is_kernel(function), options.launch, results.iter().find(|ty| !is_number(ty))) {
+    match (is_any_kernel(function), options.launch, results.iter().find(|ty| !is_number(ty))) {
         (true, None, _) => Err("is a kernel, and needs a grid and a block".into()),
         (false, Some(_), _) => Err("is no kernel, and takes no grid or block".into()),
         (.., Some(ty)) => Err(format!("returns a {ty}, but only numbers of up to 64 bits can be returned")),

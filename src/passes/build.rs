@@ -36,7 +36,7 @@ pub struct Unit {
     /// The `#gpu.object`.
     pub object: Attr,
     pub serialized: Serialized,
-    signatures: Arc<[Signature]>,
+    pub signatures: Arc<[Signature]>,
 }
 
 impl Unit {

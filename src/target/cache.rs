@@ -33,9 +33,11 @@ impl Key {
         Ok(self.bytes(&fs::read(file)?))
     }
 
-    /// Reading a program would take longer than running it, so its path, size and time stand for it.
-    pub fn program(self, path: &Path) -> Key {
-        let stamp = fs::metadata(path).map(|it| [it.size() as i64, it.mtime(), it.mtime_nsec()]).unwrap_or_default();
+    /// Reading a program or a vendor's library could take longer than using it, so its path, size and times stand for
+    /// it. Unlike the time of its last write, that of its last change cannot be set back.
+    pub fn installed(self, path: &Path) -> Key {
+        let stamp = |it: fs::Metadata| [it.size() as i64, it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()];
+        let stamp = fs::metadata(path).map(stamp).unwrap_or_default();
         self.bytes(path.as_os_str().as_bytes()).bytes(stamp.map(i64::to_le_bytes).as_flattened())
     }
 }

@@ -2,7 +2,9 @@
 
 /// Whether `pattern` matches all of `name`, or all of it up to a dot.
 pub fn matches_start(pattern: &str, name: &str) -> bool {
-    matches(pattern, name, &|rest| rest.is_empty() || rest.starts_with('.'))
+    // Tables are searched from the top, and most of their patterns fail within a few letters.
+    let mut literal = pattern.bytes().zip(name.bytes()).take_while(|(own, _)| !matches!(own, b'{' | b'*'));
+    literal.all(|(own, other)| own == other) && matches(pattern, name, &|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Whether `pattern` matches a start of `name` after which `accepts` the rest.

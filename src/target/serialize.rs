@@ -152,8 +152,10 @@ pub(super) fn compile(
     }
     let is_final = options.format.is_executable() && !tool_arguments.iter().any(|argument| is_relocatable(argument));
     let key = || {
-        let key = Key::default().program(&worker::find_program().map_err(io::Error::other)?).value(&job)?;
-        files_read(&job).iter().try_fold(key, |key, file| key.contents(file))
+        let key = Key::default().installed(&worker::find_program().map_err(io::Error::other)?).value(&job)?;
+        let libraries = job.device_libraries.iter().flat_map(|library| &library.path);
+        let key = libraries.fold(key, |key, path| key.installed(path.as_ref()));
+        job.link_files.iter().try_fold(key, |key, file| key.contents(file.as_ref()))
     };
     let mut compiled = cache::get_or_make(options.cache.as_deref(), key, || Pool::shared().compile(job.clone()))?;
     let mut problems =

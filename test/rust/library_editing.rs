@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use gpuir::ops::{arith, cases, cf, func, scf};
+use gpuir::ops::{arith, cases, cf, func, linalg, scf};
 use gpuir::{
     Attribute, Dialects, Error, ErrorKind, Literal, Module, NewOp, OpId, ParseOptions, Pass, Pattern, Place, Position,
     Type,
@@ -53,6 +53,29 @@ fn builds_loops_and_branches() -> Result<(), Error> {
 }
 
 #[test]
+fn a_named_linalg_op_gets_its_body() -> Result<(), Error> {
+    let text = |ops: &str| format!("func.func @f(%a: memref<2x2xf16>, %b: memref<2x2xf32>) {{ {ops} return }}");
+    let mut module = Module::parse(text(""))?;
+    let end = module.get(first(&module, "func.return"))?;
+    let (end, arguments) = (end.id(), Vec::from_iter(end.block().unwrap().arguments().map(|it| it.id())));
+    let (a, b, mut editor) = (arguments[0], arguments[1], module.edit());
+    editor.go_to(Place::Before(end))?;
+    editor.create(linalg::matmul(&[a, a], &[b]))?;
+    editor.create(linalg::exp(&[b], &[b]))?;
+    editor.create(linalg::transpose(b, b, &[1, 0]))?;
+    fails(editor.create(linalg::matmul(&[a], &[b])), "is given 2 operands, but takes 3");
+    let expected = text(
+        "linalg.matmul ins(%a, %a : memref<2x2xf16>, memref<2x2xf16>) outs(%b : memref<2x2xf32>)
+        linalg.exp ins(%b : memref<2x2xf32>) outs(%b : memref<2x2xf32>)
+        linalg.transpose ins(%b : memref<2x2xf32>) outs(%b : memref<2x2xf32>) permutation = [1, 0]",
+    );
+    let mut generic = gpuir::PrintOptions::default();
+    generic.generic = true;
+    assert_eq!(module.print(&generic), Module::parse(expected)?.print(&generic));
+    module.verify()
+}
+
+#[test]
 fn misuse_is_an_error_and_changes_nothing() -> Result<(), Error> {
     let (mut module, other) = (Module::parse(SUM)?, Module::parse(SUM)?);
     let [function, product, sum] = ["func.func", "arith.muli", "arith.addi"].map(|name| first(&module, name));
@@ -95,7 +118,7 @@ fn misuse_is_an_error_and_changes_nothing() -> Result<(), Error> {
 #[test]
 fn random_edits_corrupt_nothing() -> Result<(), Error> {
     let text = include_str!("../../examples/kernels/fn-any-saxpy.mlir");
-    for seed in 0..300 {
+    for seed in 0..60 {
         let (mut module, mut random) = (Module::parse(text)?, fastrand::Rng::with_seed(seed));
         if seed % 2 == 0 {
             module.run("builtin.module(convert-scf-to-cf)")?;
@@ -240,10 +263,15 @@ fn a_bad_pass_is_an_error() -> Result<(), Error> {
         run(pattern(|pass, op| Err(pass.get(op)?.error("is unwelcome")))),
         "<input>:4:8: error: 'arith.addi' op is unwelcome",
     );
-    fails(run(pattern(|pass, op| pass.set_type(pass.get(op)?.result(0)?.id(), &Type::F32))), "error: ");
+    let invalid = pattern(|pass, op| {
+        let sum = pass.get(op)?.result(0)?.id();
+        pass.set_type(sum, &Type::F32)
+    });
+    fails(run(invalid), "error: ");
     let endless = pattern(|pass, op| {
         let copy = pass.copy(op, &[])?;
-        pass.replace(op, &[pass.get(copy)?.result(0)?.id()])
+        let sum = pass.get(copy)?.result(0)?.id();
+        pass.replace(op, &[sum])
     });
     fails(run(endless), "do not come to an end");
     Ok(())

@@ -100,7 +100,7 @@ impl Features {
     fn names(&self) -> BTreeSet<&'static str> {
         let mut names = self.base.map(Self::names).unwrap_or_default();
         names.extend(self.added.split_ascii_whitespace());
-        names.retain(|name| self.removed.split_ascii_whitespace().all(|removed| removed != *name));
+        self.removed.split_ascii_whitespace().for_each(|removed| _ = names.remove(removed));
         names
     }
 }

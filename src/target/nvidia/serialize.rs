@@ -55,7 +55,7 @@ fn assemble_once(target: &NvvmTarget, options: &SerializeOptions, serialized: &m
     let key = || {
         let find = |tool| find_tool(tool, options.toolkit.as_deref()).unwrap_or_default();
         let [ptxas, fatbinary] = ["ptxas", "fatbinary"].map(find);
-        let key = Key::default().program(&ptxas).program(&ptxas.with_file_name(NEWER_PTXAS)).program(&fatbinary);
+        let key = Key::default().installed(&ptxas).installed(&ptxas.with_file_name(NEWER_PTXAS)).installed(&fatbinary);
         let arguments =
             (&options.tool_arguments, target.ptxas_options(), options.reports_spills, options.has_line_tables);
         key.value(&format!("{:?}", (target.chip(), target.opt_level(), options.format, arguments)))?.value(&ptx)

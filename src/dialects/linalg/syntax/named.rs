@@ -2,7 +2,7 @@
 
 use super::{parse_operands, print_operands};
 use crate::dialects::linalg::{body, table};
-use crate::ir::{AffineMap, Attr, NamedAttr, Op, OpState, Result, Type};
+use crate::ir::{AffineMap, Attr, Ir, NamedAttr, Op, OpState, Result, Type};
 use crate::spec::ops::linalg::{CONTRACT, ELEMENTWISE, MATMUL};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, attrs, field};
@@ -66,11 +66,16 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> Result {
             format!("[parseNamedStructuredOpRegion] ods-gen generated region expects {wanted} args, got {found}");
         return Err(parser.error_at(parser.span(), message));
     }
-    body::add_to(parser.ir, state).map_err(|message| parser.error_at(start, message))?;
+    add_unwritten(parser.ir, state).map_err(|message| parser.error_at(start, message))
+}
 
+/// Gives the op the body and the maps that its text leaves out.
+pub fn add_unwritten(ir: &mut Ir, state: &mut OpState) -> Result<(), String> {
+    let (def, init) = (state.def(), state.operands.last().map(|&init| ir.type_of(init)));
+    body::add_to(ir, state)?;
     // MLIR keeps the maps of the other ops in an attribute, which its generic form shows.
-    let (name, maps) = if has_maps {
-        (field::indexing_maps, usual_maps(def, found, state.operands.last().map(|&init| parser.ir.type_of(init))))
+    let (name, maps) = if def.slot(field::indexing_maps).is_some() {
+        (field::indexing_maps, usual_maps(def, state.operands.len(), init))
     } else {
         let maps = table::maps(def, state.get_attr(field::strides), state.get_attr(field::dilations));
         (field::linalg::memoized_indexing_maps, maps.map(|maps| table::to_attr(&maps)))

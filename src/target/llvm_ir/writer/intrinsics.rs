@@ -1,5 +1,7 @@
 //! The attributes that LLVM gives an intrinsic's declaration, from the table in `intrinsics.txt`.
 
+use std::sync::LazyLock;
+
 use super::{Attributes, GlobalId, Module, Shape, Value};
 use crate::ir::Type;
 use crate::target::name_pattern::matches_start;
@@ -50,9 +52,11 @@ fn row_for(name: &str) -> Option<&'static str> {
 }
 
 fn expand_sets(list: &str) -> String {
+    static SETS: LazyLock<Vec<(&str, &str)>> =
+        LazyLock::new(|| TABLE.lines().filter_map(|line| line.split_once(" = ")).collect());
     let expand = |word: &str| {
-        let set = TABLE.lines().find_map(|line| line.strip_prefix(word)?.strip_prefix(" = "));
-        set.map_or_else(|| word.to_owned(), expand_sets)
+        let set = SETS.iter().find(|(name, _)| *name == word);
+        set.map_or_else(|| word.to_owned(), |(_, members)| expand_sets(members))
     };
     list.split_whitespace().map(expand).collect::<Vec<_>>().join(" ")
 }
