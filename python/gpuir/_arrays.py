@@ -5,7 +5,7 @@ import functools
 import math
 import numbers
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,7 +78,7 @@ capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.py_object, ctypes.c_
 
 
 def triple(sizes: Sizes) -> Triple:
-    given = [operator.index(size) for size in (sizes if isinstance(sizes, Sequence) else [sizes])]
+    given = [operator.index(size) for size in (sizes if isinstance(sizes, Iterable) else [sizes])]
     if not 1 <= len(given) <= 3 or not all(0 <= size < 1 << 32 for size in given):
         raise ValueError(f"expected one to three sizes from 0 to 2**32 - 1, not {sizes}")
     x, y, z, *_ = *given, 1, 1

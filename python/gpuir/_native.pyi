@@ -60,7 +60,7 @@ class Module:
 class Type:
     """Wherever one is taken, its text is too."""
 
-    def __new__(cls, text: str) -> Type: ...  # noqa: PYI034
+    def __new__(cls, text: str) -> Type: ...
     @staticmethod
     def vector(shape: Sequence[int], element: _Type) -> Type: ...
     @staticmethod
@@ -87,7 +87,7 @@ class Type:
 
 @final
 class Attribute:
-    def __new__(cls, text: str) -> Attribute: ...  # noqa: PYI034
+    def __new__(cls, text: str) -> Attribute: ...
     @staticmethod
     def of(value: _Plain, type: _Type | None = None) -> Attribute:
         """With a vector or tensor type, a dense constant of a flat list, or of one number for all."""

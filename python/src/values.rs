@@ -68,6 +68,8 @@ fn nested_literal(value: &Bound<PyAny>, depth: u32) -> PyResult<Literal> {
         Literal::Dictionary(entries.collect::<PyResult<_>>()?)
     } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
         Literal::List(value.try_iter()?.map(|item| inner(&item?)).collect::<PyResult<_>>()?)
+    } else if value.hasattr("tolist")? {
+        inner(&value.call_method0("tolist")?)?
     } else if value.hasattr("__index__")? {
         Literal::Int(value.extract()?)
     } else if value.hasattr("__float__")? {

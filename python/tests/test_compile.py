@@ -8,7 +8,7 @@ from support import SAXPY, kernel, run_script
 
 # It prints whether a worker was needed.
 CACHED = """
-objects = gpuir.compile(SAXPY, ["gfx942", "sm_80"], cache={folder!r})
+objects = gpuir.compile(kernel("", "gpu.barrier"), ["gfx942", "sm_80"], cache={folder!r})
 print(bool(workers()), [hash(tuple(obj.data)) for obj in objects], [obj.kernels for obj in objects])
 """
 
@@ -17,7 +17,13 @@ def test_gives_an_object_for_each_target():
     module = gpuir.Module.parse(SAXPY)
     before = str(module)
     amd, nvidia = gpuir.compile(module, target=["gfx942", "sm_80"])
-    assert (amd.module, amd.target, amd.format, nvidia.target, str(module)) == ("saxpy", "gfx942", "bin", "sm_80", before)
+    assert (amd.module, amd.target, amd.format, nvidia.target, str(module)) == (
+        "saxpy",
+        "gfx942",
+        "bin",
+        "sm_80",
+        before,
+    )
     assert amd.data.startswith(b"\x7fELF") and nvidia.data.startswith(b"\x7fELF")
     assert [(it.name, it.wave_size, it.spills) for it in amd.kernels] == [("saxpy", 64, 0), ("saxpy4", 64, 0)]
     assert nvidia.kernel("saxpy").registers > 0 and nvidia.kernel("saxpy").parameters[0] == gpuir.Type("f32")
@@ -40,13 +46,12 @@ def test_the_table_has_arguments_and_occupancy(chip, unit):
 
 def test_line_tables_tell_where_a_kernel_spills(tmp_path):
     access = "%a[%i] : memref<?xf32>, vector<64xf32>"
-    text = kernel("%a: memref<?xf32>", f"%v = vector.load {access}\ngpu.barrier\nvector.store %v, {access}")
-    module, rows = gpuir.Module.parse(text, name="/k.mlir"), []
-    for options in [{}, {"ptxas_options": "--maxrregcount 32"}, {"ptxas_options": ["--maxrregcount=32"]}] * 2:
-        rows += gpuir.compile(module, "sm_80", cache=tmp_path, line_tables=len(rows) % 3 == 2, **options)[0].kernels
-    assert rows[:3] == rows[3:] and [row.spills > 0 for row in rows[:3]] == [False, True, True]
-    assert rows[1].spill_lines == [] and rows[2].spill_lines[0].file == "/k.mlir"
-    assert {it.line for it in rows[2].spill_lines} <= {1, 2, 3, 4, 5} and rows[2].spill_lines[0].stores > 0
+    body = f"%v = vector.load {access}\ngpu.barrier\n%w = vector.load {access}\n%s = arith.addf %v, %w : vector<64xf32>"
+    module = gpuir.Module.parse(kernel("%a: memref<?xf32>", f"{body}\nvector.store %s, {access}"), name="/k.mlir")
+    tight = [{"ptxas_options": "--maxrregcount 32"}, {"ptxas_options": ["--maxrregcount", "32"], "line_tables": True}]
+    rows = [gpuir.compile(module, "sm_80", cache=tmp_path, **it)[0].kernel("k") for it in [{}, *tight, tight[1]]]
+    assert [(row.spills > 0, bool(row.spill_lines)) for row in rows[:3]] == [(False, False), (True, False), (True, True)]
+    assert rows[2] == rows[3] and ("/k.mlir", 3) in [(it.file, it.line) for it in rows[2].spill_lines if it.stores]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +87,7 @@ def test_the_cache_serves_other_processes_and_survives_damage(tmp_path):
 def test_processes_fill_one_cache_at_once(tmp_path):
     script = f"""
         def work(number):
-            return gpuir.compile(SAXPY, "gfx942", opt_level=number % 2, cache={str(tmp_path)!r})[0].data
+            return gpuir.compile(kernel("", "gpu.barrier"), "gfx942", opt_level=number % 2, cache={str(tmp_path)!r})[0].data
         import multiprocessing
         with multiprocessing.get_context("fork").Pool(4) as pool:
             assert pool.map(work, range(16), 1) == [work(0), work(1)] * 8
@@ -106,3 +111,14 @@ def test_the_key_has_the_options_and_the_linked_files(tmp_path):
             made.add(cached.data)
     assert len(made) == 2 * len(changes)
     assert gpuir.compile(text, "gfx942", link=library, cache=library / "no folder")[0].data in made
+
+
+def test_the_key_has_the_device_libraries(tmp_path):
+    library = tmp_path / "amdgcn/bitcode/ocml.bc"
+    library.parent.mkdir(parents=True)
+    body = "%x = memref.load %a[%i] : memref<4xf32>\n%y = math.tan %x : f32\nmemref.store %y, %a[%i] : memref<4xf32>"
+    text = kernel("%a: memref<4xf32>", body).replace("global_id", "thread_id")
+    for number, bits in [("2.5", b"0x40200000"), ("3.5", b"0x40600000")]:
+        library.write_text(f"define float @__ocml_tan_f32(float %x) {{ ret float {number} }}")
+        os.utime(library, (0, 0))
+        assert bits in gpuir.compile(text, "gfx942", format="isa", toolkit=tmp_path, cache=tmp_path / "cache")[0].data

@@ -4,6 +4,7 @@ import pickle
 import re
 
 import gpuir
+import numpy as np
 import pytest
 from gpuir import Attribute, Builder, Module, Type
 from support import ROOT, SAXPY
@@ -68,7 +69,7 @@ def test_builds_with_plain_values():
     assert (test["predicate"], call["callee"], call["no_inline"], ten.constant) == ("uge", "f", False, 10)
     assert function["a.notes"] == {"by": "me", "sizes": [1, 2.5]} and test.position == ("dsl.py", 9, 1)
     assert "vector.extract %arg1[2] : i32 from vector<4xi32>" in str(module)
-    assert Attribute.of([1, 2], "tensor<2xi16>").data == b"\1\0\2\0"
+    assert Attribute.of([1, 2], "tensor<2xi16>").data == Attribute.of(np.array([1, 2]), "tensor<2xi16>").data == b"\1\0\2\0"
 
 
 def test_moves_copies_and_splits():
@@ -105,7 +106,9 @@ def test_a_dialect_file():
     dialects = gpuir.Dialects.load(ROOT / "examples/tile/tile.ops")
     module = Module.parse((ROOT / "examples/tile/square.mlir").read_text(), dialects=dialects)
     load = module.walk("tile.load")[0]
-    new = Builder.after(load).create("tile.load", *load.operands, layout="column_major", results=["!tile.block<8, f16>"])
+    new = Builder.after(load).create(
+        "tile.load", *load.operands, layout="column_major", results=["!tile.block<8, f16>"]
+    )
     assert str(new).endswith("as<column_major> : memref<64x64xf32> -> <8, f16>")
 
 

@@ -79,7 +79,9 @@ def test_dlpack_names_the_device(on_driver):
             print(why)
     """
     output = on_driver(script)
-    launches = re.findall(r"on device(\d)\n(?:(?!on device).*\n)*?LaunchKernel saxpy .* default host host 0 5 1", output)
+    launches = re.findall(
+        r"on device(\d)\n(?:(?!on device).*\n)*?LaunchKernel saxpy .* default host host 0 5 1", output
+    )
     assert launches == ["1", "0", "1"] and output.count("ModuleLoadData") == output.count("ModuleUnload") == 2
     assert f"handed over on {int(on_driver.is_cuda)}\n" in output and "cannot be on the devices [0, 1]" in output
 
@@ -91,14 +93,21 @@ def test_clusters_and_bare_pointers(on_driver):
         obj.kernel("k").launch(4, 32, [Interface(), -5], cluster=2 if is_cuda else None)
     """
     output = on_driver(script, ARGUMENTS="ii")
-    assert f"{'cluster=2,1,1' if on_driver.is_cuda else 'LaunchKernel'} k grid=4,1,1 block=32,1,1 shared=0 default 64 -5\n" in output
+    assert (
+        f"{'cluster=2,1,1' if on_driver.is_cuda else 'LaunchKernel'} k grid=4,1,1 block=32,1,1 shared=0 default 64 -5\n"
+        in output
+    )
 
 
 @pytest.mark.parametrize(
     ("call", "variables", "expected"),
     [
         ("1, 1, good", {"GPUIR_DRIVER": "/nowhere"}, "DriverError cannot load the"),
-        ("1, 1, good", {"FAIL": "cuLaunchKernel hipModuleLaunchKernel"}, "DriverError .*LaunchKernel failed: out of memory"),
+        (
+            "1, 1, good",
+            {"FAIL": "cuLaunchKernel hipModuleLaunchKernel"},
+            "DriverError .*LaunchKernel failed: out of memory",
+        ),
         ("1, 1, good, device=7", {}, "DriverError .* invalid device ordinal"),
         ("1, 2048, good", {}, "Error the launch of @saxpy has 2048 threads"),
         ("1, 1, [2.0, Interface(65), Interface()]", {}, "Error .* misaligned"),

@@ -59,6 +59,15 @@ def test_element_types(element, dtype):
     assert (a == b).all()
 
 
+def test_the_lanes_of_vectors_are_the_last_dimension():
+    text, a, b = copy_kernel("memref<?xvector<4xi16>>"), np.arange(12, dtype="u2").reshape(3, 4), np.zeros((3, 8), "i2")
+    gpuir.simulate(text, "k", 1, 3, [a[::-1], b[:, 4:]])
+    assert (b[:, 4:] == a[::-1]).all() and not b[:, :4].any()
+    for wrong in (b, b[:, ::2], np.zeros((3, 5), "i2")[:, :4], a.astype("f2")):
+        with pytest.raises(gpuir.Error, match="last dimension is no contiguous vector<4xi16>"):
+            gpuir.simulate(text, "k", 1, 3, [a, wrong])
+
+
 def test_takes_dlpack_and_pointers():
     class Tensor:
         def __init__(self, array):

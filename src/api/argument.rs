@@ -38,7 +38,7 @@ pub enum Argument<'a> {
     Int(i128),
     /// For a float, to which it is rounded.
     Float(f64),
-    /// For a memref or a pointer.
+    /// For a memref or a pointer. The lanes of a memref of vectors are one more dimension, which is contiguous.
     Array(Array<'a>),
 }
 
@@ -103,15 +103,25 @@ impl<'a> From<Array<'a>> for Argument<'a> {
     }
 }
 
-/// The bytes of a number or a complex number.
+/// The bytes of a number, a complex number, or a vector that has neither padding nor packed bits.
 fn size_of_element(element: ir::Type) -> Option<usize> {
     match element.kind() {
         TypeKind::Complex(part) => Some(2 * size_of_element(part)?),
+        TypeKind::Vector { shape: &[lanes @ 1..=1024], element: lane, .. } if !element.is_scalable() => {
+            let bytes = size_of_element(lane).filter(|bytes| 8 * bytes == lane.storage_width() as usize)?;
+            Some(bytes * lanes as usize).filter(|all| all.is_power_of_two())
+        }
         TypeKind::Integer(1..=128, _) | TypeKind::Index | TypeKind::Float(_) => {
             Some(element.storage_width().div_ceil(8).next_power_of_two() as usize)
         }
         _ => None,
     }
+}
+
+/// Integers need only the same width, since the IR's have no sign.
+fn is_same_element(own: ir::Type, wanted: ir::Type) -> bool {
+    own == wanted
+        || own.is_integer_or_index() && wanted.is_integer_or_index() && own.storage_width() == wanted.storage_width()
 }
 
 pub(super) fn dense_strides(shape: &[usize]) -> Vec<isize> {
@@ -205,6 +215,22 @@ impl<'a> Array<'a> {
         size_of_element(self.element.ty).unwrap_or(1)
     }
 
+    pub(super) fn alignment(&self) -> usize {
+        if self.element.ty.is_vector() { self.element_bytes() } else { self.element_bytes().min(8) }
+    }
+
+    /// Makes vectors of the last dimension, if the parameter is a memref of such.
+    fn join_lanes(&mut self, parameter: ir::Type) -> Option<()> {
+        let vector = parameter.element().filter(|&it| it.is_vector() && size_of_element(it).is_some())?;
+        let (lanes, rank) = (vector.dims()[0] as isize, self.shape.len().checked_sub(1)?);
+        let is_whole = |dim: usize| self.shape[dim] == 1 || self.strides[dim] % lanes == 0;
+        let has_lanes = self.shape[rank] == lanes as usize && (lanes == 1 || self.strides[rank] == 1);
+        (has_lanes && (0..rank).all(is_whole) && is_same_element(self.element.ty, vector.element()?)).then_some(())?;
+        self.element = Type::make(|| Ok(vector)).ok()?;
+        self.strides = self.strides[..rank].iter().map(|stride| stride / lanes).collect();
+        self.shape.pop().map(drop)
+    }
+
     /// The addresses from its lowest byte to its highest. No array that has been made gives `None`.
     pub(super) fn span(&self) -> Option<std::ops::Range<usize>> {
         let ([least, most], size) = (reach(&self.shape, &self.strides)?, self.element_bytes() as isize);
@@ -215,14 +241,14 @@ impl<'a> Array<'a> {
     /// Whether its elements and its shape are those of a parameter. A pointer takes any.
     pub(super) fn check(&self, parameter: ir::Type) -> Result<(), String> {
         let (own, wanted) = (self.element.ty, parameter.element_or_self());
-        let is_integer = own.is_integer_or_index() && wanted.is_integer_or_index();
         let is_size = |(&size, &wanted): (&usize, &i64)| wanted == DYNAMIC || wanted == size as i64;
         Err(match () {
             _ if is_ptr(parameter) => return Ok(()),
             _ if !parameter.is_memref() => "it is an array".into(),
-            _ if own != wanted && !(is_integer && own.storage_width() == wanted.storage_width()) => {
-                format!("its elements are {own}")
+            _ if wanted.is_vector() && own != wanted => {
+                format!("its last dimension is no contiguous {wanted}, or its rows are no whole vectors apart")
             }
+            _ if !is_same_element(own, wanted) => format!("its elements are {own}"),
             _ if self.shape.len() != parameter.rank() || !self.shape.iter().zip(parameter.dims()).all(is_size) => {
                 format!("its shape is ({})", joined(&self.shape, ", "))
             }
@@ -258,6 +284,16 @@ pub(super) fn parameters(function: Op) -> Vec<ir::Type> {
     let [types, _] = types_of(function);
     let is_by_value = |index| argument_attrs(function, index).iter().any(|entry| entry.name == "llvm.byval");
     types.into_iter().enumerate().map(|(index, ty)| if is_by_value(index) { ir::Type::NONE } else { ty }).collect()
+}
+
+/// The arguments with each array in the units of its parameter.
+pub(super) fn fitted<'a>(mut arguments: Vec<Argument<'a>>, parameters: &[ir::Type]) -> Vec<Argument<'a>> {
+    for (argument, &parameter) in arguments.iter_mut().zip(parameters) {
+        if let Argument::Array(array) = argument {
+            array.join_lanes(parameter);
+        }
+    }
+    arguments
 }
 
 /// The scalars that pass the arguments to the function `name`. `place` gives those of an array, with its index.

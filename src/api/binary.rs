@@ -135,6 +135,7 @@ impl Binary {
             let static_bytes = row.and_then(|row| self.kernels[row].shared_memory).unwrap_or(0);
             signature.check(launch, chip, static_bytes).map_err(|why| format!("the launch of @{kernel} {why}"))?;
             let parameters: Vec<_> = signature.parameters.iter().map(|it| it.ty).collect();
+            let arguments = argument::fitted(arguments, &parameters);
             let place = |index, array: &Array, ty| signature.words(index, array, ty);
             let mut words = argument::words(kernel, &parameters, &arguments, place)?;
             let launch = driver::Launch {
@@ -172,7 +173,7 @@ impl Signature {
             return Err("it is not on a device".into());
         }
         // A misaligned access would end the caller's whole context.
-        if !array.address.is_multiple_of(array.element_bytes().min(8)) && !array.shape.contains(&0) {
+        if !array.address.is_multiple_of(array.alignment()) && !array.shape.contains(&0) {
             return Err("its address is misaligned".into());
         }
         let mut words =

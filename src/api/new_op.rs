@@ -6,7 +6,7 @@ use super::{BlockId, Error, Literal, Type, ValueId};
 use crate::dialects::linalg;
 use crate::ir::{self, Ir, Loc, Name, OpState, Source};
 use crate::spec::prelude::*;
-use crate::spec::{FieldName, OpDef, Repeat, Trait, ValueField, versions};
+use crate::spec::{FieldName, OpDef, Repeat, Trait, ValueField, ops, versions};
 
 /// An op that is yet to be made by [`Editor::create`](super::Editor::create). The functions of [`ops`](super::ops)
 /// start one for a built-in dialect.
@@ -115,7 +115,8 @@ impl NewOp {
             value.into_iter().for_each(|value| state.set_attr(FieldName::new(name), value));
         }
         self.check(&state).map_err(refusal)?;
-        if let Some(inputs) = linalg::body::arity(&state).filter(|_| self.name.starts_with("linalg.")) {
+        if self.name.starts_with("linalg.") && (def.data("body").is_some() || def.kind == ops::linalg::ELEMENTWISE) {
+            let inputs = linalg::body::arity(&state).unwrap_or(1);
             check_count(state.operands.len(), (inputs + 1, inputs + 1), "operands").map_err(refusal)?;
             linalg::syntax::named::add_unwritten(ir, &mut state).map_err(refusal)?;
         }

@@ -85,6 +85,7 @@ impl Module {
             let refusal = |why: String| self.located(op.plain_error(why));
             let ([_, results], parameters) = (types_of(op), argument::parameters(op));
             check_call(op, &results, options).map_err(|why| refusal(format!("@{function} {why}")))?;
+            let arguments = argument::fitted(arguments, &parameters);
             argument::words(function, &parameters, &arguments, |_, array, ty| check_array(array, ty))
                 .map_err(refusal)?;
 
