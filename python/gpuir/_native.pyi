@@ -60,7 +60,7 @@ class Module:
 class Type:
     """Wherever one is taken, its text is too."""
 
-    def __new__(cls, text: str) -> Type: ...  # noqa: PYI034
+    def __new__(cls, text: str) -> Type: ...
     @staticmethod
     def vector(shape: Sequence[int], element: _Type) -> Type: ...
     @staticmethod
@@ -87,7 +87,7 @@ class Type:
 
 @final
 class Attribute:
-    def __new__(cls, text: str) -> Attribute: ...  # noqa: PYI034
+    def __new__(cls, text: str) -> Attribute: ...
     @staticmethod
     def of(value: _Plain, type: _Type | None = None) -> Attribute:
         """With a vector or tensor type, a dense constant of a flat list, or of one number for all."""
@@ -244,7 +244,8 @@ class Builder:
     ) -> Operation:
         """Takes the operands as the definition lists them: a list for a variadic one, `None` for one that is left out.
 
-        Result types may be left out where they follow from the rest. Regions start with no block.
+        Result types may be left out where they follow from the rest. Regions start with no block, but a named
+        linalg op gets the body that its text leaves unwritten.
         """
 
     def copy(self, op: Operation, substitutes: dict[Value, Value] = ...) -> Operation: ...

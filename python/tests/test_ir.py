@@ -4,6 +4,7 @@ import pickle
 import re
 
 import gpuir
+import numpy as np
 import pytest
 from gpuir import Attribute, Builder, Module, Type
 from support import ROOT, SAXPY
@@ -27,6 +28,11 @@ def test_an_error_has_located_diagnostics():
     (found,) = pickle.loads(pickle.dumps(caught.value)).diagnostics
     assert (found.severity, found.file, found.line, found.column) == ("error", "f.mlir", 2, 3)
     assert str(caught.value) == f"f.mlir:2:3: error: {found.message}\n  return\n  ^"
+
+
+def test_an_error_can_be_made_of_a_message():
+    error = pickle.loads(pickle.dumps(gpuir.Error("no good")))
+    assert (str(error), error.diagnostics[0].message, error.diagnostics[0].line) == ("no good", "no good", None)
 
 
 def test_bytecode_reads_back():
@@ -53,7 +59,7 @@ def test_builds_with_plain_values():
     builder = Builder.at_start(function.body)
     builder.position = ("dsl.py", 9, 1)
     ten = builder.create("arith.constant", value=10, results=["i32"]).result
-    item = builder.create("vector.extract", row, [], static_position=[2]).result
+    item = builder.create("vector.extract", row, [], static_position=[2], results=["i32"]).result
     test = builder.create("arith.cmpi", x, ten, predicate="slt")
     call = builder.create("func.call", [item, row], callee="f", results=["i32"], no_inline=True)
     builder.create("func.return", builder.create("arith.select", test.result, x, call.result).result)
@@ -63,7 +69,7 @@ def test_builds_with_plain_values():
     assert (test["predicate"], call["callee"], call["no_inline"], ten.constant) == ("uge", "f", False, 10)
     assert function["a.notes"] == {"by": "me", "sizes": [1, 2.5]} and test.position == ("dsl.py", 9, 1)
     assert "vector.extract %arg1[2] : i32 from vector<4xi32>" in str(module)
-    assert Attribute.of([1, 2], "tensor<2xi16>").data == b"\1\0\2\0"
+    assert Attribute.of([1, 2], "tensor<2xi16>").data == Attribute.of(np.array([1, 2]), "tensor<2xi16>").data == b"\1\0\2\0"
 
 
 def test_moves_copies_and_splits():
@@ -100,7 +106,9 @@ def test_a_dialect_file():
     dialects = gpuir.Dialects.load(ROOT / "examples/tile/tile.ops")
     module = Module.parse((ROOT / "examples/tile/square.mlir").read_text(), dialects=dialects)
     load = module.walk("tile.load")[0]
-    new = Builder.after(load).create("tile.load", *load.operands, layout="column_major", results=["!tile.block<8, f16>"])
+    new = Builder.after(load).create(
+        "tile.load", *load.operands, layout="column_major", results=["!tile.block<8, f16>"]
+    )
     assert str(new).endswith("as<column_major> : memref<64x64xf32> -> <8, f16>")
 
 
