@@ -2,7 +2,7 @@
 
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, positions};
+use crate::dialects::vector::shape::{count, positions};
 use crate::ir::{Attr, Ir, Loc, MlirFault, Name, Op, OpId, OpKind, OpState, Place, Result, Type, ValueId};
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::field;
@@ -33,8 +33,8 @@ pub fn run(ir: &mut Ir, root: OpId) -> Result {
 fn by_lane(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let (kind, operands, ty) = (op.kind(), op.operands().id_list(), op.result(0).ty());
-    let is_spelled_out = ty.is_vector() && !ty.is_scalable() && count(ty) <= MAX_SPELLED_OUT;
-    let mut result = is_spelled_out.then(|| rewriter.arith_number(ty, 0))??;
+    (ty.is_vector() && !ty.is_scalable()).then(|| rewriter.take_pieces(id, count(ty), "elements"))??;
+    let mut result = rewriter.arith_number(ty, 0)?;
     for position in positions(ty.dims()) {
         let lanes: Vec<_> = operands.iter().map(|&operand| rewriter.vector_extract(operand, &position)).collect();
         let lane = rewriter.apply(kind, &lanes);

@@ -8,6 +8,9 @@ use crate::ir::{Settings, Source, Span};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
 
+const LAUNCH: &str = "gpu.launch_func";
+const BARRIERS: [&str; 2] = ["gpu.barrier", "gpu.all_reduce"];
+
 impl Chunk {
     /// The chunk for a new text of this one.
     pub fn edited(&self, source: Source, settings: Settings) -> Chunk {
@@ -59,6 +62,16 @@ impl Chunk {
             start: if body.start < start { body.start } else { moved(body.start) },
             end: moved(body.end),
         };
+        // Which threads reach a barrier depends on the kernel's launches, so the two are read together.
+        let holds = |text: &[u8], words: &[&str]| words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some());
+        let text_of = |index: usize| &new[place(bodies[index].1).range()];
+        let read = (0..bodies.len()).filter(|&index| !is_sound[index] || bodies[index].1 == edited);
+        let has_launched = holds(&old[edited.range()], &[LAUNCH]) || holds(&new[place(edited).range()], &[LAUNCH]);
+        if has_launched || read.map(text_of).any(|text| holds(text, &BARRIERS)) {
+            for (index, is_sound) in is_sound.iter_mut().enumerate() {
+                *is_sound &= !(holds(text_of(index), &[LAUNCH]) || has_launched && holds(text_of(index), &BARRIERS));
+            }
+        }
         let sound = bodies.iter().zip(is_sound).filter(|&(&(_, body), is_sound)| is_sound && body != edited);
         Some((place(edited), sound.map(|(&(_, body), _)| place(body)).collect()))
     }

@@ -167,7 +167,7 @@ impl Ir {
         let mut compacted = self.empty_like();
         let root = Copier::default().copy(self.op(root), &mut compacted);
         self.adopt(compacted);
-        self.symbol_hints = Default::default();
+        (self.symbol_hints, self.part_ends) = Default::default();
         root
     }
 

@@ -130,6 +130,17 @@ impl Attr {
         }
     }
 
+    /// For an op that a rewrite makes of several. Along a chain of rewrites each op would list all before it, so only
+    /// the first parts are kept.
+    pub fn merged_location(parts: &[Attr]) -> Attr {
+        const MOST_PARTS: usize = 64;
+        let flattened = parts.iter().flat_map(|part| match part.as_location() {
+            Some(Location::Fused { locations, metadata: None }) => locations,
+            _ => std::slice::from_ref(part),
+        });
+        Attr::fused_location(&flattened.take(MOST_PARTS).copied().collect::<Vec<_>>(), None)
+    }
+
     pub fn as_location(self) -> Option<Location<'static>> {
         if let AttrKind::Location(location) = self.kind() { Some(location) } else { None }
     }

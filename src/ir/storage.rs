@@ -234,6 +234,8 @@ pub struct Ir {
     pub reading_warnings: Vec<super::Diagnostic>,
     /// What each table held when it was last searched, which may since have changed.
     pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
+    /// The running sums of each long list of sizes that splits a group of operands.
+    pub part_ends: Mutex<FxHashMap<Attr, Box<[usize]>>>,
 }
 
 impl Ir {
@@ -246,6 +248,7 @@ impl Ir {
             threads: None,
             reading_warnings: Vec::new(),
             symbol_hints: Mutex::default(),
+            part_ends: Mutex::default(),
         }
     }
 

@@ -110,7 +110,8 @@ fn likely_kernel(module: Op<'_>) -> Option<Op<'_>> {
 /// Whether a module lacks a kernel, and is unlikely to be meant as a library.
 pub fn lacks_kernel(module: Op) -> bool {
     let asks_for_id = |op: Op| matches!(op.kind(), gpu::THREAD_ID | gpu::BLOCK_ID | gpu::GLOBAL_ID);
-    !has_kernel(module) && likely_kernel(module).is_some_and(|it| it.is(gpu::FUNC) || it.preorder().any(asks_for_id))
+    // The editor has a stand-in for a body that it passes over, which may hold a call.
+    !has_kernel(module) && !module.preorder().any(|op| op.is_stand_in()) && likely_kernel(module).is_some_and(|it| it.is(gpu::FUNC) || it.preorder().any(asks_for_id))
 }
 
 /// For a module that has none.

@@ -2,7 +2,7 @@
 
 use super::Rewriter;
 use super::deferred::Change;
-use crate::ir::{BlockId, Mapping, OpId, Place, RegionId, Type, ValueId};
+use crate::ir::{BlockId, Mapping, Op, OpId, Place, RegionId, Type, ValueId};
 
 impl Rewriter<'_> {
     /// Makes a block before another or at the end, and goes to its end.
@@ -60,7 +60,9 @@ impl Rewriter<'_> {
     pub fn split_block(&mut self, place: Place) -> BlockId {
         let (block, first) = self.ir.resolve_place(place);
         let tail = self.block_after(block);
-        if let (None, Some(first)) = (&self.worklist, first) {
+        // As in MLIR, the greedy driver visits the moved ops again, unless that has come to cost too much.
+        let length = |first: Op, most| std::iter::successors(Some(first), |op| op.next()).take(most).count();
+        if let Some(first) = first.filter(|&first| self.worklist.is_none() || !self.pay(first, length)) {
             self.record(Change::Split(block, tail));
             self.ir.move_tail(first, tail);
             return tail;

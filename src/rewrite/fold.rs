@@ -3,7 +3,7 @@
 use easy_ext::ext;
 use smallvec::SmallVec;
 
-use super::Rewriter;
+use super::{Chains, Rewriter};
 use crate::ir::{Attr, Ir, Op, OpId, OpState, Type, Value, ValueId};
 use crate::spec::prelude::*;
 use crate::spec::{DialectDef, FieldName, Trait};
@@ -39,9 +39,29 @@ impl From<Value<'_>> for Fold {
     }
 }
 
+/// What the folds of one pass keep between them.
+#[derive(Default)]
+pub struct Memo {
+    pub chains: Chains,
+    copied_bytes: usize,
+}
+
+impl Memo {
+    /// Whether to copy a constant for a change to a part of it. Each copy is kept, so the large ones are limited.
+    pub fn may_copy(&mut self, bytes: usize) -> bool {
+        const MOST_UNCOUNTED: usize = 2048;
+        const MOST_IN_ALL: usize = 128 << 20;
+        if bytes > MOST_UNCOUNTED {
+            self.copied_bytes = self.copied_bytes.saturating_add(bytes);
+        }
+        bytes <= MOST_UNCOUNTED || self.copied_bytes <= MOST_IN_ALL
+    }
+}
+
 /// What a `fold` hook is given.
 pub struct Folder<'a> {
     pub ir: &'a mut Ir,
+    pub memo: &'a mut Memo,
     pub id: OpId,
     constants: SmallVec<[Option<Attr>; 4]>,
 }
@@ -123,14 +143,15 @@ pub impl Value<'_> {
 
 /// Runs the op's hook and then, unless that replaced the op, what its traits imply. A constant does not fold.
 #[inline]
-pub(super) fn fold(ir: &mut Ir, id: OpId) -> Folded {
-    if ir.op(id).can_fold() { run_folds(ir, id) } else { None }
+pub(super) fn fold(ir: &mut Ir, memo: &mut Memo, id: OpId) -> Folded {
+    if ir.op(id).can_fold() { run_folds(ir, memo, id) } else { None }
 }
 
 /// What the op would fold to if its operands were these constants. The op stays as it is.
 pub fn fold_assuming(ir: &mut Ir, id: OpId, constants: &[Option<Attr>]) -> Folded {
     let (hook, before) = (ir.op(id).def().fold, ir.state_of(id));
-    let folded = hook.and_then(|hook| hook(&mut Folder { ir, id, constants: constants.into() }));
+    let memo = &mut Memo::default();
+    let folded = hook.and_then(|hook| hook(&mut Folder { ir, memo, id, constants: constants.into() }));
     let folded = folded.or_else(|| fold_traits(ir, id));
     if ir.op(id).operands().ids() != &before.operands[..] {
         ir.set_operands(id, &before.operands);
@@ -140,11 +161,11 @@ pub fn fold_assuming(ir: &mut Ir, id: OpId, constants: &[Option<Attr>]) -> Folde
 }
 
 #[inline(never)]
-fn run_folds(ir: &mut Ir, id: OpId) -> Folded {
+fn run_folds(ir: &mut Ir, memo: &mut Memo, id: OpId) -> Folded {
     let by_hook = ir.op(id).def().fold.and_then(|hook| {
         let mut constants = SmallVec::new();
         ir.op(id).operands().for_each(|value| constants.push(value.constant()));
-        hook(&mut Folder { ir, id, constants })
+        hook(&mut Folder { ir, memo, id, constants })
     });
     match by_hook {
         Some(Fold::Value(value)) if ir.op(id).results().ids() == [value] => fold_traits(ir, id).or(Some(Fold::InPlace)),
@@ -197,9 +218,13 @@ impl Rewriter<'_> {
     pub(super) fn fold_fully(&mut self, op: OpId) -> Folded {
         // Ops in a graph region can use each other's results, and then fold in place forever.
         const MOST_ROUNDS: usize = 64;
-        let mut outcome = fold(self.ir, op)?;
+        // Only under a driver are all changes noted.
+        if self.worklist.is_none() && self.deferred.is_none() {
+            self.memo.chains = Chains::default();
+        }
+        let mut outcome = fold(self.ir, &mut self.memo, op)?;
         for _ in 0..MOST_ROUNDS {
-            let Some(next) = (outcome == Fold::InPlace).then(|| fold(self.ir, op)).flatten() else { break };
+            let Some(next) = (outcome == Fold::InPlace).then(|| fold(self.ir, &mut self.memo, op)).flatten() else { break };
             outcome = next;
         }
         Some(outcome)

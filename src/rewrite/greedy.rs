@@ -4,9 +4,10 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effort::SHORT;
 use super::fold::fold;
 use super::op_set::OpSet;
-use super::{Fold, Patterns, Rewriter, merge, simplify};
+use super::{Chains, Fold, Patterns, Rewriter, merge, simplify};
 use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, Region, RegionId, Result, Type};
 use crate::rewrite::ConstantOp;
 use crate::spec::Trait;
@@ -142,6 +143,17 @@ fn list_ops(region: Region, top_down: bool, ops: &mut Vec<OpId>) {
     }
 }
 
+/// What folding an op or matching a pattern on it may go through.
+fn width_of(op: Op) -> usize {
+    op.operands().len() + op.results().len() + op.successor_ids().len() + op.region_ids().len()
+}
+
+/// How far the test whether an op is dead searches inside it.
+fn ops_before_effect(op: Op, most: usize) -> usize {
+    let is_passed = |inner: &Op| inner.has(Trait::RecursiveEffects) || inner.has(Trait::Terminator) || inner.would_be_dead();
+    op.preorder().take_while(is_passed).take(most).count()
+}
+
 impl Greedy {
     /// Rewrites all inside an op. Gives whether a fixed point was reached.
     pub fn run(self, ir: &mut Ir, root: OpId, patterns: &mut Patterns) -> Result<bool> {
@@ -214,12 +226,18 @@ impl Greedy {
         // Far more than any real input needs; ops that use each other in a graph region can be rewritten forever.
         let mut steps_left = rewriter.ir.op_bound().saturating_mul(1 << 10).max(1 << 21);
         let (mut changed, mut rewrites) = (false, 0);
-        while let Some(op) = rewriter.worklist.as_mut().and_then(Worklist::pop) {
+        rewriter.effort.start(rewriter.worklist.as_ref().map_or(0, |worklist| worklist.stack.len()));
+        rewriter.memo.chains = Chains::default();
+        while let Some(op) = rewriter.worklist.as_mut().and_then(|worklist| rewriter.effort.next(worklist.pop())) {
             if rewrites >= self.max_rewrites || steps_left == 0 {
                 break;
             }
             steps_left -= 1;
             if rewriter.op(op).block().is_none() || rewriter.op(op).is_erased() {
+                continue;
+            }
+            let width = width_of(rewriter.op(op));
+            if width > SHORT && rewriter.afford(op, |_, _| width).is_none() {
                 continue;
             }
             rewriter.go_to(op);
@@ -238,10 +256,12 @@ impl Greedy {
     }
 
     fn erase_or_fold(self, rewriter: &mut Rewriter, op: OpId) -> Option<()> {
-        if rewriter.op(op).is_trivially_dead() {
+        let view = rewriter.op(op);
+        let is_searched = !view.region_ids().is_empty() && view.has(Trait::RecursiveEffects) && view.is_unused();
+        if (!is_searched || rewriter.afford(op, ops_before_effect).is_some()) && rewriter.op(op).is_trivially_dead() {
             return rewriter.erase(op);
         }
-        match self.folds.then(|| fold(rewriter.ir, op))?? {
+        match self.folds.then(|| fold(rewriter.ir, &mut rewriter.memo, op))?? {
             Fold::InPlace => rewriter.modify(op, |_| Some(())),
             replacement => {
                 let values = rewriter.realize(op, replacement)?;

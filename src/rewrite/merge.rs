@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Rewriter;
-use super::simplify::{Branching, erase_arguments, has_known_branches};
+use super::simplify::{Branching, has_known_branches};
+use super::{BranchEdits, Rewriter};
 use crate::ir::{Block, BlockId, Ir, Op, OpId, RegionId, Value, ValueId};
 use crate::spec::prelude::*;
 
@@ -25,9 +25,11 @@ pub(super) fn simplify_branches(rewriter: &mut Rewriter, branching: &mut Branchi
         while merge_identical_blocks(rewriter, region) {
             changed = true;
         }
+        let mut edits = BranchEdits::default();
         for block in rewriter.ir.region(region).blocks().map(|block| block.id).collect::<Vec<_>>() {
-            changed |= drop_uniform_arguments(rewriter.ir, block);
+            changed |= drop_uniform_arguments(rewriter.ir, block, &mut edits);
         }
+        edits.finish(rewriter.ir);
     }
     changed
 }
@@ -138,13 +140,11 @@ fn merge(rewriter: &mut Rewriter, Cluster { blocks, differing }: &Cluster) -> bo
         });
         ir.set_operand(ops[0][position], index, argument);
     }
+    let mut edits = BranchEdits::default();
     for (member, &block) in blocks.iter().enumerate().filter(|_| !arguments.is_empty()) {
-        for (op, index) in ir.block(block).branches().map(|(op, index)| (op.id, index)).collect::<Vec<_>>() {
-            let mut passed = ir.op(op).successor_operands(index).id_list();
-            passed.extend(arguments.iter().map(|(_, values)| values[member]));
-            ir.set_successor_operands(op, index, &passed);
-        }
+        edits.append(ir, block, &arguments.iter().map(|(_, values)| values[member]).collect::<Vec<_>>());
     }
+    edits.finish(ir);
     for &block in &blocks[1..] {
         rewriter.redirect_branches(block, leader);
         rewriter.erase_block(block);
@@ -152,7 +152,7 @@ fn merge(rewriter: &mut Rewriter, Cluster { blocks, differing }: &Cluster) -> bo
     true
 }
 
-fn drop_uniform_arguments(ir: &mut Ir, block: BlockId) -> bool {
+fn drop_uniform_arguments(ir: &mut Ir, block: BlockId, edits: &mut BranchEdits) -> bool {
     if ir.block(block).arguments().is_empty() || !has_known_branches(ir.block(block)) {
         return false;
     }
@@ -168,7 +168,7 @@ fn drop_uniform_arguments(ir: &mut Ir, block: BlockId) -> bool {
         }
     }
     if !dropped.is_empty() {
-        erase_arguments(ir, block, &dropped);
+        edits.erase_arguments(ir, block, &dropped);
     }
     !dropped.is_empty()
 }

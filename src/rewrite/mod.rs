@@ -5,9 +5,12 @@
 //! order of ops in the output depends on it.
 
 mod blocks;
+mod branches;
 mod casts;
+mod chains;
 mod conversion;
 mod deferred;
+mod effort;
 mod fold;
 mod greedy;
 mod merge;
@@ -17,11 +20,14 @@ mod rewriter;
 mod simplify;
 mod symbols;
 
+pub use branches::BranchEdits;
 pub use casts::reconcile_casts;
+pub use chains::{Chains, MOST_LOOKS};
 pub use conversion::{Conversion, ConversionPattern, Legality, Match, TypeConverter};
+pub use effort::{MOST_PIECES, excess, uses_by};
 pub use fold::{ConstantOp, ConstantValue};
-pub use fold::{Fold, Folded, Folder, fold_assuming};
+pub use fold::{Fold, Folded, Folder, Memo, fold_assuming};
 pub use greedy::{Greedy, RegionSimplification, constants_home};
 pub use pattern::{Matched, Pattern, Patterns};
 pub use rewriter::Rewriter;
-pub use simplify::{erase_arguments, has_known_branches};
+pub use simplify::has_known_branches;

@@ -3,6 +3,8 @@
 //! In a conversion, replaced and erased ops stay in place, with their uses, until the end.
 
 use super::deferred::{Change, Deferred};
+use super::effort::Effort;
+use super::fold::Memo;
 use super::greedy::Worklist;
 use super::symbols::SymbolIndex;
 use crate::ir::{Diagnostic, Ir, Loc, Mapping, Op, OpId, OpKind, OpState, Place, Result, Type, Use, Value, ValueId};
@@ -19,13 +21,16 @@ pub struct Rewriter<'a> {
     pub(super) worklist: Option<Worklist>,
     pub(super) deferred: Option<Deferred>,
     pub(super) symbols: SymbolIndex,
+    pub(super) effort: Effort,
+    pub memo: Memo,
 }
 
 impl<'a> Rewriter<'a> {
     /// Placed before the op, at its location. For an op that is in no block, set a place before making any.
     pub fn new(ir: &'a mut Ir, op: OpId) -> Rewriter<'a> {
         let (loc, symbols) = (ir.op(op).loc(), SymbolIndex::default());
-        Rewriter { ir, loc, place: Place::Before(op), errors: Vec::new(), worklist: None, deferred: None, symbols }
+        let (place, effort, memo) = (Place::Before(op), Effort::new(ir.op_bound()), Memo::default());
+        Rewriter { ir, loc, place, errors: Vec::new(), worklist: None, deferred: None, symbols, effort, memo }
     }
 
     pub fn op(&self, op: OpId) -> Op<'_> {
@@ -153,6 +158,7 @@ impl Rewriter<'_> {
             self.record(Change::Modified(op, Box::new(self.ir.state_of(op))));
         }
         let result = change(self.ir);
+        self.memo.chains.note_change(self.ir.op(op));
         self.revisit(op);
         result
     }

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::Rewriter;
 use super::op_set::OpSet;
+use super::{BranchEdits, Rewriter};
 use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Use, Value, ValueId};
 use crate::spec::prelude::*;
 use crate::verify::RegionKind;
@@ -61,16 +61,6 @@ pub fn has_known_branches(block: Block) -> bool {
         op.successor_range(index).is_some_and(|range| range.len() == block.arguments().len())
     };
     !block.is_entry() && block.branches().all(passes_all)
-}
-
-/// Removes the arguments at some positions, in ascending order, and what the branches pass for them.
-pub fn erase_arguments(ir: &mut Ir, block: BlockId, positions: &[usize]) {
-    for (op, index) in ir.block(block).branches().map(|(op, index)| (op.id, index)).collect::<Vec<_>>() {
-        let mut passed = ir.op(op).successor_operands(index).id_list();
-        positions.iter().rev().for_each(|&position| _ = passed.remove(position));
-        ir.set_successor_operands(op, index, &passed);
-    }
-    positions.iter().rev().for_each(|&position| ir.erase_argument(block, position));
 }
 
 /// What an op with effects needs, directly or not. Values that only feed each other round a loop are not in it.
@@ -177,7 +167,7 @@ pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching
     if is_plainly_live(rewriter.ir.region(scope)) {
         return false;
     }
-    let live = Liveness::of(rewriter.ir.region(scope));
+    let (live, mut edits) = (Liveness::of(rewriter.ir.region(scope)), BranchEdits::default());
     for &region in branching.regions(rewriter.ir) {
         let has_dead = |block: Block| block.arguments().any(|value| !live.arguments.contains(&value.id));
         let blocks = rewriter.ir.region(region).blocks().filter(|&block| has_dead(block) && has_known_branches(block));
@@ -185,10 +175,11 @@ pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching
             let dead = rewriter.ir.block(block).arguments().filter(|value| !live.arguments.contains(&value.id));
             let positions: Vec<_> = dead.map(Value::position).collect();
             if !positions.is_empty() {
-                erase_arguments(rewriter.ir, block, &positions);
+                edits.erase_arguments(rewriter.ir, block, &positions);
             }
         }
     }
+    edits.finish(rewriter.ir);
     let all = rewriter.ir.region(scope).ops().flat_map(Op::postorder).map(|op| op.id);
     let dead: Vec<_> = all.filter(|op| !live.ops.contains(op)).collect();
     dead.iter().for_each(|&op| rewriter.ir.erase(op));

@@ -4,6 +4,7 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::PoisonError;
 
 use easy_ext::ext;
 use smallvec::SmallVec;
@@ -11,12 +12,28 @@ use smallvec::SmallVec;
 use super::cases::Case;
 use super::op::Extent;
 use super::{Field, FieldName, Form, OpDef, Readable, Repeat, Trait, ValueField, field};
-use crate::ir::{Attr, Block, Diagnostic, Name, NamedAttr, Op, OpKind, Type, Value, Values};
+use crate::ir::{Attr, Block, Diagnostic, Ir, Name, NamedAttr, Op, OpKind, Type, Value, Values};
 use crate::spec::prelude::*;
 
 fn segment(sizes: &[i64], index: usize) -> Range<usize> {
     let start = sizes.iter().take(index).map(|&size| size.max(0) as usize).sum();
     start..start + sizes.get(index).map_or(0, |&size| size.max(0) as usize)
+}
+
+/// [`segment`] of an attribute. Summing the sizes for each case of a wide switch would take quadratic time.
+fn part_of(ir: &Ir, sizes: Option<Attr>, index: usize) -> Range<usize> {
+    const MOST_SUMMED: usize = 64;
+    let numbers = sizes.and_then(Attr::as_ints).unwrap_or_default();
+    let Some(sizes) = sizes.filter(|_| (MOST_SUMMED..numbers.len()).contains(&index)) else {
+        return segment(numbers, index);
+    };
+    let add = |end: &mut usize, &size: &i64| {
+        *end += size.max(0) as usize;
+        Some(*end)
+    };
+    let mut known = ir.part_ends.lock().unwrap_or_else(PoisonError::into_inner);
+    let ends = known.entry(sizes).or_insert_with(|| numbers.iter().scan(0, add).collect());
+    ends[index - 1]..ends[index]
 }
 
 /// Where a group lies among `total` values. Without sizes, the groups that vary share the spare values equally.
@@ -254,7 +271,7 @@ pub impl<'a> Op<'a> {
     fn part_range(self, field: Field, part: usize) -> Range<usize> {
         let whole = self.range_of(field);
         let Some(slot) = self.def().value_field(field).and_then(|field| field.split_by) else { return whole };
-        let part = segment(self.properties()[slot].and_then(Attr::as_ints).unwrap_or_default(), part);
+        let part = part_of(self.ir, self.properties()[slot], part);
         whole.start + part.start..whole.start + part.end
     }
 

@@ -1,5 +1,6 @@
 //! Making and changing ops by field name.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use easy_ext::ext;
@@ -225,6 +226,20 @@ pub impl Ir {
         let Some(group) = def.successors[index].operands else { return };
         self.resize_segment(op, def.operands[group].split_by, successor - index, range.len(), values.len());
         self.splice_group(op, Field::Operands(group), range, values);
+    }
+
+    /// The same for many successors, in time that does not grow with their number.
+    fn set_operands_of_successors(&mut self, op: OpId, mut lists: BTreeMap<usize, Vec<ValueId>>) {
+        let (view, def) = (self.op(op), self.op(op).def());
+        let split = def.successors.last().and_then(|it| Some((it.operands?, def.operands[it.operands?].split_by?)));
+        if let Some((group, slot)) = split {
+            let list = |at| lists.remove(&at).unwrap_or_else(|| view.successor_operands(at).ids().to_vec());
+            let parts: Vec<_> = (def.successors.len() - 1..view.successor_ids().len()).map(list).collect();
+            let sizes: Vec<i64> = parts.iter().map(|part| part.len() as i64).collect();
+            self.splice_group(op, Field::Operands(group), view.range_of(Field::Operands(group)), &parts.concat());
+            self.set_property(op, slot, Some(Attr::i32_array(&sizes)));
+        }
+        lists.iter().for_each(|(&successor, values)| self.set_successor_operands(op, successor, values));
     }
 
     fn splice_group(&mut self, op: OpId, field: Field, range: Range<usize>, values: &[ValueId]) {

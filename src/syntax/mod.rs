@@ -11,7 +11,7 @@ pub use op::{
     Shown, ValueText, complete_parsed, drop_obsolete_terminator, operand_namer, parse_file, parse_recovering,
     print_in_parts, print_op, quote_op, set_properties, with_top_level,
 };
-pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP};
+pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP, TOO_LONG, longest_value};
 pub use value::{
-    AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, spell_affine_expr, well_formed,
+    AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, is_printed_as_alias, spell_affine_expr, well_formed,
 };

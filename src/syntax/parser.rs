@@ -11,6 +11,15 @@ use crate::ir::{Diagnostic, Name, Param, Result, Settings, Span};
 
 /// How deep regions, types, attributes and locations may nest, together.
 pub const MAX_NESTING: u32 = 4096 + 64;
+/// Where each alias uses the last one twice, a short text stands for a value that is too long to print or to lower.
+pub const TOO_LONG: &str = "with its shared parts written out, a type or attribute is longer than the limit of 4 MiB \
+    and of 64 times the input";
+
+/// The limit of [`TOO_LONG`].
+pub fn longest_value(input_bytes: usize) -> usize {
+    input_bytes.saturating_mul(64).max(4 << 20)
+}
+
 pub const TOO_DEEP: &str = "nesting is deeper than the limit of 4096 levels";
 
 /// The brackets around a comma-separated list.

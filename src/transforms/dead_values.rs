@@ -9,7 +9,7 @@ use crate::dataflow::links::Links;
 use crate::dataflow::liveness::live_values;
 use crate::dialects::common::function::{set_types, types_of};
 use crate::ir::{Attr, BlockId, Ir, Op, OpId, OpState, Place, Result, Value, ValueId};
-use crate::rewrite::{Greedy, erase_arguments, has_known_branches};
+use crate::rewrite::{BranchEdits, Greedy, has_known_branches};
 use crate::spec::ops::{gpu, scf, ub};
 use crate::spec::prelude::*;
 use crate::spec::{FieldName, OpDef, Trait, field};
@@ -147,10 +147,12 @@ impl Eraser<'_> {
 
 pub fn run(ir: &mut Ir, root: OpId, canonicalizes: bool) -> Result {
     let (plan, mut eraser) = (plan(ir.op(root)), Eraser { ir, poisons: Vec::new() });
+    let mut edits = BranchEdits::default();
     for (block, positions) in plan.arguments.into_iter().filter(|(_, positions)| !positions.is_empty()) {
         positions.iter().for_each(|&at| eraser.forget(eraser.ir.block(block).argument(at).id, Place::Start(block)));
-        erase_arguments(eraser.ir, block, &positions);
+        edits.erase_arguments(eraser.ir, block, &positions);
     }
+    edits.finish(eraser.ir);
     for (op, position) in plan.poisoned {
         let poison = eraser.poison(eraser.ir.op(op).operand(position).id, Place::Before(op));
         eraser.ir.set_operand(op, position, poison);

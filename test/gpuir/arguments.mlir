@@ -41,8 +41,8 @@
 // CALL-SAME: buffer0 buffer0 0 3 5 5 1 buffer1 buffer1 2 8 4 77
 // CALL: status 0
 
-// No name can end a comment or a string.
-// RUN: echo 'gpu.module @"a\0A#error\\" { gpu.func @"b\22??/"(%%a.b: i8, %%a_b: i8) kernel { gpu.return } }' > odd.mlir
+// No name can end a comment, or be no name in C.
+// RUN: echo 'gpu.module @"a\0A#error\\" { gpu.func @"b.$c"(%%a.b: i8, %%a_b: i8) kernel { gpu.return } }' > odd.mlir
 // RUN: gpuir compile odd.mlir -t gfx942 --emit header -o odd -q && echo 'int main(void) { return 0; }' > empty.c
 // RUN: cc -Wall -Werror -std=c11 -fsyntax-only -include odd/*.h empty.c
 module attributes {gpu.container_module} {

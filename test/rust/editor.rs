@@ -142,6 +142,29 @@ fn an_edit_gives_what_opening_the_result_would() {
 }
 
 #[test]
+fn a_barrier_is_judged_by_its_launch_whichever_is_edited() {
+    let text = "module attributes {gpu.container_module} {
+      gpu.module @m { gpu.func @k() kernel {
+        %id = gpu.thread_id x
+        %bound = arith.constant 64 : index
+        %is_inside = arith.cmpi ult, %id, %bound : index
+        scf.if %is_inside { gpu.barrier }
+        gpu.return
+      } }
+      func.func @main() {
+        %one = arith.constant 1 : index
+        %threads = arith.constant 32 : index
+        gpu.launch_func @m::@k blocks in (%one, %one, %one) threads in (%threads, %one, %one)
+        return
+      }
+    }";
+    for (old, new, severities) in [("64", "48", &[][..]), ("64", "16", &[1]), ("32", "128", &[1])] {
+        let found = opened(text).change(json!([{"text": text.replace(old, new)}]));
+        assert_eq!(found.iter().map(|it| it["severity"].as_u64().unwrap()).collect::<Vec<_>>(), severities, "{found:?}");
+    }
+}
+
+#[test]
 fn announced_errors_are_not_shown() {
     let mut client = Client::start(json!({}));
     let text =

@@ -7,7 +7,7 @@ use crate::bytecode::bytes::{Cursor, bad_index, fault, look_up};
 use crate::bytecode::format::attr;
 use crate::ir::{Attr, Diagnostic, Loc, Name, Result, Type};
 use crate::spec::versions;
-use crate::syntax::{MAX_NESTING, NamedTypes, Parser, TOO_DEEP, Token};
+use crate::syntax::{MAX_NESTING, NamedTypes, Parser, TOO_DEEP, TOO_LONG, Token, is_printed_as_alias, longest_value};
 
 #[derive(Default)]
 pub struct Entries<'a> {
@@ -17,6 +17,8 @@ pub struct Entries<'a> {
     /// How many entries are being decoded, and how deep the parts of the innermost are.
     open: u32,
     deepest: u32,
+    /// The bytes of the innermost's parts, each as often as it is used.
+    part_bytes: u32,
     named_types: NamedTypes,
     /// How many indices of sparse constants have been checked.
     pub sparse_indices: u64,
@@ -27,7 +29,7 @@ pub struct Entries<'a> {
 pub enum Entry<T> {
     Unread { start: u32, size: u32, dialect: u32, is_binary: bool },
     Open,
-    Read { value: T, depth: u32 },
+    Read { value: T, depth: u16, bytes: u32 },
 }
 
 /// An attribute or a type.
@@ -36,6 +38,10 @@ trait Value: Copy {
 
     fn table<'e>(entries: &'e mut Entries) -> &'e mut Vec<Entry<Self>>;
     fn parse(parser: &mut Parser) -> Result<Self>;
+    /// Whether each use of it is printed in full.
+    fn is_repeated(self) -> bool {
+        true
+    }
     /// `None` for a code that the dialect does not have.
     fn decode(reader: &mut Reader, dialect: Name, code: u64, cursor: &mut Cursor) -> Result<Option<Self>>;
 }
@@ -49,6 +55,10 @@ impl Value for Attr {
 
     fn parse(parser: &mut Parser) -> Result<Attr> {
         parser.attr()
+    }
+
+    fn is_repeated(self) -> bool {
+        !is_printed_as_alias(self)
     }
 
     fn decode(reader: &mut Reader, dialect: Name, code: u64, cursor: &mut Cursor) -> Result<Option<Attr>> {
@@ -160,17 +170,18 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn entry<T: Value>(&mut self, index: u64) -> Result<T> {
-        let (value, depth) = match T::table(&mut self.entries).get(index as usize) {
-            Some(&Entry::Read { value, depth }) => (value, depth),
+        let (value, depth, bytes) = match T::table(&mut self.entries).get(index as usize) {
+            Some(&Entry::Read { value, depth, bytes }) => (value, depth.into(), bytes),
             Some(_) => self.first_use(index as usize)?,
             None => return Err(bad_index(T::WHAT, index)),
         };
         self.entries.deepest = self.entries.deepest.max(depth);
+        self.entries.part_bytes = self.entries.part_bytes.saturating_add(bytes);
         Ok(value)
     }
 
-    /// The value and its depth, which counts the parts that were read before: printing goes through them all.
-    fn first_use<T: Value>(&mut self, index: usize) -> Result<(T, u32)> {
+    /// The value, its depth and its bytes, which count the parts that were read before: printing goes through them all.
+    fn first_use<T: Value>(&mut self, index: usize) -> Result<(T, u32, u32)> {
         let entry = replace(&mut T::table(&mut self.entries)[index], Entry::Open);
         let Entry::Unread { start, size, dialect, is_binary } = entry else {
             return Err(fault(format!("{} #{index} contains itself", T::WHAT)));
@@ -179,9 +190,9 @@ impl<'a> Reader<'a> {
             return Err(fault(TOO_DEEP));
         }
         let mut cursor = Cursor(&self.entries.data[start as usize..][..size as usize]);
-        let outer = take(&mut self.entries.deepest);
+        let (outer, outer_bytes) = (take(&mut self.entries.deepest), take(&mut self.entries.part_bytes));
         self.entries.open += 1;
-        let value = match is_binary {
+        let value: T = match is_binary {
             true => self.binary(self.dialects[dialect as usize], &mut cursor)?,
             false => self.textual(cursor.terminated_string()?)?,
         };
@@ -191,8 +202,13 @@ impl<'a> Reader<'a> {
             return Err(fault(TOO_DEEP));
         }
         cursor.finish("an attribute or type")?;
-        T::table(&mut self.entries)[index] = Entry::Read { value, depth };
-        Ok((value, depth))
+        let bytes = replace(&mut self.entries.part_bytes, outer_bytes).saturating_add(size);
+        if bytes as usize > longest_value(self.entries.data.len()) {
+            return Err(fault(TOO_LONG));
+        }
+        let bytes = if value.is_repeated() { bytes } else { 0 };
+        T::table(&mut self.entries)[index] = Entry::Read { value, depth: depth as u16, bytes };
+        Ok((value, depth, bytes))
     }
 
     #[inline]

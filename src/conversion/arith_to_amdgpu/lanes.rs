@@ -2,14 +2,14 @@
 
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
+use crate::dialects::vector::shape::count;
 use crate::ir::{Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::transforms::numbers::term::evaluate;
 
 /// Whether it is a scalar, or a vector whose lanes can be listed.
 pub fn can_unroll(ty: Type) -> bool {
-    !ty.is_tensor() && !ty.is_scalable() && count(ty) <= MAX_SPELLED_OUT
+    !ty.is_tensor() && !ty.is_scalable()
 }
 
 /// The start and the length of each piece of at most `most` lanes.

@@ -22,6 +22,7 @@ fn sides(op: Op) -> Option<(ValueId, Type, [FloatKind; 2])> {
 
 pub fn extend(rewriter: &mut Rewriter, id: OpId, formats: &[FloatKind]) -> Matched {
     let (input, ty, _) = sides(rewriter.op(id)).filter(|(.., [from, _])| formats.contains(from))?;
+    rewriter.take_pieces(id, count(ty), "elements")?;
     let unpack = |rewriter: &mut Rewriter, word, index, unpacked| {
         let singles = rewriter.emit(ExtPackedFp8::build(rewriter.loc, word, index).result(unpacked));
         resize(rewriter, singles, ty.element_or_self())
@@ -58,6 +59,7 @@ fn saturated(x: Term, format: FloatKind) -> Term {
 pub fn truncate(rewriter: &mut Rewriter, id: OpId, formats: &[FloatKind], saturates: bool) -> Matched {
     let op = Some(rewriter.op(id)).filter(|&op| Truncf(op).roundingmode().is_none())?;
     let (mut input, ty, [from, to]) = sides(op).filter(|(.., [_, to])| formats.contains(to))?;
+    rewriter.take_pieces(id, count(ty), "elements")?;
     if saturates {
         input = evaluate(rewriter, input, |x| Some(saturated(x, to)))?;
     }
@@ -98,6 +100,7 @@ pub fn truncate_to_half(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let may_round = |op: &Op| Truncf(*op).roundingmode().is_none_or(|mode| mode == RoundingMode::TowardZero);
     let op = Some(rewriter.op(id)).filter(may_round)?;
     let (input, ty, _) = sides(op).filter(|(.., formats)| *formats == [FloatKind::F32, FloatKind::F16])?;
+    rewriter.take_pieces(id, count(ty), "elements")?;
     let poison = |rewriter: &mut Rewriter| rewriter.apply_as(llvm::MLIR_POISON, &[], Type::F32);
     let pack = |rewriter: &mut Rewriter, pair: [ValueId; 2]| {
         rewriter.apply_as(rocdl::CVT_PKRTZ, &pair, Type::vector(&[2], Type::F16))

@@ -118,7 +118,9 @@ pub fn convert(rewriter: &mut Rewriter, id: OpId) -> Matched {
         return None;
     }
     let scaling = Scaling { extends, element, word: (32 / small.width()).into() };
-    let (block, input, scale) = (block_shape(scale, ty.dims()), input.id, scale.id);
+    let (input, scale) = (input.id, scale.id);
+    rewriter.take_pieces(id, product(ty.dims()), "elements")?;
+    let block = block_shape(rewriter.value(scale), ty.dims());
     let scale = single_scale(rewriter, scale);
     if wide != Type::F16 || rewriter.ir.settings.keeps(MlirFault::FloatExpansion) {
         let result = by_blocks(rewriter, &scaling, [input, scale], &block, ty);

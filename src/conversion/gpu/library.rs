@@ -24,17 +24,13 @@ pub struct Functions<'a> {
 
 /// Replaces an op on vectors with one such op for each element.
 pub fn scalarize(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    /// Unrolling more would exhaust memory.
-    const MOST_ELEMENTS: i64 = 1 << 18;
     let op = rewriter.op(matched.op);
     let vector = op.operands().types().find(|ty| ty.is_vector())?;
     if vector.is_scalable() {
         return rewriter.fail(op.error("works on a scalable vector, which cannot be split into library calls"));
     }
-    if vector.element_count().is_none_or(|count| count > MOST_ELEMENTS) {
-        return rewriter.fail(op.error(format!("works on more than {MOST_ELEMENTS} elements, too many to lower")));
-    }
     let template = rewriter.build(op.kind()).attrs(op.all_attrs());
+    rewriter.take_pieces(matched.op, vector.element_count().unwrap_or(i64::MAX), "elements")?;
     per_vector(rewriter, matched, |rewriter, ty, operands| {
         let mut result = rewriter.llvm_poison(ty);
         for lane in 0..ty.element_count()? {

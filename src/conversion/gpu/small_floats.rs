@@ -3,7 +3,7 @@
 use crate::conversion::amdgpu_to_rocdl::native_fp8_name;
 use crate::dialects::amdgpu::Chipset;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::MAX_SPELLED_OUT;
+use crate::dialects::vector::shape::count;
 use crate::ir::{Attr, OpId, Round, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -19,14 +19,14 @@ pub fn cast(rewriter: &mut Rewriter, id: OpId, chip: Chipset) -> Matched {
     let (narrow, wide) = if widens { (from, to) } else { (to, from) };
     native_fp8_name(chip, narrow)?;
     let is_exact = [Type::F16, Type::BF16, Type::F32].contains(&wide) && rounding_mode(op) == Round::NearestTiesToEven;
-    let can_split =
-        !ty.is_shaped() || (ty.is_vector() && !ty.is_scalable() && ty.element_count() <= Some(MAX_SPELLED_OUT));
+    let can_split = !ty.is_shaped() || (ty.is_vector() && !ty.is_scalable());
     (is_exact && can_split).then_some(())?;
     let convert = if widens { widen } else { narrow_to };
     if !ty.is_vector() {
         let result = convert(rewriter, input, to);
         return rewriter.replace(id, &[result]);
     }
+    rewriter.take_pieces(id, count(ty), "elements")?;
     let lanes: Vec<_> = rewriter.vector_elements(input).into_iter().map(|lane| convert(rewriter, lane, to)).collect();
     rewriter.replace_with(id, rewriter.build(vector::FROM_ELEMENTS).group(&lanes).result(ty))
 }

@@ -23,18 +23,13 @@ pub fn per_vector(
     matched: &Match,
     mut build: impl FnMut(&mut Rewriter, Type, &[ValueId]) -> Option<ValueId>,
 ) -> Matched {
-    /// Unrolling more rows than this would exhaust memory.
-    const MOST_ROWS: i64 = 1 << 18;
     let original = rewriter.op(matched.op).results().first()?.ty();
     let ty = matched.cx.convert(original)?;
     let Some((_, outer)) = original.dims().split_last().filter(|_| original.is_vector() && original.rank() > 1) else {
         let value = build(rewriter, ty, &matched.operands)?;
         return rewriter.replace(matched.op, &[value]);
     };
-    if outer.iter().fold(1, |rows: i64, &dim| rows.saturating_mul(dim)) > MOST_ROWS {
-        let error = rewriter.op(matched.op).error(format!("works on more than {MOST_ROWS} rows, too many to lower"));
-        return rewriter.fail(error);
-    }
+    rewriter.take_pieces(matched.op, outer.iter().fold(1, |rows: i64, &dim| rows.saturating_mul(dim)), "rows")?;
     let mut whole = rewriter.llvm_poison(ty);
     for position in positions(outer) {
         let row_of = |&operand: &ValueId| match types::as_array(rewriter.ty(operand)) {

@@ -53,8 +53,10 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: Strategy) -> Matched {
     } else if ty.rank() > 2 || kept.is_empty() {
         reduction.flattened(rewriter, reduces_rows)
     } else if reduces_rows {
+        rewriter.take_pieces(id, ty.dims()[0], "rows")?;
         reduction.row_by_row(rewriter)?
     } else {
+        rewriter.take_pieces(id, ty.dims()[0], "rows")?;
         reduction.elementwise(rewriter)
     };
     rewriter.replace(root, &[result])

@@ -7,7 +7,7 @@ use crate::dialects::common::mixed::Mixed;
 use crate::dialects::common::strided::Strided;
 use crate::dialects::scf::control::{for_loop, if_else, times_vscale};
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, inner_type};
+use crate::dialects::vector::shape::inner_type;
 use crate::ir::{Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -72,13 +72,14 @@ pub fn write_transposed(rewriter: &mut Rewriter, access: &Access, _: Options) ->
     let transpose =
         rewriter.value(value).defined_by(vector::TRANSPOSE).filter(|&op| vector::Transpose(op).permutation() == [1, 0]);
     let (source, &[rows, columns]) = (transpose?.operand(0).id, access.ty.dims()) else { return None };
-    let fits = access.ty.scalable_dims() == [true, false] && access.map.is_identity() && columns <= MAX_SPELLED_OUT;
+    let fits = access.ty.scalable_dims() == [true, false] && access.map.is_identity();
     let sizes = match access.mask {
         _ if !fits || access.in_bounds.len() != 2 || !access.in_bounds[0] => return None,
         Some(mask) => Some(mask_sizes(rewriter, mask)?),
         None => None,
     };
 
+    rewriter.take_pieces(access.op, columns, "columns")?;
     let columns: Vec<_> = (0..columns).map(|column| rewriter.vector_extract(source, &[column])).collect();
     let start = rewriter.index_constant(0);
     let end = sizes.map_or_else(|| vscale_multiple(rewriter, rows), |(rows, _)| rows);

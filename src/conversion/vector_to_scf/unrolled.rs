@@ -6,19 +6,19 @@ use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{Mixed, MixedLists};
 use crate::dialects::scf::control::if_else;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count};
+use crate::dialects::vector::shape::product;
 use crate::ir::{Op, OpId, Value, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::vector;
-use crate::spec::prelude::*;
 
 pub fn unroll(rewriter: &mut Rewriter, access: &Access, options: Options) -> Matched {
     if !access.has_rows(rewriter, options) {
         return None;
-    } else if count(access.ty) > MAX_SPELLED_OUT {
-        return rewriter.fail(rewriter.op(access.op).error("has too many elements to be unrolled"));
     }
+    let unrolled = &access.ty.dims()[..access.ty.rank().saturating_sub(options.target_rank)];
+    rewriter.limit_pieces(access.op, product(unrolled), "rows")?;
+    rewriter.take_pieces(access.op, access.ty.dims()[0], "rows")?;
     match access.data {
         Data::Read { padding } => read(rewriter, access, padding),
         Data::Written(value) => write(rewriter, access, value),

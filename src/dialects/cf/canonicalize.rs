@@ -4,15 +4,19 @@ use rustc_hash::FxHashSet;
 
 use super::{Jump, br, cond_br, switch};
 use crate::ir::{Attr, Block, Ir, Op, OpId, Place, Type, Value, ValueId};
-use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter};
-use crate::spec::ops::cf::{ASSERT, BR, COND_BR, SWITCH};
+use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter, excess, uses_by};
+use crate::spec::ops::cf::{ASSERT, BR, COND_BR, SWITCH, Switch};
 use crate::spec::prelude::*;
 use crate::spec::{field, ops};
+
+/// A chain of so many blocks that only branch on is skipped as a whole, and not block by block.
+const LONG_CHAIN: usize = 64;
 
 pub static PATTERNS: &[Pattern] = &[
     Pattern::on(&[ASSERT], erase_true_assertion),
     Pattern::on(&[BR], merge_into_only_predecessor),
     Pattern::on(&[BR], skip_forwarding_block),
+    Pattern::on(&[BR], shorten_long_chain),
     Pattern::on(&[COND_BR], follow_constant_condition),
     Pattern::on(&[COND_BR], skip_forwarding_arms),
     Pattern::on(&[COND_BR], merge_arms),
@@ -50,25 +54,50 @@ fn merge_into_only_predecessor(rewriter: &mut Rewriter, id: OpId) -> Matched {
     // Only unreachable code can pass a block its own arguments from its one predecessor.
     let is_circular = block == here || op.operands().any(|operand| operand.argument_of() == Some(op.successor(0)));
     only_entrance(op.successor(0)).filter(|_| !is_circular)?;
+    rewriter.afford(id, |op, most| excess(op.successor(0).ops(), op.ir.block(here).ops(), most))?;
     rewriter.erase(id);
     rewriter.inline_block(block, Place::End(here), &operands);
     Some(())
 }
 
+/// The branch of a block that does nothing but branch on.
+fn forwarding_branch(block: Block<'_>) -> Option<Op<'_>> {
+    let is_only_user = |branch: &Op| block.arguments().all(|argument| argument.users().all(|user| user == *branch));
+    only_op(block).filter(|op| op.is(BR)).filter(is_only_user)
+}
+
+/// Those of a block and of the ones that follow it. They may form a ring.
+fn forwarding_chain(block: Block<'_>) -> impl Iterator<Item = Op<'_>> {
+    std::iter::successors(forwarding_branch(block), |branch| forwarding_branch(branch.successor(0)))
+}
+
+/// A jump to the block of a forwarding branch, continued by that.
+fn continued(jump: &Jump, branch: Op) -> Jump {
+    let is_argument = |value: Value| value.argument_of().is_some_and(|block| block.id == jump.block);
+    let passed = |value: Value| if is_argument(value) { jump.operands[value.position()] } else { value.id };
+    Jump { block: branch.successor(0).id, operands: branch.operands().map(passed).collect() }
+}
+
 /// Where a jump ends up, if its block does nothing but branch on.
 fn forwarded(ir: &Ir, jump: &Jump) -> Option<Jump> {
     let block = ir.block(jump.block);
-    let branch = only_op(block).filter(|op| op.is(BR))?;
-    if block.arguments().any(|argument| argument.users().any(|user| user != branch)) {
-        return None;
-    }
+    let branch = forwarding_branch(block).filter(|_| forwarding_chain(block).nth(LONG_CHAIN).is_none())?;
     let mut seen = FxHashSet::default();
-    let mut chain =
-        std::iter::successors(Some(block), |block| Some(block.last_op().filter(|op| op.is(BR))?.successor(0)));
-    let is_endless = chain.any(|block| !seen.insert(block.id));
-    let passed =
-        |value: Value| if value.argument_of() == Some(block) { jump.operands[value.position()] } else { value.id };
-    (!is_endless).then(|| Jump { block: branch.successor(0).id, operands: branch.operands().map(passed).collect() })
+    let chain = std::iter::successors(Some(block), |block| Some(block.last_op().filter(|op| op.is(BR))?.successor(0)));
+    chain.take(LONG_CHAIN).all(|block| seen.insert(block.id)).then(|| continued(jump, branch))
+}
+
+/// Lets each block of the chain branch to its end.
+fn shorten_long_chain(rewriter: &mut Rewriter, id: OpId) -> Matched {
+    let (start, mut seen) = (rewriter.op(id).successor(0), FxHashSet::default());
+    forwarding_chain(start).nth(LONG_CHAIN)?;
+    let chain: Vec<OpId> = forwarding_chain(start).map(|it| seen.insert(it.id).then_some(it.id)).collect::<Option<_>>()?;
+    for &branch in chain.iter().rev().skip(1) {
+        rewriter.go_to(branch);
+        let jump = continued(&Jump::of(rewriter.op(branch), 0), rewriter.op(branch).successor(0).last_op()?);
+        rewriter.replace_with(branch, br(rewriter.loc, &jump));
+    }
+    Some(())
 }
 
 /// Each of a branch's jumps, past any block that only forwards it. `None` if there is no such block.
@@ -121,22 +150,15 @@ fn follow_earlier_decision(rewriter: &mut Rewriter, op: OpId) -> Matched {
     always_take(rewriter, op, arm)
 }
 
-/// Either list gives the answer, so stopping with the shorter keeps many branches on one condition linear.
-fn is_used_in(value: Value, block: Block) -> bool {
-    let mut pairs = value.users().zip(block.ops());
-    pairs.any(|(user, inner)| user.block() == Some(block) || inner.operands().ids().contains(&value.id))
-}
-
 /// In a block that only one arm leads to, the condition is known.
 fn propagate_condition(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (condition, mut changed) = (rewriter.op(id).operand(0).id, None);
     for arm in 0..2 {
         let block = rewriter.op(id).successor(arm);
-        if only_entrance(block).is_some() && is_used_in(rewriter.value(condition), block) {
-            let (block, known) = (block.id, rewriter.materialize("arith", Attr::bool(arm == 0), Type::I1)?);
-            rewriter.replace_uses_where(condition, known, |operand| {
-                operand.user.block().is_some_and(|own| own.id == block)
-            });
+        let inside = |_| uses_by(rewriter.value(condition), block.ops(), |operand| operand.user.block() == Some(block));
+        if let Some(uses) = only_entrance(block).map(inside).filter(|uses| !uses.is_empty()) {
+            let known = rewriter.materialize("arith", Attr::bool(arm == 0), Type::I1)?;
+            uses.into_iter().for_each(|(user, index)| rewriter.modify(user, |ir| ir.set_operand(user, index, known)));
             changed = Some(());
         }
     }
@@ -190,11 +212,11 @@ fn skip_forwarding_cases(rewriter: &mut Rewriter, op: OpId) -> Matched {
 /// After a case of a switch on the same flag its value is known, and after the default, which values it has not.
 fn follow_earlier_switch(rewriter: &mut Rewriter, op: OpId) -> Matched {
     let (earlier, successor) = earlier_decision(rewriter.op(op))?;
-    let mut values = switch::values(earlier);
+    let values = Switch(earlier).case_values()?.as_dense()?;
     match successor.checked_sub(1) {
-        Some(case) => follow_value(rewriter, op, values.nth(case)?),
+        Some(case) => follow_value(rewriter, op, values.get(case)),
         None => {
-            let excluded: FxHashSet<Attr> = values.collect();
+            let excluded: FxHashSet<Attr> = values.values().collect();
             drop_cases(rewriter, op, |value, _| excluded.contains(&value))
         }
     }

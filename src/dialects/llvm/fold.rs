@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::{DYNAMIC_INDEX, types};
 use crate::ir::{Attr, Loc, Op, OpKind, OpState, Type, Value, ValueId};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{Chains, Fold, Folded, Folder, MOST_LOOKS};
 use crate::spec::cases::ICmpPredicate;
 use crate::spec::ops::llvm::{Extractvalue, Getelementptr, Insertvalue, Shufflevector};
 use crate::spec::prelude::*;
@@ -133,32 +133,28 @@ fn constant_member(container: Attr, index: i64) -> Option<Attr> {
 
 /// Looks back through the insertions that made the container of an `llvm.extractvalue`. Gives the member if one of
 /// them wrote it, and otherwise the earliest container that holds it at the same position.
-fn trace_member(op: Op) -> Result<ValueId, ValueId> {
+fn trace_member(op: Op, chains: &mut Chains) -> Result<ValueId, ValueId> {
     let (mut container, mut earliest, mut wanted) = (op.operand(0), op.operand(0).id, Extractvalue(op).position());
-    // In a graph region the insertions may form a ring, so a second cursor waits behind to be met again.
-    let (mut trailing, mut steps) = (container, 0u64);
-    while let Some(insertion) = container.defined_by(ops::INSERTVALUE) {
+    let as_insert = |op: Op| op.is(ops::INSERTVALUE).then(|| (0, Insertvalue(op).position()));
+    for looks in 0..MOST_LOOKS {
+        let Some(insertion) = container.defined_by(ops::INSERTVALUE) else { return Err(earliest) };
         let written = Insertvalue(insertion).position();
         match wanted.strip_prefix(written) {
             Some([]) => return Ok(insertion.operand(1).id),
             Some(rest) => (container, wanted) = (insertion.operand(1), rest),
-            None if written.starts_with(wanted) => break,
-            None => container = insertion.operand(0),
+            None if written.starts_with(wanted) => return Err(earliest),
+            None => container = chains.skip(insertion.operand(0), wanted, looks, as_insert),
         }
         if wanted.len() == Extractvalue(op).position().len() {
             earliest = container.id;
         }
-        if container == trailing {
-            return Err(op.operand(0).id);
-        }
-        steps += 1;
-        trailing = if steps.is_power_of_two() { container } else { trailing };
     }
-    Err(earliest)
+    // In a graph region the insertions may form a ring.
+    Err(op.operand(0).id)
 }
 
 pub fn extractvalue(folder: &mut Folder) -> Folded {
-    let (op, id) = (folder.op(), folder.id);
+    let (op, id) = (folder.ir.op(folder.id), folder.id);
     let position = Extractvalue(op).position();
     if let Some(outer) = op.operand(0).defined_by(ops::EXTRACTVALUE) {
         let (container, position) = (outer.operand(0).id, [Extractvalue(outer).position(), position].concat());
@@ -172,7 +168,7 @@ pub fn extractvalue(folder: &mut Folder) -> Folded {
             .try_fold(container, |container, &index| constant_member(container, index))
             .map(Fold::from);
     }
-    match trace_member(op) {
+    match trace_member(op, &mut folder.memo.chains) {
         Ok(member) => Some(member.into()),
         Err(container) => (container != op.operand(0).id).then(|| {
             folder.ir.set_operand(id, 0, container);

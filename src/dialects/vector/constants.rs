@@ -2,7 +2,7 @@
 
 use super::shape::{MAX_SPELLED_OUT, count};
 use crate::ir::{Attr, AttrKind, DenseElements, Type, Value};
-use crate::rewrite::ConstantOp;
+use crate::rewrite::{ConstantOp, Memo};
 use crate::spec::attrs::ub::POISON;
 use crate::spec::ops::{arith, vector};
 
@@ -40,11 +40,13 @@ pub fn overwritten(
     dest: DenseElements<'static>,
     numbers: impl Iterator<Item = i64>,
     part: DenseElements<'static>,
+    memo: &mut Memo,
 ) -> Option<Attr> {
     let ty = dest.ty();
     if count(ty) > MAX_SPELLED_OUT || ty.is_scalable() || part.ty().element() != ty.element() {
         return None;
     }
+    memo.may_copy(dest.count() * DenseElements::element_size(ty.element_or_self())).then_some(())?;
     let mut data = if dest.is_splat() { dest.data().repeat(dest.count()) } else { dest.data().to_vec() };
     for (target, source) in numbers.zip(0..) {
         let bytes = element_bytes(part, source);

@@ -86,6 +86,16 @@ pub fn count(ty: Type) -> i64 {
     product(ty.dims())
 }
 
+/// The number of vectors of one dimension in a vector.
+pub fn row_count(ty: Type) -> i64 {
+    product(&ty.dims()[..ty.rank().saturating_sub(1)])
+}
+
+/// So many lanes of shuffle masks or constants take the memory of this many of a lowering's pieces.
+pub fn lanes_as_pieces(lanes: i64) -> i64 {
+    lanes / 64
+}
+
 /// Whether two types have as many elements at every `vscale`.
 pub fn has_same_count(first: Type, second: Type) -> bool {
     let scales = |ty: Type| ty.scalable_dims().iter().filter(|&&scalable| scalable).count();

@@ -45,6 +45,7 @@ def check_amd(chip: str, features: str = "") -> None:
 def check_nvidia() -> None:
     """An SM of sm_90 has 64 warps, 32 blocks, 65,536 registers and 228 KiB, of which each block reserves one."""
     many = """%v = llvm.load volatile %p : !llvm.ptr -> vector<100xi32>
+              gpu.barrier
               llvm.store volatile %v, %p : vector<100xi32>, !llvm.ptr"""
     cases = {"full": (256, 4, ""), "small": (32, 4, ""), "shared": (128, 40000, ""), "heavy": (128, 4, many)}
     ours = compiled([kernel(name, *case) for name, case in cases.items()], "--target=sm_90")

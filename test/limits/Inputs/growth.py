@@ -4,6 +4,7 @@
 import sys
 from collections.abc import Callable
 
+from generated import SHAPES
 from measure import TRANSLATE, measure, opt
 
 # Linear growth gives 10, and quadratic growth up to 100.
@@ -119,6 +120,12 @@ CASES = {
     "aliases": (ALIASES, opt("--mlir-print-debuginfo")),
     "entries": (ENTRIES, opt()),
     "arguments": (RESULTS, opt("--convert-func-to-llvm")),
+    **{name: (shape, opt("--canonicalize", "--cse")) for name, shape in SHAPES.items()},
+    "merged-cases": (SHAPES["switch-arguments"], opt("--canonicalize=region-simplify=aggressive")),
+    "guards-upward": (SHAPES["same-guard"], opt("--canonicalize=top-down=false")),
+    "blocks-upward": (BLOCKS, opt("--canonicalize=top-down=false")),
+    "lowered-switch": (SHAPES["switch-arguments"], opt("--convert-to-llvm")),
+    "lowered-vector": (SHAPES["wide-vector"], opt("--convert-vector-to-llvm")),
 }
 
 count, failed = int(sys.argv[1]), False

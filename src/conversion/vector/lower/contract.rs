@@ -8,7 +8,7 @@ use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::contract::Loops;
 use crate::dialects::vector::reduce::kind_of;
-use crate::dialects::vector::shape::{Dim, Ints, dims_of, vector_of};
+use crate::dialects::vector::shape::{Dim, Ints, count, dims_of, lanes_as_pieces, product, row_count, vector_of};
 use crate::ir::{OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::cases::CombiningKind;
@@ -38,6 +38,7 @@ pub fn outer_product(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (lhs, rhs, acc, kind) =
         (op.operand(0).id, op.operand(1).id, Outerproduct(op).acc().map(|acc| acc.id), kind_of(op));
     let ty = Some(op.result(0).ty()).filter(|&ty| ty.rank() == 1 || slice_count(ty).is_some())?;
+    rewriter.take_pieces(id, row_count(ty) + lanes_as_pieces(count(ty)), "pieces")?;
     let (root, mask) = rewriter.leave_vector_mask(id);
     let result = if ty.rank() == 1 {
         let scale = rewriter.vector_broadcast(rhs, rewriter.ty(lhs));
@@ -64,7 +65,7 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: ContractLowering) -> M
         return None;
     }
     let (root, mask) = rewriter.leave_vector_mask(id);
-    let contraction = Contraction { operands, loops, kind, mask };
+    let contraction = Contraction { op: id, operands, loops, kind, mask };
     let product = Product::of(&contraction);
     let at_once = match strategy {
         ContractLowering::OuterProduct => product.and_then(|product| product.as_outer_products(rewriter)),
@@ -144,6 +145,11 @@ impl Contraction {
         if extent.scalable {
             return None;
         }
+        // A section of a later dimension takes a piece for each position before it.
+        let section_size = |(value, dimension): (ValueId, Option<usize>)| Some(product(&rewriter.ty(value).dims()[..dimension?]));
+        let cut = self.operands.iter().enumerate().map(|(operand, &value)| (value, loops.dimension(operand, level)));
+        let pieces: i64 = cut.chain(self.mask.map(|mask| (mask, Some(level)))).filter_map(section_size).sum();
+        rewriter.take_pieces(self.op, pieces.saturating_mul(extent.size), "pieces")?;
         if kept.is_none() {
             return Some((0..extent.size).fold(acc, |acc, index| self.step(rewriter, level, index, acc)));
         }

@@ -1,12 +1,13 @@
 //! What the ways of lowering a `vector.contract` share.
 
 use crate::dialects::vector::contract::Loops;
-use crate::ir::ValueId;
+use crate::ir::{OpId, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::cases::CombiningKind;
 use crate::spec::ops::arith::{ADDF, ADDI, MULF, MULI};
 
 pub struct Contraction {
+    pub op: OpId,
     /// The two factors and the accumulator.
     pub operands: [ValueId; 3],
     pub loops: Loops,

@@ -6,7 +6,7 @@ use super::rows::{fill, slice_count};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::constants::{arith_constant, uniform_mask};
-use crate::dialects::vector::shape::{count, inner_type};
+use crate::dialects::vector::shape::{count, inner_type, lanes_as_pieces};
 use crate::ir::{Attr, MlirFault, OpId, Type, ValueId};
 use crate::rewrite::{ConstantValue, Matched, Rewriter};
 use crate::spec::cases::CmpIPredicate;
@@ -44,6 +44,7 @@ pub fn lanes_below(rewriter: &mut Rewriter, lanes: ValueId, mut bound: ValueId) 
 pub fn create_row(rewriter: &mut Rewriter, id: OpId, narrow: bool) -> Matched {
     let (mask, bound) = (rewriter.op(id).result(0).ty(), rewriter.op(id).operand(0).id);
     let lane = (mask.rank() <= 1 && !mask.is_scalable()).then_some(lane_type(narrow))?;
+    rewriter.take_pieces(id, lanes_as_pieces(count(mask)), "pieces")?;
     let numbers = (0..count(mask)).map(|number| Attr::int(lane, number));
     let lanes = rewriter.arith_constant(Attr::dense(mask.with_element(lane), numbers));
     let result = lanes_below(rewriter, lanes, bound);
@@ -57,6 +58,7 @@ fn no_lanes(rewriter: &mut Rewriter, mask: Type) -> ValueId {
 pub fn create_by_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (mask, sizes) = (rewriter.op(id).result(0).ty(), rewriter.op(id).operands().id_list());
     let (length, inner) = (slice_count(mask)?, inner_type(mask, 1));
+    rewriter.take_pieces(id, length, "rows")?;
     let inside = rewriter.emit(rewriter.build(CREATE_MASK).group(&sizes[1..]).result(inner));
     let (outside, start) = (no_lanes(rewriter, inner), no_lanes(rewriter, mask));
     let result = fill(rewriter, start, length, |rewriter, index| {
@@ -76,7 +78,8 @@ pub fn constant(rewriter: &mut Rewriter, id: OpId) -> Matched {
             uniform.unwrap_or_else(|| Attr::dense(mask, (0..count(mask)).map(|lane| Attr::bool(lane < length)))),
         )
     } else {
-        let inside = slice_count(mask).map(|_| rewriter.vector_constant_mask(sizes, inner_type(mask, 1)))?;
+        slice_count(mask).and_then(|_| rewriter.take_pieces(id, length, "rows"))?;
+        let inside = rewriter.vector_constant_mask(sizes, inner_type(mask, 1));
         let start = no_lanes(rewriter, mask);
         fill(rewriter, start, length, |_, _| inside)
     };

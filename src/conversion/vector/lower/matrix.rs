@@ -4,7 +4,7 @@ use super::contraction::{Contraction, add, multiply};
 use super::transpose::flattened;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{Dim, Ints, count};
+use crate::dialects::vector::shape::{Dim, Ints, count, row_count};
 use crate::ir::{Attr, Type, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::cases::CombiningKind;
@@ -52,6 +52,7 @@ impl Product<'_> {
     pub fn as_dot_products(&self, rewriter: &mut Rewriter) -> Option<ValueId> {
         let acc = Some(self.of.operands[2])
             .filter(|&acc| self.reduces_last_and_is_unmasked() && !rewriter.ty(acc).is_scalable())?;
+        rewriter.take_pieces(self.of.op, count(rewriter.ty(acc)), "pieces")?;
         let (ty, [rows, columns]) = (rewriter.ty(acc), self.order.map(|operand| self.factor(rewriter, operand, false)));
         let (mut result, mut extracted) = (rewriter.arith_number(ty, 0)?, Vec::new());
         for row_index in 0..ty.dims()[0] {
@@ -75,9 +76,11 @@ impl Product<'_> {
     }
 
     pub fn as_outer_products(&self, rewriter: &mut Rewriter) -> Option<ValueId> {
-        let Contraction { operands: [lhs, _, acc], ref loops, kind, mask } = *self.of;
+        let Contraction { operands: [lhs, _, acc], ref loops, kind, mask, op } = *self.of;
         let steps =
             Some(Dim::of(rewriter.ty(lhs), loops.dimension(0, self.reducing)?)).filter(|dim| !dim.scalable)?.size;
+        rewriter.limit_pieces(op, steps.saturating_mul(row_count(rewriter.ty(acc))), "pieces")?;
+        rewriter.take_pieces(op, steps, "pieces")?;
         let (ty, factors) = (rewriter.ty(acc), self.order.map(|operand| self.factor(rewriter, operand, true)));
         let levels: Ints = [&self.reducing].into_iter().chain(&loops.indexing[2]).map(|&level| level as i64).collect();
         let mask = mask.map(|mask| if levels.is_sorted() { mask } else { rewriter.vector_transpose(mask, &levels) });

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::mask::masking_op;
-use crate::dialects::vector::shape::{Dim, count, inner_type, positions};
+use crate::dialects::vector::shape::{Dim, count, inner_type, lanes_as_pieces, positions, product, row_count};
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -36,6 +36,12 @@ pub fn slice_count(ty: Type) -> Option<i64> {
     (ty.rank() > 1).then(|| Dim::of(ty, 0)).filter(|dim| !dim.scalable).map(|dim| dim.size)
 }
 
+/// Counts the slices of a vector's first dimension, for an op that will go on to each of its rows.
+pub fn take_slices(rewriter: &mut Rewriter, id: OpId, ty: Type) -> Matched {
+    rewriter.limit_pieces(id, row_count(ty), "rows")?;
+    rewriter.take_pieces(id, ty.dims()[0], "rows")
+}
+
 /// Replaces an op with a copy at each position of its first `depth` dimensions, each inserted into `start`.
 fn unroll(rewriter: &mut Rewriter, id: OpId, depth: usize, start: ValueId) -> Matched {
     let (op, ty) = (rewriter.op(id), rewriter.ty(start));
@@ -63,6 +69,7 @@ pub fn each_row(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let ty = rewriter.op(id).result(0).ty();
     let (_, leading) = ty.scalable_dims().split_last()?;
     let depth = Some(leading.iter().take_while(|&&scalable| !scalable).count()).filter(|&depth| depth > 0)?;
+    rewriter.take_pieces(id, product(&ty.dims()[..depth]), "rows")?;
     let start = (!rewriter.op(id).is(BITCAST)).then(|| rewriter.arith_number(ty, 0)).flatten();
     let start = start.unwrap_or_else(|| rewriter.vector_poison(ty));
     unroll(rewriter, id, depth, start)
@@ -71,7 +78,8 @@ pub fn each_row(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn each_slice(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = rewriter.op(id);
     let ty = Some(op.result(0).ty()).filter(|&ty| slice_count(ty).is_some() && masking_op(op).is_none())?;
-    let start = if op.is(FMA) { broadcast_zeros(rewriter, ty)? } else { rewriter.vector_poison(ty) };
+    take_slices(rewriter, id, ty)?;
+    let start = if rewriter.op(id).is(FMA) { broadcast_zeros(rewriter, ty)? } else { rewriter.vector_poison(ty) };
     unroll(rewriter, id, 1, start)
 }
 
@@ -87,14 +95,17 @@ pub fn from_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
 
 pub fn to_elements(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let source = rewriter.op(id).operand(0).id;
-    let slices: Vec<_> =
-        (0..slice_count(rewriter.ty(source))?).map(|index| rewriter.vector_extract(source, &[index])).collect();
+    let (ty, length) = (rewriter.ty(source), slice_count(rewriter.ty(source))?);
+    rewriter.limit_pieces(id, row_count(ty), "rows")?;
+    rewriter.take_pieces(id, length + lanes_as_pieces(count(ty)), "pieces")?;
+    let slices: Vec<_> = (0..length).map(|index| rewriter.vector_extract(source, &[index])).collect();
     let elements: Vec<_> = slices.into_iter().flat_map(|slice| rewriter.vector_elements(slice)).collect();
     rewriter.replace(id, &elements)
 }
 
 pub fn step(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let ty = Some(rewriter.op(id).result(0).ty()).filter(|ty| !ty.is_scalable())?;
+    rewriter.take_pieces(id, lanes_as_pieces(count(ty)), "pieces")?;
     let lanes = rewriter.arith_constant(Attr::dense(ty, (0..count(ty)).map(Attr::index)));
     rewriter.replace(id, &[lanes])
 }
@@ -104,6 +115,9 @@ pub fn broadcast(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (source, ty) = (rewriter.op(id).operand(0).id, rewriter.op(id).result(0).ty());
     let from = Some(rewriter.ty(source)).filter(|from| from.is_vector())?;
     let (length, inner) = (if ty.rank() == 1 { count(ty) } else { slice_count(ty)? }, inner_type(ty, 1));
+    if ty.rank() > 1 {
+        rewriter.take_pieces(id, length, "rows")?;
+    }
     let stretch = |rewriter: &mut Rewriter, index: i64| {
         let slice = rewriter.vector_extract(source, &[index]);
         rewriter.vector_broadcast(slice, inner)

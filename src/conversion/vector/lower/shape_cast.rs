@@ -1,7 +1,7 @@
 //! `vector.shape_cast` as moves of the largest pieces that both shapes have in common.
 
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{Ints, count, delinearize, inner_type, product, row_length};
+use crate::dialects::vector::shape::{Ints, count, delinearize, inner_type, lanes_as_pieces, product, row_length};
 use crate::ir::affine::gcd;
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
@@ -14,8 +14,16 @@ pub fn fixed(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (from, to) = (!ty.is_scalable()).then_some((rewriter.ty(source).dims(), ty.dims()))?;
     let common = from.iter().rev().zip(to.iter().rev()).take_while(|(a, b)| a == b).count();
     let (from, to) = (&from[..from.len() - common], &to[..to.len() - common]);
+    let run = from.last().zip(to.last()).map_or(1, |(&a, &b)| gcd(a, b));
+    let moves = product(from) / run;
+    if run > 1 {
+        // Each run becomes its rows, or a shuffle as long as the row that it goes into.
+        let later = if common > 0 { product(from) } else { lanes_as_pieces(moves.saturating_mul(row_length(ty))) };
+        rewriter.limit_pieces(id, later, "pieces")?;
+    }
+    rewriter.take_pieces(id, moves, "pieces")?;
     let start = rewriter.vector_poison(ty);
-    let result = match from.last().zip(to.last()).map_or(1, |(&a, &b)| gcd(a, b)) {
+    let result = match run {
         1 => (0..product(from)).fold(start, |whole, number| {
             let piece = rewriter.vector_extract(source, &delinearize(number, from));
             rewriter.vector_insert(piece, whole, &delinearize(number, to))
@@ -57,6 +65,7 @@ pub fn scalable(rewriter: &mut Rewriter, id: OpId) -> Matched {
     if ![from, to].into_iter().all(|ty| has_scalable_rows(ty) && row_length(ty) % run == 0) {
         return None;
     }
+    rewriter.take_pieces(id, count(from) / run, "pieces")?;
     let row_at = |rewriter: &mut Rewriter, vector: ValueId, position: &[i64]| match position {
         [] => vector,
         _ => rewriter.vector_extract(vector, position),

@@ -3,7 +3,7 @@
 use super::rows::{broadcast_zeros, fill, slice_count};
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
-use crate::dialects::vector::shape::{array_ints, count};
+use crate::dialects::vector::shape::{array_ints, count, lanes_as_pieces, product, row_count, row_length};
 use crate::ir::OpId;
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -14,6 +14,10 @@ pub fn extract(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (op.operand(0).id, op.result(0).ty(), array_ints(op, field::offsets), array_ints(op, field::sizes));
     let (&first, &length) =
         offsets.first().zip(sizes.first()).filter(|_| ty != rewriter.ty(source) && !ty.scalable_dims()[0])?;
+    if ty.rank() > 1 {
+        rewriter.limit_pieces(id, product(&sizes[..sizes.len().min(ty.rank() - 1)]), "pieces")?;
+    }
+    rewriter.take_pieces(id, if ty.rank() == 1 { lanes_as_pieces(length) } else { length }, "pieces")?;
     let result = if offsets.len() == 1 && !ty.is_scalable() {
         let picks: Vec<i64> = (first..first + length).collect();
         rewriter.vector_shuffle(source, source, &picks)
@@ -44,12 +48,16 @@ pub fn insert(rewriter: &mut Rewriter, id: OpId) -> Matched {
     } else if ty.rank() == 1 {
         // LLVM shuffles only vectors of one length, so the part is widened first.
         let lanes = (!ty.is_scalable()).then(|| 0..count(ty))?;
+        rewriter.take_pieces(id, lanes_as_pieces(count(ty)), "pieces")?;
         let widening: Vec<i64> = lanes.clone().map(|lane| if lane < length { lane } else { 0 }).collect();
         let wide = rewriter.vector_shuffle(part, part, &widening);
         let pick = |lane| if (first..first + length).contains(&lane) { lane - first } else { count(ty) + lane };
         rewriter.vector_shuffle(wide, dest, &lanes.map(pick).collect::<Vec<_>>())
     } else {
-        (0..slice_count(part_type)?).fold(dest, |whole, index| {
+        let (slices, lanes) = (slice_count(part_type)?, row_count(part_type).saturating_mul(row_length(ty)));
+        rewriter.limit_pieces(id, lanes_as_pieces(lanes), "pieces")?;
+        rewriter.take_pieces(id, slices, "pieces")?;
+        (0..slices).fold(dest, |whole, index| {
             let new = rewriter.vector_extract(part, &[index]);
             let old = rewriter.vector_extract(dest, &[first + index]);
             let slice = rewriter.vector_insert_slice(new, old, &inner[1..]);

@@ -4,7 +4,7 @@ use super::TransposeLowering;
 use super::rows::fill;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::reshape::keeps_element_order;
-use crate::dialects::vector::shape::{Dim, count, dims_of, permuted, positions};
+use crate::dialects::vector::shape::{Dim, count, dims_of, lanes_as_pieces, permuted, positions, product};
 use crate::ir::{Attr, OpId, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -28,6 +28,7 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: TransposeLowering) -> 
             if matches!(strategy, TransposeLowering::Shuffle | TransposeLowering::Shuffle16x16)
                 && !keeps_element_order(op) =>
         {
+            rewriter.take_pieces(id, lanes_as_pieces(count(ty)), "pieces")?;
             let flat = flattened(rewriter, source);
             let shuffled = if strategy == TransposeLowering::Shuffle16x16 && [rows, columns] == [16, 16] {
                 shuffle_16x16(rewriter, flat)
@@ -37,21 +38,24 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId, strategy: TransposeLowering) -> 
             };
             rewriter.vector_shape_cast(shuffled, ty)
         }
-        _ => piece_by_piece(rewriter, source, permutation, ty),
+        _ => piece_by_piece(rewriter, id, permutation, ty)?,
     };
     rewriter.replace(id, &[result])
 }
 
 /// Trailing dimensions that stay where they are move as whole vectors.
-fn piece_by_piece(rewriter: &mut Rewriter, source: ValueId, permutation: &[i64], ty: Type) -> ValueId {
+fn piece_by_piece(rewriter: &mut Rewriter, id: OpId, permutation: &[i64], ty: Type) -> Option<ValueId> {
+    let source = rewriter.op(id).operand(0).id;
     let depth =
         permutation.iter().enumerate().rposition(|(index, &from)| from != index as i64).map_or(0, |last| last + 1);
+    let moved = &rewriter.ty(source).dims()[..depth];
+    rewriter.take_pieces(id, product(moved), "pieces")?;
     let start = rewriter.vector_poison(ty);
-    positions(&rewriter.ty(source).dims()[..depth]).fold(start, |whole, position| {
+    Some(positions(moved).fold(start, |whole, position| {
         let piece = rewriter.emit_folded(rewriter.vector_extract_state(source, &position));
         let place = Attr::i64_array(&permuted(&position, &permutation[..depth]));
         rewriter.emit_folded(rewriter.build(INSERT).operands(&[piece, whole]).attr(field::static_position, place))
-    })
+    }))
 }
 
 /// Four rounds of 16 shuffles, each of which is one AVX-512 instruction for 32-bit elements.

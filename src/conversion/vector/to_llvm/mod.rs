@@ -10,7 +10,7 @@ use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match, one_to_one};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types::structure;
 use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, inner_type, positions, row_length, with_row_length};
+use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, inner_type, lanes_as_pieces, positions, row_count, row_length, with_row_length};
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;
@@ -154,6 +154,7 @@ fn broadcast_scalar(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let op = rewriter.op(matched.op);
     let vector =
         Some(op.result(0).ty()).filter(|&ty| !op.operand(0).ty().is_vector() && count(ty) <= MAX_SPELLED_OUT)?;
+    rewriter.take_pieces(matched.op, row_count(vector).max(lanes_as_pieces(row_length(vector))), "rows")?;
     let (whole, arrays) = (matched.cx.convert(vector)?, &vector.dims()[..vector.rank().saturating_sub(1)]);
     let row_type = if arrays.is_empty() { whole } else { matched.cx.convert(inner_type(vector, arrays.len()))? };
     let empty = (!arrays.is_empty()).then(|| rewriter.llvm_poison(whole));
@@ -198,6 +199,7 @@ fn shuffle(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn interleave(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let row = row_result(rewriter, matched).filter(|&row| count(row) <= MAX_SPELLED_OUT)?;
+    rewriter.take_pieces(matched.op, lanes_as_pieces(count(row)), "pieces")?;
     let (lhs, rhs) = (matched.operands[0], matched.operands[1]);
     let result = match row.is_scalable() {
         true => rewriter.apply_as(llvm::INTR_VECTOR_INTERLEAVE2, &[lhs, rhs], row),
@@ -208,6 +210,7 @@ fn interleave(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 
 fn deinterleave(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let half = row_result(rewriter, matched).filter(|&half| count(half) <= MAX_SPELLED_OUT)?;
+    rewriter.take_pieces(matched.op, lanes_as_pieces(2 * count(half)), "pieces")?;
     let source = matched.operands[0];
     let halves = if half.is_scalable() {
         let both = rewriter.apply_as(llvm::INTR_VECTOR_DEINTERLEAVE2, &[source], structure(&[half; 2]));

@@ -34,7 +34,7 @@ fn merged(rewriter: &mut Rewriter, kind: OpKind, op: OpId, absorbed: &[ValueId])
     let absorbed = absorbed.iter().map(|&value| rewriter.value(value).loc());
     let source = &rewriter.ir.source;
     let parts: Vec<_> = std::iter::once(rewriter.op(op).loc()).chain(absorbed).map(|loc| loc.to_attr(source)).collect();
-    rewriter.loc = Attr::fused_location(&parts, None).into();
+    rewriter.loc = Attr::merged_location(&parts).into();
     rewriter.build(kind).results(rewriter.op(op).results().types().take(1))
 }
 

@@ -3,7 +3,7 @@
 use super::{boolean, create_with_regions, forward, negated};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Attr, Block, Ir, Op, OpId, Place, Region, Type, Use, Value, ValueId, Values};
-use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Rewriter};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Rewriter, excess, uses_by};
 use crate::spec::ops;
 use crate::spec::ops::scf::{IF, YIELD};
 use crate::spec::prelude::*;
@@ -59,6 +59,12 @@ pub fn join_with_previous(rewriter: &mut Rewriter, second: OpId) -> Matched {
         return None;
     }
     let (first, split) = (previous.id, previous.results().len());
+    rewriter.afford(second, |next, most| {
+        let parts = |op| (0..next.ir.op(op).results().len()).map(drop).chain(next.ir.op(op).children().map(drop));
+        excess(0..split, parts(second), most) + excess(parts(second), parts(first), most)
+    })?;
+    let (previous, next) = (rewriter.op(first), rewriter.op(second));
+    let earlier = previous.operand(0);
     let state =
         rewriter.build(IF).operand(earlier.id).results(previous.results().types().chain(next.results().types()));
     let matching = |arm: usize| arm ^ usize::from(is_opposite);
@@ -126,22 +132,15 @@ pub fn join_with_nested(rewriter: &mut Rewriter, id: OpId) -> Matched {
     rewriter.replace(id, &results)
 }
 
-/// Whether an op inside may use the value. Many small `if`s can share a condition, so the ops are searched, but only
-/// for as long as that beats going through the uses.
-fn may_use(op: Op, value: Value) -> bool {
-    let mut uses = value.uses();
-    op.preorder().skip(1).any(|inner| uses.next().is_none() || inner.operands().ids().contains(&value.id))
-}
-
 /// Inside an arm, the condition is known.
 pub fn propagate_condition(rewriter: &mut Rewriter, op: OpId) -> Matched {
-    let condition = Some(rewriter.op(op).operand(0)).filter(|condition| condition.constant().is_none())?;
-    if !may_use(rewriter.op(op), condition) {
-        return None;
-    }
+    rewriter.op(op).operand(0).constant().is_none().then_some(())?;
+    rewriter.afford(op, |op, most| op.preorder().zip(op.operand(0).uses()).take(most).count())?;
+    let view = rewriter.op(op);
     let arm_of = |operand: Use| [THEN, ELSE].into_iter().find(|&arm| is_within(operand, op, arm));
-    let uses: Vec<_> =
-        condition.uses().filter_map(|operand| Some((operand.user.id, operand.index, arm_of(operand)?))).collect();
+    let uses = uses_by(view.operand(0), view.preorder().skip(1), |operand| arm_of(operand).is_some());
+    let with_arm = |(user, index)| Some((user, index, arm_of(Use { user: view.ir.op(user), index })?));
+    let uses: Vec<_> = uses.into_iter().filter_map(with_arm).collect();
     let mut constants = [None; 2];
     for &(user, index, arm) in &uses {
         let known = *constants[arm].get_or_insert_with(|| boolean(rewriter, arm == THEN));

@@ -6,10 +6,10 @@ use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::elements::fixed_position;
 use crate::dialects::vector::reshape::{can_broadcast, repeated_source};
 use crate::dialects::vector::shape::{
-    Ints, MAX_SPELLED_OUT, POISON_INDEX, count, has_same_count, linearize, positions, product,
+    Ints, POISON_INDEX, count, has_same_count, linearize, positions, product,
 };
 use crate::ir::{Attr, Op, OpId, Place, Use, Value, ValueId};
-use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::rewrite::{ConstantValue, MOST_PIECES, Matched, Rewriter};
 use crate::spec::cases::CmpIPredicate;
 use crate::spec::field;
 use crate::spec::ops::arith::CMPI;
@@ -53,7 +53,7 @@ pub fn insert_of_whole(rewriter: &mut Rewriter, id: OpId) -> Matched {
 /// The last of a chain of inserts that leaves nothing of the first vector.
 pub fn inserts_of_every_element(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let last = rewriter.op(id);
-    let ty = Some(last.result(0).ty()).filter(|&ty| !ty.is_scalable() && count(ty) <= MAX_SPELLED_OUT)?;
+    let ty = Some(last.result(0).ty()).filter(|&ty| !ty.is_scalable() && count(ty) <= MOST_PIECES)?;
     let chain = std::iter::successors(Some(last), |insert| insert.operand(1).defined_by(INSERT));
     if last.result(0).uses().any(|Use { user, index }| user.is(INSERT) && index == 1)
         || chain.clone().skip(1).any(|insert| insert == last || !insert.result(0).has_one_use())

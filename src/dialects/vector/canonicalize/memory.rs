@@ -8,7 +8,7 @@ use crate::dialects::vector::mask::masking_op;
 use crate::dialects::vector::shape::{Ints, inverse, transposed};
 use crate::dialects::vector::transfer::Transfer;
 use crate::ir::{Attr, OpId, Value};
-use crate::rewrite::{ConstantValue, Matched, Rewriter};
+use crate::rewrite::{ConstantValue, MOST_LOOKS, Matched, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::vector::{
     COMPRESSSTORE, GATHER, Gather, LOAD, MASKEDLOAD, MASKEDSTORE, Maskedload, SCATTER, STEP, STORE, TRANSFER_WRITE,
@@ -74,7 +74,7 @@ pub fn read_of_written_vector(rewriter: &mut Rewriter, id: OpId) -> Matched {
 pub fn write_over_earlier_write(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let write = Some(Transfer::of(rewriter.op(id))).filter(|write| masking_op(write.op).is_none())?;
     let mut later = write;
-    loop {
+    for _ in 0..MOST_LOOKS {
         let earlier = Transfer::of(later.base.defined_by(TRANSFER_WRITE).filter(|earlier| earlier.id != id)?);
         if earlier.has_same_place(write) && earlier.mask == write.mask {
             let (later, base) = (later.op.id, earlier.base.id);
@@ -83,4 +83,5 @@ pub fn write_over_earlier_write(rewriter: &mut Rewriter, id: OpId) -> Matched {
         }
         later = (earlier.is_apart_from(write) && later.base.has_one_use()).then_some(earlier)?;
     }
+    None
 }

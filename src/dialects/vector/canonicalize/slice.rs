@@ -24,14 +24,14 @@ pub fn insert_of_what_is_there(rewriter: &mut Rewriter, id: OpId) -> Matched {
 }
 
 pub fn insert_of_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
-    let op = rewriter.op(id);
+    let op = rewriter.ir.op(id);
     let (part, dest) = (op.operand(0), op.operand(1));
     let whole = dest
         .constant()
         .filter(|_| !dest.ty().is_scalable() && (count(dest.ty()) <= LARGE_CONSTANT || dest.has_one_use()))?
         .as_dense()?;
     let numbers = numbers_in_box(dest.ty(), array_ints(op, field::offsets), part.ty());
-    let result = overwritten(whole, numbers, part.constant()?.as_dense()?).filter(|_| whole.ty() == dest.ty())?;
+    let result = overwritten(whole, numbers, part.constant()?.as_dense()?, &mut rewriter.memo).filter(|_| whole.ty() == dest.ty())?;
     let result = rewriter.arith_constant(result);
     rewriter.replace(id, &[result])
 }

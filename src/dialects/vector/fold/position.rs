@@ -9,7 +9,7 @@ use crate::dialects::vector::shape::{
     Ints, POISON_INDEX, array_ints, count, delinearize, inner_type, inverse, linearize, permuted,
 };
 use crate::ir::{Attr, Op, Type, Value, ValueId};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{Chains, Fold, Folded, Folder, MOST_LOOKS};
 use crate::spec::field;
 use crate::spec::ops::vector::{
     EXTRACT, EXTRACT_STRIDED_SLICE, Extract, FROM_ELEMENTS, INSERT, INSERT_STRIDED_SLICE, Insert, SHAPE_CAST, SHUFFLE,
@@ -62,14 +62,14 @@ pub fn extract(folder: &mut Folder) -> Folded {
         return Some(poison().into());
     }
     let absorbed = absorb_constant_indices(folder, source);
-    let op = folder.op();
+    let op = folder.ir.op(folder.id);
     if Extract(op).static_position().contains(&POISON_INDEX) {
         return Some(poison().into());
     }
     if let Some(part) = folder.constant(0).and_then(|constant| part_of_constant(op, constant)) {
         return Some(part.into());
     }
-    match find_elsewhere(op) {
+    match find_elsewhere(op, &mut folder.memo.chains) {
         None => absorbed,
         Some(Found::Whole(value)) => Some(value.into()),
         Some(Found::Inside(source, position)) => {
@@ -93,7 +93,7 @@ fn part_of_constant(op: Op, constant: Attr) -> Option<Attr> {
     })
 }
 
-fn find_elsewhere(op: Op) -> Option<Found> {
+fn find_elsewhere(op: Op, chains: &mut Chains) -> Option<Found> {
     let (source, result) = (op.operand(0), op.result(0).ty());
     let producer = source.defining_op()?;
     // The verifier lets a vector of one element stand for a scalar, which no other place would provide.
@@ -106,7 +106,7 @@ fn find_elsewhere(op: Op) -> Option<Found> {
     let position = fixed_position(op)?;
     match producer.kind() {
         EXTRACT => through_extracts(source, position),
-        INSERT | TRANSPOSE => through_inserts_and_transposes(source, position),
+        INSERT | TRANSPOSE => through_inserts_and_transposes(source, position, chains),
         SHUFFLE => through_shuffle(producer, position),
         SHAPE_CAST => through_shape_cast(producer, position, result),
         EXTRACT_STRIDED_SLICE => through_slice(producer, position),
@@ -138,16 +138,21 @@ fn through_extracts(mut source: Value, position: &[i64]) -> Option<Found> {
     Found::at(source, &position).filter(|_| position.len() <= source.ty().rank())
 }
 
-fn through_inserts_and_transposes(start: Value, position: &[i64]) -> Option<Found> {
+fn as_insert(op: Op) -> Option<(usize, &'static [i64])> {
+    op.is(INSERT).then(|| (1, Insert(op).static_position()))
+}
+
+fn through_inserts_and_transposes(start: Value, position: &[i64], chains: &mut Chains) -> Option<Found> {
     // The dimensions that are kept whole get negative marks, which must come out of all transposes in order.
     let marks = (1..=(start.ty().rank() - position.len()) as i64).map(|number| -number);
     let mut position: Ints = position.iter().copied().chain(marks.clone()).collect();
-    let mut source = start;
+    let (mut source, mut looks) = (start, 0..MOST_LOOKS);
     let without_marks = |position: &[i64]| {
         let (indices, whole) = position.split_at(position.len().checked_sub(marks.clone().count())?);
         whole.iter().copied().eq(marks.clone()).then(|| Ints::from_slice(indices))
     };
     while let Some(op) = source.defining_op().filter(|op| op.is(INSERT) || op.is(TRANSPOSE)) {
+        let looks = looks.next()?;
         if op.is(TRANSPOSE) {
             (position, source) = (permuted(&position, &inverse(Transpose(op).permutation())), op.operand(0));
             continue;
@@ -162,7 +167,7 @@ fn through_inserts_and_transposes(start: Value, position: &[i64]) -> Option<Foun
         if position.iter().zip(inserted).all(|(&read, &written)| read < 0 || written < 0 || read == written) {
             return None;
         }
-        source = op.operand(1);
+        source = chains.skip(op.operand(1), &position, looks, as_insert);
     }
     Found::at(source, &without_marks(&position)?)
 }
@@ -189,7 +194,7 @@ fn through_slice(slice: Op, position: &[i64]) -> Option<Found> {
 }
 
 fn through_inserted_slices(mut source: Value, position: &[i64], result: Type) -> Option<Found> {
-    loop {
+    for _ in 0..MOST_LOOKS {
         let insert = source.defined_by(INSERT_STRIDED_SLICE)?;
         let part = Some(insert.operand(0)).filter(|part| part.ty().rank() >= result.rank())?;
         let leading = source.ty().rank() - part.ty().rank();
@@ -201,6 +206,7 @@ fn through_inserted_slices(mut source: Value, position: &[i64], result: Type) ->
         }
         source = insert.operand(1);
     }
+    None
 }
 
 pub fn insert(folder: &mut Folder) -> Folded {
@@ -224,8 +230,8 @@ pub fn insert(folder: &mut Folder) -> Folded {
     insert_into_constant(folder).map(Fold::from).or(absorbed)
 }
 
-fn insert_into_constant(folder: &Folder) -> Option<Attr> {
-    let op = folder.op();
+fn insert_into_constant(folder: &mut Folder) -> Option<Attr> {
+    let op = folder.ir.op(folder.id);
     let (value, dest, result) = (folder.constant(0)?, folder.constant(1)?.as_dense()?, op.result(0));
     let (position, ty) = (fixed_position(op)?, result.ty());
     let is_too_large = count(ty) > LARGE_CONSTANT && !result.has_one_use();
@@ -242,5 +248,5 @@ fn insert_into_constant(folder: &Folder) -> Option<Attr> {
         None => Attr::splat(ty, as_element(value, element)?),
     };
     let start = linearize(position, ty.dims());
-    overwritten(dest, start..start.saturating_add(count(op.operand(0).ty())), part.as_dense()?)
+    overwritten(dest, start..start.saturating_add(count(op.operand(0).ty())), part.as_dense()?, folder.memo)
 }

@@ -4,7 +4,7 @@ use crate::dialects::vector::constants::picked;
 use crate::dialects::vector::shape::{Ints, array_ints, int_array};
 use crate::dialects::vector::slice::numbers_in_box;
 use crate::ir::{Op, ValueId};
-use crate::rewrite::{Fold, Folded, Folder};
+use crate::rewrite::{Fold, Folded, Folder, MOST_LOOKS};
 use crate::spec::field;
 use crate::spec::ops::vector::INSERT_STRIDED_SLICE;
 use crate::spec::prelude::*;
@@ -32,7 +32,7 @@ pub fn extract(folder: &mut Folder) -> Folded {
 /// The slice, inserted earlier, that holds all that is extracted, and the offsets into it.
 fn inside_inserted_slice(op: Op) -> Option<(ValueId, Ints)> {
     let (mut source, sizes) = (op.operand(0), op.result(0).ty().dims());
-    loop {
+    for _ in 0..MOST_LOOKS {
         let insert = source.defined_by(INSERT_STRIDED_SLICE)?;
         let part = Some(insert.operand(0)).filter(|part| part.ty().rank() == sizes.len())?;
         let starts = array_ints(op, field::offsets).into_iter().zip(array_ints(insert, field::offsets));
@@ -49,4 +49,5 @@ fn inside_inserted_slice(op: Op) -> Option<(ValueId, Ints)> {
         }
         source = insert.operand(1);
     }
+    None
 }

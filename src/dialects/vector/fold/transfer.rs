@@ -8,7 +8,7 @@ use crate::dialects::tensor::casts::precise_source;
 use crate::dialects::vector::constants::uniform_mask;
 use crate::dialects::vector::transfer::{Transfer, in_bounds_attr};
 use crate::ir::{DYNAMIC, Value};
-use crate::rewrite::{ConstantValue, Fold, Folded, Folder};
+use crate::rewrite::{ConstantValue, Fold, Folded, Folder, MOST_LOOKS};
 use crate::spec::field;
 use crate::spec::ops::vector::{TRANSFER_READ, TRANSFER_WRITE};
 use crate::spec::prelude::*;
@@ -50,13 +50,14 @@ fn proven_in_bounds(transfer: Transfer) -> SmallVec<[bool; 6]> {
 /// The vector that a write left in the tensor where `read` looks.
 fn written_earlier(read: Transfer) -> Option<Value> {
     let mut base = read.base;
-    loop {
+    for _ in 0..MOST_LOOKS {
         let write = Transfer::of(base.defined_by(TRANSFER_WRITE)?);
         if write.is_in_bounds() && write.has_same_place(read) && masks_make_no_difference(write, read) {
             return Some(write.vector);
         }
         base = write.is_apart_from(read).then_some(write.base)?;
     }
+    None
 }
 
 /// Lanes that a read masks off are padded, which does no harm where the same value was written everywhere.

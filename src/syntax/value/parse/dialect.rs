@@ -4,7 +4,7 @@ use super::extent::end_of_string;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Result, Span, Type, TypeKind};
 use crate::spec::prelude::*;
 use crate::spec::versions;
-use crate::syntax::{Parser, Token};
+use crate::syntax::{Parser, TOO_LONG, Token, is_printed_as_alias, longest_value};
 
 #[derive(Clone, Copy)]
 pub struct Alias {
@@ -12,6 +12,8 @@ pub struct Alias {
     value: Attr,
     /// How deep the value nests.
     depth: u32,
+    /// About what each use adds to a printed text.
+    bytes: usize,
 }
 
 enum Symbol<'s> {
@@ -43,16 +45,21 @@ impl Parser<'_> {
                 self.plain_error_here(format!("{what} names with a '.' are reserved for dialect-defined names"))
             );
         }
+        let span = self.span();
         self.advance();
         if !self.eat(Token::Equal) {
             return Err(self.missing(format!("expected '=' in {what} alias definition")));
         }
-        self.values.deepest = 0;
+        (self.values.deepest, self.values.aliased_bytes) = (0, 0);
         // The brackets of `loc(...)` are no level of the location.
         let wrapping = u32::from(self.at_keyword("loc"));
-        let (value, _) = self.uncached(|p| if is_type { p.ty().map(Attr::of_type) } else { p.attr() })?;
-        self.values.aliases[usize::from(is_type)]
-            .insert(name, Alias { value, depth: self.values.deepest.saturating_sub(wrapping) });
+        let (value, text) = self.uncached(|p| if is_type { p.ty().map(Attr::of_type) } else { p.attr() })?;
+        let bytes = self.values.aliased_bytes.saturating_add(text.len());
+        if bytes > longest_value(self.text.len()) {
+            return Err(self.plain_error(span, TOO_LONG));
+        }
+        let (depth, bytes) = (self.values.deepest.saturating_sub(wrapping), if is_printed_as_alias(value) { 0 } else { bytes });
+        self.values.aliases[usize::from(is_type)].insert(name, Alias { value, depth, bytes });
         Ok(())
     }
 
@@ -133,12 +140,13 @@ impl<'s> Parser<'s> {
             }),
             None => {
                 let aliases = &self.values.aliases[usize::from(is_type)];
-                let &Alias { value, depth } = aliases.get(name.as_bytes()).ok_or_else(|| {
+                let &Alias { value, depth, bytes } = aliases.get(name.as_bytes()).ok_or_else(|| {
                     let known = aliases.keys().filter_map(|known| str::from_utf8(known).ok());
                     self.missing(format!("undefined symbol alias id '{name}'")).suggesting(name, known)
                 })?;
                 self.descend(depth)?;
                 self.ascend(depth);
+                self.values.aliased_bytes = self.values.aliased_bytes.saturating_add(bytes);
                 Symbol::Alias(value)
             }
         })

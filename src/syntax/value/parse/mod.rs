@@ -46,6 +46,8 @@ pub struct ValueState<'s> {
     /// The brackets that are open in the current value, and the most there have been, counting those in aliases.
     depth: u32,
     deepest: u32,
+    /// The bytes that the aliases in the current definition stand for.
+    aliased_bytes: usize,
 }
 
 impl ValueState<'_> {

@@ -40,6 +40,10 @@ impl Value {
     }
 }
 
+pub fn is_printed_as_alias(attr: Attr) -> bool {
+    Value::Attr(attr).alias_name().is_some()
+}
+
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Stage {
     #[default]
@@ -70,6 +74,9 @@ pub(super) struct Aliases {
     pub deferring: bool,
     /// The positions of the values that have aliases, in the order of definition.
     defined: Vec<usize>,
+    /// Of the values that are written out for lack of an alias: those being written, and all in the outermost.
+    open: u32,
+    written_out: u32,
 }
 
 impl Aliases {
@@ -141,6 +148,25 @@ impl Printer {
             Value::Type(ty) => self.type_in_full(ty),
             Value::Attr(attr) => self.attr_in_full(attr, super::ShowType::Always),
         }
+    }
+
+    /// Prints the value's alias, or else calls `in_full`. In local scope there are no aliases, and locations and debug
+    /// info that share their parts could fill any memory; so the rest of one that has too many is left out.
+    pub(super) fn alias_or(&mut self, value: Value, in_full: impl FnOnce(&mut Printer)) {
+        const MOST_WRITTEN_OUT: u32 = 1 << 16;
+        if self.alias(value) {
+            return;
+        } else if self.aliases.stage != Stage::Off || value.alias_name().is_none() {
+            return in_full(self);
+        }
+        let Aliases { open, written_out, .. } = &mut self.aliases;
+        *written_out = if *open == 0 { 1 } else { written_out.saturating_add(1) };
+        if *written_out > MOST_WRITTEN_OUT {
+            return self.text("...");
+        }
+        *open += 1;
+        in_full(self);
+        self.aliases.open -= 1;
     }
 
     /// Prints the value's alias; `false` if it is to be printed in full.

@@ -48,9 +48,7 @@ impl Printer {
     }
 
     pub(super) fn attr_showing(&mut self, attr: Attr, show: ShowType) {
-        if !self.alias(Value::Attr(attr)) {
-            self.attr_in_full(attr, show);
-        }
+        self.alias_or(Value::Attr(attr), |printer| printer.attr_in_full(attr, show));
     }
 
     pub(super) fn attr_in_full(&mut self, attr: Attr, show: ShowType) {

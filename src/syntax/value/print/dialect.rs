@@ -41,13 +41,13 @@ impl Printer {
     }
 
     fn stripped(&mut self, value: Value, sigil: &str, kind: DialectKind, params: &[Param]) {
-        if !self.alias(value) {
-            let start = self.out.len();
-            self.params(kind, params);
-            if self.out.len() == start {
-                self.dialect_value(sigil, kind, params);
+        self.alias_or(value, |printer| {
+            let start = printer.out.len();
+            printer.params(kind, params);
+            if printer.out.len() == start {
+                printer.dialect_value(sigil, kind, params);
             }
-        }
+        });
     }
 
     pub(super) fn dialect_value(&mut self, sigil: &str, kind: DialectKind, params: &[Param]) {

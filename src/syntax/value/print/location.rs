@@ -49,9 +49,7 @@ impl Printer {
     }
 
     fn inner_location(&mut self, location: Attr) {
-        if !self.alias(Value::Attr(location)) {
-            self.location_contents(location);
-        }
+        self.alias_or(Value::Attr(location), |printer| printer.location_contents(location));
     }
 
     fn location_contents(&mut self, location: Attr) {

@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{AffineExpr, AffineMap, Attr, Float, IntegerSet, Name, Type};
 use alias::Aliases;
+pub use alias::is_printed_as_alias;
 pub use draft::Piece;
 
 #[derive(Clone, Copy, Debug, Default)]
