@@ -68,11 +68,21 @@ pub fn gpu_modules(root: Op) -> impl Iterator<Item = Op> {
     root.children().filter(|op| op.is(ops::gpu::MODULE))
 }
 
+/// Whether a program needs `gpu-tensors-to-launches-pipeline`.
+pub fn has_tensors(root: Op) -> bool {
+    root.preorder().any(|op| {
+        let arguments = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
+        matches!(op.dialect(), "linalg" | "bufferization") || op.results().chain(arguments).any(|it| it.ty().is_tensor())
+    })
+}
+
 /// Moves all device code into `gpu.module`s directly in the root, which are then the same for every target.
 pub fn outline(ir: &mut Ir, root: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
     let mut pipeline = Pipeline::new("builtin.module");
     let has_nvgpu = ir.op(root).preorder().any(|op| op.dialect() == "nvgpu");
-    let mut passes = has_nvgpu.then_some("convert-nvgpu-to-nvvm").into_iter().chain(one_step::OUTLINING);
+    let first = [(has_tensors(ir.op(root)), "gpu-tensors-to-launches-pipeline"), (has_nvgpu, "convert-nvgpu-to-nvvm")];
+    let needed = first.into_iter().filter_map(|(is_needed, pass)| is_needed.then_some(pass));
+    let mut passes = needed.chain(one_step::OUTLINING);
     passes.try_for_each(|pass| pipeline.add(pass, &[])).map_err(|message| ir.op(root).plain_error(message))?;
     Manager::default().run_quietly(&pipeline, ir, root, warnings)?;
     let is_nested = |op: &Op| op.is(ops::gpu::MODULE) && op.parent().is_some_and(|parent| parent.id != root);

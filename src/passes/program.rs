@@ -73,6 +73,20 @@ impl Program {
         Ok(Program { ir, root, chips })
     }
 
+    /// What the simulator runs: with no chip to send them to, tensors stay as they are.
+    pub fn to_simulate(
+        ir: Ir,
+        root: OpId,
+        wanted: &[String],
+        changes: &TargetChanges,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Program> {
+        match wanted.is_empty() && build::has_tensors(ir.op(root)) {
+            true => Ok(Program { ir, root, chips: Vec::new() }),
+            false => Program::unchecked(ir, root, wanted, changes, warnings),
+        }
+    }
+
     /// The program with `gpu.binary`s and the llvm dialect.
     pub fn lowered(&self, build: &Build, units: &[Unit], warnings: &mut Vec<Diagnostic>) -> Result<(Ir, OpId)> {
         let mut ir = self.ir.fork();

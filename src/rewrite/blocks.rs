@@ -2,7 +2,7 @@
 
 use super::Rewriter;
 use super::deferred::Change;
-use crate::ir::{BlockId, Mapping, OpId, Place, RegionId, Type, ValueId};
+use crate::ir::{BlockId, Mapping, OpId, OpState, Place, RegionId, Type, ValueId};
 
 impl Rewriter<'_> {
     /// Makes a block before another or at the end, and goes to its end.
@@ -32,6 +32,16 @@ impl Rewriter<'_> {
         while let Some(block) = self.ir.region(from).entry() {
             self.move_block(block.id, to, before);
         }
+    }
+
+    /// Makes an op that takes over all the regions of another, which is about to be replaced.
+    pub fn create_with_regions(&mut self, mut state: OpState, donor: OpId) -> OpId {
+        for old in self.op(donor).region_ids().to_vec() {
+            let new = self.ir.new_region();
+            self.inline_region(old, new, None);
+            state.regions.push(new);
+        }
+        self.create(state)
     }
 
     pub fn clone_region(&mut self, from: RegionId, to: RegionId, before: Option<BlockId>, mapping: &mut Mapping) {

@@ -73,7 +73,7 @@ fn simulate(flags: &ArgMatches, shown: &Shown, arguments: impl Iterator<Item = O
         Compilation::open_with(flags, shown, |ir, root, chips, changes, warnings| {
             warnings.extend(lint::check_lowerable(ir.op(root)).into_iter().map(Diagnostic::into_warning));
             written = Some((ir.fork(), root));
-            Program::unchecked(ir, root, chips, changes, warnings)
+            Program::to_simulate(ir, root, chips, changes, warnings)
         })?;
     let outlined = program.ir.op(program.root);
     input.reporting(|warnings| Diagnostic::sort_out(lint::check_with_targets(outlined), warnings))?;

@@ -1,7 +1,10 @@
 //! `bufferization.clone`, as an allocation and a copy.
 
 use crate::dialects::arith::build::BuildArith;
+use crate::dialects::bufferization::buffers::cast;
+use crate::dialects::bufferization::sizes::dynamic_dims;
 use crate::dialects::common::strided::Strided;
+use crate::dialects::tensor::build::BuildTensor;
 use crate::dialects::memref::verify_views::can_cast;
 use crate::dialects::scf::control::for_loop;
 use crate::ir::{DYNAMIC, OpId, OpKind, Type, ValueId};
@@ -25,13 +28,13 @@ pub fn lower(rewriter: &mut Rewriter, id: OpId) -> Matched {
 /// Declines a layout that no new buffer has.
 fn ranked(rewriter: &mut Rewriter, source: ValueId, ty: Type) -> Option<ValueId> {
     let dense = Some(ty.with_shape_and_layout(ty.dims(), None)).filter(|&dense| dense == ty || can_cast(dense, ty))?;
-    let mut sizes = Vec::new();
-    for (_, dim) in ty.dims().iter().zip(0..).filter(|(size, _)| **size == DYNAMIC) {
-        let dim = rewriter.index_constant(dim);
-        sizes.push(rewriter.emit_folded(rewriter.build(memref::DIM).operands(&[source, dim]).result(Type::INDEX)));
-    }
+    let size = |dim| {
+        let size = rewriter.size(source, dim);
+        rewriter.index_value(size)
+    };
+    let sizes: Vec<_> = dynamic_dims(ty).map(size).collect();
     let buffer = allocate(rewriter, memref::ALLOC, &sizes, dense);
-    Some(if dense == ty { buffer } else { rewriter.apply_as(memref::CAST, &[buffer], ty) })
+    Some(cast(rewriter, buffer, ty))
 }
 
 fn unranked(rewriter: &mut Rewriter, source: ValueId, ty: Type) -> Option<ValueId> {

@@ -93,16 +93,6 @@ pub fn replace(rewriter: &mut Rewriter, op: OpId, values: &[ValueId]) -> Result 
     Ok(())
 }
 
-/// Makes an op from a state, with the regions of another.
-pub fn create_with_regions(rewriter: &mut Rewriter, mut state: OpState, owner: OpId) -> OpId {
-    for old in rewriter.op(owner).region_ids().to_vec() {
-        let region = rewriter.ir.new_region();
-        rewriter.ir.move_blocks(old, region, None);
-        state.regions.push(region);
-    }
-    rewriter.create(state)
-}
-
 /// Whether a cast promises nothing about the layout that the source leaves open.
 fn surely_fits(from: Type, to: Type, trusts_sizes: bool) -> bool {
     let Some(((strides, offset), (wanted, start))) = from.strides_and_offset().zip(to.strides_and_offset()) else {

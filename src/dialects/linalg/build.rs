@@ -143,23 +143,13 @@ pub fn indices(op: Op) -> Vec<(OpId, usize)> {
     op.children().filter(|op| op.is(INDEX)).filter_map(|op| Some((op.id, op.int(field::dim)? as usize))).collect()
 }
 
-/// Makes an op that takes over the regions of another, which is about to be replaced.
-pub fn with_body_of(rewriter: &mut Rewriter, mut state: OpState, donor: OpId) -> OpId {
-    for old in rewriter.op(donor).region_ids().to_vec() {
-        let new = rewriter.ir.new_region();
-        rewriter.inline_region(old, new, None);
-        state.regions.push(new);
-    }
-    rewriter.create(state)
-}
-
 /// The same op on other operands, whose inits give the result types. It takes over the body.
 pub fn remake(rewriter: &mut Rewriter, id: OpId, operands: &[ValueId]) -> OpId {
     let mut state = rewriter.ir.state_of(id);
     let inits = rewriter.op(id).range_of(Field::Operands(1));
     state.result_types = rewriter.ir.values(&operands[inits]).types().filter(|ty| ty.is_tensor()).collect();
     state.operands = operands.into();
-    with_body_of(rewriter, state, id)
+    rewriter.create_with_regions(state, id)
 }
 
 /// Copies a body to the current place, with these values for its arguments, and gives what it yields. An op whose

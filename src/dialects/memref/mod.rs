@@ -12,11 +12,10 @@ pub mod view_types;
 
 pub use slice::Slice;
 
-use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::strided::Strided;
-use crate::ir::{DYNAMIC, Op, Result, Type, ValueId};
-use crate::rewrite::{ConstantValue, Rewriter};
-use crate::spec::{Inference, ops};
+use crate::ir::{Op, Result, Type};
+use crate::rewrite::ConstantValue;
+use crate::spec::Inference;
 
 pub fn dim_is_in_bounds(op: Op) -> bool {
     let source = op.operand(0).ty();
@@ -32,20 +31,4 @@ pub fn infer_metadata(op: &Inference) -> Result<Vec<Type>, String> {
 
 pub fn infer_distinct_objects(op: &Inference) -> Result<Vec<Type>, String> {
     Ok(op.operands().types().collect())
-}
-
-/// The size of a ranked memref's dimension, as a constant if its type knows it.
-pub fn size_of(rewriter: &mut Rewriter, memref: ValueId, dim: usize) -> ValueId {
-    let size = rewriter.ty(memref).dims()[dim];
-    if size != DYNAMIC {
-        return rewriter.index_constant(size);
-    }
-    let which = rewriter.index_constant(dim as i64);
-    rewriter.apply_as(ops::memref::DIM, &[memref, which], Type::INDEX)
-}
-
-/// What it takes to allocate another of the same shape.
-pub fn dynamic_sizes_of(rewriter: &mut Rewriter, memref: ValueId) -> Vec<ValueId> {
-    let dims = rewriter.ty(memref).dims();
-    (0..dims.len()).filter(|&dim| dims[dim] == DYNAMIC).map(|dim| size_of(rewriter, memref, dim)).collect()
 }

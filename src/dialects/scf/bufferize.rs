@@ -35,6 +35,6 @@ pub fn forall(rewriter: &mut Rewriter, buffers: &mut Buffers, id: OpId) -> Resul
     rewriter.ir.set_group(id, field::outputs, &[]);
     let mut state = rewriter.ir.state_of(id);
     state.result_types.clear();
-    buffers::create_with_regions(rewriter, state, id);
+    rewriter.create_with_regions(state, id);
     buffers::replace(rewriter, id, &shared)
 }

@@ -1,5 +1,7 @@
 //! What the tensor ops become on buffers, and the layouts of their views.
 
+use super::build::{BuildTensor, folded_amounts};
+use super::result_sizes::sum;
 use super::shapes::dropped_dims;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::bufferization::buffers::{self, Buffers, contiguous};
@@ -216,7 +218,7 @@ pub fn generate(rewriter: &mut Rewriter, buffers: &mut Buffers, id: OpId) -> Res
 
 pub fn pad(rewriter: &mut Rewriter, buffers: &mut Buffers, id: OpId) -> Result {
     let op = rewriter.op(id);
-    let (source, ty, [low, high]) = (op.operand(0).id, op.result(0).ty(), sizes::padding(rewriter, id));
+    let (source, ty, [low, high]) = (op.operand(0).id, op.result(0).ty(), folded_amounts(op));
     // Nothing uses these sums, but MLIR's output has them.
     let sum = AffineMap::new(0, 3, [AffineExpr::symbol(0) + AffineExpr::symbol(1) + AffineExpr::symbol(2)]).to_attr();
     for dim in sizes::dynamic_dims(ty) {
@@ -225,7 +227,7 @@ pub fn pad(rewriter: &mut Rewriter, buffers: &mut Buffers, id: OpId) -> Result {
         rewriter.create(rewriter.build(affine::APPLY).attr(field::map, sum).group(&terms).result(Type::INDEX));
     }
     let table = tabulate_body(rewriter, buffers, id)?;
-    let slice = Slice { offsets: low, sizes: sizes::all(rewriter, source), strides: vec![1.into(); ty.rank()] };
+    let slice = Slice { offsets: low, sizes: rewriter.sizes(source), strides: vec![1.into(); ty.rank()] };
     rewriter.replace_with(id, slice.add_to(rewriter.build(tensor::INSERT_SLICE).operands(&[source, table])).result(ty));
     Ok(())
 }
@@ -245,7 +247,7 @@ pub fn concat(rewriter: &mut Rewriter, buffers: &mut Buffers, id: OpId) -> Resul
         let shape = Type::tensor(&mixed::stored(&slice.sizes), ty.element_or_self());
         let window = subview(rewriter, id, whole, &slice, shape)?;
         buffers::copy(rewriter, part, window);
-        slice.offsets[along] = sizes::sum(rewriter, &[slice.offsets[along], slice.sizes[along]]);
+        slice.offsets[along] = sum(rewriter, &[slice.offsets[along], slice.sizes[along]]);
     }
     buffers::replace(rewriter, id, &[whole])
 }

@@ -15,7 +15,7 @@ use crate::spec::ops::bufferization::ALLOC_TENSOR;
 use crate::spec::ops::tensor::*;
 use crate::spec::prelude::*;
 
-fn sum(rewriter: &mut Rewriter, terms: &[Mixed]) -> Mixed {
+pub fn sum(rewriter: &mut Rewriter, terms: &[Mixed]) -> Mixed {
     let total = (0..terms.len()).map(AffineExpr::dim).reduce(|sum, term| sum + term);
     folded_apply(rewriter, AffineMap::new(terms.len(), 0, total), terms)
 }
@@ -64,5 +64,12 @@ pub fn result_size(rewriter: &mut Rewriter, tensor: ValueId, dim: usize) -> Opti
 }
 
 pub fn result_sizes(rewriter: &mut Rewriter, tensor: ValueId) -> Option<Vec<Mixed>> {
-    (0..rewriter.ty(tensor).shape()?.len()).map(|dim| result_size(rewriter, tensor, dim)).collect()
+    let rank = rewriter.ty(tensor).shape()?.len();
+    // As in MLIR, the length of a concatenation is made last.
+    let last = rewriter.value(tensor).defined_by(CONCAT).and_then(|op| op.int(field::dim)).map(|dim| dim as usize);
+    let mut sizes = vec![Mixed::Static(0); rank];
+    for dim in (0..rank).filter(|&dim| Some(dim) != last).chain(last) {
+        sizes[dim] = result_size(rewriter, tensor, dim)?;
+    }
+    Some(sizes)
 }

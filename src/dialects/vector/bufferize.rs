@@ -34,7 +34,7 @@ pub fn mask(rewriter: &mut Rewriter, _: &mut Buffers, id: OpId) -> Result {
     state.result_types.retain(|ty| !ty.is_tensor());
     state.attributes.clear();
     rewriter.ir.set_operands(end, &kept);
-    let new = buffers::create_with_regions(rewriter, state, id);
+    let new = rewriter.create_with_regions(state, id);
     let mut results = rewriter.op(new).results().id_list().into_iter();
     let values: Vec<_> = buffers.into_iter().filter_map(|buffer| buffer.or_else(|| results.next())).collect();
     buffers::replace(rewriter, id, &values)

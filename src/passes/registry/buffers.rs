@@ -5,7 +5,11 @@ use crate::passes::Pass;
 use crate::passes::options::{Typed, flag, with_options};
 use crate::transforms::buffers::hoist::{self, Goal};
 use crate::transforms::buffers::realloc;
-use crate::transforms::deallocation::{ownership, simplify};
+use crate::transforms::deallocation::{of_tensors, ownership, simplify};
+
+/// What follows the pass that adds `bufferization.dealloc`.
+pub const AFTER_OWNERSHIP: [&str; 5] =
+    ["canonicalize", "buffer-deallocation-simplification", "bufferization-lower-deallocations", "cse", "canonicalize"];
 
 const DYNAMIC_OWNERSHIP: Typed<bool> = flag(
     "private-function-dynamic-ownership",
@@ -40,6 +44,13 @@ pub static PASSES: &[Pass] = &[
         with_options!(cx, [is_dynamic = DYNAMIC_OWNERSHIP], ownership::run(cx.ir, cx.op, is_dynamic)),
     ),
     Pass::new(
+        "gpuir-bufferize-and-free",
+        "GpuirBufferizeAndFree",
+        "Bufferizes whole functions, and frees only the buffers that this makes. MLIR lacks this pass.",
+        |cx| of_tensors::run(cx.ir, cx.op, &mut cx.diagnostics),
+    )
+    .on("builtin.module"),
+    Pass::new(
         "buffer-deallocation-simplification",
         "BufferDeallocationSimplificationPass",
         "Spares `bufferization.dealloc` the run-time tests whose outcome is known.",
@@ -65,14 +76,7 @@ pub static PASSES: &[Pass] = &[
             cx.pipeline.add("canonicalize", &[])?;
             let ownership = [(DYNAMIC_OWNERSHIP.0.name, &*is_dynamic.to_string())];
             cx.pipeline.add("ownership-based-buffer-deallocation", &ownership)?;
-            [
-                "canonicalize",
-                "buffer-deallocation-simplification",
-                "bufferization-lower-deallocations",
-                "cse",
-                "canonicalize",
-            ]
-            .iter()
+            AFTER_OWNERSHIP.iter()
             .try_for_each(|pass| cx.pipeline.add(pass, &[]))
         }),
     ),

@@ -9,7 +9,7 @@ use crate::dialects::common::function::argument_attrs;
 use crate::ir::{Op, OpId, Value, ValueId, Values};
 use crate::spec::bufferize::{Bufferize, Role};
 use crate::spec::prelude::*;
-use crate::verify::SymbolTables;
+use crate::verify::{SymbolTables, Symbolic};
 
 /// An index into [`Facts::tensors`].
 pub type TensorId = usize;
@@ -153,7 +153,7 @@ impl<'a> Facts<'a> {
         for index in 0..facts.order.ops.len() {
             let op = facts.order.ops[index];
             let clause = options.clause(op);
-            facts.add_op(op, clause);
+            facts.add_op(op, clause, options);
             match clause.map(|clause| (clause, clause.role)) {
                 None => facts.link_unknown(op),
                 Some((_, Role::Calls)) => {
@@ -210,7 +210,7 @@ impl<'a> Facts<'a> {
         })
     }
 
-    fn add_op(&mut self, op: Op<'a>, clause: Option<&'static Bufferize>) {
+    fn add_op(&mut self, op: Op<'a>, clause: Option<&'static Bufferize>, options: &Options) {
         let first = self.accesses.len();
         for (position, value) in op.operands().enumerate().filter(|(_, value)| value.ty().is_tensor()) {
             let (reads, writes) = clause.map_or((true, true), |clause| {
@@ -224,7 +224,7 @@ impl<'a> Facts<'a> {
         self.by_op.extend((first < self.accesses.len()).then_some((op.id, first..self.accesses.len())));
         for value in tensors_of(op.results()).chain(block_arguments(op)) {
             let is_read_only = |clause: &Bufferize| match value.argument_of() {
-                Some(block) => clause.role == Role::Function && block.is_entry() && is_declared_read_only(op, value),
+                Some(block) => clause.role == Role::Function && block.is_entry() && !may_write(op, value, options),
                 None => clause.is_read_only(op) || clause.role == Role::Accesses,
             };
             let id = self.add(value);
@@ -366,7 +366,8 @@ impl<'a> Facts<'a> {
     }
 }
 
-fn is_declared_read_only(function: Op, argument: Value) -> bool {
+fn may_write(function: Op, argument: Value, options: &Options) -> bool {
     let attrs = argument_attrs(function, argument.position());
-    attrs.iter().any(|entry| entry.name == "bufferization.writable" && entry.value.as_bool() == Some(false))
+    let stated = attrs.iter().find(|entry| entry.name == "bufferization.writable").and_then(|it| it.value.as_bool());
+    stated.unwrap_or(!options.keeps_public_arguments || function.visibility() == "private")
 }

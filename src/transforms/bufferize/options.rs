@@ -28,6 +28,8 @@ pub struct Options {
     pub analysis_only: bool,
     pub unknown_layout: UnknownLayout,
     pub encoding_is_space: bool,
+    /// An argument of a public function is written only if it is marked `bufferization.writable`.
+    pub keeps_public_arguments: bool,
 }
 
 impl Default for Options {
@@ -50,6 +52,7 @@ impl Default for Options {
             analysis_only: false,
             unknown_layout: UnknownLayout::Dynamic,
             encoding_is_space: false,
+            keeps_public_arguments: false,
         }
     }
 }

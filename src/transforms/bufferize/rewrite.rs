@@ -117,7 +117,7 @@ impl Rewrite<'_, '_> {
             return buffers::replace(self.rewriter, id, &[source]);
         }
         state.operands = operands[..].into();
-        let new = buffers::create_with_regions(self.rewriter, state, id);
+        let new = self.rewriter.create_with_regions(state, id);
         let mut results = self.rewriter.op(new).results().id_list().into_iter();
         let values: Option<Vec<_>> =
             is_updated.into_iter().map(|is| if is { updated.next() } else { results.next() }).collect();

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Op, Region, Result};
+use super::manual::Manual;
+use crate::ir::{Op, Region, Result, Value};
 use crate::spec::ops::{affine, bufferization, cf, func, memref};
 use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait, field};
@@ -31,30 +32,46 @@ fn has_cycle(region: Region) -> bool {
         })
 }
 
-/// A buffer is freed at the end of its block, which only stack memory of the same block is sure not to outlive.
-fn stores_owned_buffer(op: Op) -> bool {
+const CYCLE: &str = "Only structured control-flow loops are supported.";
+const STORED: &str = "a buffer that is stored in memory would be freed while it can still be loaded";
+
+/// The buffer that an op stores where it may outlive its block, which only stack memory of the same block does not.
+fn escaping_buffer(op: Op<'_>) -> Option<Value<'_>> {
     if !matches!(op.kind(), memref::STORE | affine::STORE) || !is_buffer(&op.operand_named(field::value)) {
-        return false;
+        return None;
     }
     let (stored, slot) = (op.operand_named(field::value), base(op.operand_named(field::memref)));
     let is_local = slot.defining_op().is_some_and(|it| it.has(Trait::StackAllocation) && it.block() == op.block())
         && op.block().is_some_and(|block| block.successor_ids().is_empty());
-    !is_local && !base(stored).defining_op().is_some_and(is_manual) && Allocation::of(stored).may_be_new()
+    (!is_local).then_some(stored)
 }
 
-fn fault(op: Op) -> Option<&'static str> {
+fn fault_of_use(op: Op) -> Option<&'static str> {
     // Those of the gpu dialect allocate nothing on the heap.
     let has_known_effects = op.effects().is_some() || op.has(Trait::RecursiveEffects) || op.dialect() == "gpu";
-    let holder = op.parent().filter(|_| op.has(Trait::Terminator) && op.successor_ids().is_empty());
     let passes_buffers = op.operands().any(|value| is_buffer(&value));
     let is_device_buffer = |value| is_fresh(value) && value.defining_op().is_some_and(|it| it.dialect() == "gpu");
-    let owns_buffers = || op.results().any(|it| is_buffer(&it) && (is_call(op) || (is_fresh(it) && is_on_heap(op))));
+    let is_owned = |buffer| !base(buffer).defining_op().is_some_and(is_manual) && Allocation::of(buffer).may_be_new();
     Some(match () {
         () if op.is(bufferization::DEALLOC) => "No deallocation operations must be present when running this pass!",
         () if !has_known_effects && !is_call(op) => "ops with unknown memory side effects are not supported",
         () if frees(op) && passes_buffers && !is_manual(op) && op.dialect() != "gpu" => {
             "memory free side-effect on MemRef value not supported!"
         }
+        () if op.is(func::RETURN) && op.operands().map(base).any(is_device_buffer) => {
+            "device memory cannot be returned, since the caller would free it as the host's"
+        }
+        () if escaping_buffer(op).is_some_and(is_owned) => STORED,
+        () => return None,
+    })
+}
+
+/// Where flags of ownership cannot follow the buffers.
+fn fault_of_flow(op: Op) -> Option<&'static str> {
+    let holder = op.parent().filter(|_| op.has(Trait::Terminator) && op.successor_ids().is_empty());
+    let passes_buffers = op.operands().any(|value| is_buffer(&value));
+    let owns_buffers = || op.results().any(|it| is_buffer(&it) && (is_call(op) || (is_fresh(it) && is_on_heap(op))));
+    Some(match () {
         () if op.successor_ids().len() > 1 && !op.is(cf::COND_BR) => {
             "BranchOpInterface operations with multiple successors are not supported yet"
         }
@@ -64,12 +81,6 @@ fn fault(op: Op) -> Option<&'static str> {
         () if passes_buffers && holder.is_some_and(|it| !it.is(func::FUNC) && !it.branches_to_regions()) => {
             "a buffer cannot be passed out of this region, since its ownership could not follow"
         }
-        () if op.is(func::RETURN) && op.operands().map(base).any(is_device_buffer) => {
-            "device memory cannot be returned, since the caller would free it as the host's"
-        }
-        () if stores_owned_buffer(op) => {
-            "a buffer that is stored in memory would be freed while it can still be loaded"
-        }
         () if owns_buffers() && op.block().is_some_and(|block| block.terminator().is_none()) => {
             "NoTerminator trait is not supported"
         }
@@ -77,10 +88,28 @@ fn fault(op: Op) -> Option<&'static str> {
     })
 }
 
-pub fn check(function: Op) -> Result {
+/// The first op of a function at which its buffers cannot be freed, and the reason.
+fn first_fault<'a>(
+    function: Op<'a>,
+    fault: impl Fn(Op) -> Option<&'static str>,
+) -> Result<(), (Op<'a>, &'static str)> {
     if function.preorder().flat_map(Op::regions).any(has_cycle) {
-        return Err(function.plain_error("Only structured control-flow loops are supported."));
+        return Err((function, CYCLE));
     }
-    let first = function.postorder().filter(|&op| op != function).find_map(|op| Some(op.plain_error(fault(op)?)));
-    first.map_or(Ok(()), Err)
+    let mut inner = function.postorder().filter(|&op| op != function);
+    inner.find_map(|op| Some((op, fault(op).or_else(|| fault_of_flow(op))?))).map_or(Ok(()), Err)
+}
+
+pub fn check(function: Op) -> Result {
+    first_fault(function, fault_of_use).map_err(|(op, why)| op.plain_error(why))
+}
+
+/// The same for a function that may do as it likes with its own memrefs.
+pub fn check_beside<'a>(function: Op<'a>, manual: &Manual) -> Result<(), (Op<'a>, &'static str)> {
+    first_fault(function, |op| match () {
+        () if frees(op) && op.operands().filter(is_buffer).any(|it| manual.may_leave_open(it)) => {
+            Some("this may free the buffer of a tensor")
+        }
+        () => escaping_buffer(op).filter(|&it| manual.may_leave_open(it)).map(|_| STORED),
+    })
 }

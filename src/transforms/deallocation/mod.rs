@@ -5,5 +5,7 @@
 
 mod limits;
 mod liveness;
+mod manual;
+pub mod of_tensors;
 pub mod ownership;
 pub mod simplify;

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{self, frees, is_call, is_manual};
 use super::liveness::live_buffers;
+use super::manual::Manual;
 use crate::dataflow::CallGraph;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::function::{set_types, types_of};
@@ -40,21 +41,31 @@ struct Pass<'a> {
     renamed: FxHashMap<ValueId, ValueId>,
     /// The functions that return a flag for each buffer, and their calls.
     flagged: FxHashSet<OpId>,
+    manual: Manual,
 }
 
 pub fn run(ir: &mut Ir, root: OpId, is_dynamic: bool) -> Result {
     let functions = ir.op(root).postorder().filter(|op| op.is(func::FUNC) && op.body().is_some());
     let functions: Vec<_> = functions.map(|op| limits::check(op).map(|()| op.id)).collect::<Result<_>>()?;
     let flagged = if is_dynamic { private_functions_and_calls(ir.op(root)) } else { FxHashSet::default() };
+    free_in(ir, root, &functions, flagged, Manual::default());
+    Ok(())
+}
+
+/// Frees all but the program's own memrefs, in functions that have been checked.
+pub(super) fn run_beside(ir: &mut Ir, root: OpId, functions: &[OpId], manual: Manual) {
+    free_in(ir, root, functions, FxHashSet::default(), manual);
+}
+
+fn free_in(ir: &mut Ir, root: OpId, functions: &[OpId], flagged: FxHashSet<OpId>, manual: Manual) {
     let (ownership, renamed) = Default::default();
-    let mut pass = Pass { rewriter: Rewriter::new(ir, root), ownership, renamed, flagged };
-    for function in functions {
+    let mut pass = Pass { rewriter: Rewriter::new(ir, root), ownership, renamed, flagged, manual };
+    for &function in functions {
         pass.region(pass.rewriter.op(function).region_ids()[0]);
         if pass.flagged.contains(&function) {
             add_flag_results(pass.rewriter.ir, function);
         }
     }
-    Ok(())
 }
 
 /// A signature can change only if all its uses are calls that this pass sees.
@@ -183,7 +194,10 @@ impl Pass<'_> {
             self.receive_flags(scope, id);
         } else if is_call(op) {
             let flag = self.truth(true);
-            results.into_iter().for_each(|buffer| self.own(scope, buffer, flag));
+            for buffer in results {
+                let flag = if self.manual.has(buffer) { self.truth(false) } else { flag };
+                self.own(scope, buffer, flag);
+            }
         } else {
             results.into_iter().for_each(|buffer| self.define(scope, id, buffer));
         }
@@ -201,7 +215,7 @@ impl Pass<'_> {
     fn define(&mut self, scope: &mut Scope, id: OpId, buffer: ValueId) {
         let (op, value) = (self.rewriter.op(id), self.rewriter.value(buffer));
         if is_fresh(value) {
-            let is_owned = is_on_heap(op) && !is_manual(op);
+            let is_owned = is_on_heap(op) && !is_manual(op) && !self.manual.has(buffer);
             let flag = self.truth_at_start(scope.block, is_owned);
             self.ownership.insert(buffer, Some(flag));
             scope.owned.extend(is_owned.then_some((buffer, flag)));
@@ -238,16 +252,12 @@ impl Pass<'_> {
     /// Gives the op a flag for each buffer among its results.
     fn receive_flags(&mut self, scope: &mut Scope, id: OpId) {
         let op = self.rewriter.op(id);
-        let (old, buffers, regions) = (op.results().id_list(), buffers_in(op.results()), op.region_ids().to_vec());
+        let (old, buffers) = (op.results().id_list(), buffers_in(op.results()));
         if buffers.is_empty() {
             return;
         }
-        let mut state = self.rewriter.ir.state_of(id).results(buffers.iter().map(|_| Type::I1));
-        for region in regions {
-            state = state.region(self.rewriter.ir.new_region());
-            self.rewriter.ir.move_blocks(region, state.regions[state.regions.len() - 1], None);
-        }
-        let new = self.rewriter.create(state);
+        let state = self.rewriter.ir.state_of(id).results(buffers.iter().map(|_| Type::I1));
+        let new = self.rewriter.create_with_regions(state, id);
         let results = self.rewriter.op(new).results().id_list();
         if is_call(self.rewriter.op(new)) {
             pad_result_attrs(self.rewriter.ir, new, results.len());
@@ -344,10 +354,8 @@ impl Pass<'_> {
         let op = self.rewriter.op(id);
         let gives_flags = op.parent().is_some_and(|it| !it.is(func::FUNC) || self.flagged.contains(&it.id));
         let mut operands = op.operands().ids().to_vec();
-        for operand in operands.iter_mut().filter(|_| !gives_flags) {
-            if is_buffer(&self.rewriter.value(*operand)) {
-                *operand = self.owned_form(scope, *operand);
-            }
+        for position in if gives_flags { Vec::new() } else { self.manual.handed_over(op) } {
+            operands[position] = self.owned_form(scope, operands[position]);
         }
         self.rewriter.go_to(id);
         let (entries, retained) = (self.entries(scope), buffers_in(self.rewriter.ir.values(&operands)));

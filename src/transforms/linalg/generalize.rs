@@ -1,6 +1,6 @@
 //! `linalg-generalize-named-ops`.
 
-use crate::dialects::linalg::build::{Nest, replace_with_op, with_body_of};
+use crate::dialects::linalg::build::{Nest, replace_with_op};
 use crate::dialects::linalg::canonicalize::is_structured;
 use crate::ir::{Ir, OpId, Result};
 use crate::rewrite::{Greedy, Matched, Pattern, Patterns, Rewriter};
@@ -13,6 +13,6 @@ pub fn run(ir: &mut Ir, root: OpId) -> Result {
 
 fn generalize(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let op = Some(rewriter.op(id)).filter(|op| !op.is(GENERIC))?;
-    let new = with_body_of(rewriter, Nest::of(op).state(rewriter), id);
+    let new = rewriter.create_with_regions(Nest::of(op).state(rewriter), id);
     replace_with_op(rewriter, id, new)
 }

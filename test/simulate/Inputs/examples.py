@@ -63,7 +63,8 @@ def check(program: str, chip: str) -> None:
         raise Failure("neither it nor a driver has a `// prints:` line")
     compare(expected, output_of(["gpuir", "run", "-", "--target", chip, "--simulate"], program), "before lowering")
     pipeline = "nvvm-pipeline=cubin-chip" if chip.startswith("sm_") else "rocdl-pipeline=chip"
-    lowered = output_of(["gpuir-opt", f"--gpu-lower-to-{pipeline}={chip}"], program)
+    first = ["--gpu-tensors-to-launches-pipeline"] if "linalg." in program else []
+    lowered = output_of(["gpuir-opt", *first, f"--gpu-lower-to-{pipeline}={chip}"], program)
     compare(expected, output_of(["gpuir-runner", "--entry-point-result=void"], lowered), "after lowering")
 
 

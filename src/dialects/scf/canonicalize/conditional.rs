@@ -1,6 +1,6 @@
 //! Simplifies `scf.if`.
 
-use super::{boolean, create_with_regions, forward, negated};
+use super::{boolean, forward, negated};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Attr, Block, Ir, Op, OpId, Place, Region, Type, Use, Value, ValueId, Values};
 use crate::rewrite::{ConstantValue, Fold, Folded, Folder, Matched, Rewriter};
@@ -68,7 +68,7 @@ pub fn join_with_previous(rewriter: &mut Rewriter, second: OpId) -> Matched {
             rewriter.replace_uses_where(result, value, |operand| is_within(operand, second, matching(arm)));
         }
     }
-    let joined = create_with_regions(rewriter, state, first);
+    let joined = rewriter.create_with_regions(state, first);
     for arm in [THEN, ELSE] {
         let (source, target) = (rewriter.op(second).region(matching(arm)), rewriter.op(joined).region(arm));
         let (Some(added), Some(block)) = (source.entry(), target.entry()) else {
@@ -160,7 +160,7 @@ pub fn select_outer_values(rewriter: &mut Rewriter, id: OpId) -> Matched {
     pairs.iter().find(|(_, stays)| !stays)?;
     let condition = op.operand(0).id;
     let state = rewriter.build(IF).operand(condition).results(op.ir.values(&kept(THEN)).types());
-    let smaller = create_with_regions(rewriter, state, id);
+    let smaller = rewriter.create_with_regions(state, id);
     let mut inner_results = rewriter.op(smaller).results().id_list().into_iter();
     rewriter.go_to(smaller);
     let result = |&([yes, no], stays): &([ValueId; 2], bool)| match stays {

@@ -12,7 +12,7 @@ pub use once::expand_execute_region;
 
 use super::terminator_of;
 use crate::dialects::arith::build::BuildArith;
-use crate::ir::{Attr, OpId, OpState, Place, Value, ValueId};
+use crate::ir::{Attr, OpId, Place, Value, ValueId};
 use crate::rewrite::{ConstantValue, Matched, Pattern, Rewriter};
 use crate::spec::ops;
 use crate::spec::ops::scf::{EXECUTE_REGION, FOR, FORALL, IF, INDEX_SWITCH, PARALLEL, WHILE};
@@ -65,23 +65,13 @@ fn replace_with_region(rewriter: &mut Rewriter, op: OpId, region: usize, argumen
     rewriter.erase(terminator)
 }
 
-/// Makes an op that takes over all the regions of another.
-fn create_with_regions(rewriter: &mut Rewriter, mut state: OpState, donor: OpId) -> OpId {
-    for old in rewriter.op(donor).region_ids().to_vec() {
-        let new = rewriter.ir.new_region();
-        rewriter.inline_region(old, new, None);
-        state.regions.push(new);
-    }
-    rewriter.create(state)
-}
-
 /// Replaces an op with one that lacks some results, which must be unused.
 fn drop_results(rewriter: &mut Rewriter, op: OpId, is_dropped: impl Fn(ValueId) -> bool) -> Matched {
     let kept: Vec<ValueId> =
         rewriter.op(op).results().ids().iter().copied().filter(|&result| !is_dropped(result)).collect();
     let mut state = rewriter.ir.state_of(op);
     state.result_types = rewriter.ir.values(&kept).types().collect();
-    let new = create_with_regions(rewriter, state, op);
+    let new = rewriter.create_with_regions(state, op);
     kept.into_iter().zip(rewriter.op(new).results().id_list()).for_each(|(old, new)| rewriter.replace_uses(old, new));
     rewriter.erase(op)
 }

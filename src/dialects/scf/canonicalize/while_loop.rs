@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::conditional::does_nothing;
-use super::{boolean, create_with_regions, forward};
+use super::{boolean, forward};
 use crate::dialects::scf::{block_of, terminator_of};
 use crate::ir::{Op, OpId, Place, ValueId};
 use crate::rewrite::{Matched, Rewriter};
@@ -83,7 +83,7 @@ pub fn align_forwarded_arguments(rewriter: &mut Rewriter, id: OpId) -> Matched {
         (rewriter.build(CONDITION).operand(last.operand(0).id).group(before.arguments().ids()), last.id);
     aligned_end.loc = rewriter.op(last).loc();
     rewriter.at(Place::Before(last), |rewriter| rewriter.replace_with(last, aligned_end));
-    let aligned = create_with_regions(rewriter, state, id);
+    let aligned = rewriter.create_with_regions(state, id);
     let block = rewriter.create_block(rewriter.op(aligned).region(AFTER).id, None, &types);
     let shuffled =
         |values: &[ValueId]| -> Vec<ValueId> { positions.iter().map(|&position| values[position]).collect() };
@@ -121,7 +121,7 @@ pub fn sink_conditional(rewriter: &mut Rewriter, id: OpId) -> Matched {
         .build(WHILE)
         .group(op.operands().ids())
         .results(op.results().types().chain(op.ir.values(&needed).types()));
-    let wider = create_with_regions(rewriter, state, id);
+    let wider = rewriter.create_with_regions(state, id);
     rewriter.modify(last, |ir| ir.set_operands(last, &[ir.op(last).operands().ids(), &needed].concat()));
     for value in needed {
         let argument = rewriter.ir.add_argument(after, rewriter.ty(value), rewriter.loc);

@@ -5,11 +5,12 @@ use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
 use crate::dialects::gpu::attribution;
 use crate::dialects::linalg::Structured;
-use crate::dialects::memref::size_of;
+use crate::dialects::linalg::build::{copy_body, indices};
+use crate::dialects::tensor::build::BuildTensor;
 use crate::ir::{AffineExpr, AffineMap, Attr, Mapping, OpId, Place, Type, ValueId};
 use crate::rewrite::{ConstantValue, Rewriter};
 use crate::spec::cases::LoopKind;
-use crate::spec::ops::{arith, gpu, linalg, memref, scf};
+use crate::spec::ops::{arith, gpu, memref, scf};
 use crate::spec::prelude::*;
 use crate::transforms::host::captured_values;
 use crate::transforms::host::loops_to_launch::{LIMITS, USUAL_THREADS, open, open_for};
@@ -46,7 +47,8 @@ pub fn launch(rewriter: &mut Rewriter, id: OpId, mut mapping: Mapping) {
     let (maps, inputs, captured) = (op.maps(), op.inputs().len(), captured_values(op.0.region(0)));
     let operands = op.0.operands().id_list();
     let measure = |rewriter: &mut Rewriter, mapping: &Mapping, dim: usize| {
-        size_of(rewriter, mapping.value(operands[sources[dim].0]), sources[dim].1)
+        let size = rewriter.size(mapping.value(operands[sources[dim].0]), sources[dim].1);
+        rewriter.index_value(size)
     };
     let sizes: Vec<_> = spread.iter().map(|&dim| measure(rewriter, &mapping, dim)).collect();
     let launch = open_grid(rewriter, &sizes);
@@ -146,18 +148,11 @@ impl Nest {
     /// Copies the body, and gives what it yields.
     fn compute(&mut self, rewriter: &mut Rewriter, inputs: usize, so_far: Vec<ValueId>) -> Vec<ValueId> {
         let elements: Vec<_> = (0..inputs).map(|operand| self.element(rewriter, operand)).chain(so_far).collect();
-        let arguments = rewriter.op(self.op).region(0).arguments().id_list();
-        self.mapping.values.extend(arguments.into_iter().zip(elements));
-        let ops: Vec<_> = rewriter.op(self.op).children().map(|op| op.id).collect();
-        let Some((&last, body)) = ops.split_last() else { return Vec::new() };
-        for &op in body {
-            if rewriter.op(op).is(linalg::INDEX) {
-                let counter = rewriter.index_value(self.point[linalg::Index(rewriter.op(op)).dim() as usize]);
-                self.mapping.values.insert(rewriter.op(op).result(0).id, counter);
-            } else {
-                rewriter.clone_op(op, &mut self.mapping);
-            }
+        for (op, dim) in indices(rewriter.op(self.op)) {
+            let counter = rewriter.index_value(self.point[dim]);
+            self.mapping.values.insert(rewriter.op(op).result(0).id, counter);
         }
-        rewriter.op(last).operands().map(|value| self.mapping.value(value.id)).collect()
+        let body = rewriter.op(self.op).body().map(|body| body.id);
+        body.map_or(Vec::new(), |body| copy_body(rewriter, body, &elements, std::mem::take(&mut self.mapping)))
     }
 }

@@ -5,8 +5,9 @@ use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialects::memref::dynamic_sizes_of;
-use crate::ir::{Mapping, Op, OpId, Type, Value, ValueId};
+use crate::dialects::bufferization::buffers::contiguous;
+use crate::dialects::bufferization::sizes::queried;
+use crate::ir::{Mapping, Op, OpId, Value, ValueId};
 use crate::rewrite::Rewriter;
 use crate::spec::Trait;
 use crate::spec::ops::{gpu, memref};
@@ -50,10 +51,6 @@ fn views(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     successors(Some(value), |&value| plainly_viewed(value))
 }
 
-fn dense(ty: Type) -> Type {
-    Type::memref(ty.dims(), ty.element_or_self(), None, None)
-}
-
 impl Mirrors {
     pub fn new() -> Mirrors {
         let index = AccessIndex::new(Aliasing::Possible);
@@ -66,7 +63,12 @@ impl Mirrors {
         let whole = views(view).last().unwrap_or(view);
         let is_local = whole.argument_of().or_else(|| whole.defining_op()?.block()).is_some_and(|own| own.id == block);
         let is_part = views(view).any(|value| value.defined_by(memref::SUBVIEW).is_some());
-        if whole.ty() == dense(whole.ty()) && (is_local || !is_part) { whole.id } else { view.id }
+        if whole.ty() == contiguous(whole.ty(), None) && (is_local || !is_part) { whole.id } else { view.id }
+    }
+
+    /// Whether the device holds the latest contents of a memref, or of one that it is a view of.
+    pub fn is_newer(&self, memref: Value) -> bool {
+        views(memref).filter_map(|view| self.all[*self.by_host.get(&view.id)?].as_ref()).any(|mirror| mirror.is_newer)
     }
 
     /// Calls `launch` with the device's memref for each of the host's.
@@ -115,7 +117,8 @@ impl Mirrors {
         if let Some(mirror) = self.by_host.get(&host).and_then(|&position| self.all[position].as_ref()) {
             return mirror.device;
         }
-        let (sizes, ty) = (dynamic_sizes_of(rewriter, host), dense(rewriter.ty(host)));
+        let ty = contiguous(rewriter.ty(host), None);
+        let sizes = queried(rewriter, host, ty);
         let device = rewriter.emit(rewriter.build(gpu::ALLOC).group(&[]).group(&sizes).group(&[]).result(ty));
         if needs_contents && !self.blank.contains(&host) {
             transfer(rewriter, host, device, true);
@@ -172,7 +175,7 @@ impl Mirrors {
 fn transfer(rewriter: &mut Rewriter, host: ValueId, device: ValueId, is_upload: bool) {
     let ty = rewriter.ty(device);
     let packed = (rewriter.ty(host) != ty).then(|| {
-        let sizes = dynamic_sizes_of(rewriter, host);
+        let sizes = queried(rewriter, host, ty);
         rewriter.emit(rewriter.build(memref::ALLOC).group(&sizes).group(&[]).result(ty))
     });
     let mut stations: Vec<_> = [Some(host), packed, Some(device)].into_iter().flatten().collect();

@@ -2,7 +2,7 @@
 
 use super::producers::private_producer;
 use crate::dialects::arith::build::{BuildArith, materialize};
-use crate::dialects::linalg::build::{Nest, replace_with_op, with_body_of};
+use crate::dialects::linalg::build::{Nest, replace_with_op};
 use crate::dialects::linalg::{Structured, is_on_tensors};
 use crate::ir::{Attr, DenseElements, Op, OpId, Type};
 use crate::rewrite::{ConstantValue, Matched, Rewriter};
@@ -46,7 +46,7 @@ pub fn use_splat(rewriter: &mut Rewriter, id: OpId) -> Matched {
     nest.inputs.remove(input);
     nest.is_valid(rewriter.ir).then_some(())?;
     let constant = rewriter.emit(constant);
-    let new = with_body_of(rewriter, nest.state(rewriter), id);
+    let new = rewriter.create_with_regions(nest.state(rewriter), id);
     rewriter.replace_uses(element, constant);
     rewriter.ir.erase_argument(body, input);
     replace_with_op(rewriter, id, new)

@@ -6,7 +6,7 @@ use super::producers::private_producer;
 use crate::dialects::affine::folded_apply;
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::{self, Mixed};
-use crate::dialects::linalg::build::{Access, Nest, index, indices, named, remake, with_body_of};
+use crate::dialects::linalg::build::{Access, Nest, index, indices, named, remake};
 use crate::dialects::linalg::{Structured, is_on_tensors};
 use crate::dialects::memref::canonicalize::regrouping::{output_shape, regroup};
 use crate::dialects::memref::view_types::{Groups, groups};
@@ -136,7 +136,7 @@ fn split(
             let order = Attr::i64_array(&order.collect::<Option<Vec<_>>>()?);
             named(rewriter, rewriter.build(TRANSPOSE).attr(field::permutation, order), operands[0], operands[1])?
         }
-        _ => with_body_of(rewriter, new.state(rewriter), id),
+        _ => rewriter.create_with_regions(new.state(rewriter), id),
     };
     for (old, dim) in indices(rewriter.op(op)).into_iter().filter(|&(_, dim)| new_loops[dim] != [dim]) {
         let joined = rewriter.at(Place::After(old), |rewriter| join_indices(rewriter, &new_loops[dim], &parts[dim]));

@@ -1,6 +1,6 @@
 //! Operands and results of a `linalg.generic` that it can do without.
 
-use crate::dialects::linalg::build::{Nest, with_body_of};
+use crate::dialects::linalg::build::Nest;
 use crate::dialects::linalg::{Structured, is_on_tensors};
 use crate::dialects::tensor::build::BuildTensor;
 use crate::ir::{DYNAMIC, MlirFault, Op, OpId, Value};
@@ -74,7 +74,7 @@ pub fn drop_needless(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let yielded: Vec<_> = kept_inits.iter().map(|&init| yielding.operand(init).id).collect();
     let (elements, results, body, yielding) =
         (body.arguments().id_list(), op.results().id_list(), body.id, yielding.id);
-    let new = with_body_of(rewriter, state, id);
+    let new = rewriter.create_with_regions(state, id);
     rewriter.modify(yielding, |ir| ir.set_operands(yielding, &yielded));
     for (place, heir) in heirs.iter().enumerate().rev().filter(|(place, heir)| **heir != Some(*place)) {
         heir.inspect(|&heir| rewriter.replace_uses(elements[place], elements[heir]));

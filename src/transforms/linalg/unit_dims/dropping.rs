@@ -3,7 +3,7 @@
 use crate::dialects::arith::build::BuildArith;
 use crate::dialects::common::mixed::Mixed;
 use crate::dialects::common::strided::Strided;
-use crate::dialects::linalg::build::{Nest, index, indices, loop_sizes, with_body_of};
+use crate::dialects::linalg::build::{Nest, index, indices, loop_sizes};
 use crate::dialects::linalg::{Structured, shape_of};
 use crate::dialects::memref::canonicalize::regrouping::regroup;
 use crate::dialects::memref::view_types::{Groups, kept};
@@ -84,7 +84,7 @@ pub fn of_generic(rewriter: &mut Rewriter, id: OpId, by_slices: bool) -> Matched
     for (access, dropped) in new.accesses_mut().zip(&dropped).filter(|(_, dropped)| dropped.contains(&true)) {
         access.value = shrink(rewriter, access.value, dropped, by_slices)?;
     }
-    let op = with_body_of(rewriter, new.state(rewriter), id);
+    let op = rewriter.create_with_regions(new.state(rewriter), id);
     for (old, dim) in indices(rewriter.op(op)).into_iter().filter(|&(_, dim)| renumbered[dim] != Some(dim)) {
         let counter = rewriter.at(Place::Before(old), |rewriter| match renumbered[dim] {
             Some(dim) => index(rewriter, dim),

@@ -1,0 +1,79 @@
+// RUN: gpuir-opt %s --gpu-tensors-to-launches-pipeline --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: sed '/^\/\/ -----/q' %s | gpuir-opt --gpu-tensors-to-launches-pipeline --verify-results -o /dev/null
+!row = tensor<4xi32>
+
+// Elementwise ops share a kernel, and the argument is only sent.
+// CHECK-LABEL: @fused(
+// CHECK: gpu.memcpy %{{.*}}, %arg0
+// CHECK: gpu.launch
+// CHECK: arith.muli %{{.*}} : i32
+// CHECK-NEXT: arith.addi %{{.*}} : i32
+// CHECK-NOT: gpu.launch
+// CHECK: gpu.memcpy %[[RESULT:alloc[_0-9]*]],
+// CHECK: return %[[RESULT]]
+func.func @fused(%t: !row) -> !row {
+  %0 = arith.muli %t, %t : !row
+  %1 = arith.addi %0, %t : !row
+  return %1 : !row
+}
+
+// CHECK-LABEL: @kept(
+// CHECK-NEXT: memref.alloc
+// CHECK-NEXT: memref.copy %arg0, %alloc
+// CHECK-NEXT: memref.store %arg2, %alloc
+func.func @kept(%t: !row, %i: index, %x: i32) -> !row {
+  %0 = tensor.insert %x into %t[%i] : !row
+  return %0 : !row
+}
+
+// CHECK-LABEL: @given_up(
+// CHECK-NEXT: memref.store %arg2, %arg0
+func.func @given_up(%t: !row {bufferization.writable = true}, %i: index, %x: i32) -> !row {
+  %0 = tensor.insert %x into %t[%i] : !row
+  return %0 : !row
+}
+
+// What is on the device is copied there, and only the result comes back.
+// CHECK-LABEL: @joined(
+// CHECK-NOT: memref.copy
+// CHECK: gpu.memcpy %{{.*}}, %arg0
+// CHECK-NOT: {{memref.copy|gpu.memcpy}}
+// CHECK: gpu.memcpy %{{.*}} : memref<8xi32>, memref<8xi32>
+// CHECK-NOT: {{memref.copy|gpu.memcpy}}
+// CHECK: return
+func.func @joined(%t: !row) -> tensor<8xi32> {
+  %0 = arith.muli %t, %t : !row
+  %1 = tensor.concat dim(0) %0, %t : (!row, !row) -> tensor<8xi32>
+  return %1 : tensor<8xi32>
+}
+
+// The device's own memory is used where it lies.
+// CHECK-LABEL: @resident(
+// CHECK-COUNT-2: gpu.memcpy
+// CHECK-NOT: {{memref.copy|gpu.memcpy}}
+// CHECK: return
+func.func @resident(%m: memref<4xi32>) {
+  %device = gpu.alloc () : memref<4xi32>
+  gpu.memcpy %device, %m : memref<4xi32>, memref<4xi32>
+  %t = bufferization.to_tensor %device restrict : memref<4xi32> to !row
+  %0 = arith.muli %t, %t : !row
+  bufferization.materialize_in_destination %0 in writable %device : (!row, memref<4xi32>) -> ()
+  gpu.memcpy %m, %device : memref<4xi32>, memref<4xi32>
+  gpu.dealloc %device : memref<4xi32>
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @taken_over(
+// CHECK-COUNT-1: memref.dealloc
+// CHECK-NEXT: return
+// expected-warning @below {{the buffers of this function's tensors are not freed}}
+func.func @taken_over(%x: i32, %i: index) -> i32 {
+  %t = tensor.from_elements %x, %x : tensor<2xi32>
+  %m = bufferization.to_buffer %t : tensor<2xi32> to memref<2xi32>
+  %0 = memref.load %m[%i] : memref<2xi32>
+  // expected-note @below {{this may free the buffer of a tensor}}
+  memref.dealloc %m : memref<2xi32>
+  return %0 : i32
+}
