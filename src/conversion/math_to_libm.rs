@@ -7,7 +7,7 @@ use crate::ir::{Attr, Ir, Loc, MlirFault, Name, Op, OpId, OpKind, OpState, Place
 use crate::rewrite::{Conversion, Legality, Matched, Pattern, Patterns, Rewriter};
 use crate::spec::field;
 use crate::spec::ops::math::*;
-use crate::spec::ops::{arith, func};
+use crate::spec::ops::{arith, func, gpu};
 use crate::spec::prelude::*;
 use crate::transforms::numbers::{term::evaluate, to_odd};
 use crate::verify::Symbolic;
@@ -27,6 +27,18 @@ pub fn run(ir: &mut Ir, root: OpId) -> Result {
         "math" => Legality::Illegal,
         _ => Legality::Unknown,
     };
+    Conversion::new(&(), legality).with_rewrites(Patterns::of(&[PATTERNS])).run(ir, root)
+}
+
+/// Only the host's ops for which LLVM has no intrinsic.
+pub fn run_on_leftovers(ir: &mut Ir, root: OpId) -> Result {
+    fn is_left(op: Op) -> bool {
+        matches!(op.kind(), ACOSH | ASINH | ATANH | CBRT | ERF | ERFC) && op.enclosing(gpu::MODULE).is_none()
+    }
+    if !ir.op(root).preorder().any(is_left) {
+        return Ok(());
+    }
+    let legality = |op: Op| if is_left(op) { Legality::Illegal } else { Legality::Legal };
     Conversion::new(&(), legality).with_rewrites(Patterns::of(&[PATTERNS])).run(ir, root)
 }
 

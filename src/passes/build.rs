@@ -72,7 +72,8 @@ pub fn gpu_modules(root: Op) -> impl Iterator<Item = Op> {
 pub fn has_tensors(root: Op) -> bool {
     root.preorder().any(|op| {
         let arguments = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
-        matches!(op.dialect(), "linalg" | "bufferization") || op.results().chain(arguments).any(|it| it.ty().is_tensor())
+        matches!(op.dialect(), "linalg" | "bufferization")
+            || op.results().chain(arguments).any(|it| it.ty().is_tensor())
     })
 }
 

@@ -73,7 +73,7 @@ impl Program {
         Ok(Program { ir, root, chips })
     }
 
-    /// What the simulator runs: with no chip to send them to, tensors stay as they are.
+    /// The same, but tensors stay as they are if there is no chip to send them to, or they cannot be compiled.
     pub fn to_simulate(
         ir: Ir,
         root: OpId,
@@ -81,10 +81,16 @@ impl Program {
         changes: &TargetChanges,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Program> {
-        match wanted.is_empty() && build::has_tensors(ir.op(root)) {
-            true => Ok(Program { ir, root, chips: Vec::new() }),
-            false => Program::unchecked(ir, root, wanted, changes, warnings),
+        if !build::has_tensors(ir.op(root)) {
+            return Program::unchecked(ir, root, wanted, changes, warnings);
         }
+        if !wanted.is_empty() {
+            match Program::unchecked(ir.fork(), root, wanted, changes, warnings) {
+                Ok(program) => return Ok(program),
+                Err(error) => warnings.extend(error.into_list().into_iter().map(Diagnostic::into_warning)),
+            }
+        }
+        Ok(Program { ir, root, chips: Vec::new() })
     }
 
     /// The program with `gpu.binary`s and the llvm dialect.

@@ -1,5 +1,5 @@
 // Tensors are values: an update leaves each earlier one as it was.
-// RUN: gpuir run %s --simulate | FileCheck %s --match-full-lines
+// RUN: gpuir run %s -t sm_80 --simulate | FileCheck %s --match-full-lines
 
 func.func private @printMemrefI32(tensor<*xi32>)
 

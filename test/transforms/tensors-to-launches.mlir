@@ -77,3 +77,29 @@ func.func @taken_over(%x: i32, %i: index) -> i32 {
   memref.dealloc %m : memref<2xi32>
   return %0 : i32
 }
+
+// -----
+
+func.func @in_kernel(%t: tensor<4xi32>, %n: index) {
+  gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n) threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+    // expected-error @below {{is in a kernel, but uses a tensor that lies in the host's memory}}
+    %0 = tensor.extract %t[%g] : tensor<4xi32>
+    gpu.printf "%d", %0 : i32
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// Printing writes nothing.
+// CHECK-LABEL: @prints(
+// CHECK-NOT: memref.copy
+// CHECK-COUNT-2: call @printMemrefF32
+func.func @prints(%t: tensor<4xf32>) {
+  %0 = tensor.cast %t : tensor<4xf32> to tensor<*xf32>
+  call @printMemrefF32(%0) : (tensor<*xf32>) -> ()
+  call @printMemrefF32(%0) : (tensor<*xf32>) -> ()
+  return
+}
+func.func private @printMemrefF32(tensor<*xf32>)

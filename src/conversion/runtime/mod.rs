@@ -29,6 +29,9 @@ pub struct Program {
 
 /// Lowers all other host code too, since the runtime's arguments are its values.
 pub fn run(ir: &mut Ir, root: OpId, options: PatternOptions) -> Result {
+    if options.synchronous_runtime_ops {
+        super::math_to_libm::run_on_leftovers(ir, root)?;
+    }
     Greedy::default().run(ir, root, &mut Patterns::of(&[TRANSFERS, FROM_ELEMENTS_BY_ROW]))?;
     let mut cx = Lowering::new(ir.op(root), 64);
     (cx.options, cx.other_types) = (options, handle_type);
@@ -54,6 +57,12 @@ fn legality(cx: &Lowering, op: Op) -> Legality {
         gpu::LAUNCH_FUNC if is_converted() => Legality::Legal,
         gpu::LAUNCH_FUNC => Legality::Illegal,
         _ if op.dialect() == "llvm" => Legality::Legal,
+        // A reshape casts the sizes that it loads. MLIR's pass gives up on that, which a whole pipeline cannot.
+        builtin::UNREALIZED_CONVERSION_CAST
+            if cx.options.synchronous_runtime_ops && op.operands().types().all(Type::is_index) =>
+        {
+            Legality::Legal
+        }
         _ => Legality::Unknown,
     }
 }

@@ -76,7 +76,7 @@ pub static PASSES: &[Pass] = &[
                     analysis_only,
                     unknown_layout,
                     encoding_is_space,
-                    keeps_public_arguments: false,
+                    is_whole_program: false,
                 };
                 bufferize::run(cx.ir, cx.op, &options)
             }

@@ -76,8 +76,7 @@ pub static PASSES: &[Pass] = &[
             cx.pipeline.add("canonicalize", &[])?;
             let ownership = [(DYNAMIC_OWNERSHIP.0.name, &*is_dynamic.to_string())];
             cx.pipeline.add("ownership-based-buffer-deallocation", &ownership)?;
-            AFTER_OWNERSHIP.iter()
-            .try_for_each(|pass| cx.pipeline.add(pass, &[]))
+            AFTER_OWNERSHIP.iter().try_for_each(|pass| cx.pipeline.add(pass, &[]))
         }),
     ),
 ];

@@ -93,8 +93,11 @@ pub static PASSES: &[Pass] = &[
                     false,
                     "Follow each memref of a launch with its size in bytes.",
                 ),
-                lower_synchronous_ops =
-                    flag("lower-synchronous-ops", false, "Also lower allocations and copies that have no tokens."),
+                lower_synchronous_ops = flag(
+                    "lower-synchronous-ops",
+                    false,
+                    "Also lower allocations and copies that have no tokens, any reshape, and math that needs libm."
+                ),
                 use_bare_pointers_for_host =
                     flag("use-bare-pointers-for-host", false, "Pass memrefs to host functions as one pointer."),
                 use_bare_pointers_for_kernels =

@@ -28,7 +28,11 @@ pub static PASSES: &[Pass] = &[
         "gpu-tensors-to-launches-pipeline",
         "Fuses and bufferizes ops on tensors, and turns linalg ops into launches. MLIR lacks this pipeline.",
         with_options!(cx, [], {
-            TO_BUFFERS.iter().chain(&AFTER_OWNERSHIP).chain(&TO_LAUNCHES).try_for_each(|pass| cx.pipeline.add(pass, &[]))
+            TO_BUFFERS
+                .iter()
+                .chain(&AFTER_OWNERSHIP)
+                .chain(&TO_LAUNCHES)
+                .try_for_each(|pass| cx.pipeline.add(pass, &[]))
         }),
     ),
     Pass::pipeline(

@@ -295,12 +295,14 @@ impl<'a> Analysis<'a> {
     pub fn summary(&self, function: Op<'a>) -> Summary {
         let ([inputs, results], returns) = (types_of(function), self.returns(function));
         let argument = |position: usize| self.facts.id(function.body()?.arguments().get(position)?);
+        let only_prints = self.options.is_whole_program
+            && function.symbol_name().is_some_and(|name| name.as_str().starts_with("printMemref"));
         let access = |position: usize| {
             let stated = argument_attrs(function, position).iter().find(|entry| entry.name == "bufferization.access");
             match (stated.and_then(|entry| entry.value.as_str()), argument(position)) {
                 (Some(word), _) => (word.contains("read"), word.contains("write")),
                 (None, Some(id)) => (self.facts.tensors[id].is_read, self.sets.of(id).is_written()),
-                (None, None) => (true, true),
+                (None, None) => (true, !only_prints),
             }
         };
         let mut summary = Summary { accesses: (0..inputs.len()).map(access).collect(), ..Summary::default() };

@@ -369,5 +369,5 @@ impl<'a> Facts<'a> {
 fn may_write(function: Op, argument: Value, options: &Options) -> bool {
     let attrs = argument_attrs(function, argument.position());
     let stated = attrs.iter().find(|entry| entry.name == "bufferization.writable").and_then(|it| it.value.as_bool());
-    stated.unwrap_or(!options.keeps_public_arguments || function.visibility() == "private")
+    stated.unwrap_or(!options.is_whole_program || function.visibility() == "private")
 }

@@ -28,8 +28,9 @@ pub struct Options {
     pub analysis_only: bool,
     pub unknown_layout: UnknownLayout,
     pub encoding_is_space: bool,
-    /// An argument of a public function is written only if it is marked `bufferization.writable`.
-    pub keeps_public_arguments: bool,
+    /// An argument of a public function is written only if it is marked `bufferization.writable`, and the runtime's
+    /// functions are known.
+    pub is_whole_program: bool,
 }
 
 impl Default for Options {
@@ -52,7 +53,7 @@ impl Default for Options {
             analysis_only: false,
             unknown_layout: UnknownLayout::Dynamic,
             encoding_is_space: false,
-            keeps_public_arguments: false,
+            is_whole_program: false,
         }
     }
 }

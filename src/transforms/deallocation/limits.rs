@@ -89,10 +89,7 @@ fn fault_of_flow(op: Op) -> Option<&'static str> {
 }
 
 /// The first op of a function at which its buffers cannot be freed, and the reason.
-fn first_fault<'a>(
-    function: Op<'a>,
-    fault: impl Fn(Op) -> Option<&'static str>,
-) -> Result<(), (Op<'a>, &'static str)> {
+fn first_fault<'a>(function: Op<'a>, fault: impl Fn(Op) -> Option<&'static str>) -> Result<(), (Op<'a>, &'static str)> {
     if function.preorder().flat_map(Op::regions).any(has_cycle) {
         return Err((function, CYCLE));
     }

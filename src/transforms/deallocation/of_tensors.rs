@@ -3,14 +3,16 @@
 use super::limits;
 use super::manual::Manual;
 use super::ownership;
-use crate::ir::{Diagnostic, Ir, OpId, Op, Result};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Value};
 use crate::rewrite::Rewriter;
-use crate::spec::ops::{bufferization, func};
+use crate::spec::ops::{bufferization, func, gpu, scf, tensor};
 use crate::spec::prelude::*;
 use crate::transforms::bufferize;
 use crate::transforms::bufferize::options::{BoundaryLayout, Options};
+use crate::transforms::host::map_loops::MAPPING;
 
 pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
+    ir.op(module).preorder().try_for_each(check_reach)?;
     let releases = ir.op(module).preorder().filter(|op| op.is(bufferization::DEALLOC_TENSOR));
     releases.map(|op| op.id).collect::<Vec<_>>().into_iter().for_each(|op| ir.erase(op));
     let manual = Manual::of(ir.op(module));
@@ -18,7 +20,7 @@ pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result 
         function_boundaries: true,
         boundary_layout: BoundaryLayout::Identity,
         allocs_from_loops: true,
-        keeps_public_arguments: true,
+        is_whole_program: true,
         ..Options::default()
     };
     bufferize::run(ir, module, &options)?;
@@ -31,9 +33,11 @@ pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result 
                     freed.push(function.id);
                     continue;
                 }
-                Err((op, why)) => warnings.push(
-                    function.plain_error("the buffers of this function's tensors are not freed").with_note(op.loc(), why).into_warning(),
-                ),
+                Err((op, why)) => {
+                    let leak =
+                        Diagnostic::error(function.loc(), "the buffers of this function's tensors are not freed");
+                    warnings.push(leak.with_note(op.loc(), why).into_warning());
+                }
             }
         }
         let returns = function.children().filter(|op| op.is(func::RETURN));
@@ -48,4 +52,19 @@ pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result 
     }
     ownership::run_beside(ir, module, &freed, manual);
     Ok(())
+}
+
+/// Nothing moves a tensor's buffer to a kernel that the program launches itself.
+fn check_reach(op: Op) -> Result {
+    let is_kernel = |op: &Op| op.is(gpu::LAUNCH) || (op.is(scf::PARALLEL) && op.attr(MAPPING).is_some());
+    let is_of_host = |value: Value| {
+        value.ty().is_tensor()
+            && value.defined_by(bufferization::TO_TENSOR).is_none()
+            && op.ancestors().filter(is_kernel).last().is_some_and(|kernel| !kernel.region(0).defines(value))
+    };
+    if op.is(tensor::DIM) || !op.operands().any(is_of_host) {
+        return Ok(());
+    }
+    let error = op.error("is in a kernel, but uses a tensor that lies in the host's memory");
+    Err(error.with_help("compute it with a linalg op outside the kernel, or pass the kernel a buffer of the device"))
 }

@@ -31,6 +31,7 @@ impl Reach {
 pub struct Program<'a> {
     functions: FxHashMap<Name, Op<'a>>,
     calls: FxHashMap<Name, Vec<Op<'a>>>,
+    registers_memory: bool,
 }
 
 fn callee_name(call: Op) -> Option<Name> {
@@ -51,7 +52,7 @@ impl<'a> Program<'a> {
         {
             callee_name(call).into_iter().for_each(|name| calls.entry(name).or_default().push(call));
         }
-        Program { functions, calls }
+        Program { functions, calls, registers_memory: module.preorder().any(|op| op.is(gpu::HOST_REGISTER)) }
     }
 
     fn defined_callee(&self, call: Op) -> Option<Op<'a>> {
@@ -93,7 +94,7 @@ impl<'a> Program<'a> {
             (Reach::default(), vec![(value, user)], FxHashSet::<(ValueId, OpId)>::default());
         let mut is_callable_from_outside = false;
         while let Some((value, user)) = pending.pop() {
-            if !seen.insert((value.id, user.id)) || is_registered(value, user) {
+            if !seen.insert((value.id, user.id)) || (self.registers_memory && is_registered(value, user)) {
                 continue;
             }
             let before = pending.len();

@@ -45,13 +45,12 @@ pub fn run(ir: &mut Ir, root: OpId) {
 
         let (mut rewriter, mut mapping) = (Rewriter::new(ir, launch), Mapping::default());
         rewriter.set_place(Place::Start(entry));
-        for op in plan.order {
-            rewriter.clone_op(op, &mut mapping);
-            for old in rewriter.op(op).results().id_list() {
-                rewriter.replace_uses_where(old, mapping.value(old), |operand| {
-                    operand.user.ancestors().any(|op| op.id == launch)
-                });
-            }
-        }
+        plan.order.into_iter().for_each(|op| _ = rewriter.clone_op(op, &mut mapping));
+        // Not by the lists of uses, which hold those of every other launch too.
+        let inner = ir.op(launch).preorder().skip(1);
+        let uses = inner.flat_map(|op| op.operands().enumerate().map(move |(index, value)| (op.id, index, value.id)));
+        let changes: Vec<_> =
+            uses.filter_map(|(op, index, old)| Some((op, index, *mapping.values.get(&old)?))).collect();
+        changes.into_iter().for_each(|(op, index, new)| ir.set_operand(op, index, new));
     }
 }
