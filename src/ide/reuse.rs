@@ -109,10 +109,12 @@ impl Chunk {
         let changed = changed_symbols(&before, &after)?;
         let digests: FxHashMap<u32, u64> = after.iter().filter_map(|it| Some((it.body?.start, it.digest))).collect();
         let is_affected = |member: &&Member| {
-            member.body.filter(|body| sound.binary_search_by_key(&body.start, |it| it.start).is_ok()).is_some_and(|body| {
-                digests.get(&change.moved(body).start) != Some(&member.digest)
-                    || (!member.is_module && may_name(&self.text()[body.range()], &changed))
-            })
+            member.body.filter(|body| sound.binary_search_by_key(&body.start, |it| it.start).is_ok()).is_some_and(
+                |body| {
+                    digests.get(&change.moved(body).start) != Some(&member.digest)
+                        || (!member.is_module && may_name(&self.text()[body.range()], &changed))
+                },
+            )
         };
         let affected: Vec<Span> = before.iter().filter(is_affected).map(|member| member.span).collect();
         if affected.is_empty() {

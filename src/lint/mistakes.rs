@@ -111,7 +111,9 @@ fn likely_kernel(module: Op<'_>) -> Option<Op<'_>> {
 pub fn lacks_kernel(module: Op) -> bool {
     let asks_for_id = |op: Op| matches!(op.kind(), gpu::THREAD_ID | gpu::BLOCK_ID | gpu::GLOBAL_ID);
     // The editor has a stand-in for a body that it passes over, which may hold a call.
-    !has_kernel(module) && !module.preorder().any(|op| op.is_stand_in()) && likely_kernel(module).is_some_and(|it| it.is(gpu::FUNC) || it.preorder().any(asks_for_id))
+    !has_kernel(module)
+        && !module.preorder().any(|op| op.is_stand_in())
+        && likely_kernel(module).is_some_and(|it| it.is(gpu::FUNC) || it.preorder().any(asks_for_id))
 }
 
 /// For a module that has none.

@@ -73,6 +73,26 @@ impl Program {
         Ok(Program { ir, root, chips })
     }
 
+    /// The same, but tensors stay as they are if there is no chip to send them to, or they cannot be compiled.
+    pub fn to_simulate(
+        ir: Ir,
+        root: OpId,
+        wanted: &[String],
+        changes: &TargetChanges,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Program> {
+        if !build::has_tensors(ir.op(root)) {
+            return Program::unchecked(ir, root, wanted, changes, warnings);
+        }
+        if !wanted.is_empty() {
+            match Program::unchecked(ir.fork(), root, wanted, changes, warnings) {
+                Ok(program) => return Ok(program),
+                Err(error) => warnings.extend(error.into_list().into_iter().map(Diagnostic::into_warning)),
+            }
+        }
+        Ok(Program { ir, root, chips: Vec::new() })
+    }
+
     /// The program with `gpu.binary`s and the llvm dialect.
     pub fn lowered(&self, build: &Build, units: &[Unit], warnings: &mut Vec<Diagnostic>) -> Result<(Ir, OpId)> {
         let mut ir = self.ir.fork();

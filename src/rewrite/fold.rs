@@ -224,7 +224,9 @@ impl Rewriter<'_> {
         }
         let mut outcome = fold(self.ir, &mut self.memo, op)?;
         for _ in 0..MOST_ROUNDS {
-            let Some(next) = (outcome == Fold::InPlace).then(|| fold(self.ir, &mut self.memo, op)).flatten() else { break };
+            let Some(next) = (outcome == Fold::InPlace).then(|| fold(self.ir, &mut self.memo, op)).flatten() else {
+                break;
+            };
             outcome = next;
         }
         Some(outcome)

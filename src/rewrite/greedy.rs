@@ -150,7 +150,8 @@ fn width_of(op: Op) -> usize {
 
 /// How far the test whether an op is dead searches inside it.
 fn ops_before_effect(op: Op, most: usize) -> usize {
-    let is_passed = |inner: &Op| inner.has(Trait::RecursiveEffects) || inner.has(Trait::Terminator) || inner.would_be_dead();
+    let is_passed =
+        |inner: &Op| inner.has(Trait::RecursiveEffects) || inner.has(Trait::Terminator) || inner.would_be_dead();
     op.preorder().take_while(is_passed).take(most).count()
 }
 

@@ -13,5 +13,6 @@ pub use op::{
 };
 pub use parser::{Delimiter, Lists, MAX_NESTING, NamedTypes, Parser, TOO_DEEP, TOO_LONG, longest_value};
 pub use value::{
-    AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, is_printed_as_alias, spell_affine_expr, well_formed,
+    AffineOperands, AffinePiece, GpuHeader, ParamSyntax, Piece, PrintOptions, Printer, is_printed_as_alias,
+    spell_affine_expr, well_formed,
 };

@@ -214,7 +214,11 @@ fn a_barrier_is_judged_by_its_launch_whichever_is_edited() {
     }";
     for (old, new, severities) in [("64", "48", &[][..]), ("64", "16", &[1]), ("32", "128", &[1])] {
         let found = opened(text).change(json!([{"text": text.replace(old, new)}]));
-        assert_eq!(found.iter().map(|it| it["severity"].as_u64().unwrap()).collect::<Vec<_>>(), severities, "{found:?}");
+        assert_eq!(
+            found.iter().map(|it| it["severity"].as_u64().unwrap()).collect::<Vec<_>>(),
+            severities,
+            "{found:?}"
+        );
     }
 }
 

@@ -91,7 +91,8 @@ fn forwarded(ir: &Ir, jump: &Jump) -> Option<Jump> {
 fn shorten_long_chain(rewriter: &mut Rewriter, id: OpId) -> Matched {
     let (start, mut seen) = (rewriter.op(id).successor(0), FxHashSet::default());
     forwarding_chain(start).nth(LONG_CHAIN)?;
-    let chain: Vec<OpId> = forwarding_chain(start).map(|it| seen.insert(it.id).then_some(it.id)).collect::<Option<_>>()?;
+    let chain: Vec<OpId> =
+        forwarding_chain(start).map(|it| seen.insert(it.id).then_some(it.id)).collect::<Option<_>>()?;
     for &branch in chain.iter().rev().skip(1) {
         rewriter.go_to(branch);
         let jump = continued(&Jump::of(rewriter.op(branch), 0), rewriter.op(branch).successor(0).last_op()?);

@@ -146,7 +146,8 @@ impl Contraction {
             return None;
         }
         // A section of a later dimension takes a piece for each position before it.
-        let section_size = |(value, dimension): (ValueId, Option<usize>)| Some(product(&rewriter.ty(value).dims()[..dimension?]));
+        let section_size =
+            |(value, dimension): (ValueId, Option<usize>)| Some(product(&rewriter.ty(value).dims()[..dimension?]));
         let cut = self.operands.iter().enumerate().map(|(operand, &value)| (value, loops.dimension(operand, level)));
         let pieces: i64 = cut.chain(self.mask.map(|mask| (mask, Some(level)))).filter_map(section_size).sum();
         rewriter.take_pieces(self.op, pieces.saturating_mul(extent.size), "pieces")?;

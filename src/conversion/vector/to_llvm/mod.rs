@@ -10,7 +10,9 @@ use crate::conversion::llvm::{BuildLlvm, LlvmPattern, Match, one_to_one};
 use crate::dialects::common::mixed::{self, Mixed};
 use crate::dialects::llvm::types::structure;
 use crate::dialects::vector::reshape::{interleaving, shuffle_rows};
-use crate::dialects::vector::shape::{MAX_SPELLED_OUT, count, inner_type, lanes_as_pieces, positions, row_count, row_length, with_row_length};
+use crate::dialects::vector::shape::{
+    MAX_SPELLED_OUT, count, inner_type, lanes_as_pieces, positions, row_count, row_length, with_row_length,
+};
 use crate::ir::{DYNAMIC, Type, ValueId};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::field;

@@ -5,9 +5,7 @@ use crate::dialects::arith::build::BuildArith;
 use crate::dialects::vector::build::BuildVector;
 use crate::dialects::vector::elements::fixed_position;
 use crate::dialects::vector::reshape::{can_broadcast, repeated_source};
-use crate::dialects::vector::shape::{
-    Ints, POISON_INDEX, count, has_same_count, linearize, positions, product,
-};
+use crate::dialects::vector::shape::{Ints, POISON_INDEX, count, has_same_count, linearize, positions, product};
 use crate::ir::{Attr, Op, OpId, Place, Use, Value, ValueId};
 use crate::rewrite::{ConstantValue, MOST_PIECES, Matched, Rewriter};
 use crate::spec::cases::CmpIPredicate;

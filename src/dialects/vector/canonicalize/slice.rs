@@ -31,7 +31,8 @@ pub fn insert_of_constants(rewriter: &mut Rewriter, id: OpId) -> Matched {
         .filter(|_| !dest.ty().is_scalable() && (count(dest.ty()) <= LARGE_CONSTANT || dest.has_one_use()))?
         .as_dense()?;
     let numbers = numbers_in_box(dest.ty(), array_ints(op, field::offsets), part.ty());
-    let result = overwritten(whole, numbers, part.constant()?.as_dense()?, &mut rewriter.memo).filter(|_| whole.ty() == dest.ty())?;
+    let result = overwritten(whole, numbers, part.constant()?.as_dense()?, &mut rewriter.memo)
+        .filter(|_| whole.ty() == dest.ty())?;
     let result = rewriter.arith_constant(result);
     rewriter.replace(id, &[result])
 }

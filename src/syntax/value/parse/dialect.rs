@@ -58,7 +58,8 @@ impl Parser<'_> {
         if bytes > longest_value(self.text.len()) {
             return Err(self.plain_error(span, TOO_LONG));
         }
-        let (depth, bytes) = (self.values.deepest.saturating_sub(wrapping), if is_printed_as_alias(value) { 0 } else { bytes });
+        let (depth, bytes) =
+            (self.values.deepest.saturating_sub(wrapping), if is_printed_as_alias(value) { 0 } else { bytes });
         self.values.aliases[usize::from(is_type)].insert(name, Alias { value, depth, bytes });
         Ok(())
     }

@@ -78,7 +78,8 @@ fn parse_text(ir: &mut Ir, text: &[u8], sound: &[Span]) -> Recovered {
     parser.recovery =
         Some(Box::new(Recovery { outline, sound: sound.into(), open: vec![(0, 0)], ..Recovery::default() }));
     while !parser.at(Token::End) {
-        let (start, defines) = (parser.span(), matches!(parser.token(), Token::Hash | Token::Bang | Token::MetadataStart));
+        let (start, defines) =
+            (parser.span(), matches!(parser.token(), Token::Hash | Token::Bang | Token::MetadataStart));
         parser.recovering(OpParser::top_level_item);
         let span = Span { end: start.end.max(parser.previous_end() as u32), ..start };
         parser.recovery().outline.definitions.extend(defines.then_some(span));
