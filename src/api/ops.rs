@@ -13,7 +13,7 @@
 //! let (body, arguments) = editor.add_block(function, 0, &[Type::I32])?;
 //! editor.go_to(Place::End(body))?;
 //! let ten = editor.value(arith::constant(10).result(Type::I32))?;
-//! let is_small = editor.value(arith::cmpi(cases::CmpIPredicate::Slt, arguments[0], ten))?;
+//! let is_small = editor.value(arith::cmpi(arguments[0], ten, cases::CmpIPredicate::Slt))?;
 //! editor.create(func::r#return(&[is_small]))?;
 //! assert!(module.to_string().contains("arith.cmpi slt, %arg0, %c10_i32 : i32"));
 //! # Ok::<(), gpuir::Error>(())

@@ -94,7 +94,8 @@ impl Manager {
     /// gives `false` if the module holds anything else, or if a step fails.
     fn run_divided(self, steps: &[Step], ir: &mut Ir, op: OpId, observer: &mut dyn Observer) -> bool {
         let (module, mut children) = (ir.op(op), Vec::new());
-        let stands_alone = |child: Op| child.has(Trait::Isolated) && child.has(Trait::Symbol);
+        let stands_alone =
+            |child: Op| child.has(Trait::Isolated) && (child.has(Trait::Symbol) || child.has(Trait::SymbolTable));
         if !module.has(Trait::SymbolTable) || !steps.iter().any(|step| matches!(step, Step::Pass(..))) {
             return false;
         }

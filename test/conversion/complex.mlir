@@ -9,7 +9,7 @@
 // PARTS: arith.addf
 // PARTS: arith.mulf
 // PARTS: arith.divf
-// PARTS-NOT: complex.{{add|mul|div}}
+// PARTS-NOT: complex.{{(add|mul|div)}}
 // PARTS: complex.create
 // LLVM-LABEL: @basic(
 // LLVM: llvm.extractvalue %{{.*}}[0] : !llvm.struct<(f32, f32)>

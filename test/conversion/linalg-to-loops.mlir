@@ -25,7 +25,7 @@ func.func @window(%image: memref<5xi32>, %filter: memref<3xi32>, %out: memref<3x
 }
 
 // ALL-LABEL: @numbers(
-// ALL: {{scf.for |scf.parallel \(|affine.for }}%[[I:arg[0-9]+]]
+// ALL: {{(scf.for |scf.parallel \(|affine.for )}}%[[I:arg[0-9]+]]
 // ALL-NEXT: .store %[[I]], %arg0[%[[I]]]
 func.func @numbers(%out: memref<?xindex>) {
   linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%out : memref<?xindex>) {

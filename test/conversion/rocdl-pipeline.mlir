@@ -35,10 +35,10 @@ func.func @main(%result: memref<64xf32>, %start: f32) {
 }
 
 //--- stuck.mlir
-// STUCK: stuck.mlir:3:8: error: 'math.erf' op has no lowering
-func.func @host(%x: f32) -> f32 {
-  %0 = math.erf %x : f32
-  return %0 : f32
+// STUCK: stuck.mlir:3:8: error: 'math.ipowi' op has no lowering
+func.func @host(%x: i32) -> i32 {
+  %0 = math.ipowi %x, %x : i32
+  return %0 : i32
 }
 
 //--- cluster.mlir

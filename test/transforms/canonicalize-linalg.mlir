@@ -60,9 +60,8 @@ func.func @fills(%s: f32, %a: tensor<2x3xf32>, %b: tensor<3x2xf32>, %c: tensor<2
 
 // CHECK-LABEL: func.func @chains(
 // CHECK-SAME: %[[ARG0:.*]]: tensor<3xf32>, %[[ARG1:.*]]: tensor<3x4xf32>, %[[ARG2:.*]]: tensor<2x3x4xf32>, %[[ARG3:.*]]: tensor<3x4x2xf32>, %[[ARG4:.*]]: tensor<4x3x2xf32>) -> tensor<4x3x2xf32> {
-// CHECK-NEXT: %[[BROADCASTED:.*]] = linalg.broadcast ins(%[[ARG0]] : tensor<3xf32>) outs(%[[ARG2]] : tensor<2x3x4xf32>) dimensions = [0, 2]
-// CHECK-NEXT: %[[TRANSPOSED:.*]] = linalg.transpose ins(%[[BROADCASTED]] : tensor<2x3x4xf32>) outs(%[[ARG4]] : tensor<4x3x2xf32>) permutation = [2, 1, 0]
-// CHECK-NEXT: return %[[TRANSPOSED]] : tensor<4x3x2xf32>
+// CHECK-NEXT: %[[BROADCASTED:.*]] = linalg.broadcast ins(%[[ARG0]] : tensor<3xf32>) outs(%[[ARG4]] : tensor<4x3x2xf32>) dimensions = [2, 0]
+// CHECK-NEXT: return %[[BROADCASTED]] : tensor<4x3x2xf32>
 // CHECK-NEXT: }
 func.func @chains(%v: tensor<3xf32>, %m: tensor<3x4xf32>, %a: tensor<2x3x4xf32>, %b: tensor<3x4x2xf32>, %c: tensor<4x3x2xf32>) -> tensor<4x3x2xf32> {
   %0 = linalg.broadcast ins(%v : tensor<3xf32>) outs(%m : tensor<3x4xf32>) dimensions = [1]

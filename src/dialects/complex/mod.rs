@@ -75,6 +75,6 @@ pub fn parse_number(parser: &mut Parser) -> Result<Vec<Param>> {
 pub fn print_number(printer: &mut Printer, params: &[Param]) {
     let parts: Vec<_> = params.iter().filter_map(|param| param.attr()?.as_float()).collect();
     if let ([real, imaginary], Some(ty)) = (&parts[..], params.first().and_then(|param| param.attr()?.ty())) {
-        printer.display(format_args!("<:{ty} {real}, {imaginary}> : complex<{ty}>"));
+        printer.display(format_args!("<:{ty} {real}, {imaginary}>"));
     }
 }

@@ -12,8 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "examples"
-# Drivers are no programs alone, the tile dialect has no meaning, and Ninja writes to out.
-OTHER_FOLDERS = {"drivers", "tile", "out"}
+# Drivers are no programs alone, the tile dialect has no meaning, Ninja writes to out, and opt.rs reads products.mlir.
+OTHERS = {"drivers", "tile", "out", "products.mlir"}
 # What to replace in an example before it runs.
 EDITS = {
     "race.mlir": {"// gpu.barrier": "gpu.barrier"},
@@ -71,7 +71,7 @@ def check(program: str, chip: str) -> None:
 def main() -> int:
     status = 0
     for path in sorted(EXAMPLES.rglob("*.mlir")):
-        if path.parent.name in OTHER_FOLDERS:
+        if OTHERS & {path.parent.name, path.name}:
             continue
         program = output_of([sys.executable, str(ROOT / "utils" / "example"), str(path)])
         for old, new in EDITS.get(path.name, {}).items():
