@@ -50,7 +50,11 @@ def test_line_tables_tell_where_a_kernel_spills(tmp_path):
     module = gpuir.Module.parse(kernel("%a: memref<?xf32>", f"{body}\nvector.store %s, {access}"), name="/k.mlir")
     tight = [{"ptxas_options": "--maxrregcount 32"}, {"ptxas_options": ["--maxrregcount", "32"], "line_tables": True}]
     rows = [gpuir.compile(module, "sm_80", cache=tmp_path, **it)[0].kernel("k") for it in [{}, *tight, tight[1]]]
-    assert [(row.spills > 0, bool(row.spill_lines)) for row in rows[:3]] == [(False, False), (True, False), (True, True)]
+    assert [(row.spills > 0, bool(row.spill_lines)) for row in rows[:3]] == [
+        (False, False),
+        (True, False),
+        (True, True),
+    ]
     assert rows[2] == rows[3] and ("/k.mlir", 3) in [(it.file, it.line) for it in rows[2].spill_lines if it.stores]
 
 

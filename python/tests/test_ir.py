@@ -69,7 +69,11 @@ def test_builds_with_plain_values():
     assert (test["predicate"], call["callee"], call["no_inline"], ten.constant) == ("uge", "f", False, 10)
     assert function["a.notes"] == {"by": "me", "sizes": [1, 2.5]} and test.position == ("dsl.py", 9, 1)
     assert "vector.extract %arg1[2] : i32 from vector<4xi32>" in str(module)
-    assert Attribute.of([1, 2], "tensor<2xi16>").data == Attribute.of(np.array([1, 2]), "tensor<2xi16>").data == b"\1\0\2\0"
+    assert (
+        Attribute.of([1, 2], "tensor<2xi16>").data
+        == Attribute.of(np.array([1, 2]), "tensor<2xi16>").data
+        == b"\1\0\2\0"
+    )
 
 
 def test_moves_copies_and_splits():

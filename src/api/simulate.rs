@@ -8,7 +8,7 @@ use super::{Argument, Array, Diagnostic, Error, ErrorKind, Launch, Literal, Modu
 use crate::dialects::common::function::types_of;
 use crate::ir::{self, Attr, Loc, Op, joined};
 use crate::lint::is_any_kernel;
-use crate::simulate::call::{Buffers, Call};
+use crate::simulate::call::{Buffers, Call, LaunchSizes};
 use crate::simulate::compare::likely_device;
 use crate::simulate::{DEFAULT_MAX_STEPS, Device};
 use crate::spec::Trait;
@@ -95,7 +95,12 @@ impl Module {
             let call = Call {
                 function: op,
                 arguments: &argument::words(function, &parameters, &arguments, place).map_err(refusal)?,
-                launch: options.launch.map(|it| ([it.grid, it.block], it.cluster, it.shared_memory)),
+                launch: options.launch.map(|Launch { grid, block, cluster, shared_memory }| LaunchSizes {
+                    grid,
+                    block,
+                    cluster,
+                    shared_bytes: shared_memory,
+                }),
                 device: device(options.target.as_deref())?
                     .or_else(|| likely_device(&[op.parent().unwrap_or(op), self.op()])),
                 max_steps: options.max_steps.unwrap_or(DEFAULT_MAX_STEPS),

@@ -22,12 +22,20 @@ pub struct Buffers {
     addresses: Vec<u64>,
 }
 
+#[derive(Clone, Copy)]
+pub struct LaunchSizes {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub cluster: Option<[u32; 3]>,
+    pub shared_bytes: u32,
+}
+
 pub struct Call<'a> {
     pub function: Op<'a>,
     /// One for each scalar of the function's parameters.
     pub arguments: &'a [u128],
-    /// For a kernel: the sizes of the grid and a block, those of a cluster, and the bytes of dynamic workgroup memory.
-    pub launch: Option<([[u32; 3]; 2], Option<[u32; 3]>, u32)>,
+    /// For a kernel.
+    pub launch: Option<LaunchSizes>,
     pub device: Option<Device>,
     pub max_steps: u64,
 }
@@ -67,7 +75,7 @@ impl Buffers {
         let linked = coder.link(function, &[], |c, _| {
             let (parameters, results) = c.signature(function)?;
             let arguments = parameters.iter().zip(call.arguments).map(|(&ty, &bits)| c.constant(ty, bits)).collect();
-            let Some((sizes, cluster, shared_bytes)) = call.launch else {
+            let Some(LaunchSizes { grid, block, cluster, shared_bytes }) = call.launch else {
                 let callee = c.function_address(function);
                 let values = c.call(callee, arguments, &results);
                 return c.act(&values, move |_, _, words| {
@@ -75,7 +83,7 @@ impl Buffers {
                     Ok(())
                 });
             };
-            let sizes = sizes.into_iter().chain([cluster.unwrap_or([1; 3])]).flatten().chain([shared_bytes]);
+            let sizes = [grid, block, cluster.unwrap_or([1; 3])].into_iter().flatten().chain([shared_bytes]);
             let sizes: Vec<_> = sizes.map(|size| c.index(size)).collect();
             let kernel = c.kernel_in(function.parent().unwrap_or(root), function)?;
             let token = enqueue_kernel(c, kernel, arguments, &sizes, cluster.is_some());

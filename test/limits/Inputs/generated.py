@@ -11,7 +11,9 @@ def function(*parts: str | tuple[str] | tuple[str, str]) -> Shape:
 
     def repeated(count: int, line: str, separator: str = "\n") -> str:
         numbers = range(1, count + 1)
-        return separator.join(line.replace("$i", str(i)).replace("$h", str(i - 1)).replace("$k", str(i % 15)) for i in numbers)
+        return separator.join(
+            line.replace("$i", str(i)).replace("$h", str(i - 1)).replace("$k", str(i % 15)) for i in numbers
+        )
 
     def text(count: int) -> str:
         body = "\n".join(part if isinstance(part, str) else repeated(count, *part) for part in parts)
@@ -38,6 +40,10 @@ GUARDED = (
     INDEX + "%s$i = scf.if %q -> f32 {\n%x = memref.load %a[%c$i] : memref<?xf32>\n%y = arith.addf %x, SUM : f32\n"
     "scf.yield %y : f32\n} else {\nscf.yield SUM : f32\n}"
 )
+ROTATED = (
+    "%e$i = vector.extract %v$h[15] : f32 from vector<16xf32>\n%s$i = arith.mulf %e$i, %s$h : f32\n"
+    "%v$i = vector.insert %s$i, %v$h[$k] : f32 into vector<16xf32>"
+)
 END = "^end(%r: f32):\n" + store("%r")
 WIDE = "vector<$mxf32>"
 ARRAY = "!llvm.array<$m x f32>"
@@ -49,10 +55,7 @@ SHAPES: dict[str, Shape] = {
     ),
     "vector-chain": function(
         make("%v0", "vector<16xf32>"),
-        (
-            "%e$i = vector.extract %v$h[15] : f32 from vector<16xf32>\n%s$i = arith.mulf %e$i, %s$h : f32\n"
-            "%v$i = vector.insert %s$i, %v$h[$k] : f32 into vector<16xf32>",
-        ),
+        (ROTATED,),
         use("%v$n", "vector<16xf32>"),
     ),
     "wide-vector": function(
@@ -128,8 +131,11 @@ SHAPES: dict[str, Shape] = {
     ),
     "regions": function(
         (
-            "%s$i = scf.execute_region -> f32 {\n" + make("%c", "i1") + "\ncf.cond_br %c, ^a, ^b\n^a:\n"
-            + store("%s$h") + "\ncf.br ^b\n^b:\nscf.yield %s$h : f32\n}",
+            "%s$i = scf.execute_region -> f32 {\n"
+            + make("%c", "i1")
+            + "\ncf.cond_br %c, ^a, ^b\n^a:\n"
+            + store("%s$h")
+            + "\ncf.br ^b\n^b:\nscf.yield %s$h : f32\n}",
         ),
         store("%s$n"),
     ),

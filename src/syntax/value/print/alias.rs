@@ -153,7 +153,7 @@ impl Printer {
     /// Prints the value's alias, or else calls `in_full`. In local scope there are no aliases, and locations and debug
     /// info that share their parts could fill any memory; so the rest of one that has too many is left out.
     pub(super) fn alias_or(&mut self, value: Value, in_full: impl FnOnce(&mut Printer)) {
-        const MOST_WRITTEN_OUT: u32 = 1 << 16;
+        const MOST_WRITTEN_OUT: u32 = 1 << 20;
         if self.alias(value) {
             return;
         } else if self.aliases.stage != Stage::Off || value.alias_name().is_none() {
