@@ -55,7 +55,7 @@ def varied(text: str, rng: random.Random) -> str:
     """Not always valid."""
     for like in LIKE_TYPES:
         old, new = rng.choice(like), rng.choice(like)
-        text = re.sub(rf"(?:(?<=[\d?\]*]x)|\b){old}\b", new, text)
+        text = re.sub(rf"(?:(?<=[\d?\]*]x)|(?<!array<)\b){old}\b", new, text)
     sizes = sorted(set(re.findall(r"[<x]([2-9]|\d\d+)(?=x)", text)))
     for size in rng.sample(sizes, min(len(sizes), rng.randint(0, 2))):
         text = re.sub(rf"(?<=[<x\[ ]){size}(?=[x,\]])", str(int(size) * rng.randint(2, 5)), text)

@@ -135,10 +135,13 @@ impl Copier {
     }
 }
 
-/// Unlike `extend`, this gives the memory of `entries` back as it goes.
+/// Unlike `extend`, this gives the memory of many `entries` back as it goes.
 fn append<T>(table: &mut Vec<T>, mut entries: Vec<T>, renumber: impl Fn(T) -> T) {
-    const STEP: usize = 1 << 15;
+    const STEP: usize = 1 << 17;
     table.reserve_exact(entries.len());
+    if entries.len() <= STEP {
+        return table.extend(entries.into_iter().map(renumber));
+    }
     entries.reverse();
     while !entries.is_empty() {
         table.extend(entries.drain(entries.len().saturating_sub(STEP)..).rev().map(&renumber));

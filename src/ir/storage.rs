@@ -252,6 +252,22 @@ impl Ir {
         }
     }
 
+    /// Makes room for the ops that so much text is likely to hold. Growing would copy the tables, while room that is
+    /// not used takes no memory.
+    pub fn reserve_for_text(&mut self, bytes: usize) {
+        const BYTES_PER_OP: usize = 48;
+        const MOST_OPS: usize = 1 << 19;
+        let (tables, ops) = (&mut self.tables, (bytes / BYTES_PER_OP).min(MOST_OPS));
+        tables.ops.reserve(ops);
+        tables.values.reserve(ops + ops / 4);
+        tables.result_pool.reserve(ops);
+        tables.uses.reserve(2 * ops);
+        tables.operand_pool.reserve(2 * ops);
+        tables.property_pool.reserve(3 * ops);
+        tables.blocks.reserve(ops / 3);
+        tables.regions.reserve(ops / 3);
+    }
+
     /// The threads among which to share work on many ops. Starting one is not worth it for a small input.
     pub fn worthwhile_threads(&self) -> Threads {
         const FEWEST_OPS: usize = 4096;

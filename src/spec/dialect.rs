@@ -2,8 +2,8 @@
 
 use easy_ext::ext;
 
+use super::clause::{hook, parse_terms};
 use super::index::{DIALECTS, Declaration, Located, OPS, PARAMETRIC, Scope};
-use super::term::{hook, parse_terms};
 use super::{OpDef, ParamDef};
 use crate::hooks;
 use crate::ir::{DialectKind, DialectSet, OpKind};

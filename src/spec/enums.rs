@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::Fault;
+use super::clause::{parse_items, parse_term};
 use super::index::{Declaration, ENUMS, Located, Scope};
-use super::term::{Term, parse_items, parse_term};
+use super::term::Term;
 
 #[derive(Debug)]
 pub struct EnumDef {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::term::unescape;
+use super::clause::unescape;
 use super::{Constraint, DialectDef, EnumDef, Fault, OpDef, ParamDef};
 use crate::ir::{Attr, DialectSet, Type};
 use crate::lease;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::index::{
     ATTR_CONSTRAINTS, Compile, DIALECTS, Declaration, ENUMS, Located, OPS, PARAMETRIC, Scope, TYPE_CONSTRAINTS, Table,
 };
-use super::{Constraint, DialectDef, EnumDef, ParamDef, notation, op_compiler, term};
+use super::{Constraint, DialectDef, EnumDef, ParamDef, clause, notation, op_compiler};
 use crate::ir::{Attr, Diagnostic, DialectKind, DialectSet, Source, Span, Type};
 use crate::lease;
 use crate::lease::{Lease, WeakLease};
@@ -146,7 +146,7 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
         _ if is_dialect && DialectDef::named(&written.name).is_some_and(|def| !def.is_replaceable) => {
             "this dialect is built in"
         }
-        _ if term::names_a_hook(&written.summary) => HOOKS,
+        _ if clause::names_a_hook(&written.summary) => HOOKS,
         _ => "",
     };
     if !fault.is_empty() {
@@ -158,7 +158,7 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
             Some(keyword @ ("intrinsic" | "data")) => {
                 format!("only a built-in dialect can have the clause '{keyword}'")
             }
-            _ if term::names_a_hook(text) => HOOKS.into(),
+            _ if clause::names_a_hook(text) => HOOKS.into(),
             _ => return Ok(()),
         };
         Err(Located { clause: Some(clause), message })
@@ -166,7 +166,7 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
 }
 
 fn check_constraint(declaration: &Declaration, set: DialectSet) -> Result<(), String> {
-    let (expression, scope) = (term::parse_term(declaration.header())?, || Scope::new(declaration.dialect, set));
+    let (expression, scope) = (clause::parse_term(declaration.header())?, || Scope::new(declaration.dialect, set));
     let on_types = Constraint::<Type>::compile(&scope(), &expression).map(drop);
     on_types.or_else(|fault| Constraint::<Attr>::compile(&scope(), &expression).map(drop).map_err(|_| fault))
 }

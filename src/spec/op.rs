@@ -38,8 +38,8 @@ pub struct OpDef {
     pub default_dialect: &'static str,
     pub requirements: Vec<Requirement>,
     pub checks: Vec<Check>,
-    /// Some check on entry sees more than the op's counts, types and inherent attributes.
-    pub looks_beyond_signature: bool,
+    /// Those of the operands, results, regions and successors, if no field varies.
+    pub fixed_counts: Option<[usize; 4]>,
     pub format: Option<Format>,
     /// How to find each result's type from the operands and attributes, where that can be done for all.
     pub(super) result_sources: Option<Vec<TypeSource>>,

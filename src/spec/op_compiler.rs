@@ -1,8 +1,9 @@
 //! Turns an op's clauses into its [`OpDef`].
 
+use super::clause::{hook, parse_items, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
 use super::op::{Extent, SuccessorField, name_key};
-use super::term::{Item, hook, parse_items, parse_syntax, parse_terms};
+use super::term::Item;
 use super::{
     AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OpDef, RegionField,
     Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
@@ -44,11 +45,13 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.default?))).collect();
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
-    def.looks_beyond_signature = !def.parents.is_empty()
-        || !def.regions.is_empty()
-        || !def.successors.is_empty()
-        || def.requirements.iter().any(|required| matches!(required.rule, Rule::Holds(_)))
-        || def.checks.iter().any(|check| !matches!(check, Check::Trait(checked) if checked.is_about_types()));
+    let is_single = |field: &ValueField| field.repeat == Repeat::One && field.split_by.is_none();
+    let is_fixed = def.operands.iter().chain(&def.results).all(is_single)
+        && def.operand_segments.or(def.result_segments).is_none()
+        && def.regions.iter().all(|field| !field.variadic)
+        && def.successors.iter().all(|field| !field.variadic);
+    def.fixed_counts =
+        is_fixed.then_some([def.operands.len(), def.results.len(), def.regions.len(), def.successors.len()]);
     def.result_sources = inference::result_sources(&def);
     def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)

@@ -3,8 +3,9 @@
 use easy_ext::ext;
 
 use super::cases::Case;
+use super::clause::{hook, parse_items, parse_syntax, parse_term, parse_terms};
 use super::index::{Declaration, Located, PARAMETRIC, Scope};
-use super::term::{Item, Repeat, Syntax, Term, hook, parse_items, parse_syntax, parse_term, parse_terms};
+use super::term::{Item, Repeat, Syntax, Term};
 use super::{Constraint, EnumDef, Fault, FieldName, Spacing, field};
 use crate::hooks;
 use crate::ir::{Attr, DialectKind, Param, Type};

@@ -114,13 +114,8 @@ impl<'s> Parser<'s> {
 
     /// Goes on lexing at an offset, as if a token had ended there.
     pub fn resume_at(&mut self, offset: usize) {
-        self.resume_with(offset, lexer::token_at(self.text, offset));
-    }
-
-    /// The same where the next token is known.
-    pub(super) fn resume_with(&mut self, offset: usize, next: (Token, Span)) {
         self.previous_end = Some(offset as u32);
-        (self.token, self.span) = next;
+        (self.token, self.span) = lexer::token_at(self.text, offset);
     }
 
     pub fn eat(&mut self, token: Token) -> bool {

@@ -1,31 +1,13 @@
 //! Checks one op against its definition: counts, constraints, requirements and hooks.
 
-use std::cell::RefCell;
-
 use super::{symbols, traits};
-use crate::ir::{Attr, BySignature, Op, Result, Signature, Type};
+use crate::ir::{Attr, Op, Result, Type, Values};
 use crate::spec::prelude::*;
 use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
 
-thread_local!(static VALID: RefCell<BySignature<()>> = const { RefCell::new(BySignature::new()) });
-
-#[inline]
 pub fn verify(op: Op) -> Result {
-    let mut signature = Signature::default();
-    // A symbol's name is among its attributes, so no other op would have its signature.
-    if op.has(Trait::Symbol) || !signature.take_from(op) {
-        return check(op, false);
-    }
-    if VALID.with_borrow(|valid| valid.get(&signature).is_none()) {
-        return check(op, false).map(|()| VALID.with_borrow_mut(|valid| valid.insert(&signature, ())));
-    }
-    if op.def().looks_beyond_signature { check(op, true) } else { Ok(()) }
-}
-
-/// With a signature that is known to be valid, only the checks that see more than types and attributes are left.
-fn check(op: Op, is_known: bool) -> Result {
     let def = op.def();
-    if !is_known {
+    if !has_fixed_counts(op) {
         verify_counts(op)?;
         verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
         verify_segments(op, def.result_segments, "result", op.results().len())?;
@@ -33,14 +15,10 @@ fn check(op: Op, is_known: bool) -> Result {
     if !def.parents.is_empty() || !def.regions.is_empty() {
         traits::verify_structural(op)?;
     }
-    if !is_known {
-        verify_attrs(op)?;
-        verify_groups(op, &def.operands, Field::Operands, "operand")?;
-        verify_groups(op, &def.results, Field::Results, "result")?;
-    }
-    let mut requirements =
-        def.requirements.iter().filter(|required| !is_known || matches!(required.rule, Rule::Holds(_)));
-    if let Some(failed) = requirements.find(|requirement| !holds(op, &requirement.rule)) {
+    verify_attrs(op)?;
+    verify_groups(op, &def.operands, op.operands(), Field::Operands, "operand")?;
+    verify_groups(op, &def.results, op.results(), Field::Results, "result")?;
+    if let Some(failed) = def.requirements.iter().find(|requirement| !holds(op, &requirement.rule)) {
         return Err(op.error(format_args!("failed to verify that {}", failed.wording)));
     }
     if !def.regions.is_empty() || !def.successors.is_empty() {
@@ -48,13 +26,7 @@ fn check(op: Op, is_known: bool) -> Result {
         verify_successor_operands(op)?;
     }
     def.checks.iter().try_for_each(|check| match *check {
-        Check::Trait(checked) if checked.is_about_types() => {
-            if is_known {
-                Ok(())
-            } else {
-                traits::verify_types(op, checked)
-            }
-        }
+        Check::Trait(checked) if checked.is_about_types() => traits::verify_types(op, checked),
         Check::Trait(checked) => traits::verify(op, checked),
         Check::Hook(verify) => verify(op),
     })
@@ -107,6 +79,11 @@ pub fn expect_inferred_types(op: Op, inferred: Result<Vec<Type>, String>) -> Res
 fn misfit(varies: impl Iterator<Item = bool>, found: usize) -> Option<(usize, bool)> {
     let (fixed, open) = varies.fold((0, false), |(fixed, open), varies| (fixed + usize::from(!varies), open || varies));
     (found < fixed || (found > fixed && !open)).then_some((fixed, open))
+}
+
+fn has_fixed_counts(op: Op) -> bool {
+    op.def().fixed_counts
+        == Some([op.operands().len(), op.results().len(), op.region_ids().len(), op.successor_ids().len()])
 }
 
 fn verify_counts(op: Op) -> Result {
@@ -177,7 +154,16 @@ fn verify_attrs(op: Op) -> Result {
     }
 }
 
-fn verify_groups(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
+#[inline]
+fn verify_groups(op: Op, fields: &[ValueField], all: Values, field_at: fn(usize) -> Field, what: &str) -> Result {
+    let is_plain = op.def().fixed_counts.is_some();
+    if is_plain && fields.iter().zip(all.types()).all(|(field, ty)| field.constraint.admits(ty)) {
+        return Ok(());
+    }
+    verify_each_group(op, fields, field_at, what)
+}
+
+fn verify_each_group(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
     let mut position = 0;
     for (index, field) in fields.iter().enumerate() {
         let values = op.values_of(field_at(index));

@@ -113,7 +113,7 @@ fn link(module: &Module, job: &Job) -> Result<(), String> {
         for library in &job.device_libraries {
             if let Some(name) = undefined_functions(module).find(|name| library.provides(name)) {
                 let path = library.path.as_ref().map_err(|missing| format!("'{name}' needs {missing}"))?;
-                shim::link_library(module, path)?;
+                shim::link_device_library(module, path)?;
             }
         }
         if undefined_functions(module).eq(undefined_before) {

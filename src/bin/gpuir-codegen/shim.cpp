@@ -1,5 +1,6 @@
 // What the worker needs of LLVM and lld that their C interfaces lack. shim.rs declares and wraps each function.
 
+#include "library_cache.h"
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -238,6 +239,13 @@ void gpuir_link_library(Module *module, Bytes path, Sink errors) {
   if (std::unique_ptr<Module> library = getLazyIRFileModule(path.text(), error, module->getContext()))
     return linkWhatIsNeeded(module, std::move(library), errors);
   push(errors, "Failed loading file from " + path.text() + ", error: " + error.getMessage());
+}
+
+void gpuir_link_device_library(Module *module, Bytes path, Sink errors) {
+  Expected<std::unique_ptr<Module>> library = gpuir::CachedLibrary::partFor(*module, path.text());
+  if (library)
+    return linkWhatIsNeeded(module, std::move(*library), errors);
+  push(errors, "Failed loading file from " + path.text() + ", error: " + toString(library.takeError()));
 }
 
 void gpuir_link_text(Module *module, Bytes text, Sink errors) {

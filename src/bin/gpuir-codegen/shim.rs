@@ -65,6 +65,7 @@ unsafe extern "C" {
     fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
     fn gpuir_order_uses_as_built(module: LLVMModuleRef);
     fn gpuir_link_library(module: LLVMModuleRef, path: Bytes, errors: Out);
+    fn gpuir_link_device_library(module: LLVMModuleRef, path: Bytes, errors: Out);
     fn gpuir_optimize(module: LLVMModuleRef, machine: LLVMTargetMachineRef, level: u32);
     fn gpuir_assemble(assembly: Bytes, machine: LLVMTargetMachineRef, object: Out, errors: Out);
     fn gpuir_link_shared_object(input: Bytes, output: Bytes, errors: Out);
@@ -158,6 +159,13 @@ pub fn order_uses_as_built(module: &Module) {
 pub fn link_library(module: &Module, path: &str) -> Result<(), String> {
     let errors = Sink::default();
     unsafe { gpuir_link_library(module.as_mut_ptr(), Bytes::new(path), errors.handle()) };
+    errors.check()
+}
+
+/// As [`link_library`], for a file that later jobs will want too.
+pub fn link_device_library(module: &Module, path: &str) -> Result<(), String> {
+    let errors = Sink::default();
+    unsafe { gpuir_link_device_library(module.as_mut_ptr(), Bytes::new(path), errors.handle()) };
     errors.check()
 }
 

@@ -3,8 +3,9 @@
 mod attrs;
 mod types;
 
+use super::clause::parse_term;
 use super::index::{PARAMETRIC, Scope, Table};
-use super::term::{Term, parse_term};
+use super::term::Term;
 use super::{EnumDef, Fault};
 use crate::ir::{DialectKind, Param, Type};
 use crate::lease::{keep, keep_str};

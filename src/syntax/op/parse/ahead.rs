@@ -9,7 +9,7 @@ use std::mem::take;
 
 use super::OpParser;
 use super::scope::Scopes;
-use crate::ir::BlockId;
+use crate::ir::{BlockId, Diagnostic};
 use crate::parallel;
 use crate::syntax::parser::NamedTypes;
 use crate::syntax::{Parser, Token};
@@ -26,6 +26,7 @@ pub(super) struct Run {
     block: BlockId,
     named_types: NamedTypes,
     has_deferred_locations: bool,
+    warnings: Vec<Diagnostic>,
 }
 
 /// The first line from `from` on that has this indentation, and follows a closing brace that has it too.
@@ -58,21 +59,22 @@ impl<'s> OpParser<'s> {
         (self.parser, self.scopes) = (Parser::new(outer.text, start, self.settings), Scopes::new());
         self.parser.values = outer.values.definitions_with(caches);
         (self.block, self.default_dialect, self.has_deferred_locations) = (block, "builtin", false);
-        let (mut end, mut last) = (start, None);
+        let (mut end, mut last, mut warnings) = (start, None, Vec::new());
         while (self.span().start as usize) < range[1] && (self.at(Token::Word) || self.at(Token::String)) {
-            let is_faulty = self.operation().is_err() | !take(&mut self.ir.reading_warnings).is_empty();
+            let (is_faulty, own_warnings) = (self.operation().is_err(), take(&mut self.ir.reading_warnings));
             if is_faulty || !self.scopes.is_empty() || self.values.has_more_distinct(&outer.values) {
                 // What they hold may mean something else to the parser proper.
-                (self.parser.values, self.repeats) = Default::default();
+                self.parser.values = Default::default();
                 break;
             }
+            warnings.extend(own_warnings);
             (end, last) = (self.previous_end(), self.ir.block(block).last_op().map(|op| op.id));
         }
         if let Some(refused) = self.ir.block(block).last_op().map(|op| op.id).filter(|&op| Some(op) != last) {
             self.ir.erase(refused);
         }
         let (named_types, has_deferred_locations) = (take(&mut self.parser.named_types), self.has_deferred_locations);
-        Run { start, end, block, named_types, has_deferred_locations }
+        Run { start, end, block, named_types, has_deferred_locations, warnings }
     }
 
     pub(super) fn read_ahead(&mut self) {
@@ -84,6 +86,7 @@ impl<'s> OpParser<'s> {
         let (outer, shared, block) = (&self.parser, &*self.ir, self.block);
         let read = parallel::share(shared.threads, &boundaries.windows(2).collect::<Vec<_>>(), |claims| {
             let mut ir = shared.fork();
+            ir.reserve_for_text(text.len() - start);
             let mut parser = OpParser::new(&mut ir, text, start, block);
             let runs: Vec<_> = claims.map(|(_, range)| parser.read_run(outer, range)).collect();
             drop(parser);
@@ -123,6 +126,7 @@ impl<'s> OpParser<'s> {
         }
         self.named_types.bodies.extend(run.named_types.bodies);
         self.has_deferred_locations |= run.has_deferred_locations;
+        self.ir.reading_warnings.extend(run.warnings);
         self.resume_at(run.end);
         true
     }

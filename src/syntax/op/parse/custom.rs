@@ -87,8 +87,7 @@ impl OpParser<'_> {
     pub(super) fn custom_operation(&mut self, named_results: usize) -> Result<OpId> {
         let span = self.span();
         let def = self.custom_name()?;
-        self.repeated_or(def, named_results, |parser| parser.custom_parts(def, span, named_results))
-            .map_err(|error| self.explain_syntax(error, def, span))
+        self.custom_parts(def, span, named_results).map_err(|error| self.explain_syntax(error, def, span))
     }
 
     fn custom_parts(&mut self, def: &'static OpDef, span: Span, named_results: usize) -> Result<OpId> {

@@ -126,10 +126,6 @@ impl OpParser<'_> {
 
     pub(super) fn generic_operation(&mut self) -> Result<OpId> {
         let def = self.generic_name()?;
-        self.repeated_or(def, 0, |parser| parser.generic_op_of(def))
-    }
-
-    fn generic_op_of(&mut self, def: &'static OpDef) -> Result<OpId> {
         let span = self.span();
         self.advance();
         let mut state = OpState::new(def.kind, span.into());

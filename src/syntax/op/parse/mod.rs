@@ -7,7 +7,6 @@ mod generic;
 mod pieces;
 mod recovery;
 mod region;
-mod repeats;
 mod scope;
 
 pub use declared::Bindings;
@@ -42,8 +41,6 @@ pub struct OpParser<'s> {
     /// What other threads have read, last first.
     runs: Vec<ahead::Run>,
     spare_frames: Vec<declared::Frame>,
-    repeats: repeats::Repeats,
-    file_start: usize,
     has_deferred_locations: bool,
     /// Set if parsing goes on after an error.
     recovery: Option<Box<recovery::Recovery<'s>>>,
@@ -135,8 +132,6 @@ impl<'s> OpParser<'s> {
             definitions: FxHashMap::default(),
             runs: Vec::new(),
             spare_frames: Vec::new(),
-            repeats: Default::default(),
-            file_start: start,
             has_deferred_locations: false,
             recovery: None,
         }

@@ -111,14 +111,9 @@ impl<'s> OpParser<'s> {
         self.scopes.values.get(&self.key(reference)).map(|known| known.span)
     }
 
-    pub(super) fn value_named(&self, reference: OperandRef) -> Option<ValueId> {
-        self.scopes.values.get(&self.key(reference)).map(|known| known.id)
-    }
-
     /// The value of a name, which must have this type.
     pub fn resolve(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
         let (key, span) = (self.key(reference), reference.span);
-        self.repeats.resolved.iter_mut().for_each(|resolved| resolved.push(reference));
         if let Some(&known) = self.scopes.values.get(&key) {
             let prior = self.ir.type_of(known.id);
             if prior == ty {

@@ -3,7 +3,6 @@
 mod declared;
 mod names;
 mod pieces;
-mod repeats;
 
 pub use declared::Shown;
 pub(super) use pieces::is_keyword;
@@ -24,7 +23,6 @@ pub struct OpPrinter {
     names: Arc<Names>,
     /// What is inside the next op has no names yet.
     is_unnamed: bool,
-    repeats: Box<repeats::Repeats>,
     indent: usize,
     default_dialect: &'static str,
 }
@@ -94,8 +92,8 @@ impl NameCache {
                 kept.insert((scope.id, Arc::new(names))).1.clone()
             }
         };
-        let (printer, repeats, default_dialect) = (Printer::new(options), Box::default(), "builtin");
-        let mut printer = OpPrinter { printer, names, is_unnamed, repeats, indent: 0, default_dialect };
+        let (printer, default_dialect) = (Printer::new(options), "builtin");
+        let mut printer = OpPrinter { printer, names, is_unnamed, indent: 0, default_dialect };
         if op.parent().is_none() && !options.local_scope {
             return printer.file(op);
         }
@@ -187,16 +185,16 @@ impl OpPrinter {
     fn op_without_results(&mut self, op: Op) {
         let def = op.def();
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
-            return self.repeated_or(op, |printer| printer.generic(op));
+            return self.generic(op);
         }
         let is_default = def.dialect.len() == self.default_dialect.len() && def.dialect == self.default_dialect;
         let short = if is_default { def.name.get(def.dialect.len() + 1..) } else { None };
         self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
-        self.repeated_or(op, |printer| match (def.print, &def.format) {
-            (Some(print), _) => print(printer, op),
-            (None, Some(format)) => printer.declared(op, format, &format.elements),
+        match (def.print, &def.format) {
+            (Some(print), _) => print(self, op),
+            (None, Some(format)) => self.declared(op, format, &format.elements),
             (None, None) => {}
-        });
+        }
     }
 
     fn result_names(&mut self, op: Op) {
@@ -222,9 +220,7 @@ impl OpPrinter {
     }
 
     pub fn operand(&mut self, value: Value) {
-        let start = self.out.len();
         self.names.write_operand(&mut self.printer, value);
-        self.repeats.note(value, start, self.printer.out.len());
     }
 
     pub fn successor(&mut self, block: Block) {
@@ -296,7 +292,7 @@ impl OpPrinter {
         let parts = parallel::share(threads, &parallel::runs(threads, &ops), |claims| {
             let own_names = || Arc::new(Names::empty(block.ir.value_bound(), self.options));
             let names = if self.is_unnamed { own_names() } else { self.names.clone() };
-            let mut part = OpPrinter { printer: Printer::new(self.options), names, repeats: Box::default(), ..*self };
+            let mut part = OpPrinter { printer: Printer::new(self.options), names, ..*self };
             part.start_draft();
             let print = |(position, run): (usize, &&[Op])| {
                 run.iter().for_each(|&op| part.line(op));

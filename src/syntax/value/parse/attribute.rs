@@ -21,10 +21,20 @@ pub enum Untyped {
 #[derive(Default)]
 pub struct Entries {
     list: Vec<NamedAttr>,
+    /// Those of the list, once it is too long to search.
     names: FxHashSet<Name>,
 }
 
 impl Entries {
+    fn has(&mut self, name: Name) -> bool {
+        const MOST_SEARCHED: usize = 16;
+        if self.list.len() <= MOST_SEARCHED {
+            return self.list.iter().any(|entry| entry.name == name);
+        }
+        self.names.extend(self.list[self.names.len()..].iter().map(|entry| entry.name));
+        self.names.contains(&name)
+    }
+
     pub fn with_last_value(mut self, value: Attr) -> Entries {
         self.list.last_mut().into_iter().for_each(|entry| entry.value = value);
         self
@@ -120,7 +130,7 @@ impl Builder<'_, '_> {
         let name = self.word_or_string(token);
         if name.bytes().is_empty() {
             return Err(self.at(token, "expected valid attribute name"));
-        } else if !entries.names.insert(name) {
+        } else if entries.has(name) {
             return Err(self.at(token, format!("duplicate key '{name}' in dictionary attribute")));
         }
         entries.list.push(NamedAttr { name, value: Attr::UNIT });

@@ -1,13 +1,17 @@
 //! Shapes, and the checks that a builtin type passes as it is built.
 
+use smallvec::SmallVec;
+
 use super::Builder;
 use crate::ir::{Attr, DYNAMIC, FloatKind, Result, Span, Type, TypeKind};
 use crate::syntax::{Parser, Token, well_formed};
 
+type Dims = SmallVec<[i64; 6]>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
-    dims: Vec<i64>,
-    scalable: Vec<bool>,
+    dims: Dims,
+    scalable: SmallVec<[bool; 8]>,
     unranked: bool,
 }
 
@@ -35,8 +39,8 @@ pub fn is_scalar(word: &[u8]) -> bool {
 /// Dimension lists. The lexer takes `4xf32` as `4`, `xf32` and `0x4` as one number, so these steps split tokens.
 impl Parser<'_> {
     /// `4x?x`, or `4x?` without `trailing_x`. It may be empty.
-    pub fn dimensions(&mut self, allow_dynamic: bool, trailing_x: bool) -> Result<Vec<i64>> {
-        let mut dims = Vec::new();
+    pub fn dimensions(&mut self, allow_dynamic: bool, trailing_x: bool) -> Result<Dims> {
+        let mut dims = Dims::new();
         let mut more = self.at(Token::Integer) || self.at(Token::Question);
         while more {
             if self.at(Token::Question) && !allow_dynamic {

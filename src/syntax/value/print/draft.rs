@@ -50,11 +50,6 @@ impl Printer {
         self.draft.is_some()
     }
 
-    /// A number that rises with each piece whose text depends on the whole file.
-    pub fn open_pieces(&self) -> usize {
-        self.draft.as_ref().map_or(0, |draft| draft.holes.len() + draft.visits.len())
-    }
-
     fn piece(&mut self, piece: Piece) {
         match piece {
             Piece::Type(ty) => self.ty(ty),

@@ -8,6 +8,9 @@ use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::linalg::GENERIC;
 use crate::spec::prelude::*;
 
+/// The operands and inner ops of a fused op. Each fusion copies them, so an unbounded chain would take quadratic time.
+const MOST_FUSED: usize = 512;
+
 /// The op that makes an operand, if all its results together have no other use.
 pub fn private_producer(op: Op<'_>, operand: usize) -> Option<Op<'_>> {
     op.operand(operand).defining_op().filter(|producer| *producer != op && producer.users().nth(1).is_none())
@@ -34,6 +37,8 @@ struct Fusion {
 
 fn plan(consumer: Op, input: usize) -> Option<Fusion> {
     let producer = private_producer(consumer, input).filter(|op| op.is(GENERIC) && is_on_tensors(*op))?;
+    let size = |op: Op| op.operands().len() + op.children().take(MOST_FUSED).count();
+    (size(producer) + size(consumer) <= MOST_FUSED).then_some(())?;
     let (inner, mut nest, result) = (Nest::of(producer), Nest::of(consumer), consumer.operand(input).position());
     let written = Some(inner.inits[result].map).filter(|map| map.is_permutation())?;
     (inner.is_parallel() && can_sink(producer, consumer)).then_some(())?;
