@@ -92,7 +92,26 @@ ALIASES = repeat("", '"x.y"() {map = affine_map<(d0) -> (d0 + $i)>} : () -> () l
 ENTRIES = repeat('"x.y"() {', "a$i = $i,", "z} : () -> ()")
 RESULTS = repeat('%r:1 = "x.y"() : () -> i32\nfunc.func private @f(', "i32 {x.a},", "i32)")
 
+TENSOR = "tensor<64xf32>"
+TENSORS = repeat(
+    f"func.func @f(%t0: {TENSOR}, %x: f32, %n: index, %c: i1) -> {TENSOR} {{",
+    f"%a$i = tensor.insert %x into %t$h[%n] : {TENSOR}\n%e$i = tensor.extract %t$h[%n] : {TENSOR}\n"
+    f"%b$i = scf.for %i = %n to %n step %n iter_args(%p = %a$i) -> {TENSOR} {{\n"
+    f"%q = tensor.insert %e$i into %p[%i] : {TENSOR}\nscf.yield %q : {TENSOR} }}\n"
+    f"%t$i = linalg.add ins(%b$i, %b$i : {TENSOR}, {TENSOR}) outs(%b$i : {TENSOR}) -> {TENSOR}",
+    f"return %t$n : {TENSOR} }}",
+)
+IN_PLACE = repeat(
+    f"func.func @f(%t0: {TENSOR}, %x: f32, %n: index) -> {TENSOR} {{",
+    f"%e$i = tensor.extract %t$h[%n] : {TENSOR}\n%t$i = tensor.insert %e$i into %t$h[%n] : {TENSOR}",
+    f"return %t$n : {TENSOR} }}",
+)
+BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
+
 CASES = {
+    "tensors": (TENSORS, opt(BUFFERIZE)),
+    "in-place": (IN_PLACE, opt(BUFFERIZE)),
+    "freed": (TENSORS, opt(BUFFERIZE, "--buffer-deallocation-pipeline")),
     "chain": (CHAIN, opt("--canonicalize", "--cse", "--convert-to-llvm", "--reconcile-unrealized-casts")),
     "constants": (CONSTANTS, opt("--canonicalize", "--cse")),
     "loops": (LOOPS, opt("--loop-invariant-code-motion", "--convert-scf-to-cf", "--convert-cf-to-llvm")),
