@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
@@ -32,42 +33,50 @@ pub fn count(threads: Threads) -> usize {
     if IS_SHARING.get() { 1 } else { threads.map_or_else(|| *CORES, usize::from) }
 }
 
-/// The items that one thread gets, with their positions. Each goes to the first thread that asks.
+/// The items that one thread gets, with their positions. It starts at a place of its own and goes round, taking what is
+/// left, so that neighbours, which are often alike, mostly go to one thread.
 pub struct Claims<'a, T> {
     items: &'a [T],
-    next: &'a AtomicUsize,
+    taken: &'a [AtomicBool],
+    places: Range<usize>,
 }
 
 impl<'a, T> Iterator for Claims<'a, T> {
     type Item = (usize, &'a T);
 
     fn next(&mut self) -> Option<(usize, &'a T)> {
-        let index = self.next.fetch_add(1, Ordering::Relaxed);
-        Some((index, self.items.get(index)?))
+        let mut indices = self.places.by_ref().map(|place| place % self.items.len());
+        let index = indices.find(|&index| !self.taken[index].swap(true, Ordering::Relaxed))?;
+        Some((index, &self.items[index]))
     }
 }
 
 /// Runs `work` once on each thread, for work that keeps something from one item to the next.
 pub fn share<T: Sync, R: Send>(threads: Threads, items: &[T], work: impl Fn(Claims<T>) -> R + Sync) -> Vec<R> {
-    let (helpers, next) = (if items.len() < 2 { 0 } else { count(threads).min(items.len()) - 1 }, &AtomicUsize::new(0));
+    let helpers = if items.len() < 2 { 0 } else { count(threads).min(items.len()) - 1 };
+    let taken: Vec<_> = items.iter().map(|_| AtomicBool::new(false)).collect();
+    let claims = |thread: usize| {
+        let first = thread * items.len() / (helpers + 1);
+        Claims { items, taken: &taken, places: first..first + items.len() }
+    };
     if helpers == 0 {
-        return vec![work(Claims { items, next })];
+        return vec![work(claims(0))];
     }
     let own = lease::current();
-    let take_turns = || {
+    let take_turns = |thread| {
         let _sharing = Sharing(IS_SHARING.replace(true));
-        lease::under(own.clone(), || work(Claims { items, next }))
+        lease::under(own.clone(), || work(claims(thread)))
     };
     let (flag, (alive, ended)) = (interrupt::flag(), mpsc::channel::<()>());
     thread::scope(|scope| {
         // This thread works too, so one that cannot be started is no loss.
-        let start = |_| {
+        let start = |thread| {
             let (flag, alive) = (flag.clone(), alive.clone());
-            let help = move || (interrupt::following(flag, take_turns), alive).0;
+            let help = move || (interrupt::following(flag, || take_turns(thread)), alive).0;
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help).ok()
         };
-        let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
-        let mut results = vec![take_turns()];
+        let helpers: Vec<_> = (1..=helpers).filter_map(start).collect();
+        let mut results = vec![take_turns(0)];
         drop(alive);
         // Only this thread can ask the caller whether to stop.
         while flag.is_some() && !interrupt::is_requested() {

@@ -79,11 +79,12 @@ def test_memory_stays_flat():
             for number in parses:
                 gpuir.Module.parse(text(number)).walk("arith.constant")[0]["value"] = -number
             for number in compiles:
-                gpuir.compile(text(number), "gfx942")
+                remark = f'llvm.inline_asm has_side_effects "; {{"x" * 150_000}}", "" : () -> ()\\n'
+                gpuir.compile(text(number).replace("memref.store", remark + "memref.store"), "gfx942")
             return resident_megabytes(), sum(map(resident_megabytes, workers()))
         early, late = use(range(200), range(30)), use(range(200, 200 + {parses}), range(30, 30 + {compiles}))
         print("megabytes of this process and its worker:", early, late)
-        # Keeping the locations alone would take 14 MB for 2,000.
+        # Keeping the locations alone would take 14 MB for 2,000, and keeping the LLVM IR 15 MB for 100.
         assert late[0] < early[0] + 2 and late[1] < early[1] + 8
     """
     print(run_script(script))

@@ -76,7 +76,7 @@ pub fn run() -> Outcome {
     }
     let on_module = pipeline(&arguments, MODULE)?;
     if on_module.contains("gpu-module-to-binary") {
-        Pool::shared().start_early();
+        Pool::shared().start_early(1);
     }
     let mut session = Session::open(flags)?;
     session.is_sequential |=

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::names::Named;
 use super::parsed::Parsed;
 use super::ranges::{Finding, Placer};
-use crate::ir::{Diagnostic, Ir, Settings, Source, Span, Subject};
+use crate::ir::{Diagnostic, Ir, Loc, Settings, Source, Span, Subject};
 use crate::lease::Lease;
 use crate::report::{Expectations, Position};
 use crate::syntax::{Recovered, parse_file, parse_recovering};
@@ -17,6 +17,9 @@ pub struct Chunk {
     lease: Lease,
     named: Named,
     pub findings: Vec<Finding>,
+    /// What was shown for the nested modules that have been passed over.
+    pub carried: Vec<Diagnostic>,
+    pub has_syntax_errors: bool,
     pub has_announced_errors: bool,
 
     /// Set if some regions were passed over.
@@ -41,7 +44,7 @@ impl Chunk {
     fn read(source: Arc<Source>, settings: Settings, sound: &[Span], lease: Lease) -> Chunk {
         let mut ir = Ir::new(source.clone(), settings);
         let Recovered { root, mut errors, lost_symbols, outline } = parse_recovering(&mut ir, sound);
-        let mut verifier = LenientVerifier::new(lost_symbols);
+        let (has_syntax_errors, mut verifier) = (!errors.is_empty(), LenientVerifier::new(lost_symbols));
         errors.extend(verifier.verify(&mut ir, root));
         errors.append(&mut ir.reading_warnings);
         let lints = crate::lint::check(ir.op(root)).into_iter().flat_map(Diagnostic::into_list);
@@ -59,7 +62,14 @@ impl Chunk {
         let placer = Placer::new(&named);
         let mut findings: Vec<Finding> = errors.into_iter().map(|error| placer.place(error)).collect();
         findings.sort_by_key(|finding| finding.span.start);
-        Chunk { lease, named, findings, has_announced_errors, whole }
+        Chunk { lease, named, findings, carried: Vec::new(), has_syntax_errors, has_announced_errors, whole }
+    }
+
+    /// In the order of the text.
+    pub fn shown(&self) -> Vec<&Diagnostic> {
+        let mut all: Vec<_> = self.findings.iter().map(|finding| &finding.shown).chain(&self.carried).collect();
+        all.sort_by_key(|shown| span_of(shown).start);
+        all
     }
 
     /// What is worked out on request is kept, so it must belong to the chunk.
@@ -72,6 +82,11 @@ impl Chunk {
         let read = || Box::new(self.lease.run(|| Chunk::new(self.ir.source.clone(), self.ir.settings, &[])));
         self.whole.as_ref().map_or(self, |whole| whole.get_or_init(read))
     }
+}
+
+/// Of a diagnostic that has been placed, or of one of its notes.
+pub fn span_of(shown: &Diagnostic) -> Span {
+    if let Loc::Source(span) = shown.loc { span } else { Span::at(0) }
 }
 
 fn drop_announced(errors: &mut Vec<Diagnostic>, source: &Arc<Source>, settings: Settings) {

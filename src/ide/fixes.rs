@@ -2,7 +2,7 @@
 
 use regex::bytes::Regex;
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, span_of};
 use super::ranges::Finding;
 use super::{Edit, Placed, line_around};
 use crate::ir::{Diagnostic, Loc, Span, Subject};
@@ -25,13 +25,16 @@ impl Placed for Fix {
 impl Chunk {
     /// For the diagnostics on the lines of a range.
     pub fn fixes(&self, range: Span) -> Vec<Fix> {
-        let is_near = |finding: &&Finding| {
-            let line = line_around(self.text(), finding.span.start as usize);
-            line.start <= range.end && range.start <= line.end.max(finding.span.end)
+        let is_near = |span: Span| {
+            let line = line_around(self.text(), span.start as usize);
+            line.start <= range.end && range.start <= line.end.max(span.end)
         };
+        if self.carried.iter().any(|shown| is_near(span_of(shown))) {
+            return self.whole().ask(|whole| whole.fixes(range));
+        }
         self.findings
             .iter()
-            .filter(is_near)
+            .filter(|finding| is_near(finding.span))
             .flat_map(|it| [self.rewrite(it), self.respell(it), self.announce(it)])
             .flatten()
             .collect()

@@ -73,8 +73,8 @@ impl Analysis {
 
     /// See [`diagnose`].
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let findings = self.chunks.iter().flat_map(|(start, chunk)| chunk.findings.iter().map(|it| (it, *start)));
-        findings.map(|(finding, start)| finding.shown.clone().moved(start)).collect()
+        let shown = self.chunks.iter().flat_map(|(start, chunk)| chunk.shown().into_iter().map(|it| (it, *start)));
+        shown.map(|(shown, start)| shown.clone().moved(start)).collect()
     }
 
     /// Markdown, and the range that it is about.

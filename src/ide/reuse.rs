@@ -1,17 +1,17 @@
 //! Checking only what an edit can affect.
 //!
-//! The body of a function or a nested module that had no error is passed over, unless the edit is in it, changes a module
-//! around it or changes a symbol that it names. The chunk is read whole only when a request needs it.
+//! The body of a nested module, or of a function that had no error, is passed over, unless the edit is in it, changes a
+//! module around it or changes a symbol that it names. The chunk is read whole only when a request needs it.
 
 use std::sync::Arc;
 
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, span_of};
 use super::line_around;
 use super::skeleton::{Member, changed_symbols, encloses, members};
-use crate::ir::{Name, Settings, Source, Span};
+use crate::ir::{Diagnostic, Name, Settings, Source, Span};
 use crate::spec::prelude::*;
 use crate::syntax::{Parser, Token, token_at};
 
@@ -40,6 +40,13 @@ impl Change {
         span.start <= self.old.end && self.old.start <= span.end
     }
 
+    fn carried(self, shown: &Diagnostic) -> Diagnostic {
+        let mut moved = shown.clone();
+        moved.loc = self.moved(span_of(shown)).into();
+        moved.notes = shown.notes.iter().map(|note| self.carried(note)).collect();
+        moved
+    }
+
     /// Of a span that it does not touch.
     fn moved(self, span: Span) -> Span {
         let moved = |offset: u32| offset - self.old.end + self.new.end;
@@ -51,15 +58,20 @@ fn lines_of(text: &[u8], span: Span) -> &[u8] {
     &text[line_around(text, span.start as usize).start as usize..line_around(text, span.end as usize).end as usize]
 }
 
+fn name_at(text: &[u8], offset: usize) -> Option<Name> {
+    let is_name = token_at(text, offset).0 == Token::At;
+    is_name.then(|| Parser::new(text, offset, Settings::default()).optional_symbol_name())?
+}
+
+fn names_in(text: &[u8]) -> impl Iterator<Item = Name> {
+    memchr::memchr_iter(b'@', text).filter_map(|at| name_at(text, at))
+}
+
 /// Where each `@outer::@inner` stands, and its two names.
 fn nested_references(text: &[u8]) -> impl Iterator<Item = (u32, Name, Name)> {
-    let name_at = |offset| {
-        let is_name = token_at(text, offset).0 == Token::At;
-        is_name.then(|| Parser::new(text, offset, Settings::default()).optional_symbol_name())?
-    };
     memmem::find_iter(text, "::").filter_map(move |at| {
-        let inner = name_at(at + 2)?;
-        Some((at as u32, name_at(memchr::memrchr(b'@', &text[..at])?)?, inner))
+        let inner = name_at(text, at + 2)?;
+        Some((at as u32, name_at(text, memchr::memrchr(b'@', &text[..at])?)?, inner))
     })
 }
 
@@ -70,6 +82,12 @@ fn may_name(text: &[u8], names: &FxHashSet<Name>) -> bool {
         _ => false,
     };
     !names.is_empty() && memchr::memchr_iter(b'@', text).any(is_named)
+}
+
+/// Whether one of the sorted bodies holds the diagnostic and its notes.
+fn lies_in(bodies: &[Span], shown: &Diagnostic) -> bool {
+    let body = bodies.get(bodies.partition_point(|body| body.end <= span_of(shown).start));
+    body.is_some_and(|&body| shown.notes.iter().chain([shown]).all(|it| encloses(body, span_of(it))))
 }
 
 /// The innermost member around a place.
@@ -93,12 +111,45 @@ impl Chunk {
         if edited.iter().any(is_file_wide) || definitions.iter().any(|&span| change.touches(span)) {
             return None;
         }
-        let all = members(self, &[]);
+        let (all, shown) = (members(self, &[]), self.shown());
+        // Braces are matched in the whole text, and a comment anywhere may announce an error.
+        let may_carry =
+            !shown.is_empty() && !self.has_syntax_errors && memmem::find(source.text(), b"expected-").is_none();
+        let modules: FxHashSet<u32> =
+            all.iter().filter_map(|it| Some(it.body.filter(|_| it.is_module)?.start)).collect();
+        // Only a module's diagnostics depend on nothing around it. Any other opens its place, which may open more.
+        let plan = |is_affected: &dyn Fn(&Member) -> bool| {
+            let (mut kept, mut faults) = (shown.clone(), Vec::new());
+            loop {
+                let sound = self.sound_bodies(&all, change, edited[1], &faults, is_affected);
+                let closed: Vec<Span> =
+                    sound.iter().copied().filter(|it| may_carry && modules.contains(&it.start)).collect();
+                let known = faults.len();
+                faults.extend(kept.extract_if(.., |shown| !lies_in(&closed, shown)).map(span_of));
+                if faults.len() == known {
+                    return sound;
+                }
+            }
+        };
         let read = |sound: &[Span]| {
             let moved: Vec<Span> = sound.iter().map(|&body| change.moved(body)).collect();
-            (Chunk::new(source.clone(), self.ir.settings, &moved), moved)
+            let mut chunk = Chunk::new(source.clone(), self.ir.settings, &moved);
+            // A module whose braces had to be mended has been read after all.
+            let starts: FxHashSet<u32> = chunk.findings.iter().map(|it| it.span.start).collect();
+            let carried = shown.iter().filter(|it| lies_in(sound, it)).map(|it| change.carried(it));
+            chunk.carried.extend(carried.filter(|it| !starts.contains(&span_of(it).start)));
+            (chunk, moved)
         };
-        let sound = self.sound_bodies(&all, change, edited[1], |_| false);
+        // An edit to a header likely changes the symbols on its lines, and guessing so saves a second reading.
+        let is_in_body = |member: &Member| member.body.is_some_and(|body| encloses(body, change.old));
+        let header = all.iter().rfind(|it| encloses(it.span, change.old)).filter(|it| !is_in_body(it));
+        let names: FxHashSet<Name> = edited.into_iter().filter(|_| header.is_some()).flat_map(names_in).collect();
+        let is_suspect = |member: &Member| {
+            !member.is_module
+                && header.is_some_and(|header| header.scope == member.scope)
+                && member.body.is_some_and(|body| may_name(&self.text()[body.range()], &names))
+        };
+        let sound = plan(&is_suspect);
         let (chunk, moved) = (!sound.is_empty()).then(|| read(&sound))?;
         if !definitions.iter().map(|&span| change.moved(span)).eq(chunk.outline.definitions.iter().copied()) {
             return None;
@@ -124,7 +175,7 @@ impl Chunk {
             let around = affected.get(affected.partition_point(|span| span.start > member.span.start));
             around.is_some_and(|&span| encloses(span, member.span))
         };
-        Some(read(&self.sound_bodies(&all, change, edited[1], is_within)).0)
+        Some(read(&plan(&|it| is_suspect(it) || is_within(it))).0)
     }
 
     /// The outermost bodies that need not be read again, in the order of the old text.
@@ -133,6 +184,7 @@ impl Chunk {
         members: &[Member],
         change: Change,
         new_lines: &[u8],
+        faults: &[Span],
         is_affected: impl Fn(&Member) -> bool,
     ) -> Vec<Span> {
         let mut by_start: Vec<usize> = (0..members.len()).collect();
@@ -143,7 +195,7 @@ impl Chunk {
         // An error at a module may depend on all that is in it.
         let mut is_faulty = vec![false; members.len()];
         let stand_ins = self.outline.ops.iter().filter(|op| self.ir.op(op.id).is_stand_in()).map(|op| op.span);
-        for index in self.findings.iter().map(|it| it.span).chain(stand_ins).filter_map(|span| at(span.start)) {
+        for index in faults.iter().copied().chain(stand_ins).filter_map(|span| at(span.start)) {
             is_faulty[index] = true;
         }
         for (index, member) in members.iter().enumerate() {

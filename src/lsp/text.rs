@@ -31,9 +31,11 @@ impl Text {
     }
 
     pub fn change(&mut self, change: TextDocumentContentChangeEvent) {
-        let range = change.range.map_or(0..self.content.len(), |range| self.span(range).range());
-        self.content.replace_range(range, &change.text);
-        *self = Text::new(std::mem::take(&mut self.content), self.encoding);
+        let mut content = change.text;
+        if let Some(range) = change.range.map(|range| self.span(range).range()) {
+            content = [&self.content[..range.start], &content, &self.content[range.end..]].concat();
+        }
+        *self = Text::new(content, self.encoding);
     }
 
     /// A position past the end of its line or of the text stands for that end.

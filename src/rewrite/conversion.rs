@@ -195,7 +195,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
     fn apply(&self, rewriter: &mut Rewriter, index: u32, op: OpId) -> Matched {
         rewriter.go_to(op);
         let convert = match &self.patterns.rows[index as usize].run {
-            Action::Rewrite(rewrite) => return rewrite(rewriter, op),
+            Action::Rewrite(rewrite) => return rewrite.apply(rewriter, op),
             Action::Convert(convert) => convert,
         };
         let (view, def) = (rewriter.op(op), rewriter.op(op).def());

@@ -248,7 +248,7 @@ impl Greedy {
             }
             let is_rewritten = patterns.0.candidates(rewriter.op(op).kind()).any(|place| {
                 rewriter.go_to(op);
-                (patterns.0.candidate(place).1.run)(rewriter, op).is_some()
+                patterns.0.candidate(place).1.run.apply(rewriter, op).is_some()
             });
             changed |= is_rewritten;
             rewrites += usize::from(is_rewritten);

@@ -123,7 +123,26 @@ impl<F> Index<F> {
     }
 }
 
-pub(super) type Rewrite<'a> = Box<dyn Fn(&mut Rewriter, OpId) -> Matched + 'a>;
+type Closure<'a> = Box<dyn Fn(&mut Rewriter, OpId) -> Matched + 'a>;
+
+/// A pass makes its set for each function, so the rows of tables must not allocate.
+pub(super) enum Rewrite<'a> {
+    Plain(fn(&mut Rewriter, OpId) -> Matched),
+    Closure(Closure<'a>),
+}
+
+impl<'a> Rewrite<'a> {
+    fn closure(run: impl Fn(&mut Rewriter, OpId) -> Matched + 'a) -> Self {
+        Rewrite::Closure(Box::new(run))
+    }
+
+    pub fn apply(&self, rewriter: &mut Rewriter, op: OpId) -> Matched {
+        match self {
+            Rewrite::Plain(run) => run(rewriter, op),
+            Rewrite::Closure(run) => run(rewriter, op),
+        }
+    }
+}
 
 /// Patterns that need no type conversion.
 #[derive(Default)]
@@ -135,7 +154,7 @@ impl<'a> Patterns<'a> {
     }
 
     pub fn with(mut self, table: &[Pattern]) -> Self {
-        self.0.add(table.iter().map(|row| row.map(|run| Box::new(run) as Rewrite)));
+        self.0.add(table.iter().map(|row| row.map(Rewrite::Plain)));
         self
     }
 
@@ -155,7 +174,7 @@ impl<'a> Patterns<'a> {
         benefit: u16,
         run: impl Fn(&mut Rewriter, OpId) -> Matched + 'a,
     ) -> Self {
-        self.0.add([Row::on(kinds, ()).benefit(benefit).recursive().map(|()| Box::new(run) as Rewrite)]);
+        self.0.add([Row::on(kinds, ()).benefit(benefit).recursive().map(|()| Rewrite::closure(run))]);
         self
     }
 
@@ -165,14 +184,14 @@ impl<'a> Patterns<'a> {
         test: fn(&OpDef) -> bool,
         run: impl Fn(&mut Rewriter, OpId) -> Matched + 'a,
     ) -> Self {
-        self.0.add([Row::when(test, ()).map(|()| Box::new(run) as Rewrite)]);
+        self.0.add([Row::when(test, ()).map(|()| Rewrite::closure(run))]);
         self
     }
 
     /// Applies the patterns only to the ops that pass a test.
     pub fn restricted(self, test: impl Fn(&OpDef) -> bool + Copy + 'a) -> Self {
         let guard = |run: Rewrite<'a>| -> Rewrite<'a> {
-            Box::new(move |rewriter, op| test(rewriter.op(op).def()).then(|| run(rewriter, op))?)
+            Rewrite::closure(move |rewriter, op| test(rewriter.op(op).def()).then(|| run.apply(rewriter, op))?)
         };
         Patterns(Index { rows: self.0.rows.into_iter().map(|row| row.map(guard)).collect(), ..Index::default() })
     }

@@ -26,6 +26,8 @@ pub struct OpDef {
     pub(super) slot_keys: Vec<u128>,
     /// The slots in the order of their names.
     pub sorted_slots: Vec<usize>,
+    /// In the same order.
+    pub required_slots: Vec<usize>,
     /// The defaults that are stored when left out, by slot.
     pub(super) filled_in: Vec<(usize, Attr)>,
     pub operand_segments: Option<usize>,

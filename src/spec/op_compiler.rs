@@ -45,6 +45,7 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.default?))).collect();
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
+    def.required_slots = def.sorted_slots.iter().copied().filter(|&slot| def.attrs[slot].required).collect();
     let is_single = |field: &ValueField| field.repeat == Repeat::One && field.split_by.is_none();
     let is_fixed = def.operands.iter().chain(&def.results).all(is_single)
         && def.operand_segments.or(def.result_segments).is_none()

@@ -107,8 +107,11 @@ impl Token {
 
 /// The first token at or after an offset.
 pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
-    // Most tokens follow one space, and to skip anything the lexer starts twice.
-    let offset = offset + usize::from(text.get(offset) == Some(&b' '));
+    // Most tokens follow a space or an indentation, and to skip anything the lexer starts twice.
+    let offset = offset + usize::from(text.get(offset) == Some(&b'\n'));
+    let spaces =
+        |&bytes: &[u8; 16]| (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8;
+    let offset = offset + text[offset..].first_chunk().map_or(0, spaces) as usize;
     let mut lexer = Token::lexer(&text[offset..]);
     match lexer.next() {
         Some(token) => {

@@ -1,13 +1,11 @@
 //! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
 
-use crate::target::backend_for_target;
-use crate::target::backend_of_target;
 use std::sync::Arc;
 
 use super::amd::block_limits::BlockLimits;
-use super::serialize::KernelResources;
-use super::serialize::{SerializeOptions, Serialized};
-use super::{culprit, llvm_ir};
+use super::serialize::{KernelResources, SerializeOptions, Serialized};
+use super::worker::Pool;
+use super::{backend_for_target, backend_of_target, culprit, llvm_ir};
 use crate::ir::{Attr, Diagnostic, Ir, Name, NamedAttr, Op, OpId, OpState, Param, Place, Result, Severity};
 use crate::parallel;
 use crate::spec::ops::gpu::Module;
@@ -37,6 +35,8 @@ pub fn compile_modules(
 ) -> Result {
     let modules: Vec<OpId> = ir.op(parent).children().filter(|op| op.is(ops::gpu::MODULE)).map(|op| op.id).collect();
     let (mut tasks, mut found) = (Vec::new(), Vec::new());
+    let wanted: usize = modules.iter().map(|&module| Module(ir.op(module)).targets().len()).sum();
+    Pool::shared().start_early(wanted.min(parallel::count(ir.threads)));
     let limits = BlockLimits::of(ir.op(parent));
     for &module in &modules {
         limits.state(ir, module);
@@ -45,12 +45,15 @@ pub fn compile_modules(
             Err(error) => found.push(error),
         }
     }
-    let outcomes = parallel::map(ir.threads, &tasks, |task| {
+    // A worker builds tables for each chip that it meets, so the tasks of one target stand together.
+    let mut by_target: Vec<_> = tasks.iter().enumerate().collect();
+    by_target.sort_by_cached_key(|(_, task)| task.target.to_string());
+    let outcomes = parallel::map(ir.threads, &by_target, |&(position, task)| {
         let mut warnings = Vec::new();
-        (compile(ir.op(task.module), task.target, &task.llvm_ir, options, &mut warnings), warnings)
+        (position, (compile(ir.op(task.module), task.target, &task.llvm_ir, options, &mut warnings), warnings))
     });
     let mut objects = Vec::new();
-    for (outcome, own_warnings) in outcomes {
+    for (outcome, own_warnings) in parallel::in_order(vec![outcomes]) {
         found.extend(own_warnings);
         objects.extend(outcome.map(|(object, _)| object).map_err(|error| found.push(error)));
     }

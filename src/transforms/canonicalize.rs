@@ -1,6 +1,9 @@
 //! `canonicalize` and `reconcile-unrealized-casts`.
 
+use std::cell::Cell;
+
 use crate::ir::{Ir, OpId, Result};
+use crate::lease;
 use crate::rewrite::{self, Greedy, Pattern, Patterns};
 use crate::spec::{OpDef, ops};
 
@@ -39,6 +42,15 @@ pub struct Selection<'a> {
 
 /// Gives whether a fixed point was reached.
 pub fn canonicalize(ir: &mut Ir, root: OpId, driver: Greedy, selection: &Selection) -> Result<bool> {
+    thread_local!(static KEPT: Cell<Option<(u64, Patterns<'static>)>> = const { Cell::new(None) });
+    if selection.enabled.is_empty() && selection.disabled.is_empty() {
+        // Indexing the patterns takes longer than a small function does. Under another lease a kind may mean another op.
+        let lease = lease::current_id();
+        let mut all = KEPT.take().filter(|&(own, _)| own == lease).map_or_else(patterns, |(_, kept)| kept);
+        let converged = driver.run(ir, root, &mut all);
+        KEPT.set(Some((lease, all)));
+        return converged;
+    }
     let lists = |labels: &[String], def: &OpDef| labels.iter().any(|label| label == def.name || label == def.dialect);
     let is_selected = |def: &OpDef| {
         (selection.enabled.is_empty() || lists(selection.enabled, def)) && !lists(selection.disabled, def)

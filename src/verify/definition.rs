@@ -138,7 +138,7 @@ fn verify_sizes(op: Op, slot: usize, what: &str, count: usize) -> Result {
 
 fn verify_attrs(op: Op) -> Result {
     let (def, values) = (op.def(), op.properties());
-    if let Some(&slot) = def.sorted_slots.iter().find(|&&slot| def.attrs[slot].required && values[slot].is_none()) {
+    if let Some(&slot) = def.required_slots.iter().find(|&&slot| values[slot].is_none()) {
         let name = def.attrs[slot].name.as_str();
         let error = op.error(format_args!("requires attribute '{name}'"));
         return Err(crate::spec::versions::explain_missing_property(error, def.name, name));

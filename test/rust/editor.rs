@@ -175,7 +175,10 @@ fn an_edit_gives_what_opening_the_result_would() {
         (Client::start(json!({})), Client::start(json!({})), fastrand::Rng::with_seed(7));
     let [launches, calls] = ["host-any-two-streams.mlir", "ll-any-hash-table-library.mlir"].map(read);
     let nested = format!("{MODULES}module @launches {{\n{launches}}}\n");
-    for (original, rounds) in [(launches, 20), (calls, 20), (nested, 20), (MODULES.into(), 300)] {
+    let faulty = MODULES
+        .replace("func.call @loop() : () -> ()", "func.call @lop() : () -> ()")
+        .replace("%x : i32)", "%n : index)");
+    for (original, rounds) in [(launches, 20), (calls, 20), (nested, 20), (MODULES.into(), 300), (faulty, 300)] {
         editing.open(&original);
         for _ in 0..rounds {
             let mut texts = vec![original.clone()];

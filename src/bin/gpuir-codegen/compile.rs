@@ -8,7 +8,6 @@ use std::thread;
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{FlagBehavior, Linkage, Module};
 use inkwell::targets::{CodeModel, FileType, RelocMode, Target, TargetMachine, TargetTriple};
 use inkwell::types::AnyTypeEnum;
@@ -94,10 +93,9 @@ fn target_machine(machine: &Machine) -> Result<TargetMachine, String> {
 }
 
 pub fn parse<'c>(context: &'c Context, llvm_ir: &str) -> Result<Module<'c>, String> {
-    let text = MemoryBuffer::create_from_memory_range_copy(llvm_ir.as_bytes(), "LLVMDialectModule");
-    let invalid = |error: inkwell::support::LLVMString| format!("invalid LLVM IR: {}", error.to_string_lossy());
-    let module = context.create_module_from_ir(text).map_err(invalid)?;
-    module.verify().map_err(invalid)?;
+    let invalid = |reason: String| format!("invalid LLVM IR: {reason}");
+    let module = shim::parse(context, llvm_ir).map_err(invalid)?;
+    module.verify().map_err(|error| invalid(error.to_string_lossy().into()))?;
     shim::order_uses_as_built(&module);
     Ok(module)
 }

@@ -215,6 +215,19 @@ void gpuir_capture_diagnostics(LLVMContext *context, Sink errors, Sink warnings)
   context->setDiagnosticHandler(std::make_unique<CapturingHandler>(errors, warnings));
 }
 
+Module *gpuir_parse(LLVMContext *context, Bytes text, Sink errors) {
+  SMDiagnostic error;
+  std::unique_ptr<Module> module =
+      parseAssembly(*MemoryBuffer::getMemBufferCopy(text.text(), "LLVMDialectModule"), error, *context);
+  if (!module) {
+    std::string log;
+    raw_string_ostream logStream(log);
+    error.print(nullptr, logStream, false);
+    push(errors, log);
+  }
+  return module.release();
+}
+
 // Some optimizations depend on the order of uses. MLIR builds blocks in reverse post-order and fills in phis last, while
 // the parser goes down the text.
 void gpuir_order_uses_as_built(Module *module) {

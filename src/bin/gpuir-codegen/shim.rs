@@ -63,6 +63,7 @@ unsafe extern "C" {
     fn gpuir_use_init_array(machine: LLVMTargetMachineRef);
     fn gpuir_declare(name: Bytes, signature: Bytes, full_name: Out, types: Out, attributes: Out, errors: Out);
     fn gpuir_capture_diagnostics(context: LLVMContextRef, errors: Out, warnings: Out);
+    fn gpuir_parse(context: LLVMContextRef, text: Bytes, errors: Out) -> LLVMModuleRef;
     fn gpuir_order_uses_as_built(module: LLVMModuleRef);
     fn gpuir_link_library(module: LLVMModuleRef, path: Bytes, errors: Out);
     fn gpuir_link_device_library(module: LLVMModuleRef, path: Bytes, errors: Out);
@@ -149,6 +150,14 @@ impl Drop for Diagnostics<'_> {
     fn drop(&mut self) {
         unsafe { gpuir_capture_diagnostics(self.context.raw(), std::ptr::null(), std::ptr::null()) }
     }
+}
+
+/// inkwell's own function never frees the text.
+pub fn parse<'c>(context: &'c Context, text: &str) -> Result<Module<'c>, String> {
+    let errors = Sink::default();
+    let module = unsafe { gpuir_parse(context.raw(), Bytes::new(text), errors.handle()) };
+    // SAFETY: with no error, it is a new module of this context.
+    errors.check().map(|()| unsafe { Module::new(module) })
 }
 
 pub fn order_uses_as_built(module: &Module) {

@@ -60,10 +60,11 @@ impl Pool {
         self.free.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lets a worker start while the input is still being read. A failure shows when the worker is needed.
-    pub fn start_early(&self) {
-        let Some(free) = self.free().pop() else { return };
-        drop(Turn { pool: self, worker: free.or_else(|| Worker::start().ok()) });
+    /// Lets so many workers start while their input is still being made. A failure shows when a worker is needed.
+    pub fn start_early(&self, count: usize) {
+        for entry in self.free().iter_mut().rev().take(count).filter(|entry| entry.is_none()) {
+            *entry = Worker::start().ok();
+        }
     }
 
     pub fn compile(&self, job: Job) -> Result<Compiled, String> {

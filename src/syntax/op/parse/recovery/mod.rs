@@ -64,8 +64,10 @@ pub fn parse_recovering(ir: &mut Ir, sound: &[Span]) -> Recovered {
     else {
         return recovered;
     };
+    let is_untouched = |body: &Span| text.get(body.range()) == source.text().get(body.range());
+    let sound: Vec<Span> = sound.iter().copied().filter(is_untouched).collect();
     *ir = Ir::new(source, ir.settings);
-    let mut recovered = parse_text(ir, &text, sound);
+    let mut recovered = parse_text(ir, &text, &sound);
     recovered.errors.append(&mut errors);
     recovered
 }
