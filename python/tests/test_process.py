@@ -88,3 +88,18 @@ def test_memory_stays_flat():
         assert late[0] < early[0] + 2 and late[1] < early[1] + 8
     """
     print(run_script(script))
+
+
+def test_an_object_does_not_depend_on_earlier_jobs():
+    """The worker keeps the parts of the device libraries that they needed."""
+    script = """
+        import hashlib
+        for name in {names}:
+            body = f"%x = memref.load %a[%i] : memref<?xf32>\\n%y = math.{{name}} %x : f32\\nmemref.store %y, %a[%i] : memref<?xf32>"
+            for chip, format in [("gfx942", "bin"), ("sm_80", "isa")]:
+                (obj,) = gpuir.compile(kernel("%a: memref<?xf32>", body), chip, format=format)
+                print(name, chip, hashlib.sha256(obj.data).hexdigest())
+    """
+    names = ["tan", "erf", "sin", "tan"]
+    forwards, backwards = (run_script(script.format(names=order)).splitlines() for order in (names, names[2::-1]))
+    assert set(forwards) == set(backwards) and len(set(forwards)) == 6

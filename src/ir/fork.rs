@@ -160,6 +160,31 @@ impl Ir {
         Ir { tables: self.tables.clone(), ..self.empty_like() }
     }
 
+    /// The same in the memory that this IR has, whose pages cost more to get anew than to fill.
+    pub fn become_fork_of(&mut self, other: &Ir) {
+        let (own, theirs) = (std::mem::replace(self, other.empty_like()).tables, &other.tables);
+        macro_rules! refilled {
+            ($($table:ident),*) => {{
+                let Tables { $(mut $table,)* revision: _ } = own;
+                $($table.clone_from(&theirs.$table);)*
+                Tables { $($table,)* revision: theirs.revision }
+            }};
+        }
+        self.tables = refilled!(
+            ops,
+            values,
+            blocks,
+            labelled,
+            regions,
+            uses,
+            operand_pool,
+            result_pool,
+            property_pool,
+            successor_pool,
+            region_pool
+        );
+    }
+
     /// Takes the ops of a fork, in an IR that is still as it was then.
     pub fn adopt(&mut self, fork: Ir) {
         self.tables = Tables { revision: self.tables.revision + 1, ..fork.tables };

@@ -88,7 +88,7 @@ fn worthwhile_threads(ir: &Ir, children: &[OpId]) -> usize {
     parallel::count(ir.threads).min(children.len())
 }
 
-/// Does the work on isolated ops of one parent, which get new ids. Changes nothing and gives `false` if that does not
+/// Does the work on isolated ops of one parent, which may get new ids. Changes nothing and gives `false` if that does not
 /// pay, or if the work fails on an op: where a run stops, and what it leaves, is for one thread to show.
 pub fn run(
     ir: &mut Ir,
@@ -107,16 +107,19 @@ pub fn run(
             (headers.ir.fork(), ir.empty_like(), Copier::default(), Vec::new());
         for (position, &child) in claims {
             if own.op_bound() > most_ops {
-                headers.are_unchanged_in(&std::mem::replace(&mut own, headers.ir.fork())).then_some(())?;
+                headers.are_unchanged_in(&own).then_some(())?;
+                own.become_fork_of(&headers.ir);
             }
             let (header, copy) = (headers.by_child[&child], copier.copy(ir.op(child), &mut own));
             swap(&mut own, header, copy);
+            let before = own.revision();
             let mut held = Held { stage: 0, quotes_ops, child: copy, reports: Vec::new() };
             if has_failed.load(Relaxed) || !work(&mut own, copy, &mut held) {
                 has_failed.store(true, Relaxed);
                 return None;
             }
-            done.push((position, copier.copy(own.op(copy), &mut finished), held.reports));
+            let changed = (own.revision() != before).then(|| copier.copy(own.op(copy), &mut finished));
+            done.push((position, changed, held.reports));
             swap(&mut own, copy, header);
         }
         headers.are_unchanged_in(&own).then_some((finished, done))
@@ -126,8 +129,8 @@ pub fn run(
     let mut reports = Vec::new();
     for (finished, done) in outcomes {
         let (renamed, _) = ir.absorb(finished);
-        for (position, copy, own) in done {
-            swap(ir, children[position], renamed(copy));
+        for (position, changed, own) in done {
+            changed.inspect(|&copy| swap(ir, children[position], renamed(copy)));
             reports
                 .extend(own.into_iter().map(|(stage, diagnostic, snapshot)| ((stage, position), diagnostic, snapshot)));
         }

@@ -211,6 +211,10 @@ impl OpDef {
         self.unregistered.is_none()
     }
 
+    pub fn has_segments(&self) -> bool {
+        self.operand_segments.or(self.result_segments).is_some()
+    }
+
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits & wanted.bit() != 0
     }

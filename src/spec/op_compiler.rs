@@ -48,7 +48,7 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.required_slots = def.sorted_slots.iter().copied().filter(|&slot| def.attrs[slot].required).collect();
     let is_single = |field: &ValueField| field.repeat == Repeat::One && field.split_by.is_none();
     let is_fixed = def.operands.iter().chain(&def.results).all(is_single)
-        && def.operand_segments.or(def.result_segments).is_none()
+        && !def.has_segments()
         && def.regions.iter().all(|field| !field.variadic)
         && def.successors.iter().all(|field| !field.variadic);
     def.fixed_counts =

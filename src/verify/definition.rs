@@ -156,11 +156,17 @@ fn verify_attrs(op: Op) -> Result {
 
 #[inline]
 fn verify_groups(op: Op, fields: &[ValueField], all: Values, field_at: fn(usize) -> Field, what: &str) -> Result {
-    let is_plain = op.def().fixed_counts.is_some();
-    if is_plain && fields.iter().zip(all.types()).all(|(field, ty)| field.constraint.admits(ty)) {
-        return Ok(());
-    }
-    verify_each_group(op, fields, field_at, what)
+    let is_plainly_right = match fields {
+        [ValueField { repeat: Repeat::Variadic, split_by: None, constraint, .. }] => {
+            all.types().all(|ty| constraint.admits(ty))
+        }
+        _ if fields.len() == all.len() && !op.def().has_segments() => fields
+            .iter()
+            .zip(all.types())
+            .all(|(field, ty)| field.repeat == Repeat::One && field.split_by.is_none() && field.constraint.admits(ty)),
+        _ => false,
+    };
+    if is_plainly_right { Ok(()) } else { verify_each_group(op, fields, field_at, what) }
 }
 
 fn verify_each_group(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
