@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use crate::lease::{self, Lease, WeakLease};
 
 const SHARDS: usize = 16;
-const RECENT: usize = 512;
+const RECENT: usize = 256;
 
 /// What a thread has asked for lately, each with its hash and its lease, which it then finds without a lock.
 pub type Recent<T> = [Cell<Option<(u64, u64, &'static T)>>; RECENT];

@@ -8,8 +8,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/xxhash.h"
 
 #include <map>
 
@@ -21,35 +21,36 @@ public:
   // At least what `user` needs of the file, in the file's order, so that linking it gives what linking the file does.
   static Expected<std::unique_ptr<Module>> partFor(const Module &user, StringRef path) {
     static std::map<std::string, CachedLibrary> known;
+    ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
+    if (!file)
+      return createStringError("Could not open input file: " + file.getError().message());
     CachedLibrary &library = known[path.str()];
-    sys::fs::file_status status;
-    bool isCurrent = !sys::fs::status(path, status) && status.getUniqueID() == library.status.getUniqueID() &&
-                     status.getSize() == library.status.getSize() &&
-                     status.getLastModificationTime() == library.status.getLastModificationTime();
+    uint64_t digest = xxh3_64bits((*file)->getBuffer());
+    bool isCurrent = library.digest == digest;
     if (!isCurrent)
       library = {};
     auto isLeftOut = [&](const GlobalValue &value) {
       return value.isDeclaration() && library.leftOut.contains(value.getName());
     };
     if (!isCurrent || any_of(user.global_values(), isLeftOut)) {
-      library.status = {};
-      if (Error error = library.read(user, path))
+      library.digest.reset();
+      if (Error error = library.read(user, std::move(*file)))
         return error;
-      library.status = status;
+      library.digest = digest;
     }
     return getLazyBitcodeModule(MemoryBufferRef(library.bitcode, path), user.getContext());
   }
 
 private:
-  sys::fs::file_status status;
+  std::optional<uint64_t> digest;
   // What jobs have asked for, and the definitions that `bitcode` lacks.
   StringSet<> wanted, leftOut;
   std::string bitcode;
 
-  Error read(const Module &user, StringRef path) {
+  Error read(const Module &user, std::unique_ptr<MemoryBuffer> file) {
     LLVMContext context;
     SMDiagnostic fault;
-    std::unique_ptr<Module> module = getLazyIRFileModule(path, fault, context);
+    std::unique_ptr<Module> module = getLazyIRModule(std::move(file), fault, context);
     if (!module)
       return createStringError(fault.getMessage());
     SetVector<Constant *> reached;
