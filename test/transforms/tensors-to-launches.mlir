@@ -65,16 +65,28 @@ func.func @resident(%m: memref<4xi32>) {
 
 // -----
 
-// CHECK-LABEL: @taken_over(
-// CHECK-COUNT-1: memref.dealloc
-// CHECK-NEXT: return
-// expected-warning @below {{the buffers of this function's tensors are not freed}}
+// expected-error @below {{the buffers of this function's tensors cannot be freed}}
 func.func @taken_over(%x: i32, %i: index) -> i32 {
   %t = tensor.from_elements %x, %x : tensor<2xi32>
   %m = bufferization.to_buffer %t : tensor<2xi32> to memref<2xi32>
   %0 = memref.load %m[%i] : memref<2xi32>
   // expected-note @below {{this may free the buffer of a tensor}}
   memref.dealloc %m : memref<2xi32>
+  return %0 : i32
+}
+
+// -----
+
+// expected-error @+2 {{the buffers of this function's tensors cannot be freed}}
+// expected-note @below {{Only structured control-flow loops are supported}}
+func.func @branches_back(%x: i32, %i: index) -> i32 {
+  cf.br ^again(%x : i32)
+^again(%y: i32):
+  %t = tensor.from_elements %x, %y : tensor<2xi32>
+  %0 = tensor.extract %t[%i] : tensor<2xi32>
+  %more = arith.cmpi slt, %0, %x : i32
+  cf.cond_br %more, ^again(%0 : i32), ^end
+^end:
   return %0 : i32
 }
 

@@ -47,7 +47,7 @@ pub static PASSES: &[Pass] = &[
         "gpuir-bufferize-and-free",
         "GpuirBufferizeAndFree",
         "Bufferizes whole functions, and frees only the buffers that this makes. MLIR lacks this pass.",
-        |cx| of_tensors::run(cx.ir, cx.op, &mut cx.diagnostics),
+        |cx| of_tensors::run(cx.ir, cx.op),
     )
     .on("builtin.module"),
     Pass::new(

@@ -11,7 +11,7 @@ use crate::transforms::bufferize;
 use crate::transforms::bufferize::options::{BoundaryLayout, Options};
 use crate::transforms::host::map_loops::MAPPING;
 
-pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result {
+pub fn run(ir: &mut Ir, module: OpId) -> Result {
     ir.op(module).preorder().try_for_each(check_reach)?;
     let releases = ir.op(module).preorder().filter(|op| op.is(bufferization::DEALLOC_TENSOR));
     releases.map(|op| op.id).collect::<Vec<_>>().into_iter().for_each(|op| ir.erase(op));
@@ -28,17 +28,13 @@ pub fn run(ir: &mut Ir, module: OpId, warnings: &mut Vec<Diagnostic>) -> Result 
     let (mut freed, mut copied) = (Vec::new(), Vec::new());
     for function in ir.op(module).children().filter(|op| op.is(func::FUNC)) {
         if function.preorder().flat_map(Op::results).any(|value| manual.leaves_open(value)) {
-            match limits::check_beside(function, &manual) {
-                Ok(()) => {
-                    freed.push(function.id);
-                    continue;
-                }
-                Err((op, why)) => {
-                    let leak =
-                        Diagnostic::error(function.loc(), "the buffers of this function's tensors are not freed");
-                    warnings.push(leak.with_note(op.loc(), why).into_warning());
-                }
-            }
+            limits::check_beside(function, &manual).map_err(|(op, why)| {
+                Diagnostic::error(function.loc(), "the buffers of this function's tensors cannot be freed")
+                    .with_note(op.loc(), why)
+                    .with_help("use scf ops for loops and switches, and copy a tensor's buffer to keep or free it")
+            })?;
+            freed.push(function.id);
+            continue;
         }
         let returns = function.children().filter(|op| op.is(func::RETURN));
         copied.extend(returns.flat_map(|end| manual.handed_over(end).into_iter().map(move |at| (end.id, at))));
