@@ -92,6 +92,22 @@ func.func @branches_back(%x: i32, %i: index) -> i32 {
 
 // -----
 
+// CHECK-LABEL: @switches(
+// CHECK: memref.alloc
+// CHECK-NOT: cf.switch
+// CHECK: memref.dealloc
+func.func @switches(%x: i32, %i: index) -> i32 {
+  %t = tensor.from_elements %x, %x : tensor<2xi32>
+  cf.switch %x : i32, [default: ^end(%x : i32), 1: ^read, 5: ^read]
+^read:
+  %0 = tensor.extract %t[%i] : tensor<2xi32>
+  cf.br ^end(%0 : i32)
+^end(%y: i32):
+  return %y : i32
+}
+
+// -----
+
 func.func @in_kernel(%t: tensor<4xi32>, %n: index) {
   gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n) threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
     // expected-error @below {{is in a kernel, but uses a tensor that lies in the host's memory}}

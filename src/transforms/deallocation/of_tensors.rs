@@ -3,9 +3,12 @@
 use super::limits;
 use super::manual::Manual;
 use super::ownership;
-use crate::ir::{Diagnostic, Ir, Op, OpId, Result, Value};
+use crate::dialects::arith::build::BuildArith;
+use crate::dialects::cf::{Jump, br, cond_br, switch};
+use crate::ir::{Diagnostic, Ir, Op, OpId, Place, Result, Value};
 use crate::rewrite::Rewriter;
-use crate::spec::ops::{bufferization, func, gpu, scf, tensor};
+use crate::spec::cases::CmpIPredicate;
+use crate::spec::ops::{bufferization, cf, func, gpu, scf, tensor};
 use crate::spec::prelude::*;
 use crate::transforms::bufferize;
 use crate::transforms::bufferize::options::{BoundaryLayout, Options};
@@ -15,6 +18,10 @@ pub fn run(ir: &mut Ir, module: OpId) -> Result {
     ir.op(module).preorder().try_for_each(check_reach)?;
     let releases = ir.op(module).preorder().filter(|op| op.is(bufferization::DEALLOC_TENSOR));
     releases.map(|op| op.id).collect::<Vec<_>>().into_iter().for_each(|op| ir.erase(op));
+    let functions =
+        ir.op(module).children().filter(|&op| op.preorder().flat_map(Op::results).any(|it| it.ty().is_tensor()));
+    let switches = functions.flat_map(Op::preorder).filter(|op| op.is(cf::SWITCH));
+    switches.map(|op| op.id).collect::<Vec<_>>().into_iter().for_each(|op| _ = split_switch(ir, op));
     let manual = Manual::of(ir.op(module));
     let options = Options {
         function_boundaries: true,
@@ -31,7 +38,7 @@ pub fn run(ir: &mut Ir, module: OpId) -> Result {
             limits::check_beside(function, &manual).map_err(|(op, why)| {
                 Diagnostic::error(function.loc(), "the buffers of this function's tensors cannot be freed")
                     .with_note(op.loc(), why)
-                    .with_help("use scf ops for loops and switches, and copy a tensor's buffer to keep or free it")
+                    .with_help("use scf ops for loops, and copy a tensor's buffer to keep or free it")
             })?;
             freed.push(function.id);
             continue;
@@ -48,6 +55,25 @@ pub fn run(ir: &mut Ir, module: OpId) -> Result {
     }
     ownership::run_beside(ir, module, &freed, manual);
     Ok(())
+}
+
+/// Ownership follows only branches of two ways, so each case gets one.
+fn split_switch(ir: &mut Ir, id: OpId) -> Option<()> {
+    let mut rewriter = Rewriter::new(ir, id);
+    let (op, loc) = (rewriter.op(id), rewriter.loc);
+    let (flag, default, region, after) =
+        (op.operand(0).id, Jump::of(op, 0), op.parent_region()?.id, op.block()?.next().map(|block| block.id));
+    let cases: Vec<_> = switch::values(op).zip(1..).map(|(value, at)| (value, Jump::of(op, at))).collect();
+    for (value, jump) in cases {
+        let value = rewriter.arith_constant(value);
+        let is_case = rewriter.cmpi(CmpIPredicate::Eq, flag, value);
+        let rest = rewriter.ir.new_block();
+        rewriter.move_block(rest, region, after);
+        rewriter.create(cond_br(loc, is_case, &[jump, Jump::to(rest, &[])]));
+        rewriter.set_place(Place::End(rest));
+    }
+    rewriter.create(br(loc, &default));
+    rewriter.erase(id)
 }
 
 /// Nothing moves a tensor's buffer to a kernel that the program launches itself.
