@@ -17,6 +17,7 @@ mod skeleton;
 mod structure;
 mod target;
 
+pub use chunk::span_of;
 pub use complete::{Completion, CompletionKind};
 pub use fixes::Fix;
 pub use highlight::Highlight;

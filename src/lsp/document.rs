@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 
 use super::client::Client;
 use super::text::Text;
-use crate::ide::{Analysis, Edit};
+use crate::ide::{Analysis, Edit, span_of};
 use crate::ir::{Diagnostic, Loc, Settings, Severity, Source, Span, joined};
 use crate::lease::Lease;
 use crate::project::{Choices, Project};
@@ -84,7 +84,7 @@ impl Document {
 
 /// For a client that cannot show notes in their places, they follow the message.
 fn encode_diagnostic(diagnostic: &Diagnostic, uri: &Uri, text: &Text, client: Client) -> lsp::Diagnostic {
-    let range = |it: &Diagnostic| text.range(if let Loc::Source(span) = it.loc { span } else { Span::at(0) });
+    let range = |it: &Diagnostic| text.range(span_of(it));
     let related = |note: &Diagnostic| DiagnosticRelatedInformation {
         location: Location::new(uri.clone(), range(note)),
         message: note.message.clone(),

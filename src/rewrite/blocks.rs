@@ -58,7 +58,7 @@ impl Rewriter<'_> {
     }
 
     /// An empty block right after this one, which must be in a region.
-    fn block_after(&mut self, block: BlockId) -> BlockId {
+    pub fn block_after(&mut self, block: BlockId) -> BlockId {
         let view = self.ir.block(block);
         let (region, next) = (view.region().expect("the block is in a region").id, view.next().map(|next| next.id));
         let new = self.ir.new_block();

@@ -56,11 +56,6 @@ impl Trait {
         1 << self as u32
     }
 
-    /// Whether its check looks only at the types of operands and results.
-    pub fn is_about_types(self) -> bool {
-        (Trait::SameTypeOperands as u32..=Trait::Elementwise as u32).contains(&(self as u32))
-    }
-
     /// Whether the verifier checks it in the order written.
     pub(super) fn is_checked(self) -> bool {
         (Trait::Terminator as u32..=Trait::Elementwise as u32).contains(&(self as u32))

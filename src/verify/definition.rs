@@ -26,7 +26,6 @@ pub fn verify(op: Op) -> Result {
         verify_successor_operands(op)?;
     }
     def.checks.iter().try_for_each(|check| match *check {
-        Check::Trait(checked) if checked.is_about_types() => traits::verify_types(op, checked),
         Check::Trait(checked) => traits::verify(op, checked),
         Check::Hook(verify) => verify(op),
     })

@@ -47,6 +47,23 @@ pub impl<'a> Region<'a> {
         order
     }
 
+    /// Of those that the entry reaches. In reverse postorder, what reaches a block and is not yet taken forms a cycle with it.
+    fn blocks_on_cycles(self) -> Vec<BlockId> {
+        let order = self.postorder_blocks();
+        let (mut left, mut found): (FxHashSet<_>, _) = (order.iter().map(|block| block.id).collect(), Vec::new());
+        for &first in order.iter().rev() {
+            let mut pending = Vec::from_iter(first.predecessors().filter(|_| left.contains(&first.id)));
+            while let Some(block) = pending.pop() {
+                if left.remove(&block.id) {
+                    found.push(block.id);
+                    pending.extend(block.predecessors());
+                }
+            }
+            left.remove(&first.id);
+        }
+        found
+    }
+
     /// Whether a use must come after its definition. In a graph region it need not.
     fn is_ordered(self) -> bool {
         !self.has_one_block() || self.parent_op().is_none_or(|op| !op.def().might_have(Trait::GraphRegion))

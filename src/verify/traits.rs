@@ -62,11 +62,11 @@ pub fn verify(op: Op, checked: Trait) -> Result {
         },
         Trait::OptionalSymbol if op.attr(field::sym_name).is_none() => Ok(()),
         Trait::Symbol | Trait::OptionalSymbol => symbols::verify_symbol(op),
-        _ => Ok(()),
+        _ => verify_types(op, checked),
     }
 }
 
-pub fn verify_types(op: Op, checked: Trait) -> Result {
+fn verify_types(op: Op, checked: Trait) -> Result {
     let (operands, all) = (op.operands().types(), op.operands().types().chain(op.results().types()));
     let has_operand = || require(op, !op.operands().is_empty(), "expected 1 or more operands, but found 0");
     let has_both = || has_operand().and_then(|()| require(op, !op.results().is_empty(), "expected 1 or more results"));

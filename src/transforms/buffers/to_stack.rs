@@ -33,23 +33,6 @@ fn scope<'a>(alloc: Op<'a>, repeated: &FxHashSet<BlockId>) -> Option<Region<'a>>
     outermost.parent_region().filter(|_| !blocks.any(|block| repeated.contains(&block.id)))
 }
 
-/// In reverse postorder, what reaches a block and is not yet taken forms a cycle with it.
-fn blocks_on_cycles(region: Region) -> Vec<BlockId> {
-    let order = region.postorder_blocks();
-    let (mut left, mut found): (FxHashSet<_>, _) = (order.iter().map(|block| block.id).collect(), Vec::new());
-    for &first in order.iter().rev() {
-        let mut pending = Vec::from_iter(first.predecessors().filter(|_| left.contains(&first.id)));
-        while let Some(block) = pending.pop() {
-            if left.remove(&block.id) {
-                found.push(block.id);
-                pending.extend(block.predecessors());
-            }
-        }
-        left.remove(&first.id);
-    }
-    found
-}
-
 fn outlives(buffer: Value, scope: Region, links: &Links, symbols: &mut SymbolTables) -> bool {
     let (mut pending, mut seen) = (vec![buffer], FxHashSet::default());
     while let Some(alias) = pending.pop() {
@@ -89,7 +72,7 @@ fn outlives(buffer: Value, scope: Region, links: &Links, symbols: &mut SymbolTab
 pub fn run(ir: &mut Ir, function: OpId, most_bytes: u64, most_rank: usize) {
     let (links, mut symbols) = (Links::new(ir.op(function), &CallGraph::default()), SymbolTables::default());
     let branching = ir.op(function).preorder().flat_map(Op::regions).filter(|it| !it.is_empty() && !it.has_one_block());
-    let repeated = branching.flat_map(blocks_on_cycles).collect();
+    let repeated = branching.flat_map(Region::blocks_on_cycles).collect();
     let mut fits = |op: Op| {
         is_small(op, most_bytes, most_rank)
             && scope(op, &repeated).is_some_and(|it| !outlives(op.result(0), it, &links, &mut symbols))

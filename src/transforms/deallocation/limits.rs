@@ -1,9 +1,7 @@
 //! The programs whose buffers cannot be freed automatically.
 
-use rustc_hash::FxHashSet;
-
 use super::manual::Manual;
-use crate::ir::{Op, Region, Result, Value};
+use crate::ir::{Op, Result, Value};
 use crate::spec::ops::{affine, bufferization, cf, func, memref};
 use crate::spec::prelude::*;
 use crate::spec::{EffectKind, Trait, field};
@@ -22,14 +20,6 @@ pub fn is_manual(op: Op) -> bool {
 
 pub fn frees(op: Op) -> bool {
     op.effects().into_iter().flatten().any(|effect| effect.kind == EffectKind::Free)
-}
-
-fn has_cycle(region: Region) -> bool {
-    let mut finished = FxHashSet::default();
-    !region.is_empty()
-        && region.postorder_blocks().into_iter().any(|block| {
-            block.successor_ids().iter().any(|next| !finished.contains(next)) || !finished.insert(block.id)
-        })
 }
 
 const CYCLE: &str = "Only structured control-flow loops are supported.";
@@ -90,7 +80,7 @@ fn fault_of_flow(op: Op) -> Option<&'static str> {
 
 /// The first op of a function at which its buffers cannot be freed, and the reason.
 fn first_fault<'a>(function: Op<'a>, fault: impl Fn(Op) -> Option<&'static str>) -> Result<(), (Op<'a>, &'static str)> {
-    if function.preorder().flat_map(Op::regions).any(has_cycle) {
+    if function.preorder().flat_map(Op::regions).any(|region| !region.blocks_on_cycles().is_empty()) {
         return Err((function, CYCLE));
     }
     let mut inner = function.postorder().filter(|&op| op != function);

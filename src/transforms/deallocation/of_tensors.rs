@@ -61,16 +61,14 @@ pub fn run(ir: &mut Ir, module: OpId) -> Result {
 fn split_switch(ir: &mut Ir, id: OpId) -> Option<()> {
     let mut rewriter = Rewriter::new(ir, id);
     let (op, loc) = (rewriter.op(id), rewriter.loc);
-    let (flag, default, region, after) =
-        (op.operand(0).id, Jump::of(op, 0), op.parent_region()?.id, op.block()?.next().map(|block| block.id));
+    let (flag, default, mut block) = (op.operand(0).id, Jump::of(op, 0), op.block()?.id);
     let cases: Vec<_> = switch::values(op).zip(1..).map(|(value, at)| (value, Jump::of(op, at))).collect();
     for (value, jump) in cases {
         let value = rewriter.arith_constant(value);
         let is_case = rewriter.cmpi(CmpIPredicate::Eq, flag, value);
-        let rest = rewriter.ir.new_block();
-        rewriter.move_block(rest, region, after);
-        rewriter.create(cond_br(loc, is_case, &[jump, Jump::to(rest, &[])]));
-        rewriter.set_place(Place::End(rest));
+        block = rewriter.block_after(block);
+        rewriter.create(cond_br(loc, is_case, &[jump, Jump::to(block, &[])]));
+        rewriter.set_place(Place::End(block));
     }
     rewriter.create(br(loc, &default));
     rewriter.erase(id)
