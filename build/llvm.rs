@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 const SHIM: &str = "src/bin/gpuir-codegen/shim.cpp";
-const SHIM_HEADER: &str = "src/bin/gpuir-codegen/library_cache.h";
+const SHIM_HEADERS: [&str; 2] = ["src/bin/gpuir-codegen/library_cache.h", "src/bin/gpuir-codegen/mends.h"];
 const BACK_ENDS: [&str; 2] = ["AMDGPU", "NVPTX"];
 /// LLVM's back end for each of Rust's architectures that has GPU drivers.
 const HOST_BACK_ENDS: [(&str, &str); 4] =
@@ -55,7 +55,8 @@ fn compile_shim(config: &LlvmConfig) -> PathBuf {
     let object = Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("shim.o");
     // The build script also runs for each change of a grammar, and LLVM's headers are slow to compile.
     let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-    if [Path::new(SHIM), Path::new(SHIM_HEADER), &config.0].iter().all(|source| modified(&object) > modified(source)) {
+    let mut sources = SHIM_HEADERS.iter().chain([&SHIM]).map(Path::new).chain([&*config.0]);
+    if sources.all(|source| modified(&object) > modified(source)) {
         return object;
     }
     let architecture = env::var("CARGO_CFG_TARGET_ARCH").expect("cargo sets the architecture");

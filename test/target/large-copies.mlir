@@ -1,3 +1,4 @@
+// REQUIRES: codegen
 // RUN: rm -rf %t && gpuir compile %s --target sm_90 --emit isa -o %t
 // RUN: FileCheck %s --input-file=%t/m.sm_90.ptx
 

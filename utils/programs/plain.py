@@ -2,7 +2,7 @@
 
 import random
 
-from .body import ELEMENTS, KINDS, Body, Grammar, Statement, View, listed
+from .body import ELEMENTS, FLOATS, KINDS, WIDTHS, Body, Grammar, Statement, View, listed, parts
 from .control import branches, call, conditional, finish_region, for_loop, while_loop
 from .memory import access, allocation, loop_nest, reshape, subview
 from .scalars import affine_op, basis_op, cast, division, extended, float_cast, float_op, integer_op, select, shift
@@ -86,6 +86,46 @@ def launch(chance: random.Random, name: str) -> str:
         b.line(f"memref.store {total}, %out[%bx, %tx] : {out}")
         b.line("gpu.terminator")
     return "\n".join([f"func.func {name}({arguments}, %out: {out}) {{", *b.lines, "  return", "}\n"])
+
+
+def widened(b: Body, value: str, ty: str) -> str:
+    """A value, or a vector's last element, as an i64. All NaNs and zeros give 0."""
+    shape, element = parts(ty)
+    if shape:
+        value = b.hidden(f"vector.extract {value}[{listed([size - 1 for size in shape])}] : {element} from {ty}")
+    if element not in FLOATS:
+        op = {"i64": "bitcast", "index": "index_cast"}.get(element, "extsi")
+        return b.hidden(f"arith.{op} {value} : {element} to i64")
+    wide = value if element == "f64" else b.hidden(f"arith.extf {value} : {element} to f64")
+    is_number = b.hidden(f"arith.cmpf one, {wide}, {b.constant('f64', 0.0)} : f64")
+    bits = b.hidden(f"arith.bitcast {wide} : f64 to i64")
+    return b.hidden(f"arith.select {is_number}, {bits}, {b.constant('i64', 0)} : i64")
+
+
+def kernel(chance: random.Random) -> tuple[str, int, int]:
+    """The kernel @k for two blocks, its block size, and how many of its values each thread stores."""
+    b, threads = Body(chance, GRAMMAR), chance.choice([5, 32, 64, 64, 96, 128])
+    b.is_kernel, shared = True, f"memref<{threads}xi32, {WORKGROUP}>"
+    block, thread = b.emit("gpu.block_id x", "index"), b.emit("gpu.thread_id x", "index")
+    inputs = [View([2, threads], element, None, 0) for element in ("i32", "i64")]
+    for view in inputs:
+        view.name = b.name()
+        b.emit(f"memref.load {view.name}[{block}, {thread}] : {view.type}", view.element)
+    b.views.append(inputs[0])
+    for _ in range(chance.randint(1, 3)):
+        b.fill(chance.randint(3, 12))
+        collective(b, threads, thread, shared)
+    results = [it for it in b.values[4:] if parts(it[1])[1] in {*WIDTHS, *FLOATS, "i1"}]
+    out = f"memref<2x{threads}x{len(results)}xi64>"
+    for at, result in enumerate(results):
+        bits = widened(b, *result)
+        # The branch makes an undefined value a fault.
+        is_set = b.hidden(f"arith.cmpi ne, {bits}, {b.constant('i64', 0)} : i64")
+        with b.region(f"scf.if {is_set} {{"):
+            b.line(f"memref.store {bits}, %out[{block}, {thread}, {b.constant('index', at)}] : {out}")
+    parameters = listed([*(f"{view.name}: {view.type}" for view in inputs), f"%out: {out}"])
+    header = f"gpu.module @m {{ gpu.func @k({parameters}) workgroup(%shared: {shared}) kernel {{"
+    return "\n".join([header, *b.lines, "  gpu.return", "} }\n"]), threads, len(results)
 
 
 def program(seed: int, functions: int = 4) -> str:

@@ -1,11 +1,10 @@
 // What the worker needs of LLVM and lld that their C interfaces lack. shim.rs declares and wraps each function.
 
 #include "library_cache.h"
+#include "mends.h"
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -99,24 +98,6 @@ void moveAllocasToStackAddressSpace(Module &module) {
       alloca->eraseFromParent();
     }
   }
-}
-
-// NVPTX makes a large load that is only stored into a forward loop over bytes, at the place of the store. That is wrong
-// if the source changes in between or overlaps the destination. A freeze hides the pair from it.
-void keepLargeCopiesWhole(Module &module) {
-  const uint64_t smallestLoop = 128;
-  auto isSafeAsLoop = [](LoadInst *load, StoreInst *store) {
-    Value *from = getUnderlyingObject(load->getPointerOperand()), *to = getUnderlyingObject(store->getPointerOperand());
-    return load->getNextNode() == store && from != to && isIdentifiedObject(from) && isIdentifiedObject(to);
-  };
-  for (Function &function : module)
-    for (Instruction &instruction : instructions(function)) {
-      auto *store = dyn_cast<StoreInst>(&instruction);
-      auto *load = store ? dyn_cast<LoadInst>(store->getValueOperand()) : nullptr;
-      if (load && load->hasOneUse() && !isSafeAsLoop(load, store) &&
-          module.getDataLayout().getTypeStoreSize(load->getType()).getKnownMinValue() >= smallestLoop)
-        store->setOperand(0, new FreezeInst(load, "", store->getIterator()));
-    }
 }
 
 void linkWhatIsNeeded(Module *module, std::unique_ptr<Module> library, Sink errors) {
@@ -288,6 +269,8 @@ void gpuir_optimize(Module *module, TargetMachine *machine, uint32_t level) {
   moveAllocasToStackAddressSpace(*module);
   if (module->getTargetTriple().isNVPTX())
     keepLargeCopiesWhole(*module);
+  if (!module->getTargetTriple().isNVPTX() || !hasBFloatFma(machine->getTargetCPU()))
+    roundBFloatFmaOnce(*module);
 }
 
 void gpuir_assemble(Bytes assembly, TargetMachine *machine, Sink object, Sink errors) {

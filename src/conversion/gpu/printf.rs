@@ -1,8 +1,9 @@
 //! `gpu.printf` for each runtime.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use super::module_start;
 use crate::conversion::gpu::BuildGlobals;
@@ -15,6 +16,8 @@ use crate::spec::ops::gpu::Printf;
 use crate::spec::ops::llvm;
 use crate::spec::prelude::*;
 use crate::spec::{Trait, field};
+
+const FORMAT_PREFIX: &str = "printfFormat_";
 
 /// The address of a C string in a constant of the module around `user`. A new constant is named `prefix` and a number.
 pub fn string_constant(rewriter: &mut Rewriter, user: OpId, prefix: &str, text: &[u8], space: u32) -> Option<ValueId> {
@@ -46,7 +49,7 @@ pub fn string_address(rewriter: &mut Rewriter, global: OpId) -> Option<ValueId> 
 }
 
 fn format_address(rewriter: &mut Rewriter, op: OpId, space: u32) -> Option<ValueId> {
-    string_constant(rewriter, op, "printfFormat_", Printf(rewriter.op(op)).format().bytes(), space)
+    string_constant(rewriter, op, FORMAT_PREFIX, Printf(rewriter.op(op)).format().bytes(), space)
 }
 
 fn declare(rewriter: &mut Rewriter, user: OpId, name: &str, ty: Type) -> Option<OpId> {
@@ -54,25 +57,43 @@ fn declare(rewriter: &mut Rewriter, user: OpId, name: &str, ty: Type) -> Option<
     rewriter.llvm_function(module, start, name, ty)
 }
 
-/// For each argument that a format reads, whether it reads a signed integer.
-fn signed_arguments(format: &[u8]) -> impl Iterator<Item = bool> {
-    static CONVERSION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"%[-+ #0-9.*hlLjzt]*[a-zA-Z%]").expect("a valid pattern"));
-    let read = CONVERSION.find_iter(format).flat_map(|found| {
-        let (&letter, modifiers) = found.as_bytes().split_last().unwrap_or((&b'%', &[]));
-        modifiers
-            .iter()
-            .filter(|&&byte| byte == b'*')
-            .map(|_| true)
-            .chain((letter != b'%').then(|| b"di".contains(&letter)))
+/// Its groups are the flags with the width and the precision, the size, and the letter.
+static CONVERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"%([-+ #0-9.*]*)([hlLjzt]*)([a-zA-Z%])").expect("a valid pattern"));
+
+/// How a format reads an argument.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    is_signed: bool,
+    is_byte: bool,
+}
+
+fn readings(format: &[u8]) -> impl Iterator<Item = Reading> {
+    let read = CONVERSION.captures_iter(format).flat_map(|found| {
+        let (_, [options, size, letter]) = found.extract();
+        let own = Reading { is_signed: matches!(letter, b"d" | b"i"), is_byte: size == b"hh" };
+        let stars = options.iter().filter(|&&byte| byte == b'*').map(|_| Reading { is_signed: true, is_byte: false });
+        stars.chain((letter != b"%").then_some(own))
     });
-    read.chain(std::iter::repeat(false))
+    read.chain(std::iter::repeat(Reading::default()))
+}
+
+/// CUDA knows only the sizes `h`, `l` and `ll`. After any other it reads the wrong arguments.
+fn with_cuda_sizes(format: &[u8]) -> Cow<'_, [u8]> {
+    CONVERSION.replace_all(format, |found: &Captures| {
+        let size: &[u8] = match &found[2] {
+            b"hh" | b"L" => b"",
+            b"j" | b"z" | b"t" => b"ll",
+            known => known,
+        };
+        [b"%", &found[1], size, &found[3]].concat()
+    })
 }
 
 /// Each argument, and whether it is signed. Most integer types do not say, so the format does.
 fn arguments_of(rewriter: &Rewriter, matched: &Match) -> Vec<(ValueId, bool)> {
     let op = rewriter.op(matched.op);
-    let by_format = signed_arguments(op.string(field::format).map_or(&[], Name::bytes));
+    let by_format = readings(Printf(op).format().bytes()).map(|reading| reading.is_signed);
     let is_signed =
         op.operands().types().zip(by_format).map(|(ty, is_signed)| is_signed && ty != Type::I1 && !ty.is_unsigned());
     matched.operands.iter().copied().zip(is_signed).collect()
@@ -148,9 +169,15 @@ pub fn opencl(rewriter: &mut Rewriter, matched: &Match) -> Matched {
 /// CUDA takes the arguments in a struct.
 pub fn vprintf(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let vprintf = declare(rewriter, matched.op, "vprintf", types::function(Type::I32, &[types::ptr(0); 2], false))?;
-    let format = format_address(rewriter, matched.op, 0)?;
-    let values: Vec<_> =
-        arguments_of(rewriter, matched).into_iter().map(|argument| promoted(rewriter, argument)).collect();
+    let written = Printf(rewriter.op(matched.op)).format().bytes();
+    let format = string_constant(rewriter, matched.op, FORMAT_PREFIX, &with_cuda_sizes(written), 0)?;
+    let arguments = arguments_of(rewriter, matched).into_iter().zip(readings(written));
+    let pass = |((value, is_signed), reading): (_, Reading)| {
+        let is_cut = reading.is_byte && rewriter.ty(value).is_integer() && rewriter.ty(value).width() > Some(8);
+        let value = if is_cut { rewriter.apply_as(llvm::TRUNC, &[value], Type::I8) } else { value };
+        promoted(rewriter, (value, is_signed))
+    };
+    let values: Vec<_> = arguments.map(pass).collect();
     let record = types::structure(&rewriter.ir.values(&values).type_list());
     let op = rewriter.op(matched.op);
     let function = op

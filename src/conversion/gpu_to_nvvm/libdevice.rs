@@ -2,9 +2,9 @@
 
 use super::PREFERRED;
 use crate::conversion::gpu::library::{self, Functions};
-use crate::conversion::llvm::{BuildCalls, BuildLlvm, LlvmPattern, Match};
+use crate::conversion::llvm::{BuildCalls, BuildLlvm, LlvmPattern, Match, one_to_one, with_attrs_of};
 use crate::dialects::llvm::types::{function, ptr, void};
-use crate::ir::{Place, Type};
+use crate::ir::{MlirFault, Place, Type};
 use crate::rewrite::{Matched, Rewriter};
 use crate::spec::ops::{llvm, math};
 use crate::spec::prelude::*;
@@ -35,7 +35,14 @@ fn stem(def: &OpDef) -> Option<&'static str> {
 }
 
 fn call(rewriter: &mut Rewriter, matched: &Match) -> Matched {
-    let stem = stem(matched.def)?;
+    let (stem, op) = (stem(matched.def)?, rewriter.op(matched.op));
+    // By way of `f32` it would round twice.
+    if op.is(math::FMA)
+        && [Type::F16, Type::BF16].contains(&op.result(0).ty())
+        && !op.ir.settings.keeps(MlirFault::FloatExpansion)
+    {
+        return one_to_one(rewriter, matched, with_attrs_of(op, llvm::INTR_FMA));
+    }
     let (single, fast) = (&format!("__nv_{stem}f"), &format!("__nv_fast_{stem}f"));
     let (plain, double) = (&format!("__nv_{stem}"), &format!("__nv_{stem}d"));
     let functions = match stem {

@@ -1,7 +1,7 @@
 //! NVIDIA's ids, barriers, fences and exchanges between lanes.
 
 use super::amd_lanes::id_named;
-use super::{Functions, Meaning, lacking, named, nothing, on};
+use super::{Functions, Meaning, named, nothing, on};
 use crate::ir::Op;
 use crate::simulate::coder::{Binary, Coded, Coder, Id, Relation};
 use crate::simulate::machine::access::RANK_SHIFT;
@@ -216,16 +216,22 @@ fn reduce(c: &mut Coder, op: Op) -> Coded {
     c.reduce_lanes(operation, &[value], members)
 }
 
-/// Each four bits of the selector pick a byte, or with their highest bit its sign.
+/// By default each four bits of the selector pick a byte, or with their highest bit its sign.
 fn permute(c: &mut Coder, op: Op) -> Coded {
-    if op.get::<PermuteMode>(field::mode) != PermuteMode::Default {
-        return lacking("a mode other than the default");
-    }
-    Ok(vec![c.formula(c.operands(op)?, I32, |[low, high, selector]| {
+    let (mode, high) = (op.get(field::mode), op.optional(field::hi).map(|high| c.one(high)));
+    let [low, selector] = [field::lo, field::selector].map(|name| c.one(op.operand_named(name)));
+    Ok(vec![c.formula([low, high.unwrap_or(low), selector], I32, move |[low, high, selector]| {
+        let choice = |at: u128| match mode {
+            PermuteMode::Default => selector >> (4 * at),
+            PermuteMode::F4e => selector % 4 + at,
+            PermuteMode::B4e => (8 + selector % 4 - at) % 8,
+            PermuteMode::Rc8 => selector % 4,
+            PermuteMode::Ecl => at.max(selector % 4),
+            PermuteMode::Ecr => at.min(selector % 4),
+            PermuteMode::Rc16 => selector % 2 * 2 + at % 2,
+        };
         let byte = |choice: u128| (high << 32 | low) >> (choice % 8 * 8) & 0xFF;
-        let chosen = (0..4)
-            .map(|at| selector >> (4 * at))
-            .map(|choice| if choice & 8 == 0 { byte(choice) } else { byte(choice) / 128 * 0xFF });
+        let chosen = (0..4).map(choice).map(|it| if it & 8 == 0 { byte(it) } else { byte(it) / 128 * 0xFF });
         chosen.rev().fold(0, |word, byte| word << 8 | byte)
     })])
 }

@@ -19,6 +19,12 @@ use crate::spec::field;
 use crate::spec::ops::{gpu, vector};
 use crate::spec::prelude::*;
 
+/// A width or a precision has at most four digits.
+static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s-u)%([-+ #0]*(?:\*|\d{0,4})(?:\.(?:\*|\d{0,4}))?)(hh|h|ll|l|z|j|t|L)?(.?)")
+        .expect("a valid pattern")
+});
+
 pub static OPS: &[Meaning] = &[
     on(&[vector::PRINT], print),
     on(&[gpu::PRINTF], |c, op| {
@@ -61,6 +67,11 @@ pub static FUNCTIONS: Functions = &[
     ("vprintf", |c, _, x, results| {
         returning(c, &fixed::<2>(x)?, results, |cx, lane, x| {
             let (format, mut offset) = (cx.read_text(lane, x[0])?, 0u64);
+            let mut sizes = CONVERSION.captures_iter(&format).filter_map(|found| found.get(2));
+            if let Some(size) = sizes.find(|size| !matches!(size.as_bytes(), b"h" | b"l" | b"ll")) {
+                let message = format!("prints with the size '{}', which CUDA lacks", size.as_bytes().escape_ascii());
+                return Err(cx.fault(Kind::Undefined, lane, message));
+            }
             printf(cx, lane, &format, |cx, bytes| {
                 offset = offset.next_multiple_of(bytes) + bytes;
                 cx.read_word(lane, x[1].wrapping_add(offset - bytes), bytes).map(Some)
@@ -218,11 +229,6 @@ fn printf(
     format: &[u8],
     mut next: impl FnMut(&mut Context, u64) -> Checked<Option<u64>>,
 ) -> Checked<u64> {
-    // A width or a precision has at most four digits.
-    static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?s-u)%([-+ #0]*(?:\*|\d{0,4})(?:\.(?:\*|\d{0,4}))?)(hh|h|ll|l|z|j|t|L)?(.?)")
-            .expect("a valid pattern")
-    });
     let (mut all, mut done) = (Vec::new(), 0);
     for found in CONVERSION.captures_iter(format) {
         let (whole, letter) = (found.get_match(), found[3].first().map_or('?', |&letter| letter as char));

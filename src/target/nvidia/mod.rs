@@ -2,6 +2,7 @@
 
 mod capacity;
 mod chips;
+mod narrow_stores;
 mod needs;
 mod serialize;
 

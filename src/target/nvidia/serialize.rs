@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Nvidia;
+use super::{Nvidia, narrow_stores};
 use crate::dialects::nvvm::target::NvvmTarget;
 use crate::ir::{Attr, NamedAttr};
 use crate::target::cache::{self, Key};
@@ -37,7 +37,9 @@ pub fn serialize(target: &NvvmTarget, llvm_ir: &str, options: &SerializeOptions)
     let tool_arguments = [&options.tool_arguments[..], target.ptxas_options()].concat();
     let files_read = serialize::files_read(&job);
     let compiled = serialize::compile(job, options, &Nvidia, &tool_arguments)?;
-    let (format, object, warnings) = (options.format, compiled.object, compiled.warnings);
+    let (format, warnings) = (options.format, compiled.warnings);
+    let is_ptx = format == ObjectFormat::Assembly || format.is_executable();
+    let object = if is_ptx { narrow_stores::mend(&compiled.object) } else { compiled.object };
     // The driver compiles PTX at this level.
     let level = NamedAttr::new("O", Attr::i32(target.opt_level().into()));
     let properties = (format == ObjectFormat::Assembly).then_some(level).into_iter().collect();
