@@ -5,10 +5,9 @@ use smallvec::SmallVec;
 
 use super::storage::{BlockData, OpData, Owner, RegionData, Run, UseData, UseId, ValueData};
 use super::view::ORDER_STRIDE;
-use super::{Attr, BlockId, Ir, Loc, NamedAttr, OpId, OpKind, Region, RegionId, Type, ValueId};
+use super::{Attr, BlockId, Ir, Loc, NamedAttr, OpId, OpKind, RegionId, Type, ValueId};
 
 /// Everything that an op is made from. `spec` adds the constructor and the setters by name.
-#[derive(Clone)]
 pub struct OpState {
     pub kind: OpKind,
     pub loc: Loc,
@@ -21,6 +20,22 @@ pub struct OpState {
     pub attributes: Vec<NamedAttr>,
     pub successors: SmallVec<[BlockId; 4]>,
     pub regions: SmallVec<[RegionId; 4]>,
+}
+
+/// A `SmallVec` clones item by item.
+impl Clone for OpState {
+    fn clone(&self) -> OpState {
+        OpState {
+            operands: SmallVec::from_slice(&self.operands),
+            group_sizes: SmallVec::from_slice(&self.group_sizes),
+            result_types: SmallVec::from_slice(&self.result_types),
+            properties: SmallVec::from_slice(&self.properties),
+            attributes: self.attributes.clone(),
+            successors: SmallVec::from_slice(&self.successors),
+            regions: SmallVec::from_slice(&self.regions),
+            ..*self
+        }
+    }
 }
 
 /// A position between ops.
@@ -294,7 +309,8 @@ impl Ir {
     /// Removes an op and all inside it. Uses of their results that remain elsewhere are the caller's to remove.
     pub fn erase(&mut self, op: OpId) {
         self.detach(op);
-        let inside: Vec<OpId> = self.op(op).regions().flat_map(Region::preorder).map(|op| op.id).collect();
+        let mut inside = Vec::new();
+        self.op(op).regions().for_each(|region| inside.extend(region.preorder().map(|op| op.id)));
         for op in std::iter::once(op).chain(inside) {
             self.set_operands(op, &[]);
             (0..self.tables[op].successors.len).for_each(|index| self.unlink_successor(op, index as usize));

@@ -256,8 +256,12 @@ impl Ir {
     /// not used takes no memory.
     pub fn reserve_for_text(&mut self, bytes: usize) {
         const BYTES_PER_OP: usize = 48;
+        self.reserve_for_ops(bytes / BYTES_PER_OP);
+    }
+
+    pub fn reserve_for_ops(&mut self, count: usize) {
         const MOST_OPS: usize = 1 << 19;
-        let (tables, ops) = (&mut self.tables, (bytes / BYTES_PER_OP).min(MOST_OPS));
+        let (tables, ops) = (&mut self.tables, count.min(MOST_OPS));
         tables.ops.reserve(ops);
         tables.values.reserve(ops + ops / 4);
         tables.result_pool.reserve(ops);

@@ -64,31 +64,25 @@ pub enum TypeKind<'a> {
     },
 }
 
-const fn signless_table<const N: usize>() -> [TypeKind<'static>; N] {
-    let mut table = [TypeKind::None; N];
-    let mut width = 0;
-    while width < N {
-        table[width] = TypeKind::Integer(width as u32, Signedness::Signless);
-        width += 1;
+/// Where the parts of [`SCALARS`] start. Before them are the signless integers, by width.
+const INDEX: usize = 65;
+const NONE: usize = INDEX + 1;
+const FLOATS: usize = NONE + 1;
+
+/// The common scalars need no table look-up, and can be constants.
+static SCALARS: [TypeKind; FLOATS + FLOAT_KINDS.len()] = {
+    let (mut table, mut at) = ([TypeKind::None; FLOATS + FLOAT_KINDS.len()], 0);
+    while at < table.len() {
+        table[at] = match at {
+            ..INDEX => TypeKind::Integer(at as u32, Signedness::Signless),
+            INDEX => TypeKind::Index,
+            NONE => TypeKind::None,
+            _ => TypeKind::Float(FLOAT_KINDS[at - FLOATS].0),
+        };
+        at += 1;
     }
     table
-}
-
-const fn float_table<const N: usize>() -> [TypeKind<'static>; N] {
-    let mut table = [TypeKind::None; N];
-    let mut index = 0;
-    while index < N {
-        table[index] = TypeKind::Float(FLOAT_KINDS[index].0);
-        index += 1;
-    }
-    table
-}
-
-// The common scalars need no table look-up, and can be constants.
-static SIGNLESS: [TypeKind; 65] = signless_table();
-static FLOATS: [TypeKind; FLOAT_KINDS.len()] = float_table();
-static INDEX: TypeKind = TypeKind::Index;
-static NONE: TypeKind = TypeKind::None;
+};
 
 impl TypeKind<'_> {
     fn keep(self) -> TypeKind<'static> {
@@ -116,13 +110,13 @@ impl TypeKind<'_> {
 
 /// Constructors. None of them verifies its arguments.
 impl Type {
-    pub const I1: Type = Type(&SIGNLESS[1]);
-    pub const I8: Type = Type(&SIGNLESS[8]);
-    pub const I16: Type = Type(&SIGNLESS[16]);
-    pub const I32: Type = Type(&SIGNLESS[32]);
-    pub const I64: Type = Type(&SIGNLESS[64]);
-    pub const INDEX: Type = Type(&INDEX);
-    pub const NONE: Type = Type(&NONE);
+    pub const I1: Type = Type(&SCALARS[1]);
+    pub const I8: Type = Type(&SCALARS[8]);
+    pub const I16: Type = Type(&SCALARS[16]);
+    pub const I32: Type = Type(&SCALARS[32]);
+    pub const I64: Type = Type(&SCALARS[64]);
+    pub const INDEX: Type = Type(&SCALARS[INDEX]);
+    pub const NONE: Type = Type(&SCALARS[NONE]);
     pub const BF16: Type = Type::float(FloatKind::BF16);
     pub const F16: Type = Type::float(FloatKind::F16);
     pub const F32: Type = Type::float(FloatKind::F32);
@@ -131,7 +125,7 @@ impl Type {
     pub fn new(kind: TypeKind) -> Type {
         interner!(TYPES of TypeKind<'static>);
         match kind {
-            TypeKind::Integer(width @ ..=64, Signedness::Signless) => Type(&SIGNLESS[width as usize]),
+            TypeKind::Integer(width @ ..=64, Signedness::Signless) => Type(&SCALARS[width as usize]),
             TypeKind::Float(kind) => Type::float(kind),
             TypeKind::Index => Type::INDEX,
             TypeKind::None => Type::NONE,
@@ -145,7 +139,7 @@ impl Type {
     }
 
     pub const fn float(kind: FloatKind) -> Type {
-        Type(&FLOATS[kind as usize])
+        Type(&SCALARS[FLOATS + kind as usize])
     }
 
     /// The scalar that a keyword such as `i32`, `ui8`, `f16` or `index` names.
@@ -156,6 +150,7 @@ impl Type {
             b"i64" => return Some(Type::I64),
             b"f32" => return Some(Type::F32),
             b"none" => return Some(Type::NONE),
+            b"i1" => return Some(Type::I1),
             [b'i', digits @ ..] => (digits, Signedness::Signless),
             [b's', b'i', digits @ ..] => (digits, Signedness::Signed),
             [b'u', b'i', digits @ ..] => (digits, Signedness::Unsigned),
@@ -223,6 +218,13 @@ fn without_default_space(space: Option<Attr>) -> Option<Attr> {
 
 /// Questions.
 impl Type {
+    /// A number below 128 for each of the common scalars, which are never freed.
+    #[inline]
+    pub fn scalar_number(self) -> Option<usize> {
+        let offset = self.address().wrapping_sub(SCALARS.as_ptr().addr());
+        (offset < size_of_val(&SCALARS)).then_some(offset / size_of::<TypeKind>())
+    }
+
     /// Equal only for equal types.
     pub fn address(self) -> usize {
         std::ptr::from_ref(self.0).addr()

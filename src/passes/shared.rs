@@ -105,6 +105,9 @@ pub fn run(
     let outcomes = parallel::share(NonZeroUsize::new(threads), children, |claims| {
         let (mut own, mut finished, mut copier, mut done) =
             (headers.ir.fork(), ir.empty_like(), Copier::default(), Vec::new());
+        // Lowering makes several ops of one.
+        finished.reserve_for_ops(8 * ir.op_bound() / threads);
+        own.reserve_for_ops(2 * most_ops);
         for (position, &child) in claims {
             if own.op_bound() > most_ops {
                 headers.are_unchanged_in(&own).then_some(())?;

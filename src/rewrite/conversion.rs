@@ -144,14 +144,17 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
         }
     }
 
+    #[inline]
     fn legalize(&mut self, rewriter: &mut Rewriter, op: OpId) -> bool {
         let view = rewriter.op(op);
-        if view.is_erased()
+        view.is_erased()
             || rewriter.is_retired(op)
             || matches!((self.legality)(view), Legality::Legal | Legality::RecursivelyLegal)
-        {
-            return true;
-        }
+            || self.convert(rewriter, op)
+    }
+
+    fn convert(&mut self, rewriter: &mut Rewriter, op: OpId) -> bool {
+        let view = rewriter.op(op);
         let kind = view.kind();
         if view.block().is_some() && self.legalize_by_folding(rewriter, op) {
             return true;

@@ -6,9 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::op_set::OpSet;
 use super::{Rewriter, TypeConverter, reconcile_casts};
-use crate::ir::{
-    BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, Region, RegionId, Result, Type, Value, ValueId,
-};
+use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId};
 use crate::spec::ops;
 use crate::spec::prelude::*;
 use crate::verify::Dominance;
@@ -60,13 +58,11 @@ impl Deferred {
 
     pub fn retire(&mut self, op: Op) {
         if self.retired.insert(op.id) {
-            let inside = op
-                .regions()
-                .flat_map(Region::preorder)
-                .map(|inner| inner.id)
-                .filter(|&inner| self.retired.insert(inner));
-            let change = Change::Retired(op.id, inside.collect());
-            self.journal.push(change);
+            let mut inside = Vec::new();
+            for region in op.regions() {
+                inside.extend(region.preorder().map(|inner| inner.id).filter(|&inner| self.retired.insert(inner)));
+            }
+            self.journal.push(Change::Retired(op.id, inside));
         }
     }
 

@@ -49,13 +49,18 @@ pub(super) struct Worklist {
 impl Worklist {
     /// The ops around it may have become simpler too.
     pub fn add(&mut self, op: Op) {
-        let in_scope = |op: Op| op.parent_region().is_some_and(|region| region.id == self.scope);
-        let Some(depth) = op.self_and_ancestors().position(in_scope) else { return };
-        for id in op.self_and_ancestors().take(depth + 1).map(|op| op.id) {
-            if self.present.insert(id) {
-                self.stack.push(id);
+        let (first, mut next) = (self.stack.len(), Some(op));
+        while let Some((op, region)) = next.and_then(|op| Some((op, op.parent_region()?))) {
+            if self.present.insert(op.id) {
+                self.stack.push(op.id);
             }
+            if region.id == self.scope {
+                return;
+            }
+            next = region.parent_op();
         }
+        // It is not in scope.
+        self.stack.drain(first..).for_each(|op| self.present.remove(&op));
     }
 
     /// [`Worklist::add`] for an op in scope before any is taken off, when those around a present op are present too.

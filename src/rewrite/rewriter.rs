@@ -213,8 +213,10 @@ impl Rewriter<'_> {
             self.set_place(Place::After(op));
         }
         // Users go before what they use, so that each erasure can free the definitions of its operands.
-        let inside = self.op(op).children().map(|child| child.id).collect::<Vec<_>>();
-        inside.into_iter().rev().for_each(|child| _ = self.erase(child));
+        if !self.op(op).region_ids().is_empty() {
+            let inside = self.op(op).children().map(|child| child.id).collect::<Vec<_>>();
+            inside.into_iter().rev().for_each(|child| _ = self.erase(child));
+        }
         if let Some(worklist) = &mut self.worklist {
             worklist.add_definitions(self.ir.op(op));
         }

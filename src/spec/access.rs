@@ -16,7 +16,8 @@ use crate::ir::{Attr, Block, Diagnostic, Ir, Name, NamedAttr, Op, OpKind, Type, 
 use crate::spec::prelude::*;
 
 fn segment(sizes: &[i64], index: usize) -> Range<usize> {
-    let start = sizes.iter().take(index).map(|&size| size.max(0) as usize).sum();
+    // There are few, so a loop that is set up for vectors would take longer.
+    let start = sizes.iter().take(index).fold(0usize, |sum, &size| sum.saturating_add(size.max(0) as usize));
     start..start + sizes.get(index).map_or(0, |&size| size.max(0) as usize)
 }
 
@@ -52,6 +53,21 @@ pub(super) fn group_range(
     }
 }
 
+/// The operands or the results, and where a group lies among them.
+#[inline(always)]
+fn locate(op: Op<'_>, field: Field) -> (Values<'_>, Range<usize>) {
+    let def = op.def();
+    let (all, fields, index, sizes) = match field {
+        Field::Operands(index) => (op.operands(), &def.operands, index, &def.operand_segments),
+        Field::Results(index) => (op.results(), &def.results, index, &def.result_segments),
+        Field::AllOperands => return (op.operands(), 0..op.operands().len()),
+        Field::AllResults => return (op.results(), 0..op.results().len()),
+        _ => return (op.ir.values(&[]), 0..0),
+    };
+    (all, group_range(fields, index, all.len(), || op.properties()[(*sizes)?]?.as_ints()))
+}
+
+#[cold]
 fn equal_share(fields: &[ValueField], index: usize, total: usize) -> Range<usize> {
     let varying = |fields: &[ValueField]| fields.iter().filter(|field| field.repeat != Repeat::One).count();
     let (all, before) = (varying(fields).max(1), varying(&fields[..index]));
@@ -213,34 +229,13 @@ pub impl Op<'_> {
 #[ext(Groups)]
 pub impl<'a> Op<'a> {
     /// Where a group lies among the operands or the results.
-    #[inline]
     fn range_of(self, field: Field) -> Range<usize> {
-        let def = self.def();
-        let sizes = |slot: Option<usize>| self.properties()[slot?]?.as_ints();
-        match field {
-            Field::Operands(index) => {
-                group_range(&def.operands, index, self.operands().len(), || sizes(def.operand_segments))
-            }
-            Field::Results(index) => {
-                group_range(&def.results, index, self.results().len(), || sizes(def.result_segments))
-            }
-            Field::AllOperands => 0..self.operands().len(),
-            Field::AllResults => 0..self.results().len(),
-            _ => 0..0,
-        }
+        locate(self, field).1
     }
 
-    #[inline]
     fn values_of(self, field: Field) -> Values<'a> {
-        let def = self.def();
-        let (all, group) = match field {
-            Field::Operands(index) => (self.operands(), &def.operands[index]),
-            Field::Results(index) => (self.results(), &def.results[index]),
-            Field::AllOperands => return self.operands(),
-            Field::AllResults => return self.results(),
-            _ => return self.ir.values(&[]),
-        };
-        all.slice(if let Extent::At(position) = group.extent { position..position + 1 } else { self.range_of(field) })
+        let (all, range) = locate(self, field);
+        all.slice(range)
     }
 
     fn group_range(self, name: FieldName) -> Range<usize> {

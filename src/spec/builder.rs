@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use easy_ext::ext;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::op::AttrField;
 use super::{Field, FieldName, Inference, OpDef, Writable};
@@ -13,9 +13,13 @@ use crate::spec::prelude::*;
 
 #[ext(FillState)]
 pub impl OpState {
+    #[inline]
     fn new(kind: OpKind, loc: Loc) -> OpState {
         let (operands, group_sizes, result_types, attributes, successors, regions) = Default::default();
-        let properties = smallvec![None; kind.def().attrs.len()];
+        let properties = match kind.def().attrs.len() {
+            count @ ..=6 => SmallVec::from_buf_and_len([None; 6], count),
+            count => vec![None; count].into(),
+        };
         OpState { kind, loc, operands, group_sizes, result_types, properties, attributes, successors, regions }
     }
 
@@ -64,11 +68,13 @@ pub impl OpState {
         for &(slot, default) in &def.filled_in {
             self.properties[slot].get_or_insert(default);
         }
-        self.attributes.retain(|entry| {
-            let Some(slot) = def.slot_for_entry(entry.name) else { return true };
-            self.properties[slot] = Some(entry.value).filter(|&value| def.can_store(slot, value));
-            false
-        });
+        if !self.attributes.is_empty() {
+            self.attributes.retain(|entry| {
+                let Some(slot) = def.slot_for_entry(entry.name) else { return true };
+                self.properties[slot] = Some(entry.value).filter(|&value| def.can_store(slot, value));
+                false
+            });
+        }
         if let Some(slot) = def.operand_segments.filter(|&slot| self.properties[slot].is_none()) {
             let size = |index| self.group_sizes.get(index).map_or(0, |&size| i64::from(size));
             let sizes: SmallVec<[i64; 16]> = (0..def.operands.len()).map(size).collect();
@@ -188,7 +194,7 @@ pub impl Ir {
     fn create(&mut self, mut state: OpState) -> OpId {
         state.complete();
         let def = state.def();
-        while state.regions.len() < def.regions.iter().filter(|field| !field.variadic).count() {
+        while state.regions.len() < def.counts[2].0 {
             state.regions.push(self.new_region());
         }
         if state.result_types.is_empty() && !def.results.is_empty() {

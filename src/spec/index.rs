@@ -155,7 +155,6 @@ impl<T: Send + Sync> Table<T> {
         self.built_in.get(index).unwrap_or_else(|| &self.added[index - self.built_in.len()].get().0)
     }
 
-    #[inline]
     fn cell(&self, index: usize) -> &OnceLock<Box<T>> {
         self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().2)
     }
@@ -230,10 +229,17 @@ impl<T: Send + Sync> Table<T> {
     /// A loaded declaration has been compiled already, and `cargo test` compiles each built-in one.
     #[inline]
     pub fn get(&self, index: usize, compile: Compile<T>) -> &T {
-        match self.cell(index).get() {
+        match self.cells.get(index).and_then(OnceLock::get) {
             Some(value) => value,
-            None => self.first_use(index, compile),
+            None => self.added_or_first(index, compile),
         }
+    }
+
+    /// Out of line, since [`Table::get`] is inlined in thousands of places.
+    #[cold]
+    #[inline(never)]
+    fn added_or_first(&self, index: usize, compile: Compile<T>) -> &T {
+        self.peek(index).unwrap_or_else(|| self.first_use(index, compile))
     }
 
     #[cold]

@@ -1,6 +1,8 @@
 //! The compiled definition of an op, and the registry that finds it by kind or name.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use easy_ext::ext;
 
@@ -40,8 +42,10 @@ pub struct OpDef {
     pub default_dialect: &'static str,
     pub requirements: Vec<Requirement>,
     pub checks: Vec<Check>,
-    /// Those of the operands, results, regions and successors, if no field varies.
-    pub fixed_counts: Option<[usize; 4]>,
+    /// How many operands, results, regions and successors it has at least, and whether it may have more.
+    pub counts: [(usize, bool); 4],
+    /// Whether a group of values is split, or attributes hold the sizes of groups.
+    pub has_sizes: bool,
     pub format: Option<Format>,
     /// How to find each result's type from the operands and attributes, where that can be done for all.
     pub(super) result_sources: Option<Vec<TypeSource>>,
@@ -74,6 +78,22 @@ pub struct ValueField {
     /// The slot of the attribute that splits the group further.
     pub split_by: Option<usize>,
     pub(super) extent: Extent,
+    /// The scalars that it is known to admit, by [`Type::scalar_number`].
+    pub(super) admitted: [AtomicU64; 2],
+}
+
+impl ValueField {
+    pub fn is_single(&self) -> bool {
+        self.repeat == Repeat::One && self.split_by.is_none()
+    }
+
+    /// Most values are scalars, and a constraint is a chain of calls.
+    #[inline]
+    pub fn admits(&self, ty: Type) -> bool {
+        let Some(number) = ty.scalar_number() else { return self.constraint.admits(ty) };
+        let (word, bit) = (&self.admitted[number / 64], 1 << (number % 64));
+        word.load(Relaxed) & bit != 0 || self.constraint.admits(ty).then(|| word.fetch_or(bit, Relaxed)).is_some()
+    }
 }
 
 /// Where a group lies among the operands or the results.
@@ -211,6 +231,11 @@ impl OpDef {
         self.unregistered.is_none()
     }
 
+    /// Whether it has no regions, no successors, and no sizes of groups.
+    pub fn has_only_values(&self) -> bool {
+        !self.has_sizes && self.regions.is_empty() && self.successors.is_empty()
+    }
+
     pub fn has_segments(&self) -> bool {
         self.operand_segments.or(self.result_segments).is_some()
     }
@@ -243,7 +268,8 @@ impl OpDef {
     }
 
     pub fn field(&self, name: FieldName) -> Option<Field> {
-        let among = |fields: &[ValueField]| fields.iter().position(|field| field.name == name.text());
+        let is_named = |field: &ValueField| is_same_text(field.name, name.text());
+        let among = |fields: &[ValueField]| fields.iter().position(is_named);
         (among(&self.operands).map(Field::Operands))
             .or_else(|| among(&self.results).map(Field::Results))
             .or_else(|| self.slot(name).map(Field::Attr))
@@ -270,6 +296,11 @@ impl OpDef {
             _ => None,
         }
     }
+}
+
+/// For short names a loop is faster than a call.
+fn is_same_text(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
 }
 
 const SHORT_NAME: usize = 15;

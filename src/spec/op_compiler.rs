@@ -46,13 +46,14 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     def.sorted_slots = (0..def.attrs.len()).collect();
     def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
     def.required_slots = def.sorted_slots.iter().copied().filter(|&slot| def.attrs[slot].required).collect();
-    let is_single = |field: &ValueField| field.repeat == Repeat::One && field.split_by.is_none();
-    let is_fixed = def.operands.iter().chain(&def.results).all(is_single)
-        && !def.has_segments()
-        && def.regions.iter().all(|field| !field.variadic)
-        && def.successors.iter().all(|field| !field.variadic);
-    def.fixed_counts =
-        is_fixed.then_some([def.operands.len(), def.results.len(), def.regions.len(), def.successors.len()]);
+    let varies = |field: &ValueField| field.repeat != Repeat::One;
+    def.counts = [
+        count(def.operands.iter().map(varies)),
+        count(def.results.iter().map(varies)),
+        count(def.regions.iter().map(|field| field.variadic)),
+        count(def.successors.iter().map(|field| field.variadic)),
+    ];
+    def.has_sizes = def.has_segments() || def.operands.iter().chain(&def.results).any(|field| field.split_by.is_some());
     def.result_sources = inference::result_sources(&def);
     def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)
@@ -194,6 +195,7 @@ impl OpDef {
             constraint,
             split_by,
             extent: Extent::Shared,
+            admitted: Default::default(),
         })
     }
 
@@ -276,6 +278,11 @@ impl OpDef {
         let wording = wording.unwrap_or_else(|| keep_str(&format!("all of {{{}}} have same {what}", names.join(", "))));
         Ok(Requirement { rule, wording })
     }
+}
+
+/// How many fields do not vary, and whether one does.
+fn count(varies: impl Iterator<Item = bool>) -> (usize, bool) {
+    varies.fold((0, false), |(fixed, open), varies| (fixed + usize::from(!varies), open || varies))
 }
 
 fn set_extents(fields: &mut [ValueField]) {

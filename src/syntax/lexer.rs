@@ -105,13 +105,34 @@ impl Token {
     }
 }
 
+/// By byte, the punctuation that is not the start of a longer token. Nearly half of all tokens are these.
+static LONE_BYTES: [Option<Token>; 256] = {
+    let (mut table, mut left) = ([None; 256], PUNCTUATION.as_slice());
+    while let [(text, token), rest @ ..] = left {
+        if text.len() == 1 && !matches!(token, Token::Minus | Token::Slash | Token::LBrace) {
+            table[text.as_bytes()[0] as usize] = Some(*token);
+        }
+        left = rest;
+    }
+    table
+};
+
 /// The first token at or after an offset.
+#[inline]
 pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
     // Most tokens follow a space or an indentation, and to skip anything the lexer starts twice.
     let offset = offset + usize::from(text.get(offset) == Some(&b'\n'));
     let spaces =
         |&bytes: &[u8; 16]| (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8;
     let offset = offset + text[offset..].first_chunk().map_or(0, spaces) as usize;
+    match text.get(offset).and_then(|&byte| LONE_BYTES[usize::from(byte)]) {
+        Some(token) => (token, Span::new(offset, offset + 1)),
+        None => lex(text, offset),
+    }
+}
+
+#[inline(never)]
+fn lex(text: &[u8], offset: usize) -> (Token, Span) {
     let mut lexer = Token::lexer(&text[offset..]);
     match lexer.next() {
         Some(token) => {
@@ -153,6 +174,14 @@ fn explain_invalid_string(text: &[u8], mut at: usize) -> (usize, &'static str) {
             _ => 1,
         };
     }
+}
+
+/// An integer token's value, if it fits.
+pub fn unsigned(token: &[u8]) -> Option<u64> {
+    let (digits, radix) = token.strip_prefix(b"0x").map_or((token, 10), |digits| (digits, 16));
+    digits.iter().try_fold(0u64, |value, &digit| {
+        value.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into())
+    })
 }
 
 /// The bytes that a string token stands for, given with its quotes.

@@ -3,6 +3,7 @@
 mod lexer;
 mod op;
 mod parser;
+mod spelling;
 mod value;
 
 pub use lexer::{Token, explain_invalid, token_at, tokens, unquote};

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Token};
+use super::spelling::Spelling;
 use super::value::ValueState;
 use crate::ir::{Diagnostic, Name, Param, Result, Settings, Span};
 
@@ -105,7 +106,14 @@ impl<'s> Parser<'s> {
         &self.text[self.span.range()]
     }
 
+    /// A token or a value, as a key.
+    #[inline]
+    pub(super) fn spelling_of(&self, span: Span) -> Spelling<'s> {
+        Spelling::within(self.text, span.range())
+    }
+
     /// Moves past the current token, and returns its spelling.
+    #[inline]
     pub fn advance(&mut self) -> &'s [u8] {
         let spelling = self.spelling();
         self.resume_at(self.span.end as usize);
@@ -113,15 +121,17 @@ impl<'s> Parser<'s> {
     }
 
     /// Goes on lexing at an offset, as if a token had ended there.
+    #[inline(never)]
     pub fn resume_at(&mut self, offset: usize) {
         self.previous_end = Some(offset as u32);
         (self.token, self.span) = lexer::token_at(self.text, offset);
     }
 
+    #[inline]
     pub fn eat(&mut self, token: Token) -> bool {
         let found = self.at(token);
         if found {
-            self.advance();
+            self.resume_at(self.span.end as usize);
         }
         found
     }
@@ -130,6 +140,7 @@ impl<'s> Parser<'s> {
         if self.eat(token) { Ok(()) } else { Err(self.missing(format!("expected '{}'", token.spelling()))) }
     }
 
+    #[inline]
     pub fn expect_with(&mut self, token: Token, message: &str) -> Result {
         if self.eat(token) { Ok(()) } else { Err(self.missing(message)) }
     }
@@ -138,6 +149,7 @@ impl<'s> Parser<'s> {
 /// Errors. When the current token is invalid, each gives the lexer's error instead, as MLIR does.
 impl Parser<'_> {
     /// An error of an op's, attribute's or type's own syntax. In an op it starts with "custom op 'name' ".
+    #[cold]
     pub fn error_at(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         match self.custom_op {
             Some(op) => self.plain_error(span, format!("custom op '{op}' {}", message.into())),
@@ -151,6 +163,7 @@ impl Parser<'_> {
     }
 
     /// An error of the core syntax, which never names the op.
+    #[cold]
     pub fn plain_error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         if self.at(Token::Invalid) {
             let (offset, message) = lexer::explain_invalid(self.text, self.span.start as usize);
@@ -166,6 +179,7 @@ impl Parser<'_> {
     }
 
     /// Something should have come next: the error stands right after the previous token.
+    #[cold]
     pub fn missing(&self, message: impl Into<String>) -> Diagnostic {
         let Some(end) = self.previous_end else { return self.plain_error_here(message) };
         let last_byte = self.text.len().saturating_sub(usize::from(self.at(Token::End)));
@@ -251,8 +265,7 @@ impl<'s> Parser<'s> {
 
     /// The value of the current token, if it is an integer that fits.
     pub fn peek_unsigned(&self) -> Option<u64> {
-        let text = str::from_utf8(self.spelling()).ok().filter(|_| self.at(Token::Integer))?;
-        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
+        self.at(Token::Integer).then(|| lexer::unsigned(self.spelling()))?
     }
 
     /// An integer with an optional sign, or `true` or `false`, that fits `T`.

@@ -1,34 +1,46 @@
 //! Checks one op against its definition: counts, constraints, requirements and hooks.
 
 use super::{symbols, traits};
-use crate::ir::{Attr, Op, Result, Type, Values};
+use crate::ir::{Attr, Diagnostic, Op, Result, Type, Values};
 use crate::spec::prelude::*;
-use crate::spec::{Check, Field, Inference, Repeat, Rule, Trait, ValueField};
+use crate::spec::{Check, Field, Inference, OpDef, Repeat, Rule, Trait, ValueField};
 
 pub fn verify(op: Op) -> Result {
-    let def = op.def();
-    if !has_fixed_counts(op) {
-        verify_counts(op)?;
-        verify_segments(op, def.operand_segments, "operand", op.operands().len())?;
-        verify_segments(op, def.result_segments, "result", op.results().len())?;
+    let (def, operands, results) = (op.def(), op.operands(), op.results());
+    let found = [operands.len(), results.len(), op.region_ids().len(), op.successor_ids().len()];
+    if !def.counts.iter().zip(found).fold(true, |all, (&count, found)| all & fits(count, found)) {
+        return Err(wrong_counts(op, found));
+    }
+    if def.has_sizes {
+        verify_segments(op, def.operand_segments, "operand", operands.len())?;
+        verify_segments(op, def.result_segments, "result", results.len())?;
     }
     if !def.parents.is_empty() || !def.regions.is_empty() {
         traits::verify_structural(op)?;
     }
-    verify_attrs(op)?;
-    verify_groups(op, &def.operands, op.operands(), Field::Operands, "operand")?;
-    verify_groups(op, &def.results, op.results(), Field::Results, "result")?;
-    if let Some(failed) = def.requirements.iter().find(|requirement| !holds(op, &requirement.rule)) {
-        return Err(op.error(format_args!("failed to verify that {}", failed.wording)));
+    if !def.attrs.is_empty() {
+        verify_attrs(op, def)?;
+    }
+    if def.has_sizes || !are_plainly_right(&def.operands, operands) || !are_plainly_right(&def.results, results) {
+        verify_groups(op, &def.operands, Field::Operands, "operand")?;
+        verify_groups(op, &def.results, Field::Results, "result")?;
+    }
+    for requirement in &def.requirements {
+        if !holds(op, &requirement.rule) {
+            return Err(op.error(format_args!("failed to verify that {}", requirement.wording)));
+        }
     }
     if !def.regions.is_empty() || !def.successors.is_empty() {
         verify_region_sizes(op)?;
         verify_successor_operands(op)?;
     }
-    def.checks.iter().try_for_each(|check| match *check {
-        Check::Trait(checked) => traits::verify(op, checked),
-        Check::Hook(verify) => verify(op),
-    })
+    for check in &def.checks {
+        match *check {
+            Check::Trait(checked) => traits::verify(op, checked)?,
+            Check::Hook(verify) => verify(op)?,
+        }
+    }
+    Ok(())
 }
 
 /// The checks that may assume that the ops inside are valid.
@@ -71,49 +83,41 @@ pub fn expect_inferred_types(op: Op, inferred: Result<Vec<Type>, String>) -> Res
         Err(reason) => reason,
     };
     let summary = op.error("failed to infer returned types");
-    Err(if reason.is_empty() { summary } else { crate::ir::Diagnostic::error(op.loc(), reason).then(summary) })
+    Err(if reason.is_empty() { summary } else { Diagnostic::error(op.loc(), reason).then(summary) })
 }
 
-/// How many a definition demands, and whether it allows more, if `found` does not fit.
-fn misfit(varies: impl Iterator<Item = bool>, found: usize) -> Option<(usize, bool)> {
-    let (fixed, open) = varies.fold((0, false), |(fixed, open), varies| (fixed + usize::from(!varies), open || varies));
-    (found < fixed || (found > fixed && !open)).then_some((fixed, open))
+fn fits((least, is_open): (usize, bool), found: usize) -> bool {
+    (found == least) | (is_open & (found > least))
 }
 
-fn has_fixed_counts(op: Op) -> bool {
-    op.def().fixed_counts
-        == Some([op.operands().len(), op.results().len(), op.region_ids().len(), op.successor_ids().len()])
-}
-
-fn verify_counts(op: Op) -> Result {
-    let def = op.def();
-    let varies = |field: &ValueField| field.repeat != Repeat::One;
+#[cold]
+fn wrong_counts(op: Op, found: [usize; 4]) -> Diagnostic {
+    let misfit = |sort: usize| Some(op.def().counts[sort]).filter(|&count| !fits(count, found[sort]));
     let plain = |noun: &str, misfit| match misfit {
         (0, false) => format!("requires zero {noun}s"),
         (1, false) => format!("requires one {noun}"),
         (count, false) => format!("expected {count} {noun}s"),
         (count, true) => format!("expected {count} or more {noun}s"),
     };
-    let (successors, operands) = (op.successor_ids().len(), op.operands().len());
-    let message = if let Some(misfit) = misfit(def.regions.iter().map(|field| field.variadic), op.region_ids().len()) {
+    let [operands, _, _, successors] = found;
+    let message = if let Some(misfit) = misfit(2) {
         plain("region", misfit)
-    } else if let Some(misfit) = misfit(def.results.iter().map(varies), op.results().len()) {
+    } else if let Some(misfit) = misfit(1) {
         plain("result", misfit)
-    } else if let Some(misfit) = misfit(def.successors.iter().map(|field| field.variadic), successors) {
+    } else if let Some(misfit) = misfit(3) {
         match misfit {
             (1, false) => format!("requires 1 successor but found {successors}"),
             (count, false) => format!("requires {count} successors but found {successors}"),
             (count, true) => format!("requires at least {count} successors but found {successors}"),
         }
     } else {
-        match misfit(def.operands.iter().map(varies), operands) {
-            None => return Ok(()),
-            Some((0, false)) => "requires zero operands".into(),
-            Some((1, false)) => "requires a single operand".into(),
-            Some(misfit) => format!("{}, but found {operands}", plain("operand", misfit)),
+        match op.def().counts[0] {
+            (0, false) => "requires zero operands".into(),
+            (1, false) => "requires a single operand".into(),
+            misfit => format!("{}, but found {operands}", plain("operand", misfit)),
         }
     };
-    Err(op.error(message))
+    op.error(message)
 }
 
 #[inline]
@@ -135,8 +139,8 @@ fn verify_sizes(op: Op, slot: usize, what: &str, count: usize) -> Result {
     Ok(())
 }
 
-fn verify_attrs(op: Op) -> Result {
-    let (def, values) = (op.def(), op.properties());
+fn verify_attrs(op: Op, def: &OpDef) -> Result {
+    let values = op.properties();
     if let Some(&slot) = def.required_slots.iter().find(|&&slot| values[slot].is_none()) {
         let name = def.attrs[slot].name.as_str();
         let error = op.error(format_args!("requires attribute '{name}'"));
@@ -153,22 +157,18 @@ fn verify_attrs(op: Op) -> Result {
     }
 }
 
-#[inline]
-fn verify_groups(op: Op, fields: &[ValueField], all: Values, field_at: fn(usize) -> Field, what: &str) -> Result {
-    let is_plainly_right = match fields {
-        [ValueField { repeat: Repeat::Variadic, split_by: None, constraint, .. }] => {
-            all.types().all(|ty| constraint.admits(ty))
-        }
-        _ if fields.len() == all.len() && !op.def().has_segments() => fields
-            .iter()
-            .zip(all.types())
-            .all(|(field, ty)| field.repeat == Repeat::One && field.split_by.is_none() && field.constraint.admits(ty)),
-        _ => false,
-    };
-    if is_plainly_right { Ok(()) } else { verify_each_group(op, fields, field_at, what) }
+/// Whether each value suits its field, where only the last can vary. The counts must be right.
+#[inline(always)]
+fn are_plainly_right(fields: &[ValueField], values: Values) -> bool {
+    let Some((last, others)) = fields.split_last() else { return true };
+    let mut types = values.types();
+    others.iter().all(|field| field.repeat == Repeat::One && types.next().is_some_and(|ty| field.admits(ty)))
+        && (last.repeat != Repeat::Optional || types.len() < 2)
+        && types.all(|ty| last.admits(ty))
 }
 
-fn verify_each_group(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
+#[inline(never)]
+fn verify_groups(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, what: &str) -> Result {
     let mut position = 0;
     for (index, field) in fields.iter().enumerate() {
         let values = op.values_of(field_at(index));
@@ -185,7 +185,7 @@ fn verify_each_group(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field
         }
         verify_segments(op, field.split_by, field.name, values.len())?;
         for ty in values.types() {
-            if !field.constraint.admits(ty) {
+            if !field.admits(ty) {
                 let variadic = if field.repeat == Repeat::Variadic { "variadic of " } else { "" };
                 let wording = field.constraint.wording;
                 return Err(op.error(format_args!("{what} #{position} must be {variadic}{wording}, but got '{ty}'")));
@@ -228,6 +228,7 @@ fn holds(op: Op, rule: &Rule) -> bool {
     }
 }
 
+#[inline(never)]
 fn verify_region_sizes(op: Op) -> Result {
     let fields = &op.def().regions;
     for (index, region) in op.regions().enumerate() {
@@ -242,6 +243,7 @@ fn verify_region_sizes(op: Op) -> Result {
     Ok(())
 }
 
+#[inline(never)]
 fn verify_successor_operands(op: Op) -> Result {
     for (index, block) in op.successors().enumerate() {
         let Some(range) = op.successor_range(index) else { continue };

@@ -79,15 +79,27 @@ fn verify_contents(op: Op) -> Result {
     failures.into_iter().reduce(Diagnostic::then).map_or(Ok(()), Err)
 }
 
+#[inline]
 fn on_entry(op: Op) -> Result {
-    for &entry in op.discardable_attrs() {
-        if let Some(verify) = entry.name.dialect().and_then(|name| DialectDef::named(name)?.verify_attribute) {
-            verify(op, entry)?;
-        }
+    if !op.discardable_attrs().is_empty() {
+        verify_discardable_attrs(op)?;
     }
     if op.def().is_registered() {
         definition::verify(op)?;
     }
+    if op.region_ids().is_empty() { Ok(()) } else { verify_entry_blocks(op) }
+}
+
+#[inline(never)]
+fn verify_discardable_attrs(op: Op) -> Result {
+    op.discardable_attrs().iter().try_for_each(|&entry| {
+        let verify = entry.name.dialect().and_then(|name| DialectDef::named(name)?.verify_attribute);
+        verify.map_or(Ok(()), |verify| verify(op, entry))
+    })
+}
+
+#[inline(never)]
+fn verify_entry_blocks(op: Op) -> Result {
     for (index, region) in op.regions().enumerate() {
         let Some(entry) = region.entry() else { continue };
         if op.has(Trait::GraphRegion) && entry.next().is_some() {

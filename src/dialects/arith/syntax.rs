@@ -1,5 +1,7 @@
 //! The syntax of `arith.select`, and the printed names of results.
 
+use std::borrow::Cow;
+
 use crate::ir::{Op, OpState, Result, Type, Value};
 use crate::rewrite::{ConstantOp, ConstantValue};
 use crate::spec::prelude::*;
@@ -10,8 +12,14 @@ pub fn name_constant(op: Op, name: &mut dyn FnMut(Value, &str)) {
     let Some(number) = value.and_then(|value| value.as_big_int()) else { return name(result, "cst") };
     match value.and_then(|value| value.as_bool()) {
         Some(truth) => name(result, if truth { "true" } else { "false" }),
-        None if result.ty().is_index() => name(result, &format!("c{number}")),
-        None => name(result, &format!("c{number}_i{}", result.ty().storage_width())),
+        None => {
+            let (mut digits, mut width) = (itoa::Buffer::new(), itoa::Buffer::new());
+            let digits =
+                i64::try_from(number).map_or_else(|_| number.to_string().into(), |it| Cow::from(digits.format(it)));
+            let suffix =
+                if result.ty().is_index() { ["", ""] } else { ["_i", width.format(result.ty().storage_width())] };
+            name(result, &["c", &digits, suffix[0], suffix[1]].concat())
+        }
     }
 }
 

@@ -114,7 +114,11 @@ impl<'s> OpParser<'s> {
     #[inline]
     pub(super) fn takes_run(&mut self) -> bool {
         let here = self.span().start as usize;
-        let Some(run) = self.runs.pop_if(|run| run.start <= here) else { return false };
+        self.runs.pop_if(|run| run.start <= here).is_some_and(|run| self.takes(run, here))
+    }
+
+    #[cold]
+    fn takes(&mut self, run: Run, here: usize) -> bool {
         let bodies = &self.named_types.bodies;
         let agrees =
             run.named_types.bodies.iter().all(|(name, body)| bodies.get(name).is_none_or(|known| known == body));

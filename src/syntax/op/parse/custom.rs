@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use super::{OpParser, complete_parsed};
-use crate::ir::{Diagnostic, Loc, OpId, OpState, Result, Span};
+use crate::ir::{Diagnostic, Loc, OpId, OpState, Result, Span, Type};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, versions};
 
@@ -24,10 +24,18 @@ impl OpParser<'_> {
     }
 
     fn custom_name(&mut self) -> Result<&'static OpDef> {
-        let span = self.span();
-        let key = (self.default_dialect.as_ptr(), self.spelling());
+        let key = (self.default_dialect.as_ptr(), self.spelling_of(self.span()));
         if let Some(&def) = self.definitions.get(&key) {
             return Ok(def);
+        }
+        self.find_custom_name().inspect(|def| _ = self.definitions.insert(key, def))
+    }
+
+    #[cold]
+    fn find_custom_name(&mut self) -> Result<&'static OpDef> {
+        let span = self.span();
+        if Type::from_keyword(self.spelling()).is_some_and(Type::is_integer) {
+            return Err(self.missing(super::NO_NAME));
         }
         let written = self.text_of(span);
         let has_dialect = written.split_once('.').is_some_and(|(_, rest)| !rest.is_empty());
@@ -36,7 +44,6 @@ impl OpParser<'_> {
             self.advance();
             return Err(self.unknown_op(span, &written, &name));
         };
-        self.definitions.insert(key, def);
         Ok(def)
     }
 
@@ -90,6 +97,12 @@ impl OpParser<'_> {
         self.custom_parts(def, span, named_results).map_err(|error| self.explain_syntax(error, def, span))
     }
 
+    fn sort_attributes(&self, state: &mut OpState) -> Result {
+        state.attributes.sort_by_key(|entry| entry.name);
+        let Some(pair) = state.attributes.windows(2).find(|pair| pair[0].name == pair[1].name) else { return Ok(()) };
+        Err(self.error_at_name(format!("attribute '{}' occurs more than once in the attribute list", pair[0].name)))
+    }
+
     fn custom_parts(&mut self, def: &'static OpDef, span: Span, named_results: usize) -> Result<OpId> {
         self.advance();
         let outer = (
@@ -104,10 +117,8 @@ impl OpParser<'_> {
             (None, Some(format)) => self.declared(format, &mut state)?,
             (None, None) => return Err(self.error_at_name("has no custom assembly form")),
         }
-        state.attributes.sort_by_key(|entry| entry.name);
-        if let Some(pair) = state.attributes.windows(2).find(|pair| pair[0].name == pair[1].name) {
-            let name = pair[0].name;
-            return Err(self.error_at_name(format!("attribute '{name}' occurs more than once in the attribute list")));
+        if state.attributes.len() > 1 {
+            self.sort_attributes(&mut state)?;
         }
         (self.name_span, self.named_results, self.default_dialect, self.parser.custom_op) = outer;
         complete_parsed(self.ir, &mut state);

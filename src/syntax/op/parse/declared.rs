@@ -2,7 +2,7 @@
 
 use super::generic::fill_slots;
 use super::{OpParser, OperandRef};
-use crate::ir::{Attr, BlockId, OpState, RegionId, Result, Span, Type};
+use crate::ir::{Attr, BlockId, Diagnostic, OpState, RegionId, Result, Span, Type};
 use crate::spec::prelude::*;
 use crate::spec::{
     Argument, Derivation, Element, Field, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource,
@@ -150,6 +150,14 @@ impl OpParser<'_> {
                 Element::Space => {}
                 Element::Literal(text) => self.literal(text)?,
                 Element::AttrDict { keyword: false } if !self.at(Token::LBrace) && state.attributes.is_empty() => {}
+                Element::Field { field: Field::Operands(index), .. } if state.def().operands[index].is_single() => {
+                    let part = frame.part(Field::Operands(index));
+                    part.span = self.span();
+                    part.operands.push(self.operand()?);
+                }
+                Element::Type { field, qualified } => {
+                    self.field_types(state.def(), field, qualified, &mut frame.part(field).types)?
+                }
                 _ => self.element(element, state, frame, in_group)?,
             }
         }
@@ -211,13 +219,19 @@ impl OpParser<'_> {
             && (text.len() == 1 || spelling == text.as_bytes())
     }
 
+    #[inline]
     fn literal(&mut self, text: &str) -> Result {
         if self.at_literal(text) {
             self.advance();
             return Ok(());
         }
+        Err(self.lacking_literal(text))
+    }
+
+    #[cold]
+    fn lacking_literal(&self, text: &str) -> Diagnostic {
         let message = format!("expected '{text}'");
-        Err(if super::super::print::is_keyword(text) { self.error(message) } else { self.missing(message) })
+        if super::super::print::is_keyword(text) { self.error(message) } else { self.missing(message) }
     }
 
     /// Whether the next token starts a value of the field.
@@ -358,6 +372,12 @@ impl OpParser<'_> {
                     continue;
                 }
             };
+            if let (Derivation::Same, &[only], false) =
+                (how, &frame.part(from).types[..], matches!(from, Field::Attr(_)))
+            {
+                frame.part(field).types.resize(count, only);
+                continue;
+            }
             let mut types = std::mem::take(&mut frame.part(field).types);
             match from {
                 Field::Attr(slot) => types.extend(state.get_attr(def.attrs[slot].name.into()).and_then(Attr::ty)),
@@ -384,11 +404,33 @@ impl OpParser<'_> {
 
     /// Moves the parts into the state.
     fn assemble(&mut self, format: &Format, state: &mut OpState, frame: &mut Frame) -> Result {
-        let (def, [results, regions, successors, end]) = (state.def(), frame.starts);
+        let [results, regions, ..] = frame.starts;
         let [all, all_results, ..] = &frame.parts[..] else { return Ok(()) };
-        for part in std::iter::once(all_results).chain(&frame.parts[results..regions]) {
+        let groups = &frame.parts[2..results];
+        all_results.types.iter().for_each(|&item| state.result_types.push(item));
+        for part in &frame.parts[results..regions] {
             part.types.iter().for_each(|&item| state.result_types.push(item));
         }
+        if !state.def().has_only_values() || !all.regions.is_empty() || !all.successors.is_empty() {
+            self.assemble_others(format, state, frame);
+        }
+        if !format.shows_all_operands && !format.shows_all_operand_types {
+            return groups
+                .iter()
+                .try_for_each(|part| self.add_typed_operands(state, &part.operands, &part.types, part.span));
+        }
+        let parts = || std::iter::once(all).chain(groups);
+        let operands: Vec<_> = parts().flat_map(|part| part.operands.iter().copied()).collect();
+        let types: Vec<_> = parts().flat_map(|part| part.types.iter().copied()).collect();
+        self.add_typed_operands(state, &operands, &types, all.span)?;
+        state.group_sizes = groups.iter().map(|part| part.operands.len() as u32).collect();
+        Ok(())
+    }
+
+    /// Regions, successors, and the sizes of groups.
+    #[inline(never)]
+    fn assemble_others(&mut self, format: &Format, state: &mut OpState, frame: &Frame) {
+        let (def, [results, regions, successors, end], all) = (state.def(), frame.starts, &frame.parts[0]);
         if let Some(slot) = def.result_segments.filter(|_| !format.shows_all_result_types) {
             let sizes: Vec<_> = frame.parts[results..regions].iter().map(|part| part.types.len() as i64).collect();
             state.properties[slot] = Some(Attr::i32_array(&sizes));
@@ -408,16 +450,5 @@ impl OpParser<'_> {
         for (part, slot) in groups.iter().zip(&def.operands).filter_map(|(part, group)| Some((part, group.split_by?))) {
             state.properties[slot] = Some(Attr::i32_array(&part.sizes));
         }
-        if !format.shows_all_operands && !format.shows_all_operand_types {
-            return groups
-                .iter()
-                .try_for_each(|part| self.add_typed_operands(state, &part.operands, &part.types, part.span));
-        }
-        let parts = || std::iter::once(all).chain(groups);
-        let operands: Vec<_> = parts().flat_map(|part| part.operands.iter().copied()).collect();
-        let types: Vec<_> = parts().flat_map(|part| part.types.iter().copied()).collect();
-        self.add_typed_operands(state, &operands, &types, all.span)?;
-        state.group_sizes = groups.iter().map(|part| part.operands.len() as u32).collect();
-        Ok(())
     }
 }

@@ -82,13 +82,20 @@ pub(super) fn fill_slots(state: &mut OpState, properties: Attr, ignored: &mut Ve
 }
 
 /// Completes an op that has been read. A value that its slot cannot hold is dropped, as in MLIR, but not silently.
+#[inline]
 pub fn complete_parsed(ir: &mut Ir, state: &mut OpState) {
+    if !state.attributes.is_empty() || !state.def().is_registered() {
+        warn_of_losses(ir, state);
+    }
+    state.complete();
+}
+
+fn warn_of_losses(ir: &mut Ir, state: &OpState) {
     for (field, value) in state.unstorable() {
         let (op, name) = (state.def().name, field.name);
         let message = format!("'{op}' op attribute '{name}' cannot have the value {value}, which is dropped");
         ir.reading_warnings.push(Diagnostic::new(Severity::Warning, state.loc, message));
     }
-    state.complete();
     // Some dialects let any op pass, which would then fail only when it is translated.
     let def = state.def();
     if !def.is_registered()
@@ -102,11 +109,11 @@ pub fn complete_parsed(ir: &mut Ir, state: &mut OpState) {
 
 impl OpParser<'_> {
     fn generic_name(&mut self) -> Result<&'static OpDef> {
-        let key = (std::ptr::null(), self.spelling());
+        let key = (std::ptr::null(), self.spelling_of(self.span()));
         if let Some(&def) = self.definitions.get(&key) {
             return Ok(def);
         }
-        let name = lexer::unquote(key.1);
+        let name = lexer::unquote(self.spelling());
         if name.is_empty() {
             return Err(self.plain_error_here("empty operation name is invalid"));
         }
@@ -124,6 +131,7 @@ impl OpParser<'_> {
         Ok(def)
     }
 
+    #[inline(never)]
     pub(super) fn generic_operation(&mut self) -> Result<OpId> {
         let def = self.generic_name()?;
         let span = self.span();

@@ -20,10 +20,13 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span, Type};
+use crate::ir::{Attr, BlockId, Diagnostic, Ir, Loc, OpId, OpState, Place, Result, Span};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, ops};
-use crate::syntax::{Lists, Parser, Token};
+use crate::syntax::spelling::Spelling;
+use crate::syntax::{Parser, Token};
+
+const NO_NAME: &str = "expected operation name in quotes";
 
 /// A [`Parser`] that also knows values, blocks and the IR that is being built.
 pub struct OpParser<'s> {
@@ -37,7 +40,7 @@ pub struct OpParser<'s> {
     named_results: usize,
     default_dialect: &'static str,
     /// By default dialect and spelling.
-    definitions: FxHashMap<(*const u8, &'s [u8]), &'static OpDef>,
+    definitions: FxHashMap<(*const u8, Spelling<'s>), &'static OpDef>,
     /// What other threads have read, last first.
     runs: Vec<ahead::Run>,
     spare_frames: Vec<declared::Frame>,
@@ -164,16 +167,17 @@ impl<'s> OpParser<'s> {
     fn result_name(&mut self) -> Result<(Span, u64)> {
         let span = self.span();
         self.expect_with(Token::Percent, "expected valid ssa identifier")?;
-        if !self.eat(Token::Colon) {
-            return Ok((span, 1));
-        }
+        Ok((span, if self.eat(Token::Colon) { self.result_count()? } else { 1 }))
+    }
+
+    fn result_count(&mut self) -> Result<u64> {
         if !self.at(Token::Integer) {
             return Err(self.missing("expected integer number of results"));
         }
         let count = self.peek_unsigned().filter(|&count| count > 0);
         let count = count.ok_or_else(|| self.plain_error_here("expected named operation to have at least 1 result"))?;
         self.advance();
-        Ok((span, count))
+        Ok(count)
     }
 
     fn operation(&mut self) -> Result {
@@ -183,17 +187,17 @@ impl<'s> OpParser<'s> {
         let start = self.span();
         let mut names = SmallVec::<[(Span, u64); 2]>::new();
         if self.at(Token::Percent) {
-            self.list(crate::syntax::Delimiter::None, |parser| parser.result_name().map(|name| names.push(name)))?;
+            while names.is_empty() || self.eat(Token::Comma) {
+                names.push(self.result_name()?);
+            }
             self.expect_with(Token::Equal, "expected '=' after SSA name")?;
         }
         let named = names.iter().fold(0, |sum: u64, &(_, count)| sum.saturating_add(count)) as usize;
         let name = self.span();
         let op = match self.token() {
-            Token::Word if !Type::from_keyword(self.spelling()).is_some_and(Type::is_integer) => {
-                self.custom_operation(named)?
-            }
+            Token::Word => self.custom_operation(named)?,
             Token::String => self.generic_operation()?,
-            _ => return Err(self.missing("expected operation name in quotes")),
+            _ => return Err(self.missing(NO_NAME)),
         };
         self.ir.insert(op, Place::End(self.block));
         if !self.ir.op(op).region_ids().is_empty() {
@@ -218,7 +222,9 @@ impl<'s> OpParser<'s> {
                 position += 1;
             }
         }
-        self.note_op(op, start, name);
+        if self.recovery.is_some() {
+            self.note_op(op, start, name);
+        }
         Ok(())
     }
 

@@ -24,16 +24,19 @@ impl Argument {
 
 /// Operands.
 impl OpParser<'_> {
+    #[inline]
     pub fn operand(&mut self) -> Result<OperandRef> {
         let span = self.span();
         self.expect_with(Token::Percent, "expected SSA operand")?;
-        if !self.at(Token::Hash) {
-            return Ok(OperandRef { span, number: 0 });
-        }
+        Ok(OperandRef { span, number: if self.at(Token::Hash) { self.result_number()? } else { 0 } })
+    }
+
+    #[cold]
+    fn result_number(&mut self) -> Result<u32> {
         let number = self.text_of(self.span())[1..].parse();
         let number = number.map_err(|_| self.plain_error_here("invalid SSA value result number"))?;
         self.advance();
-        Ok(OperandRef { span, number })
+        Ok(number)
     }
 
     pub fn optional_operand(&mut self) -> Result<Option<OperandRef>> {
@@ -304,12 +307,16 @@ impl OpParser<'_> {
 
     /// `[1, 2]`, as a dense array.
     pub fn bracketed_integers(&mut self, element: Type) -> Result<Attr> {
-        let values = self.list_of(Delimiter::Square, |parser| match element.storage_width() {
-            1 => parser.integer::<u8>().map(|value| i64::from(value != 0)),
-            8 => parser.integer::<i8>().map(i64::from),
-            16 => parser.integer::<i16>().map(i64::from),
-            32 => parser.integer::<i32>().map(i64::from),
-            _ => parser.integer(),
+        let mut values = smallvec::SmallVec::<[i64; 8]>::new();
+        self.list(Delimiter::Square, |parser| {
+            let value = match element.storage_width() {
+                1 => parser.integer::<u8>().map(|value| i64::from(value != 0)),
+                8 => parser.integer::<i8>().map(i64::from),
+                16 => parser.integer::<i16>().map(i64::from),
+                32 => parser.integer::<i32>().map(i64::from),
+                _ => parser.integer(),
+            };
+            value.map(|value| values.push(value))
         })?;
         Ok(Attr::new(AttrKind::IntArray(element, &values)))
     }

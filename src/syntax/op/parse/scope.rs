@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::OpParser;
 use crate::ir::{BlockId, Diagnostic, Result, Span, Type, ValueId};
+use crate::syntax::spelling::Spelling;
 
 /// `%name` or `%name#number`, before its type is known.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -24,7 +25,7 @@ struct Named<T> {
 
 pub(super) const UNDECLARED_VALUE: &str = "use of undeclared SSA value name";
 
-pub(super) type ValueKey<'s> = (&'s [u8], u32);
+pub(super) type ValueKey<'s> = (Spelling<'s>, u32);
 
 type Blocks<'s> = FxHashMap<&'s [u8], Named<BlockId>>;
 
@@ -81,7 +82,7 @@ impl<'s> Scopes<'s> {
     }
 
     pub fn defines(&self, name: &'s [u8]) -> bool {
-        self.values.get(&(name, 0)).is_some_and(|first| first.defined)
+        self.values.get(&(Spelling::new(name), 0)).is_some_and(|first| first.defined)
     }
 
     /// Forgets a name that has been used but not defined.
@@ -99,7 +100,7 @@ impl<'s> Scopes<'s> {
 
 impl<'s> OpParser<'s> {
     fn key(&self, reference: OperandRef) -> ValueKey<'s> {
-        (&self.parser.text[reference.span.range()], reference.number)
+        (self.spelling_of(reference.span), reference.number)
     }
 
     pub(super) fn text_of(&self, span: Span) -> std::borrow::Cow<'s, str> {
@@ -113,21 +114,26 @@ impl<'s> OpParser<'s> {
 
     /// The value of a name, which must have this type.
     pub fn resolve(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
-        let (key, span) = (self.key(reference), reference.span);
+        match self.scopes.values.get(&self.key(reference)) {
+            Some(known) if self.ir.type_of(known.id) == ty => Ok(known.id),
+            _ => self.resolve_other(reference, ty),
+        }
+    }
+
+    /// For a name of another type, or one that is not defined yet.
+    #[cold]
+    fn resolve_other(&mut self, reference: OperandRef, ty: Type) -> Result<ValueId> {
+        let (key, span, written) = (self.key(reference), reference.span, &self.parser.text[reference.span.range()]);
         if let Some(&known) = self.scopes.values.get(&key) {
-            let prior = self.ir.type_of(known.id);
-            if prior == ty {
-                return Ok(known.id);
-            }
-            let name = self.text_of(span);
+            let (name, prior) = (self.text_of(span), self.ir.type_of(known.id));
             let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
             let error = self.plain_error(span, message).with_note(known.span, "prior use here");
             return self.misused(known.id, span, ty, error);
         }
-        if self.is_doubted(key.0) {
+        if self.is_doubted(written) {
             return Ok(self.unknown_value(span, ty));
         }
-        if self.scopes.defines(key.0) {
+        if self.scopes.defines(written) {
             return Err(self.plain_error(span, "reference to invalid result number"));
         }
         self.note_forward_use(span, key);
@@ -140,14 +146,20 @@ impl<'s> OpParser<'s> {
         let (key, span) = (self.key(reference), reference.span);
         self.scopes.definitions.push(key);
         self.note_value(span, Some(id));
-        let Some(earlier) = self.scopes.values.insert(key, Named { id, span, defined: true }) else { return Ok(()) };
+        let earlier = self.scopes.values.insert(key, Named { id, span, defined: true });
+        earlier.map_or(Ok(()), |earlier| self.define_again(reference, id, earlier))
+    }
+
+    #[cold]
+    fn define_again(&mut self, reference: OperandRef, id: ValueId, earlier: Named<ValueId>) -> Result {
+        let (key, span) = (self.key(reference), reference.span);
         let (name, ty, prior) = (self.text_of(span), self.ir.type_of(id), self.ir.type_of(earlier.id));
         if earlier.defined {
             let error = self.plain_error(span, format!("redefinition of SSA value '{name}'"));
             self.tolerate(error.with_note(earlier.span, "previously defined here"))?;
             self.scopes.definitions.pop();
             self.scopes.values.insert(key, earlier);
-            self.doubt(key.0);
+            self.doubt(&self.parser.text[span.range()]);
             return Ok(());
         }
         if ty != prior {

@@ -102,14 +102,7 @@ impl OpPrinter {
                 }
                 Element::AttrDict { .. }
                     if op.discardable_attrs().is_empty() && leftovers(op, format).next().is_none() => {}
-                Element::AttrDict { keyword } => {
-                    let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
-                    let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();
-                    entries.extend_from_slice(op.discardable_attrs());
-                    entries.sort_by_key(|entry| entry.name);
-                    let open = if keyword { " attributes {" } else { " {" };
-                    self.bracketed(open, entries, "}", |printer, entry| printer.named_attr(entry));
-                }
+                Element::AttrDict { keyword } => self.left_over_attrs(op, format, keyword),
                 Element::PropDict => {
                     self.bracketed(" <{", leftovers(op, format), "}>", |printer, (entry, _)| printer.named_attr(entry));
                 }
@@ -124,6 +117,16 @@ impl OpPrinter {
                 Element::Custom(directive, ref arguments) => (directive.print)(self, Shown { op, arguments }),
             }
         }
+    }
+
+    #[inline(never)]
+    fn left_over_attrs(&mut self, op: Op, format: &'static Format, has_keyword: bool) {
+        let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
+        let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();
+        entries.extend_from_slice(op.discardable_attrs());
+        entries.sort_by_key(|entry| entry.name);
+        let open = if has_keyword { " attributes {" } else { " {" };
+        self.bracketed(open, entries, "}", |printer, entry| printer.named_attr(entry));
     }
 
     /// The values of a group with commas; those of a split group in brackets, part by part.

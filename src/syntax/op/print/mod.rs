@@ -137,7 +137,7 @@ impl OpPrinter {
         let mut left = self.indent;
         while left > 0 {
             let step = left.min(SPACES.len());
-            self.text(&SPACES[..step]);
+            self.text_within(SPACES, 0..step);
             left -= step;
         }
     }
@@ -187,7 +187,7 @@ impl OpPrinter {
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
             return self.generic(op);
         }
-        let is_default = def.dialect.len() == self.default_dialect.len() && def.dialect == self.default_dialect;
+        let is_default = def.dialect.bytes().eq(self.default_dialect.bytes());
         let short = if is_default { def.name.get(def.dialect.len() + 1..) } else { None };
         self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
         match (def.print, &def.format) {
@@ -229,6 +229,7 @@ impl OpPrinter {
         self.small_int(number);
     }
 
+    #[inline(never)]
     fn generic(&mut self, op: Op) {
         let def = op.def();
         self.string(def.unregistered.unwrap_or_else(|| Name::new(def.name)));
@@ -303,18 +304,19 @@ impl OpPrinter {
         self.append_parts(parallel::in_order(parts).flatten());
     }
 
+    #[inline(never)]
     fn block_header(&mut self, block: Block) {
         self.indentation();
         self.successor(block);
         self.bracketed("(", block.arguments(), ")", |printer, argument| printer.argument(argument, &[]));
         self.text(":");
-        let mut predecessors: Vec<_> = block.predecessors().collect();
+        let mut predecessors: smallvec::SmallVec<[_; 4]> = block.predecessors().collect();
         predecessors.sort_by_key(|&predecessor| self.names.block(predecessor));
         match predecessors.len() {
             0 if block.is_entry() => {}
             0 => self.text("  // no predecessors"),
             1 => self.text("  // pred: "),
-            count => self.text(&format!("  // {count} preds: ")),
+            count => self.display(format_args!("  // {count} preds: ")),
         }
         self.commas(predecessors, OpPrinter::successor);
         self.text("\n");

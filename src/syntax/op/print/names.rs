@@ -114,7 +114,10 @@ impl Names {
                 printer.text("arg");
                 printer.small_int(number);
             }
-            Label::Text(index) => printer.text(self.text(index)),
+            Label::Text(index) => {
+                let Range { start, end } = self.ranges[index as usize];
+                printer.text_within(&self.text, start as usize..end as usize);
+            }
         }
     }
 

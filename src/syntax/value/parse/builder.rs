@@ -105,9 +105,7 @@ impl<'p, 's> Builder<'p, 's> {
 
     /// An integer token's value, if it fits.
     pub fn unsigned<T: TryFrom<u64>>(&self, token: Span) -> Option<T> {
-        let text = self.spelling(token);
-        let value = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
-        value.ok()?.try_into().ok()
+        lexer::unsigned(self.bytes(token))?.try_into().ok()
     }
 }
 

@@ -3,6 +3,29 @@
 //! The guess may be wrong, since a key is stored only when the grammar stopped at the same offset. But it must never
 //! stop where what follows could continue the value.
 
+/// What a byte is to a word, and how many brackets it opens.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+struct Role {
+    is_in_word: bool,
+    angles: i8,
+    others: i8,
+}
+
+static ROLES: [Role; 256] = {
+    let (mut roles, mut at) = ([Role { is_in_word: false, angles: 0, others: 0 }; 256], 0);
+    while at < roles.len() {
+        let byte = at as u8;
+        roles[at] = Role {
+            is_in_word: byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+'),
+            angles: (byte == b'<') as i8 - (byte == b'>') as i8,
+            others: matches!(byte, b'(' | b'[' | b'{') as i8 - matches!(byte, b')' | b']' | b'}') as i8,
+        };
+        at += 1;
+    }
+    roles
+};
+
 /// `untyped` says that no `: type` follows a literal. `None` where the text is not worth a look-up.
 pub fn end_of_value(text: &[u8], start: usize, untyped: bool) -> Option<usize> {
     let end = end_of_piece(text, start)?;
@@ -33,8 +56,8 @@ fn end_of_piece(text: &[u8], start: usize) -> Option<usize> {
         b'"' => end_of_string(text, start),
         b'(' | b'[' | b'{' => end_of_group(text, start),
         _ => {
-            let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+');
-            let end = start + 1 + text[start + 1..].iter().take_while(in_word).count();
+            let end =
+                start + 1 + text[start + 1..].iter().take_while(|&&byte| ROLES[usize::from(byte)].is_in_word).count();
             if text.get(end) == Some(&b'<') { end_of_group(text, end) } else { Some(end) }
         }
     }
@@ -53,18 +76,18 @@ pub fn end_of_string(text: &[u8], start: usize) -> Option<usize> {
 
 /// Angle brackets count only outside the others, where `>=` cannot occur.
 fn end_of_group(text: &[u8], mut at: usize) -> Option<usize> {
-    let (mut angles, mut others) = (0, 0);
+    let (mut angles, mut others, mut previous) = (0i64, 0i64, 0);
     loop {
-        match *text.get(at)? {
-            b'"' => at = end_of_string(text, at)? - 1,
-            b'(' | b'[' | b'{' => others += 1,
-            b')' | b']' | b'}' => others -= 1,
-            b'<' if others == 0 => angles += 1,
-            b'>' if others == 0 && text[at - 1] != b'-' => angles -= 1,
-            _ => {}
+        let byte = *text.get(at)?;
+        if byte == b'"' {
+            at = end_of_string(text, at)? - 1;
         }
-        at += 1;
-        if others <= 0 && angles <= 0 {
+        // Arithmetic, since branches on the brackets would be guessed wrongly.
+        let role = ROLES[usize::from(byte)];
+        angles += i64::from(role.angles) * i64::from((others == 0) & ((previous != b'-') | (byte != b'>')));
+        others += i64::from(role.others);
+        (previous, at) = (byte, at + 1);
+        if others.max(angles) <= 0 {
             return Some(at);
         }
     }

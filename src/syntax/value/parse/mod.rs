@@ -19,7 +19,8 @@ lalrpop_util::lalrpop_mod!(
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{AffineExpr, Attr, Name, NamedAttr, Result, Type};
+use crate::ir::{AffineExpr, Attr, Name, NamedAttr, Result, Span, Type};
+use crate::syntax::spelling::Spelling;
 use crate::syntax::{Parser, Token};
 pub use affine::AffineOperands;
 use affine::Term;
@@ -39,8 +40,8 @@ pub struct ValueState<'s> {
     distinct: FxHashMap<u64, Attr>,
     /// Those come from another parser.
     is_borrowed: bool,
-    types: FxHashMap<&'s [u8], Type>,
-    attrs: FxHashMap<(&'s [u8], Option<Type>), Attr>,
+    types: FxHashMap<Spelling<'s>, Type>,
+    attrs: FxHashMap<(Spelling<'s>, Option<Type>), Attr>,
     /// Set inside another value or an alias definition. There a text's meaning can depend on what surrounds it.
     uncached: bool,
     /// The brackets that are open in the current value, and the most there have been, counting those in aliases.
@@ -99,15 +100,19 @@ impl<'s> Parser<'s> {
             self.advance();
             return Ok(scalar);
         }
+        self.compound_type()
+    }
+
+    fn compound_type(&mut self) -> Result<Type> {
         let text = self.cacheable_text(true);
-        if let Some(&ty) = text.and_then(|text| self.values.types.get(text)) {
-            self.skip(text.unwrap_or_default());
+        if let Some((&ty, text)) = text.and_then(|text| Some((self.values.types.get(&self.spelling_of(text))?, text))) {
+            self.resume_at(text.end as usize);
             return Ok(ty);
         }
         let (ty, read) =
             self.uncached(|p| if p.at(Token::Bang) { p.dialect_type() } else { p.run(Goal::Type)?.ty() })?;
-        if text == Some(read) {
-            self.values.types.insert(read, ty);
+        if text.is_some_and(|text| text.range().len() == read.len()) {
+            self.values.types.insert(Spelling::new(read), ty);
         }
         Ok(ty)
     }
@@ -123,16 +128,17 @@ impl<'s> Parser<'s> {
     /// Where the type is given, the text does not state it.
     pub fn attr_of_type(&mut self, ty: Option<Type>) -> Result<Attr> {
         let text = self.cacheable_text(ty.is_some());
-        if let Some(&attr) = text.and_then(|text| self.values.attrs.get(&(text, ty))) {
-            self.skip(text.unwrap_or_default());
+        let known = |text| Some((*self.values.attrs.get(&(self.spelling_of(text), ty))?, text));
+        if let Some((attr, text)) = text.and_then(known) {
+            self.resume_at(text.end as usize);
             return Ok(attr);
         }
         let (attr, read) = self.uncached(|p| match p.token() {
             Token::Hash => p.dialect_attr(ty),
             _ => p.run(ty.map_or(Goal::Attr, Goal::TypedAttr))?.attr(),
         })?;
-        if text == Some(read) {
-            self.values.attrs.insert((read, ty), attr);
+        if text.is_some_and(|text| text.range().len() == read.len()) {
+            self.values.attrs.insert((Spelling::new(read), ty), attr);
         }
         Ok(attr)
     }
@@ -196,17 +202,14 @@ impl<'s> Parser<'s> {
         Builder::new(self).run(goal)
     }
 
-    fn cacheable_text(&self, untyped: bool) -> Option<&'s [u8]> {
+    fn cacheable_text(&self, untyped: bool) -> Option<Span> {
         let start = self.span().start as usize;
         let end = if self.values.uncached { None } else { extent::end_of_value(self.text, start, untyped) };
-        Some(&self.text[start..end?])
-    }
-
-    fn skip(&mut self, text: &[u8]) {
-        self.resume_at(self.span().start as usize + text.len());
+        Some(Span::new(start, end?))
     }
 
     /// The result, and the text that was read for it.
+    #[inline(never)]
     fn uncached<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, &'s [u8])> {
         let start = self.span().start as usize;
         let outer = std::mem::replace(&mut self.values.uncached, true);

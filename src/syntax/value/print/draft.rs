@@ -4,6 +4,7 @@
 //! leaves a hole for each such value, and fills the holes at the end. Every other value's text is made once and reused.
 
 use std::mem::{replace, take};
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,9 @@ pub enum Piece {
 #[derive(Default)]
 pub(super) struct Draft {
     /// `None` for a piece that needs a hole.
-    texts: FxHashMap<Piece, Option<Box<str>>>,
+    texts: FxHashMap<Piece, Option<Range<usize>>>,
+    /// What those ranges refer to.
+    known: String,
     holes: Vec<(usize, Piece)>,
     /// The pieces that need holes, in the order that numbers the aliases. That is not quite the order of the text.
     visits: Vec<Piece>,
@@ -63,12 +66,18 @@ impl Printer {
     }
 
     /// Appends the piece's text, unless it needs a hole.
+    #[inline]
     fn write_known(&mut self, draft: &mut Draft, piece: Piece) -> bool {
+        match draft.texts.get(&piece) {
+            Some(known) => known.clone().map(|range| self.text_within(&draft.known, range)).is_some(),
+            None => self.write_first(draft, piece),
+        }
+    }
+
+    #[cold]
+    fn write_first(&mut self, draft: &mut Draft, piece: Piece) -> bool {
         /// A longer text is seldom repeated, and would be held twice.
         const LONGEST_KEPT: usize = 1024;
-        if let Some(known) = draft.texts.get(&piece) {
-            return known.as_ref().map(|text| self.out.push_str(text)).is_some();
-        }
         let start = self.out.len();
         self.watch_for_aliases();
         self.piece(piece);
@@ -77,7 +86,9 @@ impl Printer {
             self.out.truncate(start);
         }
         if self.out.len() - start <= LONGEST_KEPT {
-            draft.texts.insert(piece, is_final.then(|| self.out[start..].into()));
+            let first = draft.known.len();
+            draft.known.push_str(&self.out[start..]);
+            draft.texts.insert(piece, is_final.then_some(first..draft.known.len()));
         }
         is_final
     }

@@ -14,6 +14,7 @@ mod types;
 pub use affine::{AffinePiece, spell_affine_expr};
 
 use std::fmt;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -81,7 +82,22 @@ impl Printer {
         // Most texts are one byte, for which a call to copy memory costs the most.
         match *text.as_bytes() {
             [byte @ ..0x80] => self.out.push(byte.into()),
+            [first @ ..0x80, second @ ..0x80] => self.out.extend([char::from(first), char::from(second)]),
             _ => self.out.push_str(text),
+        }
+    }
+
+    /// A part of a longer text. A copy of a fixed length needs no call, and what is too much is cut off again.
+    #[inline]
+    pub fn text_within(&mut self, source: &str, range: Range<usize>) {
+        const COPIED: usize = 32;
+        match source.get(range.start..range.start + COPIED).filter(|_| range.len() <= COPIED) {
+            Some(more) => {
+                let end = self.out.len() + range.len();
+                self.out.push_str(more);
+                self.out.truncate(end);
+            }
+            None => self.out.push_str(&source[range]),
         }
     }
 

@@ -256,8 +256,10 @@ impl<'s> OpParser<'s> {
                     value.name.start < span.start && (span.start < scope.end || scope.end == scope.start + 1)
                 };
                 let names = outline.values.iter().filter(is_visible).map(|value| &text[value.name.range()]);
-                error = error
-                    .suggesting(&String::from_utf8_lossy(key.0), names.filter_map(|name| str::from_utf8(name).ok()));
+                error = error.suggesting(
+                    &String::from_utf8_lossy(&text[span.range()]),
+                    names.filter_map(|name| str::from_utf8(name).ok()),
+                );
             }
             self.record(error);
         }

@@ -4,6 +4,7 @@ use super::{OpParser, OpText, Scope, braces};
 use crate::ir::{BlockId, Diagnostic, Loc, Name, OpId, OpState, RegionId, Result, Span, Subject};
 use crate::spec::prelude::*;
 use crate::spec::{OpDef, Trait};
+use crate::syntax::spelling::Spelling;
 use crate::syntax::{Token, lexer};
 
 /// The brackets that are open in the skipped text.
@@ -198,7 +199,8 @@ impl<'s> OpParser<'s> {
         if self.scopes.defines(name) || self.is_doubted(name) {
             return;
         }
-        let placeholders: Vec<_> = (0..).map_while(|number| self.scopes.take_placeholder((name, number))).collect();
+        let placeholders: Vec<_> =
+            (0..).map_while(|number| self.scopes.take_placeholder((Spelling::new(name), number))).collect();
         self.recovery().abandoned.extend(placeholders);
         self.doubt(name);
         self.note_value(span, None);
