@@ -16,6 +16,8 @@ pub fn link_programs(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     // Relocating the tables of definitions and patterns would take a fifth of a short run, and so would loading libc.
     println!("cargo::rustc-link-arg-bins=-no-pie");
+    println!("cargo::rustc-link-arg-bins=-Wl,-z,max-page-size=0x200000");
+    gather_first_functions(out)?;
     if !ARCHIVES.iter().all(|(_, archive)| is_installed(archive)) {
         return Ok(());
     }
@@ -28,6 +30,25 @@ pub fn link_programs(out: &Path) -> Result<(), Box<dyn Error>> {
     for program in STATIC_PROGRAMS {
         println!("cargo::rustc-link-arg-bin={program}=-static");
         println!("cargo::rustc-link-arg-bin={program}=-L{}", scripts.display());
+    }
+    Ok(())
+}
+
+/// Puts the functions that most runs need side by side, so that fewer pages are mapped. One that is missing from the
+/// list, or no longer exists, costs only a little time.
+fn gather_first_functions(out: &Path) -> Result<(), Box<dyn Error>> {
+    // lld and GNU ld read such a script, but mold and gold do not.
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let has_own_linker = env::var_os("RUSTC_LINKER").is_some() || flags.contains("link");
+    if has_own_linker || env::var("PROFILE")? != "release" {
+        return Ok(());
+    }
+    let names = include_str!("first-functions.txt").lines().filter(|line| !line.starts_with('#'));
+    let patterns: String = names.map(|name| format!("*(.text.{name}17h* .text.unlikely.{name}17h*)\n")).collect();
+    let script = out.join("first-functions.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.first : {{\n{patterns}}} }} INSERT BEFORE .text;\n"))?;
+    for program in STATIC_PROGRAMS {
+        println!("cargo::rustc-link-arg-bin={program}=-T{}", script.display());
     }
     Ok(())
 }

@@ -6,7 +6,7 @@
 use crate::dialects::bufferization::buffers::Buffers;
 use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpId, OpState, Result, Settings, Type, Value, ValueId};
 use crate::rewrite::{Folded, Folder, Rewriter};
-use crate::spec::{Effect, Inference};
+use crate::spec::{EffectList, Inference};
 use crate::syntax::{Directive, OpParser, OpPrinter, ParamSyntax, Parser, Printer};
 use crate::verify::SymbolTables;
 
@@ -18,7 +18,7 @@ pub type Print = fn(&mut OpPrinter, Op);
 pub type Infer = fn(&Inference) -> Result<Vec<Type>, String>;
 pub type Names = fn(Op, &mut dyn FnMut(Value, &str));
 pub type ArgumentNames = Names;
-pub type EffectsOf = fn(Op, &mut Vec<Effect>);
+pub type EffectsOf = fn(Op, &mut EffectList);
 pub type SpeculatableIf = fn(Op) -> bool;
 pub type Fold = fn(&mut Folder) -> Folded;
 pub type Custom = Directive;

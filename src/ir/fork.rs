@@ -82,22 +82,38 @@ impl Copier {
         self.ops[old.index()] = Some(new);
         self.copied_ops.push(old);
 
-        for (index, &region) in from.region_pool[data.regions.range()].iter().enumerate().filter(|_| has_contents) {
+        if has_contents && data.regions.len > 0 {
+            self.contents(from, &from.region_pool[data.regions.range()], first_region, into);
+        }
+        new
+    }
+
+    /// Fills the regions from an index on.
+    #[inline(never)]
+    fn contents(&mut self, from: &Tables, regions: &[RegionId], first_region: usize, into: &mut Ir) {
+        for (index, &region) in regions.iter().enumerate() {
             for block in std::iter::successors(from[region].first, |&block| from[block].next) {
                 let copy = into.append_block(RegionId::from_index(first_region + index));
                 self.blocks.insert(block, copy);
-                for &argument in &from[block].arguments {
-                    let argument = self.value(from, argument, Owner::Block(copy), &mut into.tables);
-                    into.tables[copy].arguments.push(argument);
+                if !from[block].arguments.is_empty() {
+                    for &argument in &from[block].arguments {
+                        let argument = self.value(from, argument, Owner::Block(copy), &mut into.tables);
+                        into.tables[copy].arguments.push(argument);
+                    }
+                    into.tables[copy].argument_locs = from[block].argument_locs.clone();
                 }
-                into.tables[copy].argument_locs.clone_from(&from[block].argument_locs);
+                let mut previous = None;
                 for op in std::iter::successors(from[block].first, |&op| from[op].next) {
-                    let op = self.structure(from, op, into, true);
-                    into.insert(op, Place::End(copy));
+                    let (op, to) = (self.structure(from, op, into, true), &mut into.tables);
+                    (to[op].label, to[op].previous) = (Some(copy), previous);
+                    match previous.replace(op) {
+                        Some(previous) => to[previous].next = Some(op),
+                        None => to[copy].first = Some(op),
+                    }
                 }
+                into.tables[copy].last = previous;
             }
         }
-        new
     }
 
     fn connect(&mut self, from: &Tables, into: &mut Ir) {
@@ -115,7 +131,7 @@ impl Copier {
             }
         }
         let to = &mut into.tables;
-        for (&old, &new) in &self.blocks {
+        for (&old, &new) in self.blocks.iter().filter(|&(&old, _)| !from[old].branches.is_empty()) {
             let branches = from[old].branches.iter();
             to[new].branches = branches.filter_map(|&(op, index)| Some((self.copy_of(op)?, index))).collect();
         }

@@ -232,6 +232,8 @@ pub struct Ir {
     pub threads: Threads,
     /// What the parser had to leave out. They are for showing once the IR is known to be valid.
     pub reading_warnings: Vec<super::Diagnostic>,
+    /// An op in which nothing could be folded or simplified, and the revision at which that was so.
+    pub settled: Option<(OpId, u64)>,
     /// What each table held when it was last searched, which may since have changed.
     pub symbol_hints: Mutex<FxHashMap<OpId, Symbols>>,
     /// The running sums of each long list of sizes that splits a group of operands.
@@ -247,6 +249,7 @@ impl Ir {
             resources: Vec::new(),
             threads: None,
             reading_warnings: Vec::new(),
+            settled: None,
             symbol_hints: Mutex::default(),
             part_ends: Mutex::default(),
         }

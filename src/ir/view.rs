@@ -190,10 +190,7 @@ impl<'a> Op<'a> {
 
     /// This op and every op inside it, each before its contents.
     pub fn preorder(self) -> impl Iterator<Item = Op<'a>> + Clone {
-        successors(Some(self), move |&op| match op.next().filter(|_| op.data().regions.len == 0 && op != self) {
-            Some(next) => Some(next),
-            None => op.first_child().or_else(|| op.next_outside(self)),
-        })
+        Preorder { root: self, next: Some(self) }
     }
 
     /// Every op inside this one and then itself, each after its contents.
@@ -219,7 +216,37 @@ impl<'a> Op<'a> {
     }
 
     fn first_of_later_blocks(self) -> Option<Op<'a>> {
-        successors(self.block()?.next(), |block| block.next()).find_map(Block::first_op)
+        let mut block = self.block()?.next()?;
+        while block.is_empty() {
+            block = block.next()?;
+        }
+        block.first_op()
+    }
+}
+
+#[derive(Clone)]
+struct Preorder<'a> {
+    root: Op<'a>,
+    next: Option<Op<'a>>,
+}
+
+impl<'a> Preorder<'a> {
+    /// For an op that has regions, or ends its block.
+    #[inline(never)]
+    fn after(&self, op: Op<'a>) -> Option<Op<'a>> {
+        let beside = || op.next().or_else(|| op.first_of_later_blocks());
+        op.first_child().or_else(|| (op != self.root).then(beside)?.or_else(|| op.next_outside(self.root)))
+    }
+}
+
+impl<'a> Iterator for Preorder<'a> {
+    type Item = Op<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op<'a>> {
+        let op = self.next?;
+        self.next = op.next().filter(|_| op.data().regions.len == 0 && op != self.root).or_else(|| self.after(op));
+        Some(op)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::spec::prelude::*;
 /// Fewer ops are done before the copies are made.
 const FEWEST_OPS: usize = 2048;
 /// A thread starts anew from the headers once it has this many more ops, and four times as many as they are.
-const MOST_LEFT_OPS: usize = 1 << 14;
+const MOST_LEFT_OPS: usize = 1 << 12;
 
 /// Keeps what is reported about one child, to be passed on in the order of one thread.
 pub struct Held {

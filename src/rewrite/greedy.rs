@@ -19,7 +19,7 @@ use crate::spec::prelude::*;
 choice!(RegionSimplification Normal "normal", Disabled "disabled", Aggressive "aggressive");
 
 /// The default is what MLIR's passes other than `canonicalize` use.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Greedy {
     pub top_down: bool,
     pub regions: RegionSimplification,
@@ -163,16 +163,31 @@ fn ops_before_effect(op: Op, most: usize) -> usize {
 impl Greedy {
     /// Rewrites all inside an op. Gives whether a fixed point was reached.
     pub fn run(self, ir: &mut Ir, root: OpId, patterns: &mut Patterns) -> Result<bool> {
+        // Most passes start with such a run, often on what the last one has left, and with patterns for other ops.
+        let is_usual = self == Greedy::default();
+        if is_usual
+            && ir.settled == Some((root, ir.revision()))
+            && ir.op(root).preorder().all(|op| patterns.0.candidates(op.kind()).is_empty())
+        {
+            return Ok(true);
+        }
         let regions = ir.op(root).region_ids().to_vec();
         let mut rewriter = Rewriter::new(ir, root);
-        let mut converged = true;
-        for region in regions {
-            converged &= (0..self.max_iterations).any(|_| !self.iterate(&mut rewriter, region, patterns));
+        let (mut converged, mut before_last) = (true, 0);
+        for &region in &regions {
+            converged &= (0..self.max_iterations).any(|_| {
+                before_last = rewriter.ir.revision();
+                !self.iterate(&mut rewriter, region, patterns)
+            });
             if rewriter.worklist.is_none() {
                 break;
             }
         }
-        rewriter.finish().map(|()| converged)
+        rewriter.finish()?;
+        if is_usual && converged && regions.len() == 1 && rewriter.worklist.is_some() {
+            ir.settled = Some((root, before_last));
+        }
+        Ok(converged)
     }
 
     /// Starts from these ops alone, the last first, and goes on with what their changes touch in the region around all.

@@ -29,16 +29,18 @@ pub struct Effect {
     pub value: Option<ValueId>,
 }
 
+pub type EffectList = smallvec::SmallVec<[Effect; 4]>;
+
 #[ext(Effects)]
 pub impl Op<'_> {
     /// The op's own effects, without those of the ops inside it. `None` where the definition does not list them.
-    fn effects(self) -> Option<Vec<Effect>> {
+    fn effects(self) -> Option<EffectList> {
         let def = self.def();
-        let mut effects = Vec::new();
+        let mut effects = EffectList::new();
         for &(kind, field) in def.effects.iter().flatten() {
             match field {
                 Some(field) => {
-                    effects.extend(self.values_of(field).map(|value| Effect { kind, value: Some(value.id) }))
+                    self.values_of(field).for_each(|value| effects.push(Effect { kind, value: Some(value.id) }))
                 }
                 None => effects.push(Effect { kind, value: None }),
             }

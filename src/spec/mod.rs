@@ -27,7 +27,7 @@ pub mod versions;
 
 pub use constraint::{Class, Constraint, Form};
 pub use dialect::DialectDef;
-pub use effects::{Effect, EffectKind};
+pub use effects::{Effect, EffectKind, EffectList};
 pub use enums::EnumDef;
 pub use field_name::FieldName;
 pub use format::{Argument, Element, Format, Spacing};

@@ -54,7 +54,8 @@ impl Cse<'_> {
         for region in SmallVec::<[RegionId; 2]>::from(self.ir.op(op).region_ids()) {
             // Each entry is a block, and how many ops are known at the end of its immediate dominator.
             let outside = known.added.len();
-            let mut pending = Vec::from_iter(self.ir.region(region).entry().map(|entry| (entry.id, outside)));
+            let mut pending =
+                SmallVec::<[_; 4]>::from_iter(self.ir.region(region).entry().map(|entry| (entry.id, outside)));
             while let Some((block, dominating)) = pending.pop() {
                 known.truncate(dominating);
                 self.visit_block(block, known);

@@ -5,7 +5,7 @@ use super::syntax::{Subscripted, print_subscripted};
 use super::{Bound, map_of};
 use crate::ir::{Op, OpKind, OpState, Result, Type, Value, Values};
 use crate::spec::prelude::*;
-use crate::spec::{Effect, EffectKind, FieldName, field, ops};
+use crate::spec::{Effect, EffectKind, EffectList, FieldName, field, ops};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 /// A memref's role: its map's name, its name in errors, and what is done to it.
@@ -32,7 +32,7 @@ pub fn operands(op: Op<'_>) -> (Vec<(Value<'_>, Bound<'_>)>, Values<'_>) {
     (accesses.collect(), rest)
 }
 
-pub fn effects(op: Op, effects: &mut Vec<Effect>) {
+pub fn effects(op: Op, effects: &mut EffectList) {
     let accesses = operands(op).0.into_iter().zip(roles(op.kind()));
     effects.extend(accesses.map(|((memref, _), &(.., kind))| Effect { kind, value: Some(memref.id) }));
 }

@@ -9,7 +9,7 @@ pub mod verify;
 
 use crate::ir::{Op, OpState, Result, Type};
 use crate::spec::prelude::*;
-use crate::spec::{Effect, EffectKind, Inference, field};
+use crate::spec::{Effect, EffectKind, EffectList, Inference, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, Token};
 
 pub fn parse_alloc_tensor(parser: &mut OpParser, state: &mut OpState) -> Result {
@@ -47,7 +47,7 @@ pub fn print_alloc_tensor(printer: &mut OpPrinter, op: Op) {
 }
 
 /// A destination that is a tensor is a value like any other.
-pub fn writes_destination(op: Op, effects: &mut Vec<Effect>) {
+pub fn writes_destination(op: Op, effects: &mut EffectList) {
     let buffer = Some(op.operand(1)).filter(|dest| !dest.ty().is_tensor());
     effects.extend(buffer.map(|buffer| Effect { kind: EffectKind::Write, value: Some(buffer.id) }));
 }

@@ -14,9 +14,9 @@ pub mod verify;
 pub use structured::{Structured, element_of, inits_of, is_buffer, shape_of};
 
 use crate::ir::Op;
-use crate::spec::{Effect, EffectKind};
+use crate::spec::{Effect, EffectKind, EffectList};
 
-pub fn effects(op: Op, effects: &mut Vec<Effect>) {
+pub fn effects(op: Op, effects: &mut EffectList) {
     let inputs = op.operands().len() - inits_of(op).map_or(0, |inits| inits.len());
     for (index, operand) in op.operands().enumerate().filter(|(_, operand)| is_buffer(operand.ty())) {
         let is_init = index >= inputs;

@@ -5,12 +5,12 @@ use crate::rewrite::ConstantValue;
 use crate::spec::cases::AtomicOrdering;
 use crate::spec::ops::llvm::InlineAsm;
 use crate::spec::prelude::*;
-use crate::spec::{Effect, EffectKind, field, ops};
+use crate::spec::{Effect, EffectKind, EffectList, field, ops};
 
 const ANY_ACCESS: [Effect; 2] =
     [Effect { kind: EffectKind::Write, value: None }, Effect { kind: EffectKind::Read, value: None }];
 
-pub fn load_or_store(op: Op, effects: &mut Vec<Effect>) {
+pub fn load_or_store(op: Op, effects: &mut EffectList) {
     let kind = if op.is(ops::llvm::LOAD) { EffectKind::Read } else { EffectKind::Write };
     effects.push(Effect { kind, value: Some(op.operand_named(field::addr).id) });
     // Volatile and ordered accesses may observe or change any memory.
@@ -21,7 +21,7 @@ pub fn load_or_store(op: Op, effects: &mut Vec<Effect>) {
     }
 }
 
-pub fn inline_asm(op: Op, effects: &mut Vec<Effect>) {
+pub fn inline_asm(op: Op, effects: &mut EffectList) {
     if InlineAsm(op).has_side_effects() {
         effects.extend(ANY_ACCESS);
     }

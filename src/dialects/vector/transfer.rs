@@ -7,7 +7,7 @@ use crate::ir::{AffineMap, Attr, Op, OpState, Result, Span, Type, Value, Values}
 use crate::rewrite::ConstantValue;
 use crate::spec::ops::vector::{TRANSFER_READ, TransferRead};
 use crate::spec::prelude::*;
-use crate::spec::{Effect, EffectKind, field};
+use crate::spec::{Effect, EffectKind, EffectList, field};
 use crate::syntax::{Delimiter, OpParser, OpPrinter, OperandRef, Token};
 
 /// A read or a write.
@@ -80,7 +80,7 @@ pub fn is_on_tensor(op: Op) -> bool {
     op.type_of(field::base).is_tensor()
 }
 
-pub fn effects(op: Op, effects: &mut Vec<Effect>) {
+pub fn effects(op: Op, effects: &mut EffectList) {
     let kind = if op.is(TRANSFER_READ) { EffectKind::Read } else { EffectKind::Write };
     effects.extend((!is_on_tensor(op)).then(|| Effect { kind, value: Some(op.operand_named(field::base).id) }));
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::dialects::common::function::argument_attrs;
 use crate::ir::{Attr, Ir, MlirFault, Op, OpId, Value, ValueId};
 use crate::spec::prelude::*;
-use crate::spec::{Effect, EffectKind, Trait, field, ops};
+use crate::spec::{Effect, EffectKind, EffectList, Trait, field, ops};
 
 /// What is assumed where the IR does not show whether memory is shared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Aliasing {
     /// An op's own accesses, without those of the ops inside it.
     pub fn accesses(self, op: Op) -> Vec<Access> {
         let is_opaque = self == Aliasing::Possible && !op.has(Trait::RecursiveEffects) && !op.is(ops::affine::PREFETCH);
-        let anything = || Vec::from_iter(is_opaque.then_some(Effect { kind: EffectKind::Write, value: None }));
+        let anything = || EffectList::from_iter(is_opaque.then_some(Effect { kind: EffectKind::Write, value: None }));
         let effects = op.effects().unwrap_or_else(anything).into_iter().filter(|it| it.kind != EffectKind::Allocate);
         effects.map(|it| Access { op: op.id, memref: it.value, writes: it.kind != EffectKind::Read }).collect()
     }
