@@ -16,7 +16,6 @@ pub fn link_programs(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     // Relocating the tables of definitions and patterns would take a fifth of a short run, and so would loading libc.
     println!("cargo::rustc-link-arg-bins=-no-pie");
-    println!("cargo::rustc-link-arg-bins=-Wl,-z,max-page-size=0x200000");
     gather_first_functions(out)?;
     if !ARCHIVES.iter().all(|(_, archive)| is_installed(archive)) {
         return Ok(());

@@ -44,7 +44,7 @@ fn write_failure(destination: &str, why: &io::Error) -> Stop {
 /// Standard output gets text as it comes. A file gets all of it at [`Output::commit`], or stays as it was.
 pub enum Output {
     Stdout,
-    File(PathBuf, Vec<u8>),
+    File(PathBuf, Vec<Vec<u8>>),
 }
 
 impl Output {
@@ -53,41 +53,45 @@ impl Output {
     }
 
     pub fn write(&mut self, text: Vec<u8>) -> Outcome {
-        match self {
-            Output::Stdout => return write_stdout(&text),
-            Output::File(_, held) if held.is_empty() => *held = text,
-            Output::File(_, held) => held.extend(text),
+        /// Each part is a system call, and joining large ones would hold them twice.
+        const MOST_JOINED: usize = 32 << 10;
+        let Output::File(_, parts) = self else { return write_stdout(&text) };
+        match parts.last_mut().filter(|last| last.len() + text.len() <= MOST_JOINED) {
+            Some(last) => last.extend(text),
+            None => parts.push(text),
         }
         Ok(())
     }
 
     pub fn commit(self) -> Outcome {
-        let Output::File(path, text) = self else { return Ok(()) };
-        replace_file(&path, &text).map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
+        let Output::File(path, parts) = self else { return Ok(()) };
+        Staged::new(&path, parts.iter().map(Vec::as_slice).collect(), false)
+            .and_then(Staged::commit)
+            .map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
     }
 }
 
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Staged::new(path, bytes, false)?.commit()
+    Staged::new(path, vec![bytes], false)?.commit()
 }
 
 /// A file's new contents, ready to take its place in one step. Dropping them leaves the file as it was.
 pub enum Staged<'a> {
     Beside(TempPath, PathBuf),
     /// Devices and pipes are written in place.
-    Open(File, &'a [u8]),
+    Open(File, Vec<&'a [u8]>),
 }
 
 impl<'a> Staged<'a> {
     pub fn commit(self) -> io::Result<()> {
         match self {
             Staged::Beside(temporary, target) => temporary.persist(target).map_err(|failure| failure.error),
-            Staged::Open(mut file, bytes) => file.write_all(bytes),
+            Staged::Open(mut file, parts) => parts.iter().try_for_each(|part| file.write_all(part)),
         }
     }
 
     /// Follows symbolic links. A program may be run by all who may read it.
-    pub fn new(path: &Path, bytes: &'a [u8], is_program: bool) -> io::Result<Staged<'a>> {
+    pub fn new(path: &Path, parts: Vec<&'a [u8]>, is_program: bool) -> io::Result<Staged<'a>> {
         // Opening an existing file, without truncating it, refuses one that is read-only.
         let existing = match OpenOptions::new().append(true).open(path) {
             Ok(file) => Some((file.metadata()?, file)),
@@ -97,7 +101,7 @@ impl<'a> Staged<'a> {
         let (target, permissions) = match (follow_links(path), existing) {
             (Some(target), None) => (target, None),
             (Some(target), Some((metadata, _))) if metadata.is_file() => (target, Some(metadata.permissions())),
-            (_, Some((_, file))) => return Ok(Staged::Open(file, bytes)),
+            (_, Some((_, file))) => return Ok(Staged::Open(file, parts)),
             (None, None) => return Err(io::ErrorKind::NotFound.into()),
         };
         let folder = target.parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
@@ -107,7 +111,7 @@ impl<'a> Staged<'a> {
                 let mode = file.metadata()?.permissions().mode();
                 file.set_permissions(fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
             }
-            file.write_all(bytes)
+            parts.iter().try_for_each(|part| file.write_all(part))
         };
         // tempfile's own errors name the temporary file, and its own files are private to the user.
         let mut builder = tempfile::Builder::new();

@@ -1,10 +1,10 @@
 """Runs a kernel in the simulator and on the GPU. With no GPU a test compiles and simulates, and is then skipped."""
 
 import math
-import os
 import re
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import gpuir
@@ -15,10 +15,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "utils"))
 
-HAS_GPU = shutil.which("nvidia-smi") is not None
+HAS_GPU = bool(shutil.which("nvidia-smi") and find_spec("cupy"))
 if HAS_GPU:
     import cupy
-CHIP = f"sm_{cupy.cuda.Device().compute_capability}" if HAS_GPU else os.environ.get("CHIP", "sm_90")
+CHIP = f"sm_{cupy.cuda.Device().compute_capability}" if HAS_GPU else "sm_90"
 FLOATS = {
     "f16": np.float16,
     "bf16": ml_dtypes.bfloat16,
@@ -31,7 +31,7 @@ FLOATS = {
 
 def needs_gpu():
     if not HAS_GPU:
-        pytest.skip("there is no NVIDIA GPU")
+        pytest.skip("it takes an NVIDIA GPU and CuPy")
 
 
 def needs_chip(least):
@@ -123,7 +123,10 @@ def assert_same(simulated, real, inputs=(), ulps=0):
         is_same = np.where(nans[0] | nans[1], nans[0] & nans[1], is_same)
     wrong = np.flatnonzero(~is_same.reshape(len(real), -1).all(axis=1))
     rows = [np.asarray(values).reshape(len(real), -1) for _, values in inputs]
-    shown = [f"{i}: {[row[i].tolist() for row in rows]} gave {real[i].tolist()}, not {simulated[i].tolist()}" for i in wrong[:4]]
+    shown = [
+        f"{i}: {[row[i].tolist() for row in rows]} gave {real[i].tolist()}, not {simulated[i].tolist()}"
+        for i in wrong[:4]
+    ]
     assert not shown, "\n".join([f"{len(wrong)} of {len(real)} rows differ", *shown])
 
 
@@ -136,7 +139,20 @@ def samples(element, count, seed):
     chance, kind = np.random.default_rng(seed), dtype(element)
     if element in FLOATS:
         limits = ml_dtypes.finfo(kind)
-        edges = [0, 0.5, 1, 1.5, 2, 2.5, 3, np.inf, np.nan, limits.max, limits.smallest_normal, limits.smallest_subnormal]
+        edges = [
+            0,
+            0.5,
+            1,
+            1.5,
+            2,
+            2.5,
+            3,
+            np.inf,
+            np.nan,
+            limits.max,
+            limits.smallest_normal,
+            limits.smallest_subnormal,
+        ]
         edges = np.array([float(it) * sign for it in edges for sign in (1, -1)]).astype(kind)
         small = (chance.normal(size=count) * chance.choice([0.01, 1, 1, 4, 300], count)).astype(kind)
     else:

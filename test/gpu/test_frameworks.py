@@ -1,11 +1,11 @@
-"""Launches on the arrays and streams of CuPy and PyTorch, and compiles that need the driver's own compiler."""
+"""Launches on the arrays and streams of CuPy and PyTorch, and the report against the driver's figures."""
 
 import gpuir
 import numpy as np
 import pytest
 from support import CHIP, HAS_GPU, ROOT
 
-pytestmark = pytest.mark.skipif(not HAS_GPU, reason="there is no NVIDIA GPU")
+pytestmark = pytest.mark.skipif(not HAS_GPU, reason="it takes an NVIDIA GPU and CuPy")
 COUNT = 1 << 22
 
 
@@ -68,7 +68,8 @@ def test_dynamic_shared_memory_beyond_48_kib():
 
 
 @pytest.mark.parametrize(
-    ("name", "kernel"), [("fn-any-matmul-tiled", "matmul"), ("fn-any-histogram", "histogram"), ("fn-any-softmax", "softmax")]
+    ("name", "kernel"),
+    [("fn-any-matmul-tiled", "matmul"), ("fn-any-histogram", "histogram"), ("fn-any-softmax", "softmax")],
 )
 def test_the_report_agrees_with_the_driver(name, kernel):
     cupy = pytest.importorskip("cupy")

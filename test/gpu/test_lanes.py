@@ -150,7 +150,9 @@ def test_reciprocal():
     check("%r = nvvm.rcp.approx.ftz.f %a : f32", any_of("f32"), "f32", ulps=1)
 
 
-ATOMICS = [(op, ty) for op in ["addi", "muli", "andi", "ori", "xori", "maxs", "minu"] for ty in ["i8", "i16", "i32", "i64"]]
+ATOMICS = [
+    (op, ty) for op in ["addi", "muli", "andi", "ori", "xori", "maxs", "minu"] for ty in ["i8", "i16", "i32", "i64"]
+]
 ATOMICS += [(op, ty) for op in ["addf", "mulf", "maximumf", "minnumf"] for ty in ["f16", "bf16", "f32", "f64"]]
 
 

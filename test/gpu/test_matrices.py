@@ -60,12 +60,15 @@ def staged(name, ty, rows):
     count, element = parts(ty)
     memory = f"memref<{rows}x{count}x{element}, 3>"
     declaration = f'memref.global "private" @{name} : {memory} {{alignment = 1024}}\n'
-    return declaration, f"""%{name}_rows = memref.get_global @{name} : {memory}
+    return (
+        declaration,
+        f"""%{name}_rows = memref.get_global @{name} : {memory}
         vector.store %{name}, %{name}_rows[%thread, %first] : {memory}, {ty}
         %{name}_index = memref.extract_aligned_pointer_as_index %{name}_rows : {memory} -> index
         %{name}_start = arith.index_cast %{name}_index : index to i64
         nvvm.fence.proxy {{kind = #nvvm.proxy_kind<async>}}
-        gpu.barrier\n"""
+        gpu.barrier\n""",
+    )
 
 
 @pytest.mark.parametrize("transpose", ["false", "true"])

@@ -18,7 +18,12 @@ def operands(ty, arity):
 
 
 def check_op(op, ty, values, result=None, ulps=0):
-    check(f"%r = {op} {', '.join(['%a', '%b', '%c'][: len(values)])} : {ty}", [(ty, it) for it in values], result or ty, ulps)
+    check(
+        f"%r = {op} {', '.join(['%a', '%b', '%c'][: len(values)])} : {ty}",
+        [(ty, it) for it in values],
+        result or ty,
+        ulps,
+    )
 
 
 @pytest.mark.parametrize("ty", INTEGERS)

@@ -127,7 +127,8 @@ impl<'f> Input<'f> {
                 Stop::Error(format!("cannot make the folder '{}': {}", folder.display(), files::explain(&why)))
             })?;
         }
-        Staged::new(path, &product.bytes, product.is_program).map_err(|why| product.failure(&files::explain(&why)))
+        Staged::new(path, vec![&product.bytes], product.is_program)
+            .map_err(|why| product.failure(&files::explain(&why)))
     }
 }
 

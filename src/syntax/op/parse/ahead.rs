@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::mem::take;
+use std::ops::Range;
 
 use super::OpParser;
 use super::scope::Scopes;
@@ -18,6 +19,9 @@ use crate::syntax::{Parser, Token};
 const SHORTEST_RUN: usize = 32 << 10;
 /// With several, a thread that is held up reads fewer.
 const RUNS_PER_THREAD: usize = 16;
+
+/// How often a thread goes on after an op that it must leave to the parser proper. Each time it copies the aliases.
+const MOST_RESTARTS: usize = 4;
 
 pub(super) struct Run {
     start: usize,
@@ -40,27 +44,39 @@ fn next_start(text: &[u8], from: usize, indentation: usize) -> Option<usize> {
     })
 }
 
-/// Where the runs start, and where the last one ends. There must be at least one for each thread.
-fn boundaries(text: &[u8], start: usize, runs: usize, threads: usize) -> Option<Vec<usize>> {
+/// Where the runs start and the last one ends, and their indentation. There must be at least one for each thread.
+fn boundaries(text: &[u8], start: usize, runs: usize, threads: usize) -> Option<(Vec<usize>, usize)> {
     let length = (text.len() - start) / runs;
     [0, 2, 4].into_iter().find_map(|indentation| {
         let within = |run: usize| next_start(&text[..start + (run + 1) * length], start + run * length, indentation);
         let first = if indentation == 0 { Some(start) } else { within(0) };
         let found: Vec<_> = first.into_iter().chain((1..runs).filter_map(within)).chain([text.len()]).collect();
-        (found.len() > threads.max(runs / 4)).then_some(found)
+        (found.len() > threads.max(runs / 4)).then_some((found, indentation))
     })
 }
 
 impl<'s> OpParser<'s> {
+    fn read_runs(&mut self, outer: &Parser<'s>, range: Range<usize>, indentation: usize) -> Vec<Run> {
+        let mut runs = vec![self.read_run(outer, range.clone())];
+        while runs.len() <= MOST_RESTARTS
+            && let reached = self.previous_end().max(runs[runs.len() - 1].end).saturating_sub(indentation + 2)
+            && let Some(next) = next_start(&outer.text[..range.end], reached.min(range.end), indentation)
+            && next > runs[runs.len() - 1].start
+        {
+            runs.push(self.read_run(outer, next..range.end));
+        }
+        runs
+    }
+
     /// Reads on from the start of the range, with what earlier runs have left in the caches.
-    fn read_run(&mut self, outer: &Parser<'s>, range: &[usize]) -> Run {
-        let (start, block) = (range[0], self.ir.new_block());
+    fn read_run(&mut self, outer: &Parser<'s>, range: Range<usize>) -> Run {
+        let (start, block) = (range.start, self.ir.new_block());
         let caches = take(&mut self.parser.values);
         (self.parser, self.scopes) = (Parser::new(outer.text, start, self.settings), Scopes::new());
         self.parser.values = outer.values.definitions_with(caches);
         (self.block, self.default_dialect, self.has_deferred_locations) = (block, "builtin", false);
         let (mut end, mut last, mut warnings) = (start, None, Vec::new());
-        while (self.span().start as usize) < range[1] && (self.at(Token::Word) || self.at(Token::String)) {
+        while (self.span().start as usize) < range.end && (self.at(Token::Word) || self.at(Token::String)) {
             let (is_faulty, own_warnings) = (self.operation().is_err(), take(&mut self.ir.reading_warnings));
             if is_faulty || !self.scopes.is_empty() || self.values.has_more_distinct(&outer.values) {
                 // What they hold may mean something else to the parser proper.
@@ -82,13 +98,17 @@ impl<'s> OpParser<'s> {
         let most = (text.len() - start) / SHORTEST_RUN;
         let threads = if most < 2 { return } else { parallel::count(self.ir.threads).min(most) };
         let runs = most.min(threads.saturating_mul(RUNS_PER_THREAD));
-        let Some(boundaries) = (threads > 1).then(|| boundaries(text, start, runs, threads)).flatten() else { return };
+        let Some((boundaries, indentation)) = (threads > 1).then(|| boundaries(text, start, runs, threads)).flatten()
+        else {
+            return;
+        };
         let (outer, shared, block) = (&self.parser, &*self.ir, self.block);
         let read = parallel::share(shared.threads, &boundaries.windows(2).collect::<Vec<_>>(), |claims| {
             let mut ir = shared.fork();
             ir.reserve_for_text(text.len() - start);
             let mut parser = OpParser::new(&mut ir, text, start, block);
-            let runs: Vec<_> = claims.map(|(_, range)| parser.read_run(outer, range)).collect();
+            let runs: Vec<_> =
+                claims.flat_map(|(_, ends)| parser.read_runs(outer, ends[0]..ends[1], indentation)).collect();
             drop(parser);
             (ir, runs)
         });
@@ -114,15 +134,18 @@ impl<'s> OpParser<'s> {
     #[inline]
     pub(super) fn takes_run(&mut self) -> bool {
         let here = self.span().start as usize;
-        self.runs.pop_if(|run| run.start <= here).is_some_and(|run| self.takes(run, here))
+        self.runs.last().is_some_and(|run| run.start <= here) && self.takes_run_at(here)
     }
 
     #[cold]
-    fn takes(&mut self, run: Run, here: usize) -> bool {
+    fn takes_run_at(&mut self, here: usize) -> bool {
+        // Those that were guessed to start inside an op have been passed.
+        self.runs.truncate(self.runs.partition_point(|run| run.start >= here));
+        let Some(run) = self.runs.pop_if(|run| run.start == here) else { return false };
         let bodies = &self.named_types.bodies;
         let agrees =
             run.named_types.bodies.iter().all(|(name, body)| bodies.get(name).is_none_or(|known| known == body));
-        if run.start != here || self.default_dialect != "builtin" || !self.scopes.has_no_values() || !agrees {
+        if self.default_dialect != "builtin" || !self.scopes.has_no_values() || !agrees {
             return false;
         }
         if let Some(first) = self.ir.block(run.block).first_op() {

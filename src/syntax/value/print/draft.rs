@@ -152,12 +152,15 @@ impl Printer {
         self.finish_collecting();
         self.alias_definitions(false);
         let (mut texts, mut filled) = (vec![take(&mut self.out)], FxHashMap::default());
+        // Each part is filled into the memory of the one before, since new pages cost more than the copy.
+        let mut spare = String::new();
         for DraftPart { text, holes, .. } in parts {
             if holes.is_empty() {
                 texts.push(text);
                 continue;
             }
-            let (mut whole, mut copied) = (String::with_capacity(text.len() + 16 * holes.len()), 0);
+            let (mut whole, mut copied) = (take(&mut spare), 0);
+            whole.clear();
             for (offset, piece) in holes {
                 whole.push_str(&text[replace(&mut copied, offset)..offset]);
                 let filling: &mut String = filled.entry(piece).or_insert_with(|| {
@@ -167,6 +170,7 @@ impl Printer {
                 whole.push_str(filling);
             }
             texts.push(whole + &text[copied..]);
+            spare = text;
         }
         texts
     }
