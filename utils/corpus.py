@@ -1,7 +1,7 @@
 """Makes large, seeded inputs in which no function stands twice, with about the variety of real files.
 
 A unit is a function, or a module whose functions name each other. Units come from the tests, the examples and the
-program generator, as written or lowered, and each use of one gives it other types, sizes and constants.
+program generator, as written or lowered, and each use of one gives it other names, types, sizes and constants.
 """
 
 import random
@@ -64,6 +64,11 @@ def varied(text: str, rng: random.Random) -> str:
         return lambda found: str(make()) if rng.random() < 0.3 else found[0]
 
     text = re.sub(r"(?<=constant[ (])[1-9]\d*(?= : i(?!1\b))", sometimes(lambda: rng.randint(1, 120)), text)
+    # In attributes, and in the expressions of maps.
+    text = re.sub(r"(?<== )[1-9]\d*(?= : (?:i32|i64|index))", sometimes(lambda: 1 << rng.randint(0, 8)), text)
+    text = re.sub(r"(?:(?<=[ds]\d [-+*] )|(?<=div )|(?<= mod ))[1-9]\d*", lambda _: str(rng.randint(2, 64)), text)
+    suffix = f"_{rng.randrange(1 << 16):x}"
+    text = re.sub(r"@(?!llvm\b|_)\w+", lambda found: found[0] + suffix, text)
     return re.sub(r"\d\.\d+e[+-]\d+", sometimes(lambda: rng.randint(1, 400) / 8), text)
 
 
@@ -104,6 +109,6 @@ def up_to(size: int, texts: Iterator[str]) -> Iterator[tuple[int, str]]:
 
 def modules(size: int, accepts: Callable[[list[str]], list[bool]]) -> str:
     """Each unit in a named module of its own."""
-    generated = outputs(MLIR, [program(seed, functions=1) for seed in range(100)], AS_PRINTED)
+    generated = outputs(MLIR, [program(seed, functions=1) for seed in range(20)], AS_PRINTED)
     units = up_to(size, variants([*seeds(), *(unit for unit in generated if len(unit) < LONGEST_UNIT)], accepts))
     return "".join(re.sub(r"^module (@\S+ )?", f"module @m{number} ", unit) for number, unit in units)
