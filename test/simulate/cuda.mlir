@@ -1,4 +1,3 @@
-// The values are those that an H200 prints.
 // RUN: %S/Inputs/both-levels sm_90 %s | FileCheck %s --match-full-lines
 
 // CUDA's own printf lacks these sizes, so lowering replaces them.
