@@ -139,7 +139,7 @@ CONVERSIONS = [
 @pytest.mark.parametrize(("op", "types", "result"), CONVERSIONS)
 def test_conversions(op, types, result):
     needs_chip(90)
-    if "tf32" in op:
+    if "<rna>" in op:
         # As a float, so that all NaNs are alike.
         check(f"%bits = nvvm.convert.{op}\n%r = arith.bitcast %bits : i32 to f32", any_of(*types), "f32")
     else:

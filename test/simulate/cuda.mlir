@@ -25,6 +25,14 @@ func.func @main() {
     %5 = nvvm.prmt <rc16> %one, %low : i32
     // CHECK-NEXT: 44332211 66770011 11111111 33221111 11111100 33223322
     gpu.printf "%x %x %x %x %x %x\n", %0, %1, %2, %3, %4, %5 : i32, i32, i32, i32, i32, i32
+
+    // Conversions make one NaN of all, as an H200 does.
+    %nan = arith.constant 0xFFC00001 : f32
+    %6 = nvvm.convert.float.to.tf32 %nan {rnd = #nvvm.fp_rnd_mode<rn>}
+    %7 = nvvm.convert.f32x2.to.f8x2 %nan, %nan {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<satfinite>} : i16 (f8E5M2)
+    %8 = nvvm.convert.f32x2.to.f8x2 %nan, %nan {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<satfinite>} : i16 (f8E4M3FN)
+    // CHECK-NEXT: 7fffe000 7f7f 7f7f
+    gpu.printf "%x %x %x\n", %6, %7, %8 : i32, i16, i16
     gpu.terminator
   }
   return

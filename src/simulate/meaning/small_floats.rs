@@ -146,6 +146,10 @@ fn nvidia_narrowing(c: &mut Coder, op: Op, kind: FloatKind, always_saturates: bo
         let (ty, shift) = if kind == FloatKind::TF32 { (I32, 13) } else { (Scalar::Float(kind), 0) };
         c.formula([value], ty, move |[bits]| {
             let value = Float { kind: FloatKind::F32, bits };
+            // The result may be read as an integer. Only `rna` keeps some of a NaN's bits.
+            if value.is_nan() && kind.has_sign_and_zero() && round != Round::NearestTiesToAway {
+                return ((1 << (kind.width() - 1)) - 1) << shift;
+            }
             let (value, largest) = (if kind.has_sign_and_zero() { value } else { value.abs() }, Float::largest(kind));
             let is_beyond = value.abs().compare(largest.convert(FloatKind::F32)).is_some_and(|it| it.is_gt());
             let result =
