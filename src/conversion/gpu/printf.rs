@@ -90,17 +90,17 @@ fn with_cuda_sizes(format: &[u8]) -> Cow<'_, [u8]> {
     })
 }
 
-/// Each argument, and whether it is signed. Most integer types do not say, so the format does.
-fn arguments_of(rewriter: &Rewriter, matched: &Match) -> Vec<(ValueId, bool)> {
+/// Each argument, and how it is read. Most integer types do not say whether they are signed, so the format does.
+fn arguments_of(rewriter: &Rewriter, matched: &Match) -> Vec<(ValueId, Reading)> {
     let op = rewriter.op(matched.op);
-    let by_format = readings(Printf(op).format().bytes()).map(|reading| reading.is_signed);
-    let is_signed =
-        op.operands().types().zip(by_format).map(|(ty, is_signed)| is_signed && ty != Type::I1 && !ty.is_unsigned());
-    matched.operands.iter().copied().zip(is_signed).collect()
+    let by_format = op.operands().types().zip(readings(Printf(op).format().bytes()));
+    let with_type =
+        by_format.map(|(ty, it)| Reading { is_signed: it.is_signed && ty != Type::I1 && !ty.is_unsigned(), ..it });
+    matched.operands.iter().copied().zip(with_type).collect()
 }
 
 /// C passes a float to a variadic function as a double, and a narrow integer as an `int`.
-fn promoted(rewriter: &mut Rewriter, (value, is_signed): (ValueId, bool)) -> ValueId {
+fn promoted(rewriter: &mut Rewriter, (value, Reading { is_signed, .. }): (ValueId, Reading)) -> ValueId {
     match (rewriter.ty(value).is_float(), rewriter.ty(value).width()) {
         (true, Some(64)) => value,
         (true, Some(..64)) => rewriter.apply_as(llvm::FPEXT, &[value], Type::F64),
@@ -141,8 +141,9 @@ pub fn hip(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     rewriter.erase(op)
 }
 
-fn as_word(rewriter: &mut Rewriter, (value, is_signed): (ValueId, bool)) -> ValueId {
-    let value = if is_signed || rewriter.ty(value).is_float() { promoted(rewriter, (value, is_signed)) } else { value };
+fn as_word(rewriter: &mut Rewriter, (value, reading): (ValueId, Reading)) -> ValueId {
+    let value =
+        if reading.is_signed || rewriter.ty(value).is_float() { promoted(rewriter, (value, reading)) } else { value };
     let cast = match rewriter.ty(value).width() {
         _ if rewriter.ty(value).is_float() => llvm::BITCAST,
         Some(64) => return value,
@@ -171,11 +172,11 @@ pub fn vprintf(rewriter: &mut Rewriter, matched: &Match) -> Matched {
     let vprintf = declare(rewriter, matched.op, "vprintf", types::function(Type::I32, &[types::ptr(0); 2], false))?;
     let written = Printf(rewriter.op(matched.op)).format().bytes();
     let format = string_constant(rewriter, matched.op, FORMAT_PREFIX, &with_cuda_sizes(written), 0)?;
-    let arguments = arguments_of(rewriter, matched).into_iter().zip(readings(written));
-    let pass = |((value, is_signed), reading): (_, Reading)| {
+    let arguments = arguments_of(rewriter, matched).into_iter();
+    let pass = |(value, reading): (_, Reading)| {
         let is_cut = reading.is_byte && rewriter.ty(value).is_integer() && rewriter.ty(value).width() > Some(8);
         let value = if is_cut { rewriter.apply_as(llvm::TRUNC, &[value], Type::I8) } else { value };
-        promoted(rewriter, (value, is_signed))
+        promoted(rewriter, (value, reading))
     };
     let values: Vec<_> = arguments.map(pass).collect();
     let record = types::structure(&rewriter.ir.values(&values).type_list());
