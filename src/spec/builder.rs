@@ -194,7 +194,8 @@ pub impl Ir {
     fn create(&mut self, mut state: OpState) -> OpId {
         state.complete();
         let def = state.def();
-        while state.regions.len() < def.counts[2].0 {
+        let [_, _, (least_regions, _), _] = def.counts;
+        while state.regions.len() < least_regions {
             state.regions.push(self.new_region());
         }
         if state.result_types.is_empty() && !def.results.is_empty() {

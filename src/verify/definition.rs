@@ -92,29 +92,29 @@ fn fits((least, is_open): (usize, bool), found: usize) -> bool {
 
 #[cold]
 fn wrong_counts(op: Op, found: [usize; 4]) -> Diagnostic {
-    let misfit = |sort: usize| Some(op.def().counts[sort]).filter(|&count| !fits(count, found[sort]));
+    let [operands, results, regions, successors] = op.def().counts;
+    let [found_operands, found_results, found_regions, found_successors] = found;
     let plain = |noun: &str, misfit| match misfit {
         (0, false) => format!("requires zero {noun}s"),
         (1, false) => format!("requires one {noun}"),
         (count, false) => format!("expected {count} {noun}s"),
         (count, true) => format!("expected {count} or more {noun}s"),
     };
-    let [operands, _, _, successors] = found;
-    let message = if let Some(misfit) = misfit(2) {
-        plain("region", misfit)
-    } else if let Some(misfit) = misfit(1) {
-        plain("result", misfit)
-    } else if let Some(misfit) = misfit(3) {
-        match misfit {
-            (1, false) => format!("requires 1 successor but found {successors}"),
-            (count, false) => format!("requires {count} successors but found {successors}"),
-            (count, true) => format!("requires at least {count} successors but found {successors}"),
+    let message = if !fits(regions, found_regions) {
+        plain("region", regions)
+    } else if !fits(results, found_results) {
+        plain("result", results)
+    } else if !fits(successors, found_successors) {
+        match successors {
+            (1, false) => format!("requires 1 successor but found {found_successors}"),
+            (count, false) => format!("requires {count} successors but found {found_successors}"),
+            (count, true) => format!("requires at least {count} successors but found {found_successors}"),
         }
     } else {
-        match op.def().counts[0] {
+        match operands {
             (0, false) => "requires zero operands".into(),
             (1, false) => "requires a single operand".into(),
-            misfit => format!("{}, but found {operands}", plain("operand", misfit)),
+            misfit => format!("{}, but found {found_operands}", plain("operand", misfit)),
         }
     };
     op.error(message)
