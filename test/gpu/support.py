@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "utils"))
+from programs.body import parts as shape_and_element
 
 HAS_GPU = bool(shutil.which("nvidia-smi") and find_spec("cupy"))
 if HAS_GPU:
@@ -53,8 +54,8 @@ def on_both(module, name, grid, block, arguments, chip=CHIP, **sizes):
 
 def parts(ty):
     """The count and the element of a vector or a scalar."""
-    sizes, element = re.fullmatch(r"(?:vector<)?((?:\d+x)*)(\w+)>?", ty).groups()
-    return math.prod(map(int, sizes.split("x")[:-1])), element
+    shape, element = shape_and_element(ty)
+    return math.prod(shape), element
 
 
 def width(element):
