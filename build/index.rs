@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::notation::Declaration;
+use crate::notation::{Declaration, first_place};
 
 /// The roles that `src/hooks.rs` gives a type.
 const ROLES: &str = "verify verify_regions verify_symbols parse print infer names argument_names effects_of \
@@ -37,13 +37,27 @@ fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Result<Vec<&'a Decla
     }
 }
 
+/// An open hash table of the declarations' positions, counted from 1, in which those of one name come in their order.
+fn places(declarations: &[&Declaration]) -> Vec<usize> {
+    let mut places = vec![0; (2 * declarations.len()).next_power_of_two()];
+    for (declaration, position) in declarations.iter().zip(1..) {
+        let mut place = first_place(&declaration.full_name(), places.len());
+        while places[place] != 0 {
+            place = (place + 1) % places.len();
+        }
+        places[place] = position;
+    }
+    places
+}
+
 fn table(name: &str, declarations: &[&Declaration]) -> String {
     let rows = declarations.iter().map(|declaration| {
         let text = declaration.text();
         let (name, dialect) = (declaration.full_name(), &declaration.dialect);
         format!("Declaration {{ name: {name:?}, dialect: {dialect:?}, text: {text:?} }},\n")
     });
-    format!("static BUILT_IN_{name}: [Declaration; {}] = [\n{}];\n", declarations.len(), rows.collect::<String>())
+    let (rows, places) = (rows.collect::<String>(), places(declarations));
+    format!("static BUILT_IN_{name}: BuiltIn = BuiltIn {{ declarations: &[\n{rows}], places: &{places:?} }};\n")
 }
 
 /// A module for each dialect, which `dialects` may have begun.

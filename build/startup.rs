@@ -43,9 +43,15 @@ fn gather_first_functions(out: &Path) -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let names = include_str!("first-functions.txt").lines().filter(|line| !line.starts_with('#'));
-    let patterns: String = names.map(|name| format!("*(.text.{name}17h* .text.unlikely.{name}17h*)\n")).collect();
+    let gathered = |section: &str, kinds: &[&str]| {
+        let inputs = |name| kinds.iter().map(|kind| format!(" {kind}.{name}17h*")).collect::<String>();
+        let patterns: String = names.clone().map(|name| format!("*({})\n", inputs(name))).collect();
+        format!("SECTIONS {{ {section}.first : {{\n{patterns}}} }} INSERT BEFORE {section};\n")
+    };
     let script = out.join("first-functions.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.first : {{\n{patterns}}} }} INSERT BEFORE .text;\n"))?;
+    // A function's read-only data are its jump tables.
+    let (code, tables) = ([".text", ".text.unlikely"], [".rodata", ".rodata.unlikely"]);
+    fs::write(&script, gathered(".text", &code) + &gathered(".rodata", &tables))?;
     for program in STATIC_PROGRAMS {
         println!("cargo::rustc-link-arg-bin={program}=-T{}", script.display());
     }

@@ -19,11 +19,38 @@ pub struct Arguments {
     pub passes: Vec<(&'static Pass, String)>,
 }
 
-pub fn read(command: Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
+enum Refusal {
+    /// As it was written, and its name.
+    UnknownFlag(String, String),
+    /// An error, or help that was asked for.
+    Clap(clap::Error),
+}
+
+/// Tries a command with a few of the flags first, if there is one.
+pub fn read(common: Option<Command>, whole: fn() -> Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
     let mut words = Vec::new();
     expand_files(std::env::args_os().skip(1), &mut Vec::new(), &mut words)?;
+    if let Some(Ok(arguments)) = common.map(|common| match_words(common, &words, passes)) {
+        return Ok(arguments);
+    }
+    match match_words(whole(), &words, passes) {
+        Ok(arguments) => Ok(arguments),
+        Err(Refusal::UnknownFlag(flag, name)) => Err(unknown_flag(&flag, &name, &whole(), passes)),
+        Err(Refusal::Clap(error)) if error.use_stderr() => {
+            write_stderr(&error.to_string());
+            Err(Stop::Failed)
+        }
+        Err(Refusal::Clap(help)) => {
+            // That a switch may be given a value is said once, not beside each.
+            let help = help.to_string().replace(SWITCH_VALUE, &" ".repeat(SWITCH_VALUE.len()));
+            files::write_stdout(help.as_bytes()).and(Err(Stop::Done))
+        }
+    }
+}
+
+fn match_words(command: Command, words: &[OsString], passes: &[&'static Pass]) -> Result<Arguments, Refusal> {
     let (mut for_clap, mut pass_flags) = (vec![OsString::from(command.get_name())], Vec::new());
-    let mut words = words.into_iter();
+    let mut words = words.iter().cloned();
     while let Some(word) = words.next() {
         if word == "--" {
             for_clap.extend(std::iter::once(word).chain(words));
@@ -45,7 +72,7 @@ pub fn read(command: Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
         let Some(arg) = command.get_arguments().find(is_named) else {
             match name.strip_prefix('j').is_some_and(|count| count.parse::<usize>().is_ok()) {
                 true => for_clap.push(word),
-                false => return Err(unknown_flag(flag, name, &command, passes)),
+                false => return Err(Refusal::UnknownFlag(flag.into(), name.into())),
             }
             continue;
         };
@@ -54,18 +81,7 @@ pub fn read(command: Command, passes: &[&'static Pass]) -> Outcome<Arguments> {
             for_clap.extend(words.next());
         }
     }
-    match command.try_get_matches_from(for_clap) {
-        Ok(matches) => Ok(Arguments { matches, passes: pass_flags }),
-        Err(error) if error.use_stderr() => {
-            write_stderr(&error.to_string());
-            Err(Stop::Failed)
-        }
-        Err(help) => {
-            // That a switch may be given a value is said once, not beside each.
-            let help = help.to_string().replace(SWITCH_VALUE, &" ".repeat(SWITCH_VALUE.len()));
-            files::write_stdout(help.as_bytes()).and(Err(Stop::Done))
-        }
-    }
+    Ok(Arguments { matches: command.try_get_matches_from(for_clap).map_err(Refusal::Clap)?, passes: pass_flags })
 }
 
 fn unknown_flag(flag: &str, name: &str, command: &Command, passes: &[&Pass]) -> Stop {

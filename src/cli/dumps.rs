@@ -47,7 +47,7 @@ pub fn print_unverified(op: Op, options: PrintOptions) -> String {
 
 /// Whether any of [`arguments`] is given.
 pub fn are_wanted(flags: &ArgMatches) -> bool {
-    arguments().iter().any(|argument| flags.contains_id(argument.get_id().as_str()))
+    flags.ids().any(|id| id.as_str().starts_with("mlir-print-ir-") || id == "print-ir-diff")
 }
 
 pub struct Dumps<'f> {
@@ -96,7 +96,7 @@ impl<'f> Dumps<'f> {
     }
 
     fn lists(&self, flag: &str, pass: &Pass) -> bool {
-        self.flags.get_many::<String>(flag).into_iter().flatten().any(|name| name == pass.name)
+        self.flags.values::<String>(flag).any(|name| name == pass.name)
     }
 
     fn print(&self, op: Op) -> String {
@@ -110,7 +110,7 @@ impl<'f> Dumps<'f> {
             false => (String::new(), op),
         };
         let text = format!("// -----// IR Dump {when} ({}){scope} //----- //\n{}\n\n", pass.name, self.print(shown));
-        let Some(folder) = self.flags.get_one::<PathBuf>("mlir-print-ir-tree-dir") else { return write_stderr(&text) };
+        let Some(folder) = self.flags.value::<PathBuf>("mlir-print-ir-tree-dir") else { return write_stderr(&text) };
         let (folder, file) = self.next_file(folder, pass, op);
         let written =
             std::fs::create_dir_all(&folder).and_then(|()| files::replace_file(&folder.join(file), text.as_bytes()));

@@ -43,10 +43,21 @@ pub fn rare(arg: Arg) -> Arg {
     arg.hide_short_help(true)
 }
 
-/// Reading flags by name.
+/// Reading flags by name. One that a [`common_command`] lacks has not been given.
 pub trait Flags {
-    fn switch_or(&self, name: &str, default: bool) -> bool;
-    fn text(&self, name: &str) -> Option<&str>;
+    fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> impl Iterator<Item = &T>;
+
+    fn value<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<&T> {
+        self.values(name).next()
+    }
+
+    fn switch_or(&self, name: &str, default: bool) -> bool {
+        self.value(name).copied().unwrap_or(default)
+    }
+
+    fn text(&self, name: &str) -> Option<&str> {
+        self.value::<String>(name).map(String::as_str)
+    }
 
     fn is_on(&self, name: &str) -> bool {
         self.switch_or(name, false)
@@ -54,12 +65,8 @@ pub trait Flags {
 }
 
 impl Flags for ArgMatches {
-    fn switch_or(&self, name: &str, default: bool) -> bool {
-        self.get_one(name).copied().unwrap_or(default)
-    }
-
-    fn text(&self, name: &str) -> Option<&str> {
-        self.get_one::<String>(name).map(String::as_str)
+    fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> impl Iterator<Item = &T> {
+        self.try_contains_id(name).ok().and_then(|_| self.get_many(name)).into_iter().flatten()
     }
 }
 
@@ -82,33 +89,54 @@ pub fn bare_command(name: &'static str, about: &'static str) -> Command {
         .disable_help_flag(true)
         .disable_version_flag(true)
         .args([
-            Arg::new("input")
-                .value_name("FILE")
-                .value_parser(value_parser!(PathBuf))
-                .help("The input [default: stdin]"),
+            input(),
             action("help", ArgAction::HelpShort, "Print the common flags").short('h'),
             action("help-hidden", ArgAction::HelpLong, "Print all flags"),
             action("version", ArgAction::Version, "Print the version"),
         ])
 }
 
+fn input() -> Arg {
+    Arg::new("input").value_name("FILE").value_parser(value_parser!(PathBuf)).help("The input [default: stdin]")
+}
+
+fn output() -> Arg {
+    with_value("output", "FILE", "The output [default: stdout]").short('o').value_parser(value_parser!(PathBuf))
+}
+
+fn split_input_file() -> Arg {
+    with_optional_value("split-input-file", "MARKER", "", "Process each piece between `// -----` on its own")
+}
+
+fn verify_diagnostics() -> Arg {
+    with_optional_value("verify-diagnostics", "WHICH", "all", "Check diagnostics against expected-* comments")
+        .value_parser([PossibleValue::new("all").alias(""), PossibleValue::new("only-expected")])
+}
+
+fn allow_unregistered_dialect() -> Arg {
+    switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass")
+}
+
+/// The flags of [`command`] that most tests make do with, and one more. Describing all is a tenth of a short run.
+pub fn common_command(own: Arg) -> Command {
+    let flags = [input(), output(), split_input_file(), verify_diagnostics(), allow_unregistered_dialect(), own];
+    Command::new("").args_override_self(true).disable_help_flag(true).args(flags)
+}
+
 /// A tool that reads IR and writes text.
 pub fn command(name: &'static str, about: &'static str) -> Command {
     bare_command(name, about)
         .next_help_heading("Input and output")
-        .args([with_value("output", "FILE", "The output [default: stdout]")
-            .short('o')
-            .value_parser(value_parser!(PathBuf))])
+        .arg(output())
         .args(project())
         .args([
             switch("no-implicit-module", "Do not wrap the input in a module"),
-            with_optional_value("split-input-file", "MARKER", "", "Process each piece between `// -----` on its own"),
+            split_input_file(),
             rare(with_value("output-split-marker", "MARKER", "What to write between the outputs of the pieces")),
         ])
         .next_help_heading("Diagnostics")
         .args([
-            with_optional_value("verify-diagnostics", "WHICH", "all", "Check diagnostics against expected-* comments")
-                .value_parser([PossibleValue::new("all").alias(""), PossibleValue::new("only-expected")]),
+            verify_diagnostics(),
             rare(switch("mlir-print-op-on-diagnostic", "Show the op that a diagnostic is about [default: true]")),
             rare(switch("mlir-disable-diagnostic-notes", "Leave out notes")),
             rare(with_value("mlir-diagnostic-verbosity-level", "LEVEL", "The least serious diagnostics to show"))
@@ -153,7 +181,7 @@ pub fn command(name: &'static str, about: &'static str) -> Command {
 /// The flags that [`choices`] reads.
 pub fn project() -> [Arg; 3] {
     [
-        switch("allow-unregistered-dialect", "Let ops, types and attributes of other dialects pass"),
+        allow_unregistered_dialect(),
         with_value("compat", "MODE", "Follow MLIR 22 in the ROCDL ABI versions [env: GPUIR_COMPAT]")
             .value_parser(["mlir-22"]),
         with_value("dialect-file", "FILE", "Load a dialect's definitions; may be repeated")
@@ -179,7 +207,7 @@ pub fn choices(flags: &ArgMatches) -> Outcome<Choices> {
         "mlir-22" => Some(Compat::Mlir22),
         other => return Err(Stop::Error(format!("GPUIR_COMPAT must be 'mlir-22' or empty, not '{other}'"))),
     };
-    let dialect_files = flags.get_many("dialect-file").into_iter().flatten().cloned().collect();
+    let dialect_files = flags.values("dialect-file").cloned().collect();
     Ok(Choices { compat, allow_unregistered_dialects: flags.is_on("allow-unregistered-dialect"), dialect_files })
 }
 
@@ -192,12 +220,12 @@ pub fn print_options(flags: &ArgMatches) -> PrintOptions {
         name_loc_as_prefix: flags.is_on("mlir-use-nameloc-as-prefix"),
         skip_regions: flags.is_on("mlir-print-skip-regions"),
         unique_ssa_ids: flags.is_on("mlir-print-unique-ssa-ids"),
-        elide_elements_above: flags.get_one("mlir-elide-elementsattrs-if-larger").copied(),
-        elide_resources_above: flags.get_one("mlir-elide-resource-strings-if-larger").copied(),
-        hex_elements_above: flags.get_one("mlir-print-elementsattrs-with-hex-if-larger").copied(),
+        elide_elements_above: flags.value("mlir-elide-elementsattrs-if-larger").copied(),
+        elide_resources_above: flags.value("mlir-elide-resource-strings-if-larger").copied(),
+        hex_elements_above: flags.value("mlir-print-elementsattrs-with-hex-if-larger").copied(),
     }
 }
 
 pub fn threads(flags: &ArgMatches) -> Option<NonZeroUsize> {
-    if flags.is_on("mlir-disable-threading") { Some(NonZeroUsize::MIN) } else { flags.get_one("threads").copied() }
+    if flags.is_on("mlir-disable-threading") { Some(NonZeroUsize::MIN) } else { flags.value("threads").copied() }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use clap::{Command, value_parser};
+use clap::{Arg, Command, value_parser};
 
 use super::arguments::{self, Arguments};
 use super::dumps::{self, Dumps, print_unverified};
@@ -25,13 +25,16 @@ use crate::verify::verify;
 
 const MODULE: &str = "builtin.module";
 
+fn pass_pipeline() -> Arg {
+    with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'").short('p')
+}
+
 fn command() -> Command {
     flags::command("gpuir-opt", "Parses MLIR, verifies it, runs passes on it and prints it, as mlir-opt does.")
         .override_usage("gpuir-opt [FILE] [--PASS[=OPTIONS]]... [FLAGS]")
         .next_help_heading("Passes")
         .args([
-            with_value("pass-pipeline", "PIPELINE", "Run a pipeline, such as 'builtin.module(func.func(cse))'")
-                .short('p'),
+            pass_pipeline(),
             with_optional_value("list-passes", "FORMAT", "text", "List the passes and their options")
                 .value_parser(["text", "markdown"]),
             switch("lint", "Check the result against its targets, as compiling would"),
@@ -57,7 +60,8 @@ fn command() -> Command {
 }
 
 pub fn run() -> Outcome {
-    let arguments = arguments::read(command(), &passes::all().collect::<Vec<_>>())?;
+    let common = flags::common_command(pass_pipeline());
+    let arguments = arguments::read(Some(common), command, &passes::all().collect::<Vec<_>>())?;
     let flags = &arguments.matches;
     if let Some(format) = flags.text("list-passes") {
         let list = if format == "markdown" { pass_list::markdown() } else { pass_list::text() };
@@ -71,7 +75,7 @@ pub fn run() -> Outcome {
         names.sort_unstable();
         return files::write_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());
     }
-    if flags.contains_id("emit-bytecode-version") && !flags.is_on("emit-bytecode") {
+    if flags.value::<u64>("emit-bytecode-version").is_some() && !flags.is_on("emit-bytecode") {
         return Err(Stop::Error("bytecode version while not emitting bytecode\nnote: add --emit-bytecode".into()));
     }
     let on_module = pipeline(&arguments, MODULE)?;
@@ -132,16 +136,17 @@ fn process(session: &mut Session, ir: &mut Ir, mut root: OpId, pipeline: &Pipeli
     }
     let print = || {
         let (op, options) = (ir.op(root), flags::print_options(flags));
-        let mut parts = if is_verified { print_in_parts(op, options) } else { vec![print_unverified(op, options)] };
+        let mut parts =
+            if is_verified { print_in_parts(op, options) } else { vec![print_unverified(op, options).into()] };
         parts.push("\n".into());
-        parts.into_iter().map(String::into_bytes).collect()
+        parts
     };
     Ok(succeeded.then(|| session.timing.measure("Output", print)))
 }
 
 fn emit_bytecode(session: &mut Session, root: Op, is_verified: bool) -> Option<Vec<u8>> {
     let options = WriteOptions {
-        version: session.flags.get_one("emit-bytecode-version").copied().unwrap_or(bytecode::NEWEST_VERSION),
+        version: session.flags.value("emit-bytecode-version").copied().unwrap_or(bytecode::NEWEST_VERSION),
         elides_resources: session.flags.is_on("elide-resource-data-from-bytecode"),
     };
     // The format cannot say that a required attribute is missing, or that a value is out of reach.

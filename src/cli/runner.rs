@@ -46,7 +46,7 @@ fn command() -> clap::Command {
 }
 
 pub fn run() -> Outcome {
-    let flags = &arguments::read(command(), &[])?.matches;
+    let flags = &arguments::read(None, command, &[])?.matches;
     let (settings, source) = (session::settings(flags)?, Arc::new(files::read_input(flags.get_one("input"))?));
     let show = |found: Diagnostic| found.into_list().iter().for_each(|it| Style::new(flags).show(it, &source));
     let fail = |error| {

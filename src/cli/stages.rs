@@ -33,7 +33,7 @@ pub trait Witness: Observer {
 }
 
 pub fn wants_failure(flags: &ArgMatches) -> bool {
-    flags.contains_id(ON_FAILURE)
+    flags.value::<PathBuf>(ON_FAILURE).is_some()
 }
 
 /// Whether it succeeded.
@@ -49,10 +49,10 @@ pub fn run(
         files::replace_file(path, reproducer.print(ir, root, flags::print_options(flags)).as_bytes())
             .map_err(|why| Stop::Error(format!("cannot write '{}': {}", path.display(), files::explain(&why))))
     };
-    if let Some(path) = flags.get_one(ALWAYS) {
+    if let Some(path) = flags.value(ALWAYS) {
         write(path, pipeline, (ir.fork(), *root))?;
     }
-    let (path, is_local) = (flags.get_one::<PathBuf>(ON_FAILURE), flags.is_on(LOCAL));
+    let (path, is_local) = (flags.value::<PathBuf>(ON_FAILURE), flags.is_on(LOCAL));
     let check =
         flags.is_on("verify-results").then(|| ResultCheck::new(ir.op(*root), pipeline, comparing::options(flags)));
     let Ok(mut check) = check.transpose().map_err(|error| witness.report(ir, error)) else { return Ok(false) };

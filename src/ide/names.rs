@@ -12,7 +12,7 @@ use super::{Edit, touches};
 use crate::ir::{Name, Span};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
-use crate::syntax::{OpText, PrintOptions, Printer, Token, ValueText, token_at, tokens, unquote};
+use crate::syntax::{OpText, Printer, Token, ValueText, token_at, tokens, unquote};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -207,9 +207,7 @@ fn symbol_span(chunk: &Parsed, op: &OpText) -> Option<Span> {
 
 /// A symbol's name as it follows `@`.
 pub fn spell_symbol(name: &[u8]) -> String {
-    let mut printer = Printer::new(PrintOptions::default());
-    printer.symbol_name(Name::new(name));
-    printer.out
+    Printer::text_of(|printer| printer.symbol_name(Name::new(name)))
 }
 
 /// Parsed text whose names are found when they are first needed.
@@ -274,9 +272,8 @@ impl Named {
         {
             return Err(format!("'{written}' is already defined"));
         }
-        let mut as_string = Printer::new(PrintOptions::default());
-        as_string.string(Name::new(name));
-        let text_for = |span: Span| if self.text()[span.start as usize] == b'"' { &as_string.out } else { &written };
+        let as_string = Printer::text_of(|printer| printer.string(Name::new(name)));
+        let text_for = |span: Span| if self.text()[span.start as usize] == b'"' { &as_string } else { &written };
         Ok(self.references(offset).into_iter().map(|span| Edit { span, text: text_for(span).clone() }).collect())
     }
 }

@@ -118,6 +118,7 @@ impl Attr {
         interner!(ATTRS of AttrKind<'static>);
         match kind {
             AttrKind::Unit => Attr::UNIT,
+            AttrKind::String(text, ty) if ty == Type::NONE => Attr::string(text),
             _ => Attr(ATTRS.intern(kind, |stored| *stored == kind, || kind.keep())),
         }
     }
@@ -156,7 +157,7 @@ impl Attr {
     }
 
     pub fn string(text: impl Into<Name>) -> Attr {
-        Attr::new(AttrKind::String(text.into(), Type::NONE))
+        Attr(text.into().as_attr())
     }
 
     pub fn of_type(ty: Type) -> Attr {

@@ -74,10 +74,16 @@ impl Ir {
     }
 
     pub fn set_type(&mut self, value: ValueId, ty: Type) {
-        self.tables[value].ty = ty;
+        if std::mem::replace(&mut self.tables[value].ty, ty) != ty {
+            let value = self.value(value);
+            value.users().chain(value.defining_op()).for_each(|op| self.tables[op.id].is_checked.set(false));
+        }
     }
 
     fn link_use(&mut self, link: UseId, value: ValueId) {
+        if self.type_of(self.tables.operand_pool[link.index()]) != self.type_of(value) {
+            self.tables[self.tables[link].user].is_checked.set(false);
+        }
         let next = self.tables[value].first_use.replace(link);
         self.tables.operand_pool[link.index()] = value;
         (self.tables[link].previous, self.tables[link].next) = (None, next);
@@ -115,6 +121,7 @@ impl Ir {
         }
         run.len = values.len() as u32;
         self.tables[op].operands = run;
+        self.tables[op].is_checked.set(false);
         run.range().zip(values).for_each(|(index, &value)| self.link_use(UseId::from_index(index), value));
     }
 
@@ -144,6 +151,7 @@ impl Ir {
             next: None,
             order: Default::default(),
             erased: false,
+            is_checked: Default::default(),
             operands: Run { start: tables.uses.len() as u32, len: state.operands.len() as u32 },
             results: Run::append(&mut tables.result_pool, (first_result..tables.values.len()).map(ValueId::from_index)),
             properties: Run::append(&mut tables.property_pool, state.properties.iter().copied()),
@@ -198,6 +206,7 @@ impl Ir {
         let slots = self.tables[op].properties.range();
         if std::mem::replace(&mut self.tables.property_pool[slots][slot], value) != value {
             self.tables.revision += 1;
+            self.tables[op].is_checked.set(false);
         }
     }
 
@@ -252,11 +261,11 @@ impl Ir {
             None => tables[block].first = Some(op),
         }
         (tables[op].label, tables[op].previous, tables[op].next) = (Some(tables[block].label), previous, next);
-        if tables[block].ordered.get() == 1 {
+        if tables[block].ordered.get() {
             let low = previous.map_or(0, |previous| tables[previous].order.get());
             let high = next.map_or(low.saturating_add(2 * ORDER_STRIDE), |next| tables[next].order.get());
             tables[op].order.set(low.midpoint(high));
-            tables[block].ordered.set(u32::from(high - low > 1));
+            tables[block].ordered.set(high - low > 1);
         }
     }
 
@@ -268,7 +277,7 @@ impl Ir {
         *kept.map_or(&mut tables.blocks[from.index()].first, |op| &mut tables.ops[op.index()].next) = None;
         *joined.map_or(&mut tables.blocks[to.index()].first, |op| &mut tables.ops[op.index()].next) = Some(first);
         (tables[from].last, tables[to].last, tables[first].previous) = (kept, last, joined);
-        tables[to].ordered.set(if joined.is_none() { tables[from].ordered.get() } else { 0 });
+        tables[to].ordered.set(joined.is_none() && tables[from].ordered.get());
         // Relabelling only the shorter half keeps many splits of one block from taking quadratic time.
         let keeps_shorter_half = joined.is_none() && {
             let mut moved = self.block(to).ops();

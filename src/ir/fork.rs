@@ -69,6 +69,7 @@ impl Copier {
             previous: None,
             next: None,
             order: Default::default(),
+            is_checked: data.is_checked.clone(),
             operands: Run::append(&mut to.operand_pool, from.operand_pool[data.operands.range()].iter().copied()),
             results,
             properties: Run::append(&mut to.property_pool, from.property_pool[data.properties.range()].iter().copied()),
@@ -151,12 +152,12 @@ impl Copier {
     }
 }
 
-/// Unlike `extend`, this gives the memory of many `entries` back as it goes.
-fn append<T>(table: &mut Vec<T>, mut entries: Vec<T>, renumber: impl Fn(T) -> T) {
+/// Empties `entries`, which keeps its memory for the next ones. Many give theirs back as they go.
+fn append<T>(table: &mut Vec<T>, entries: &mut Vec<T>, renumber: impl Fn(T) -> T) {
     const STEP: usize = 1 << 17;
-    table.reserve_exact(entries.len());
+    table.reserve(entries.len());
     if entries.len() <= STEP {
-        return table.extend(entries.into_iter().map(renumber));
+        return table.extend(entries.drain(..).map(renumber));
     }
     entries.reverse();
     while !entries.is_empty() {
@@ -226,9 +227,10 @@ impl Ir {
         (ir, block.expect("there is at least the op itself"))
     }
 
-    /// Adds the ops of another IR, in no block of this one. Returns what its ops and blocks are now called.
-    pub fn absorb(&mut self, other: Ir) -> (impl Fn(OpId) -> OpId + use<>, impl Fn(BlockId) -> BlockId + use<>) {
-        let (to, from) = (&mut self.tables, other.tables);
+    /// Moves all ops of another IR here, into no block. Returns what its ops and blocks are now called.
+    pub fn absorb(&mut self, other: &mut Ir) -> (impl Fn(OpId) -> OpId + use<>, impl Fn(BlockId) -> BlockId + use<>) {
+        (other.settled, other.symbol_hints) = Default::default();
+        let (to, from) = (&mut self.tables, &mut other.tables);
         macro_rules! ids {
             ($table:ident, $id:ident) => {{
                 let shift = to.$table.len();
@@ -247,7 +249,7 @@ impl Ir {
         let (successors, regions) = (runs!(successor_pool), runs!(region_pool));
 
         let move_ops = || {
-            append(&mut to.ops, from.ops, |data| OpData {
+            append(&mut to.ops, &mut from.ops, |data| OpData {
                 label: data.label.map(block),
                 previous: data.previous.map(op),
                 next: data.next.map(op),
@@ -260,7 +262,7 @@ impl Ir {
             })
         };
         let move_others = || {
-            append(&mut to.values, from.values, |data| {
+            append(&mut to.values, &mut from.values, |data| {
                 let owner = match data.owner {
                     Owner::Op(id) => Owner::Op(op(id)),
                     Owner::Block(id) => Owner::Block(block(id)),
@@ -268,7 +270,7 @@ impl Ir {
                 };
                 ValueData { owner, first_use: data.first_use.map(link), ..data }
             });
-            append(&mut to.blocks, from.blocks, |mut data| {
+            append(&mut to.blocks, &mut from.blocks, |mut data| {
                 data.arguments.iter_mut().for_each(|argument| *argument = value(*argument));
                 data.branches.iter_mut().for_each(|(branch, _)| *branch = op(*branch));
                 BlockData {
@@ -281,22 +283,22 @@ impl Ir {
                     ..data
                 }
             });
-            append(&mut to.labelled, from.labelled, block);
-            append(&mut to.regions, from.regions, |data| RegionData {
+            append(&mut to.labelled, &mut from.labelled, block);
+            append(&mut to.regions, &mut from.regions, |data| RegionData {
                 parent: data.parent.map(op),
                 first: data.first.map(block),
                 last: data.last.map(block),
             });
-            append(&mut to.uses, from.uses, |data| UseData {
+            append(&mut to.uses, &mut from.uses, |data| UseData {
                 user: op(data.user),
                 previous: data.previous.map(link),
                 next: data.next.map(link),
             });
-            append(&mut to.operand_pool, from.operand_pool, value);
-            append(&mut to.result_pool, from.result_pool, value);
-            append(&mut to.property_pool, from.property_pool, |attr| attr);
-            append(&mut to.successor_pool, from.successor_pool, block);
-            append(&mut to.region_pool, from.region_pool, region);
+            append(&mut to.operand_pool, &mut from.operand_pool, value);
+            append(&mut to.result_pool, &mut from.result_pool, value);
+            append(&mut to.property_pool, &mut from.property_pool, |attr| attr);
+            append(&mut to.successor_pool, &mut from.successor_pool, block);
+            append(&mut to.region_pool, &mut from.region_pool, region);
         };
         parallel::both(self.threads, move_ops, move_others);
 

@@ -1,6 +1,6 @@
 //! Interning. A handle is a plain reference, and lives as long as a [`Lease`] under which its value was asked for.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, PoisonError};
 use std::thread::LocalKey;
@@ -11,10 +11,43 @@ use rustc_hash::FxBuildHasher;
 use crate::lease::{self, Lease, WeakLease};
 
 const SHARDS: usize = 16;
-const RECENT: usize = 256;
 
-/// What a thread has asked for lately, each with its hash and its lease, which it then finds without a lock.
-pub type Recent<T> = [Cell<Option<(u64, u64, &'static T)>>; RECENT];
+/// What a thread has asked for lately, which it then finds without a lock. There is one entry for each place, which a newer one pushes out. It starts small, since a short run pays for each page.
+pub struct Recent<E> {
+    entries: Vec<Option<E>>,
+    misses: usize,
+}
+
+impl<E: Copy> Recent<E> {
+    const FEWEST: usize = 32;
+    const MOST: usize = 2048;
+
+    pub const fn new() -> Self {
+        Recent { entries: Vec::new(), misses: 0 }
+    }
+
+    fn place(&self, hash: u64) -> usize {
+        hash as usize & self.entries.len().wrapping_sub(1)
+    }
+
+    /// The entry in the place of a hash, which may be that of another.
+    #[inline]
+    fn get(&self, hash: u64) -> Option<&E> {
+        self.entries.get(self.place(hash))?.as_ref()
+    }
+
+    fn put(&mut self, hash: u64, entry: E) {
+        self.misses += 1;
+        if self.misses > 4 * self.entries.len() && self.entries.len() < Self::MOST {
+            self.entries = vec![None; Self::FEWEST.max(8 * self.entries.len())];
+        }
+        let place = self.place(hash);
+        self.entries[place] = Some(entry);
+    }
+}
+
+/// Each value with its hash, and the lease under which it was asked for.
+pub type RecentValues<T> = RefCell<Recent<(u64, u64, &'static T)>>;
 
 /// Each has a cache line of its own. A value that may go has a lease of its own, which those of its users share.
 #[repr(align(64))]
@@ -22,19 +55,18 @@ struct Shard<T: 'static>(Mutex<HashTable<(u64, &'static T, Option<WeakLease>)>>)
 
 pub struct Interner<T: 'static> {
     shards: [Shard<T>; SHARDS],
-    recent: &'static LocalKey<Recent<T>>,
+    recent: &'static LocalKey<RecentValues<T>>,
 }
 
 impl<T: Send + Sync> Interner<T> {
-    pub const fn new(recent: &'static LocalKey<Recent<T>>) -> Self {
+    pub const fn new(recent: &'static LocalKey<RecentValues<T>>) -> Self {
         Self { shards: [const { Shard(Mutex::new(HashTable::new())) }; SHARDS], recent }
     }
 
     /// The stored value that `matches` the key, made on first request. `make` must not intern into this table.
     pub fn intern(&'static self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &'static T {
         let (hash, user) = (FxBuildHasher.hash_one(key), lease::current_id());
-        let place = hash as usize % RECENT;
-        let recent = self.recent.with(|recent| recent[place].get());
+        let recent = self.recent.try_with(|recent| recent.borrow().get(hash).copied()).ok().flatten();
         if let Some((.., value)) = recent.filter(|&(other, own, value)| other == hash && own == user && matches(value))
         {
             return value;
@@ -63,7 +95,7 @@ impl<T: Send + Sync> Interner<T> {
         });
         drop(shard);
         own.into_iter().for_each(Lease::share);
-        self.recent.with(|recent| recent[place].set(Some((hash, user, value))));
+        _ = self.recent.try_with(|recent| recent.borrow_mut().put(hash, (hash, user, value)));
         value
     }
 }
@@ -71,7 +103,10 @@ impl<T: Send + Sync> Interner<T> {
 /// Declares a static [`Interner`].
 macro_rules! interner {
     ($name:ident of $value:ty) => {
-        thread_local!(static RECENT: $crate::ir::intern::Recent<$value> = const { [const { std::cell::Cell::new(None) }; _] });
+        thread_local! {
+            static RECENT: $crate::ir::intern::RecentValues<$value> =
+                const { std::cell::RefCell::new($crate::ir::intern::Recent::new()) };
+        }
         static $name: $crate::ir::intern::Interner<$value> = $crate::ir::intern::Interner::new(&RECENT);
     };
 }

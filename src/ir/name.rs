@@ -5,13 +5,19 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::intern::{by_address, interner};
+use super::{AttrKind, Type};
 use crate::lease::{keep, keep_str};
 
 #[derive(Clone, Copy)]
 pub struct Name(&'static Stored);
 by_address!(Name);
 
-enum Stored {
+struct Stored {
+    content: Content,
+    as_attr: OnceLock<AttrKind<'static>>,
+}
+
+enum Content {
     Text(&'static str),
     /// With the nearest text.
     Bytes(&'static (Vec<u8>, OnceLock<String>)),
@@ -19,9 +25,9 @@ enum Stored {
 
 impl Stored {
     fn bytes(&self) -> &[u8] {
-        match self {
-            Stored::Text(text) => text.as_bytes(),
-            Stored::Bytes((bytes, _)) => bytes,
+        match self.content {
+            Content::Text(text) => text.as_bytes(),
+            Content::Bytes((bytes, _)) => bytes,
         }
     }
 }
@@ -30,10 +36,11 @@ impl Name {
     pub fn new(bytes: impl AsRef<[u8]>) -> Name {
         interner!(NAMES of Stored);
         let bytes = bytes.as_ref();
-        let store = || match str::from_utf8(bytes) {
-            Ok(text) => Stored::Text(keep_str(text)),
-            Err(_) => Stored::Bytes(keep((bytes.into(), OnceLock::new()))),
+        let content = || match str::from_utf8(bytes) {
+            Ok(text) => Content::Text(keep_str(text)),
+            Err(_) => Content::Bytes(keep((bytes.into(), OnceLock::new()))),
         };
+        let store = || Stored { content: content(), as_attr: OnceLock::new() };
         Name(NAMES.intern(bytes, |stored| stored.bytes() == bytes, store))
     }
 
@@ -43,10 +50,15 @@ impl Name {
 
     /// The text, with U+FFFD for bytes that are not UTF-8. Output that must keep every byte uses [`Name::bytes`].
     pub fn as_str(self) -> &'static str {
-        match self.0 {
-            Stored::Text(text) => text,
-            Stored::Bytes((bytes, lossy)) => lossy.get_or_init(|| String::from_utf8_lossy(bytes).into_owned()),
+        match self.0.content {
+            Content::Text(text) => text,
+            Content::Bytes((bytes, lossy)) => lossy.get_or_init(|| String::from_utf8_lossy(bytes).into_owned()),
         }
+    }
+
+    /// The untyped string attribute. Each symbol has a new one, which would otherwise be interned a second time.
+    pub(super) fn as_attr(self) -> &'static AttrKind<'static> {
+        self.0.as_attr.get_or_init(|| AttrKind::String(self, Type::NONE))
     }
 
     /// The `gpu` of `gpu.kernel`.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -32,6 +32,12 @@ macro_rules! id {
             }
         }
 
+        impl Dense for $id {
+            fn index(self) -> usize {
+                self.index()
+            }
+        }
+
         impl Index<$id> for Tables {
             type Output = $data;
 
@@ -47,6 +53,11 @@ macro_rules! id {
             }
         }
     };
+}
+
+/// An id that can index a side table.
+pub trait Dense: Copy {
+    fn index(self) -> usize;
 }
 
 id!(OpId indexes ops of OpData);
@@ -75,34 +86,34 @@ impl Run {
     }
 }
 
-/// A number that a reader may bring up to date.
-#[derive(Default)]
-pub(super) struct Cached(AtomicU32);
+/// Declares a value that a reader may bring up to date.
+macro_rules! cached {
+    ($name:ident($atomic:ident of $plain:ty)) => {
+        #[derive(Default)]
+        pub(super) struct $name($atomic);
 
-impl Cached {
-    pub fn get(&self) -> u32 {
-        self.0.load(Ordering::Acquire)
-    }
+        impl $name {
+            pub fn get(&self) -> $plain {
+                self.0.load(Ordering::Acquire)
+            }
 
-    pub fn set(&self, value: u32) {
-        self.0.store(value, Ordering::Release);
-    }
+            pub fn set(&self, value: $plain) {
+                self.0.store(value, Ordering::Release);
+            }
+        }
+
+        impl Clone for $name {
+            fn clone(&self) -> $name {
+                $name($atomic::new(self.get()))
+            }
+        }
+    };
 }
 
-/// It follows from other data, so it makes no difference.
-impl PartialEq for Cached {
-    fn eq(&self, _: &Cached) -> bool {
-        true
-    }
-}
+cached!(CachedNumber(AtomicU32 of u32));
+cached!(CachedFlag(AtomicBool of bool));
 
-impl Clone for Cached {
-    fn clone(&self) -> Cached {
-        Cached(AtomicU32::new(self.get()))
-    }
-}
-
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) struct OpData {
     pub kind: OpKind,
     pub loc: Loc,
@@ -111,8 +122,10 @@ pub(super) struct OpData {
     pub previous: Option<OpId>,
     pub next: Option<OpId>,
     /// Rises along the block while the block's `ordered` is set.
-    pub order: Cached,
+    pub order: CachedNumber,
     pub erased: bool,
+    /// See [`Op::has_checked_signature`].
+    pub is_checked: CachedFlag,
     pub operands: Run,
     pub results: Run,
     pub properties: Run,
@@ -146,7 +159,7 @@ pub(super) struct UseData {
     pub next: Option<UseId>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) struct BlockData {
     /// What its ops know it by. That is its own id, until a split trades labels to leave the longer half untouched.
     pub label: BlockId,
@@ -159,8 +172,8 @@ pub(super) struct BlockData {
     pub argument_locs: Vec<Loc>,
     /// Each branch here and its successor's index, oldest first.
     pub branches: VecDeque<(OpId, u32)>,
-    /// 1 while the ops' `order` is up to date.
-    pub ordered: Cached,
+    /// Whether the ops' `order` is up to date.
+    pub ordered: CachedFlag,
 }
 
 impl BlockData {
@@ -175,7 +188,7 @@ impl BlockData {
             arguments: SmallVec::new(),
             argument_locs: Vec::new(),
             branches: VecDeque::new(),
-            ordered: Cached::default(),
+            ordered: CachedFlag::default(),
         }
     }
 }

@@ -151,6 +151,8 @@ impl Type {
             b"f32" => return Some(Type::F32),
             b"none" => return Some(Type::NONE),
             b"i1" => return Some(Type::I1),
+            b"i8" => return Some(Type::I8),
+            b"i16" => return Some(Type::I16),
             [b'i', digits @ ..] => (digits, Signedness::Signless),
             [b's', b'i', digits @ ..] => (digits, Signedness::Signed),
             [b'u', b'i', digits @ ..] => (digits, Signedness::Unsigned),

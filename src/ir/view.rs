@@ -69,6 +69,22 @@ impl<'a> Op<'a> {
         self.data().erased
     }
 
+    /// Whether its signature is as it was at [`Op::note_checked_signature`]: its kind, its inherent attributes, the types
+    /// of its operands and results, and how many regions and successors it has.
+    pub fn has_checked_signature(self) -> bool {
+        self.data().is_checked.get()
+    }
+
+    pub fn note_checked_signature(self) {
+        self.data().is_checked.set(true);
+    }
+
+    /// How many operands, results, successors and regions it has, together.
+    pub fn width(self) -> usize {
+        let OpData { operands, results, successors, regions, .. } = self.data();
+        [operands, results, successors, regions].iter().map(|run| run.len as usize).sum()
+    }
+
     pub fn operands(self) -> Values<'a> {
         self.ir.values(&self.ir.tables.operand_pool[self.data().operands.range()])
     }
@@ -173,9 +189,9 @@ impl<'a> Op<'a> {
     }
 
     /// Both ops must be in one block.
-    #[inline]
+    #[inline(always)]
     pub fn is_before(self, other: Op) -> bool {
-        self.block().filter(|block| block.data().ordered.get() == 0).inspect(|block| block.number_ops());
+        self.block().filter(|block| !block.data().ordered.get()).inspect(|block| block.number_ops());
         self.data().order.get() < other.data().order.get()
     }
 
@@ -290,6 +306,17 @@ impl<'a> Value<'a> {
         self.block()?.region()
     }
 
+    /// Whether it is an argument of an op's block, or a result of an earlier op in that block.
+    #[inline(always)]
+    pub fn is_just_above(self, user: Op) -> bool {
+        let label = user.data().label;
+        match self.ir.tables[self.id].owner {
+            Owner::Op(op) => label.is_some() && self.ir.tables[op].label == label && self.ir.op(op).is_before(user),
+            Owner::Block(block) => Some(self.ir.tables[block].label) == label,
+            Owner::Nobody => false,
+        }
+    }
+
     pub fn loc(self) -> Loc {
         match self.ir.tables[self.id].owner {
             Owner::Op(op) => self.ir.op(op).loc(),
@@ -364,7 +391,11 @@ impl<'a> Values<'a> {
 
     /// A copy of the ids that outlives the borrow.
     pub fn id_list(self) -> SmallVec<[ValueId; 8]> {
-        SmallVec::from_slice(self.ids)
+        match *self.ids {
+            // This spares a call to copy memory.
+            [only] => SmallVec::from_buf_and_len([only; _], 1),
+            _ => SmallVec::from_slice(self.ids),
+        }
     }
 }
 
@@ -398,7 +429,7 @@ impl<'a> Block<'a> {
         for (op, position) in self.ops().zip(1u32..) {
             op.data().order.set(position.saturating_mul(ORDER_STRIDE));
         }
-        self.data().ordered.set(1);
+        self.data().ordered.set(true);
     }
 
     pub fn arguments(self) -> Values<'a> {

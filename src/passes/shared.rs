@@ -4,6 +4,7 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -79,6 +80,19 @@ impl Headers {
     }
 }
 
+/// The changed children that a thread has finished, each with the op that it replaces.
+struct Finished {
+    ir: Ir,
+    replacements: Vec<(OpId, OpId)>,
+}
+
+impl Finished {
+    fn hand_over(&mut self, ir: &mut Ir) {
+        let (renamed, _) = ir.absorb(&mut self.ir);
+        self.replacements.drain(..).for_each(|(child, copy)| swap(ir, child, renamed(copy)));
+    }
+}
+
 fn worthwhile_threads(ir: &Ir, children: &[OpId]) -> usize {
     let ops = || children.iter().map(|&child| ir.op(child));
     let is_large = children.len() > 1 && ops().flat_map(|op| op.preorder()).nth(FEWEST_OPS).is_some();
@@ -102,11 +116,12 @@ pub fn run(
     };
     let (headers, has_failed, quotes_ops) = (Headers::of(parent), AtomicBool::new(false), observer.quotes_ops());
     let most_ops = MOST_LEFT_OPS + 4 * headers.ir.op_bound();
+    // Where the results outgrow the IR, a fork takes them while the threads work, and not the IR after they have ended.
+    let (fork, most_finished) = (Mutex::new(None), ir.op_bound() / 2);
     let outcomes = parallel::share(NonZeroUsize::new(threads), children, |claims| {
-        let (mut own, mut finished, mut copier, mut done) =
-            (headers.ir.fork(), ir.empty_like(), Copier::default(), Vec::new());
-        // Lowering makes several ops of one.
-        finished.reserve_for_ops(8 * ir.op_bound() / threads);
+        let (mut own, mut copier, mut reports) = (headers.ir.fork(), Copier::default(), Vec::new());
+        let mut finished = Finished { ir: ir.empty_like(), replacements: Vec::new() };
+        finished.ir.reserve_for_ops(2 * most_finished);
         own.reserve_for_ops(2 * most_ops);
         for (position, &child) in claims {
             if own.op_bound() > most_ops {
@@ -121,28 +136,43 @@ pub fn run(
                 has_failed.store(true, Relaxed);
                 return None;
             }
-            let changed = (own.revision() != before).then(|| copier.copy(own.op(copy), &mut finished));
-            done.push((position, changed, held.reports));
+            if own.revision() != before {
+                finished.replacements.push((child, copier.copy(own.op(copy), &mut finished.ir)));
+            }
+            reports.extend(
+                held.reports.into_iter().map(|(stage, report, snapshot)| ((stage, position), report, snapshot)),
+            );
             swap(&mut own, copy, header);
+            if finished.ir.op_bound() > most_finished
+                && let Ok(mut fork) = fork.try_lock()
+            {
+                finished.hand_over(fork.get_or_insert_with(|| growing_fork(ir)));
+            }
         }
-        headers.are_unchanged_in(&own).then_some((finished, done))
+        headers.are_unchanged_in(&own).then_some((finished, reports))
     });
     let Some(outcomes) = outcomes.into_iter().collect::<Option<Vec<_>>>() else { return false };
 
+    fork.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().for_each(|fork| ir.adopt(fork));
     let mut reports = Vec::new();
-    for (finished, done) in outcomes {
-        let (renamed, _) = ir.absorb(finished);
-        for (position, changed, own) in done {
-            changed.inspect(|&copy| swap(ir, children[position], renamed(copy)));
-            reports
-                .extend(own.into_iter().map(|(stage, diagnostic, snapshot)| ((stage, position), diagnostic, snapshot)));
-        }
+    for (mut finished, own) in outcomes {
+        finished.hand_over(ir);
+        reports.extend(own);
     }
     reports.sort_by_key(|&(order, ..)| order);
     reports
         .into_iter()
         .for_each(|(_, diagnostic, snapshot)| observer.report(snapshot.as_ref().unwrap_or(ir), diagnostic));
     true
+}
+
+fn growing_fork(ir: &Ir) -> Ir {
+    /// Lowering makes several ops of one.
+    const USUAL_GROWTH: usize = 10;
+    let mut fork = ir.empty_like();
+    fork.reserve_for_ops(USUAL_GROWTH * ir.op_bound());
+    fork.become_fork_of(ir);
+    fork
 }
 
 fn swap(ir: &mut Ir, old: OpId, new: OpId) {

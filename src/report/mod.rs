@@ -102,9 +102,7 @@ pub fn show_op(diagnostic: &mut Diagnostic, ir: &Ir, options: PrintOptions, name
     let Some(op) = diagnostic.op.map(|op| ir.op(op)).filter(|op| !op.is_erased()) else { return };
     // An op with an error may lack what its custom form relies on.
     let generic = options.generic || diagnostic.severity == Severity::Error || crate::verify::verify(op).is_err();
-    let text = names
-        .print(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..options })
-        .concat();
+    let text = names.print(op, PrintOptions { generic, local_scope: true, elide_elements_above: Some(16), ..options });
     let text = shortened(text.trim_end());
     let message = format!("see current operation: {}{text}", if text.contains('\n') { "\n" } else { "" });
     let note = Diagnostic::new(Severity::Note, op.loc(), message);

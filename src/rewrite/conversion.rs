@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::deferred::{Change, Deferred};
 use super::pattern::{Index, Rewrite, Row};
 use super::{Fold, Matched, Patterns, Rewriter};
-use crate::ir::{Ir, Op, OpId, Region, Result, Type, ValueId};
+use crate::ir::{IdSet, Ir, Op, OpId, Region, Result, Type, ValueId};
 use crate::rewrite::ConstantOp;
 use crate::spec::prelude::*;
 use crate::spec::{Field, FieldName, OpDef};
@@ -134,7 +133,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
                 entry.ops().for_each(|op| self.collect(op, order));
                 continue;
             }
-            let (mut pending, mut seen) = (vec![entry], FxHashSet::default());
+            let (mut pending, mut seen) = (vec![entry], IdSet::default());
             while let Some(block) = pending.pop() {
                 if seen.insert(block.id) {
                     block.ops().for_each(|op| self.collect(op, order));
@@ -211,12 +210,15 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
     /// The ops that were modified since the mark, then those that were made.
     fn legalize_changes(&mut self, rewriter: &mut Rewriter, mark: usize) -> bool {
         let changes = rewriter.deferred.as_ref().map_or(&[][..], |deferred| &deferred.journal[mark..]);
-        let modified =
-            changes.iter().filter_map(|change| if let Change::Modified(op, _) = change { Some(*op) } else { None });
-        let created =
-            changes.iter().filter_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
-        let ops: SmallVec<[OpId; 16]> = modified.chain(created).collect();
-        ops.into_iter().all(|op| self.legalize(rewriter, op))
+        let (mut modified, mut created) = (SmallVec::<[OpId; 4]>::new(), SmallVec::<[OpId; 16]>::new());
+        for change in changes {
+            match *change {
+                Change::Modified(op, _) => modified.push(op),
+                Change::Created(op) => created.push(op),
+                _ => {}
+            }
+        }
+        modified.into_iter().chain(created).all(|op| self.legalize(rewriter, op))
     }
 }
 

@@ -1,12 +1,13 @@
 //! What a conversion has decided but not yet done: which values stand for which, which ops are gone, and the casts
 //! that bridge old and new types. A journal lets it take back a pattern whose ops turn out to have no lowering.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::op_set::OpSet;
 use super::{Rewriter, TypeConverter, reconcile_casts};
-use crate::ir::{BlockId, Diagnostic, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId};
+use crate::ir::{
+    BlockId, Diagnostic, IdSet, Ir, Loc, Op, OpId, OpState, Place, RegionId, Result, Type, Value, ValueId,
+};
 use crate::spec::ops;
 use crate::spec::prelude::*;
 use crate::verify::Dominance;
@@ -32,12 +33,45 @@ pub(super) enum Change {
     Cast(OpId),
 }
 
+fn list_of(values: &[ValueId]) -> ValueList {
+    // This spares a call to copy memory.
+    if let &[only] = values { ValueList::from_buf_and_len([only; _], 1) } else { ValueList::from_slice(values) }
+}
+
+/// What stands for some values. Nearly always it is for one, which is quicker to find.
+#[derive(Default)]
+struct ValueMap {
+    of_one: FxHashMap<ValueId, ValueList>,
+    of_several: FxHashMap<ValueList, ValueList>,
+}
+
+impl ValueMap {
+    fn len(&self) -> usize {
+        self.of_one.len() + self.of_several.len()
+    }
+
+    #[inline]
+    fn get(&self, values: &[ValueId]) -> Option<&ValueList> {
+        if let [only] = values { self.of_one.get(only) } else { self.of_several.get(values) }
+    }
+
+    /// Gives what stood for them before.
+    fn set(&mut self, values: &[ValueId], new: Option<ValueList>) -> Option<ValueList> {
+        match (values, new) {
+            (&[only], Some(new)) => self.of_one.insert(only, new),
+            (&[only], None) => self.of_one.remove(&only),
+            (_, Some(new)) => self.of_several.insert(values.into(), new),
+            (_, None) => self.of_several.remove(values),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Deferred {
     pub journal: Vec<Change>,
-    mapping: FxHashMap<ValueList, ValueList>,
-    mapped_to: FxHashSet<ValueId>,
-    pub retired: OpSet,
+    mapping: ValueMap,
+    mapped_to: IdSet<ValueId>,
+    pub retired: IdSet<OpId>,
     /// Each cast, with the type that its value had before the conversion.
     casts: FxHashMap<OpId, Type>,
 }
@@ -45,9 +79,9 @@ pub(super) struct Deferred {
 impl Deferred {
     pub fn map(&mut self, old: &[ValueId], new: &[ValueId]) {
         if old != new {
-            self.mapped_to.extend(new);
-            let before = self.mapping.insert(ValueList::from_slice(old), ValueList::from_slice(new));
-            self.journal.push(Change::Mapped(ValueList::from_slice(old), before));
+            new.iter().for_each(|&value| _ = self.mapped_to.insert(value));
+            let before = self.mapping.set(old, Some(list_of(new)));
+            self.journal.push(Change::Mapped(list_of(old), before));
         }
     }
 
@@ -70,7 +104,7 @@ impl Deferred {
     fn chain(&self, value: ValueId) -> impl Iterator<Item = ValueList> {
         let step = |current: &ValueList| {
             if current.len() == 1 {
-                return self.mapping.get(current).map(|next| ValueList::from_slice(next));
+                return self.mapping.get(current).map(|next| list_of(next));
             }
             let single = |&value: &ValueId| self.mapping.get(&[value][..]).cloned().unwrap_or(smallvec![value]);
             let next: ValueList = current.iter().flat_map(single).collect();
@@ -84,7 +118,7 @@ impl Deferred {
         let fitting = |values: &[ValueId]| (values.len() == 1 && ir.type_of(values[0]) == ty).then(|| values[0]);
         match self.mapping.get(&[value][..]) {
             None => fitting(&[value]),
-            Some(next) if next.len() == 1 && !self.mapping.contains_key(next) => {
+            Some(next) if next.len() == 1 && self.mapping.get(next).is_none() => {
                 fitting(next).or_else(|| fitting(&[value]))
             }
             Some(_) => self.chain(value).filter_map(|values| fitting(&values)).last(),
@@ -137,8 +171,7 @@ impl Deferred {
                     }
                 }
                 Change::Redirected(op, index, block) => ir.set_successor(op, index, block),
-                Change::Mapped(old, Some(before)) => _ = self.mapping.insert(old, before),
-                Change::Mapped(old, None) => _ = self.mapping.remove(&old),
+                Change::Mapped(old, before) => _ = self.mapping.set(&old, before),
                 Change::ValueReplaced(_) => {}
                 Change::Retired(op, inside) => inside.iter().chain([&op]).for_each(|op| self.retired.remove(op)),
             }

@@ -6,9 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effort::SHORT;
 use super::fold::fold;
-use super::op_set::OpSet;
 use super::{Chains, Fold, Patterns, Rewriter, merge, simplify};
-use crate::ir::{Attr, Ir, Loc, Op, OpId, Place, Region, RegionId, Result, Type};
+use crate::ir::{Attr, IdSet, Ir, Loc, Op, OpId, Place, Region, RegionId, Result, Type};
 use crate::rewrite::ConstantOp;
 use crate::spec::Trait;
 use crate::spec::cases::choice;
@@ -41,7 +40,7 @@ impl Default for Greedy {
 /// A stack of ops to visit, each at most once on it.
 pub(super) struct Worklist {
     stack: Vec<OpId>,
-    present: OpSet,
+    present: IdSet<OpId>,
     /// Nothing outside this region is visited.
     scope: RegionId,
 }
@@ -101,7 +100,7 @@ pub fn constants_home(op: Op<'_>) -> Option<Region<'_>> {
 #[derive(Default)]
 struct Constants {
     by_value: FxHashMap<(RegionId, &'static str, Attr, Type), OpId>,
-    hoisted: OpSet,
+    hoisted: IdSet<OpId>,
 }
 
 impl Constants {
@@ -133,24 +132,6 @@ impl Constants {
             }
         }
     }
-}
-
-/// Every op in a region, each before its contents if `top_down`, and after them if not.
-fn list_ops(region: Region, top_down: bool, ops: &mut Vec<OpId>) {
-    for op in region.ops() {
-        if top_down {
-            ops.push(op.id);
-        }
-        op.regions().for_each(|inner| list_ops(inner, top_down, ops));
-        if !top_down {
-            ops.push(op.id);
-        }
-    }
-}
-
-/// What folding an op or matching a pattern on it may go through.
-fn width_of(op: Op) -> usize {
-    op.operands().len() + op.results().len() + op.successor_ids().len() + op.region_ids().len()
 }
 
 /// How far the test whether an op is dead searches inside it.
@@ -198,7 +179,7 @@ impl Greedy {
                 scope = outer;
             }
         }
-        let mut worklist = Worklist { stack: ops.to_vec(), present: OpSet::default(), scope: scope.id };
+        let mut worklist = Worklist { stack: ops.to_vec(), present: IdSet::default(), scope: scope.id };
         ops.iter().for_each(|&op| _ = worklist.present.insert(op));
         let mut rewriter = Rewriter::new(ir, ops[0]);
         rewriter.worklist = Some(worklist);
@@ -209,8 +190,8 @@ impl Greedy {
     /// Gives whether anything changed.
     fn iterate(self, rewriter: &mut Rewriter, scope: RegionId, patterns: &mut Patterns) -> bool {
         let mut ops = Vec::with_capacity(256);
-        list_ops(rewriter.ir.region(scope), self.top_down, &mut ops);
-        rewriter.worklist = Some(Worklist { stack: Vec::with_capacity(ops.len()), present: OpSet::default(), scope });
+        let branching = &mut simplify::Branching::listing_ops(rewriter.ir.region(scope), self.top_down, &mut ops);
+        rewriter.worklist = Some(Worklist { stack: Vec::with_capacity(ops.len()), present: IdSet::default(), scope });
         let mut constants = Constants::default();
         for op in ops {
             if self.hoists_constants && rewriter.op(op).constant().is_some() {
@@ -226,7 +207,6 @@ impl Greedy {
         }
 
         // In an unreachable block an op may use its own result, which no pattern expects.
-        let branching = &mut simplify::Branching::new(scope);
         let mut changed = simplify::erase_unreachable_blocks(rewriter, branching);
         let before = rewriter.ir.revision();
         changed |= self.drain(rewriter, patterns);
@@ -234,8 +214,10 @@ impl Greedy {
             return false;
         }
         if self.regions != RegionSimplification::Disabled {
-            changed |= rewriter.ir.revision() != before && simplify::erase_unreachable_blocks(rewriter, branching);
-            changed |= simplify::erase_dead_code(rewriter, branching);
+            let is_as_visited = rewriter.ir.revision() == before;
+            changed |= !is_as_visited && simplify::erase_unreachable_blocks(rewriter, branching);
+            // Each op has been on the worklist, where an unused one would have been erased.
+            changed |= simplify::erase_dead_code(rewriter, branching, is_as_visited && self.max_rewrites > 0);
         }
         if self.regions == RegionSimplification::Aggressive {
             changed |= merge::simplify_branches(rewriter, branching);
@@ -257,11 +239,11 @@ impl Greedy {
             if rewriter.op(op).block().is_none() || rewriter.op(op).is_erased() {
                 continue;
             }
-            let width = width_of(rewriter.op(op));
+            // Folding an op or matching a pattern on it may go through all its parts.
+            let width = rewriter.op(op).width();
             if width > SHORT && rewriter.afford(op, |_, _| width).is_none() {
                 continue;
             }
-            rewriter.go_to(op);
             if self.erase_or_fold(rewriter, op).is_some() {
                 changed = true;
                 continue;
@@ -280,9 +262,12 @@ impl Greedy {
         let view = rewriter.op(op);
         let is_searched = !view.region_ids().is_empty() && view.has(Trait::RecursiveEffects) && view.is_unused();
         if (!is_searched || rewriter.afford(op, ops_before_effect).is_some()) && rewriter.op(op).is_trivially_dead() {
+            rewriter.go_to(op);
             return rewriter.erase(op);
         }
-        match self.folds.then(|| fold(rewriter.ir, &mut rewriter.memo, op))?? {
+        let folded = self.folds.then(|| fold(rewriter.ir, &mut rewriter.memo, op))??;
+        rewriter.go_to(op);
+        match folded {
             Fold::InPlace => rewriter.modify(op, |_| Some(())),
             replacement => {
                 let values = rewriter.realize(op, replacement)?;

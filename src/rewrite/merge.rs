@@ -86,10 +86,15 @@ fn merge_identical_blocks(rewriter: &mut Rewriter, region: RegionId) -> bool {
     let groups: Vec<SmallVec<[BlockId; 4]>> = groups.map(|group| group.iter().map(|&(_, id)| id).collect()).collect();
     let mut changed = false;
     for mut candidates in groups {
-        candidates.retain(|&mut id| is_self_contained(rewriter.ir.block(id)));
         let first_kind = |&id: &BlockId| rewriter.ir.block(id).first_op().map(Op::kind);
-        if candidates.len() < 2 || matches!(&candidates[..], [first, second] if first_kind(first) != first_kind(second))
-        {
+        let mut kinds: SmallVec<[_; 8]> = candidates.iter().map(|id| first_kind(id).map(|kind| kind.0)).collect();
+        kinds.sort_unstable();
+        let has_twin = |id: &BlockId| {
+            let kind = first_kind(id).map(|kind| kind.0);
+            kinds.get(kinds.partition_point(|&other| other < kind) + 1) == Some(&kind)
+        };
+        candidates.retain(|id| has_twin(id) && is_self_contained(rewriter.ir.block(*id)));
+        if candidates.len() < 2 {
             continue;
         }
         let mut clusters: Vec<Cluster> = Vec::new();

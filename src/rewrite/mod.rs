@@ -14,7 +14,6 @@ mod effort;
 mod fold;
 mod greedy;
 mod merge;
-mod op_set;
 mod pattern;
 mod rewriter;
 mod simplify;

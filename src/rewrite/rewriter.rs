@@ -2,6 +2,8 @@
 //!
 //! In a conversion, replaced and erased ops stay in place, with their uses, until the end.
 
+use smallvec::SmallVec;
+
 use super::deferred::{Change, Deferred};
 use super::effort::Effort;
 use super::fold::Memo;
@@ -181,7 +183,7 @@ impl Rewriter<'_> {
     /// Takes effect at once, in a conversion too.
     pub fn replace_uses_where(&mut self, old: ValueId, new: ValueId, test: impl Fn(Use) -> bool) {
         let uses = self.value(old).uses().filter(|&operand| test(operand));
-        for (user, index) in uses.map(|operand| (operand.user.id, operand.index)).collect::<Vec<_>>() {
+        for (user, index) in uses.map(|operand| (operand.user.id, operand.index)).collect::<SmallVec<[_; 8]>>() {
             self.modify(user, |ir| ir.set_operand(user, index, new));
         }
     }

@@ -3,42 +3,76 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::op_set::OpSet;
 use super::{BranchEdits, Rewriter};
-use crate::ir::{Block, BlockId, Ir, Op, Region, RegionId, Use, Value, ValueId};
+use crate::ir::{Block, BlockId, IdSet, Ir, Op, OpId, Region, RegionId, Use, Value, ValueId};
 use crate::spec::prelude::*;
 use crate::verify::RegionKind;
 
-/// A region and all inside it that have several blocks.
-fn branching_regions(ir: &Ir, scope: RegionId) -> Vec<RegionId> {
-    fn visit(holder: Region, found: &mut Vec<RegionId>) {
-        for op in holder.ops().filter(|op| !op.region_ids().is_empty()) {
-            found.extend(op.regions().filter(|&region| is_branching(region)).map(|region| region.id));
-            op.regions().for_each(|region| visit(region, found));
-        }
-    }
-    fn is_branching(region: Region) -> bool {
-        !region.is_empty() && !region.has_one_block()
-    }
-    let mut found = Vec::from_iter(is_branching(ir.region(scope)).then_some(scope));
-    visit(ir.region(scope), &mut found);
-    found
+/// What a walk of a region has found, while the IR stays as it was.
+#[derive(Default)]
+struct Survey {
+    /// The region and all inside it that have several blocks.
+    branching: Vec<RegionId>,
+    /// Whether an op in a graph region has a result.
+    has_graph_values: bool,
 }
 
-/// [`branching_regions`], found again only after a change.
+impl Survey {
+    /// `visit` gets each op twice: with `true` before its contents, and with `false` after them.
+    fn of(scope: Region, visit: &mut impl FnMut(OpId, bool)) -> Survey {
+        let mut survey = Survey::default();
+        survey.note(scope);
+        survey.walk(scope, visit);
+        survey
+    }
+
+    fn note(&mut self, region: Region) {
+        self.branching.extend((!region.is_empty() && !region.has_one_block()).then_some(region.id));
+    }
+
+    fn walk(&mut self, region: Region, visit: &mut impl FnMut(OpId, bool)) {
+        let is_graph = !region.is_ordered();
+        for block in region.blocks() {
+            for op in block.ops() {
+                visit(op.id, true);
+                self.has_graph_values |= is_graph && !op.results().is_empty();
+                if !op.region_ids().is_empty() {
+                    op.regions().for_each(|inner| self.note(inner));
+                    op.regions().for_each(|inner| self.walk(inner, visit));
+                }
+                visit(op.id, false);
+            }
+        }
+    }
+}
+
+/// The regions with several blocks, found again only after a change.
 pub(super) struct Branching {
     scope: RegionId,
-    found: Option<(u64, Vec<RegionId>)>,
+    revision: u64,
+    survey: Survey,
 }
 
 impl Branching {
-    pub fn new(scope: RegionId) -> Branching {
-        Branching { scope, found: None }
+    /// Lists every op on the way, each before its contents if `top_down`, and after them if not.
+    pub fn listing_ops(scope: Region, top_down: bool, ops: &mut Vec<OpId>) -> Branching {
+        let survey = Survey::of(scope, &mut |op, is_before| {
+            if is_before == top_down {
+                ops.push(op);
+            }
+        });
+        Branching { scope: scope.id, revision: scope.ir.revision(), survey }
+    }
+
+    fn survey(&mut self, ir: &Ir) -> &Survey {
+        if std::mem::replace(&mut self.revision, ir.revision()) != ir.revision() {
+            self.survey = Survey::of(ir.region(self.scope), &mut |_, _| {});
+        }
+        &self.survey
     }
 
     pub fn regions(&mut self, ir: &Ir) -> &[RegionId] {
-        self.found.take_if(|(revision, _)| *revision != ir.revision());
-        &self.found.get_or_insert_with(|| (ir.revision(), branching_regions(ir, self.scope))).1
+        &self.survey(ir).branching
     }
 }
 
@@ -66,7 +100,7 @@ pub fn has_known_branches(block: Block) -> bool {
 /// What an op with effects needs, directly or not. Values that only feed each other round a loop are not in it.
 #[derive(Default)]
 struct Liveness {
-    ops: OpSet,
+    ops: IdSet<OpId>,
     arguments: FxHashSet<ValueId>,
     pending: Vec<ValueId>,
     known_branches: FxHashMap<BlockId, bool>,
@@ -127,16 +161,17 @@ impl Liveness {
     }
 }
 
-/// Whether a look at each op shows that [`Liveness`] would keep it all. Dead code ends in an unused op or goes round
-/// a cycle, and in an ordered region each cycle passes a block's argument.
-fn is_plainly_live(region: Region) -> bool {
-    let is_ordered = region.is_ordered();
-    let is_live = |op: Op| {
-        !op.is_trivially_dead() && (is_ordered || op.results().is_empty()) && op.regions().all(is_plainly_live)
-    };
-    region
-        .blocks()
-        .all(|block| block.ops().all(is_live) && (block.is_entry() || block.arguments().all(is_needed_nearby)))
+/// Whether a short look shows that [`Liveness`] would keep it all. Dead code ends in an unused op or goes round a
+/// cycle, and in an ordered region each cycle passes a block's argument.
+fn is_plainly_live(ir: &Ir, branching: &mut Branching, has_no_unused_ops: bool) -> bool {
+    fn has_unused_op(region: Region) -> bool {
+        region.blocks().any(|block| block.ops().any(|op| op.is_trivially_dead() || op.regions().any(has_unused_op)))
+    }
+    let (scope, survey) = (ir.region(branching.scope), branching.survey(ir));
+    let mut later_blocks = survey.branching.iter().flat_map(|&region| ir.region(region).blocks().skip(1));
+    !survey.has_graph_values
+        && (has_no_unused_ops || !has_unused_op(scope))
+        && later_blocks.all(|block| block.arguments().all(is_needed_nearby))
 }
 
 /// Whether a short search along the uses finds an op that stays in any case.
@@ -162,9 +197,9 @@ fn is_needed_nearby(value: Value) -> bool {
     false
 }
 
-pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching) -> bool {
+pub(super) fn erase_dead_code(rewriter: &mut Rewriter, branching: &mut Branching, has_no_unused_ops: bool) -> bool {
     let scope = branching.scope;
-    if is_plainly_live(rewriter.ir.region(scope)) {
+    if is_plainly_live(rewriter.ir, branching, has_no_unused_ops) {
         return false;
     }
     let (live, mut edits) = (Liveness::of(rewriter.ir.region(scope)), BranchEdits::default());

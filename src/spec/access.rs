@@ -15,6 +15,7 @@ use super::{Field, FieldName, Form, OpDef, Readable, Repeat, Trait, ValueField, 
 use crate::ir::{Attr, Block, Diagnostic, Ir, Name, NamedAttr, Op, OpKind, Type, Value, Values};
 use crate::spec::prelude::*;
 
+#[inline(never)]
 fn segment(sizes: &[i64], index: usize) -> Range<usize> {
     // There are few, so a loop that is set up for vectors would take longer.
     let start = sizes.iter().take(index).fold(0usize, |sum, &size| sum.saturating_add(size.max(0) as usize));
@@ -38,7 +39,7 @@ fn part_of(ir: &Ir, sizes: Option<Attr>, index: usize) -> Range<usize> {
 }
 
 /// Where a group lies among `total` values. Without sizes, the groups that vary share the spare values equally.
-#[inline]
+#[inline(always)]
 pub(super) fn group_range(
     fields: &[ValueField],
     index: usize,
@@ -236,6 +237,16 @@ pub impl<'a> Op<'a> {
     fn values_of(self, field: Field) -> Values<'a> {
         let (all, range) = locate(self, field);
         all.slice(range)
+    }
+
+    /// The first of [`Groups::values_of`], for the engines, which have the definition at hand.
+    #[inline(always)]
+    fn first_of(self, def: &OpDef, field: Field) -> Option<Value<'a>> {
+        match (def.value_field(field).and_then(ValueField::fixed_position), field) {
+            (Some(position), Field::Operands(_)) => self.operands().get(position),
+            (Some(position), _) => self.results().get(position),
+            _ => self.values_of(field).first(),
+        }
     }
 
     fn group_range(self, name: FieldName) -> Range<usize> {

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::clause::unescape;
+use super::notation::first_place;
 use super::{Constraint, DialectDef, EnumDef, Fault, OpDef, ParamDef};
 use crate::ir::{Attr, DialectSet, Type};
 use crate::lease;
@@ -16,6 +17,26 @@ pub struct Declaration {
     pub dialect: &'static str,
     /// A line for the summary, then one for each clause.
     pub text: &'static str,
+}
+
+struct BuiltIn {
+    /// Sorted by name.
+    declarations: &'static [Declaration],
+    /// An open hash table of their positions, counted from 1.
+    places: &'static [u16],
+}
+
+impl BuiltIn {
+    fn first_named(&self, name: &str) -> Option<usize> {
+        let mut place = first_place(name, self.places.len());
+        loop {
+            let index = usize::from(self.places[place]).checked_sub(1)?;
+            if self.declarations[index].name == name {
+                return Some(index);
+            }
+            place = (place + 1) & (self.places.len() - 1);
+        }
+    }
 }
 
 /// A fault of a declaration, in one of its clauses or as a whole.
@@ -106,23 +127,27 @@ impl Scope {
 
 type Added<T> = (Declaration, DialectSet, OnceLock<Box<T>>);
 
-/// The declarations of one sort, each with a cell for what it compiles to.
+/// The declarations of one sort, each with a cell for what it compiles to. Since the table itself never changes, the
+/// way to a built-in cell is known when the program is compiled.
 pub struct Table<T: 'static> {
-    /// Sorted by name.
-    built_in: &'static [Declaration],
+    built_in: &'static BuiltIn,
     cells: &'static [OnceLock<Box<T>>],
-    added: boxcar::Vec<Slot<Added<T>>>,
+    added: &'static boxcar::Vec<Slot<Added<T>>>,
     /// Positions in `added` whose leases have ended.
-    vacant: Mutex<Vec<usize>>,
-    added_by_name: Mutex<FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>>,
+    vacant: &'static Mutex<Vec<usize>>,
+    added_by_name: &'static Mutex<ByName>,
 }
+
+type ByName = FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>;
 
 macro_rules! tables {
     ($($name:ident: $compiled:ty = $declarations:ident;)*) => {$(
         pub static $name: Table<$compiled> = {
-            static CELLS: [OnceLock<Box<$compiled>>; $declarations.len()] = [const { OnceLock::new() }; _];
-            let added_by_name = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
-            Table { built_in: &$declarations, cells: &CELLS, added: boxcar::Vec::new(), vacant: Mutex::new(Vec::new()), added_by_name }
+            static CELLS: [OnceLock<Box<$compiled>>; $declarations.declarations.len()] = [const { OnceLock::new() }; _];
+            static ADDED: boxcar::Vec<Slot<Added<$compiled>>> = boxcar::Vec::new();
+            static VACANT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+            static BY_NAME: Mutex<ByName> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+            Table { built_in: &$declarations, cells: &CELLS, added: &ADDED, vacant: &VACANT, added_by_name: &BY_NAME }
         };
     )*};
 }
@@ -148,11 +173,11 @@ pub type Compile<T> = fn(usize, &Declaration, &Scope) -> Result<T, Located>;
 
 impl<T: Send + Sync> Table<T> {
     pub fn is_built_in(&self, index: usize) -> bool {
-        index < self.built_in.len()
+        index < self.cells.len()
     }
 
     pub fn declaration(&self, index: usize) -> &Declaration {
-        self.built_in.get(index).unwrap_or_else(|| &self.added[index - self.built_in.len()].get().0)
+        self.built_in.declarations.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().0)
     }
 
     fn cell(&self, index: usize) -> &OnceLock<Box<T>> {
@@ -162,28 +187,29 @@ impl<T: Send + Sync> Table<T> {
     /// Until the current lease ends. A declaration of no set is not found by its name.
     pub fn add(&'static self, set: DialectSet, declaration: Declaration) -> usize {
         let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceLock::new())));
-        let position = lock(&self.vacant).pop().inspect(|&position| self.added[position].set(entry));
+        let position = lock(self.vacant).pop().inspect(|&position| self.added[position].set(entry));
         let position = position.unwrap_or_else(|| self.added.push(Slot::new(entry)));
-        let index = self.built_in.len() + position;
+        let index = self.cells.len() + position;
         if set != NOWHERE {
-            lock(&self.added_by_name).entry(set).or_default().entry(name).or_default().push(index);
+            lock(self.added_by_name).entry(set).or_default().entry(name).or_default().push(index);
         }
         lease::at_end(move || {
-            lock(&self.added_by_name).remove(&set);
-            lock(&self.vacant).push(position);
+            lock(self.added_by_name).remove(&set);
+            lock(self.vacant).push(position);
         });
         index
     }
 
     fn all_named(&self, set: DialectSet, name: &str) -> impl Iterator<Item = usize> {
-        let first = self.built_in.partition_point(|declaration| declaration.name < name);
-        let built_in = (first..self.built_in.len()).take_while(move |&index| self.built_in[index].name == name);
-        let added = (set != DialectSet::BUILT_IN).then(|| lock(&self.added_by_name).get(&set)?.get(name).cloned());
+        let is_named = move |&index: &usize| self.built_in.declarations.get(index).is_some_and(|it| it.name == name);
+        let first = self.built_in.first_named(name).unwrap_or(self.cells.len());
+        let built_in = (first..).take_while(is_named);
+        let added = (set != DialectSet::BUILT_IN).then(|| lock(self.added_by_name).get(&set)?.get(name).cloned());
         added.flatten().into_iter().flatten().chain(built_in)
     }
 
     pub fn find(&self, set: DialectSet, name: &str) -> Option<usize> {
-        self.all_named(set, name).next()
+        if set == DialectSet::BUILT_IN { self.built_in.first_named(name) } else { self.all_named(set, name).next() }
     }
 
     /// Prefers the dialect's own declaration, then the builtin one.
@@ -196,9 +222,9 @@ impl<T: Send + Sync> Table<T> {
     /// The built-in ones in order, then the set's own.
     pub fn declarations(&'static self, set: DialectSet) -> impl Iterator<Item = &'static Declaration> + Clone {
         let mut added: Vec<usize> =
-            lock(&self.added_by_name).get(&set).into_iter().flat_map(|own| own.values().flatten().copied()).collect();
+            lock(self.added_by_name).get(&set).into_iter().flat_map(|own| own.values().flatten().copied()).collect();
         added.sort_unstable_by_key(|&index| self.declaration(index).name);
-        self.built_in.iter().chain(added.into_iter().map(|index| self.declaration(index)))
+        self.built_in.declarations.iter().chain(added.into_iter().map(|index| self.declaration(index)))
     }
 
     /// What has been compiled so far.
@@ -207,7 +233,7 @@ impl<T: Send + Sync> Table<T> {
     }
 
     pub fn set_of(&self, index: usize) -> DialectSet {
-        index.checked_sub(self.built_in.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1)
+        index.checked_sub(self.cells.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1)
     }
 
     /// Not `get_or_init`, because compiling can fail and can fill other cells.
@@ -252,8 +278,8 @@ impl<T: Send + Sync> Table<T> {
     #[cfg(test)]
     pub fn built_in_faults(&self, compile: Compile<T>) -> Vec<String> {
         let fault = |index: usize| {
-            Some(format!("{}: {}", self.built_in[index].name, self.try_get(index, compile).err()?.message))
+            Some(format!("{}: {}", self.declaration(index).name, self.try_get(index, compile).err()?.message))
         };
-        (0..self.built_in.len()).filter_map(fault).collect()
+        (0..self.cells.len()).filter_map(fault).collect()
     }
 }

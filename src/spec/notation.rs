@@ -256,3 +256,9 @@ pub fn expand(declarations: &[Written], known: &[&Written]) -> Result<Vec<Declar
     }
     Ok(expanded)
 }
+
+/// Where in a table of so many places, a power of two, the search for a name starts. The build fills such tables.
+pub fn first_place(name: &str, places: usize) -> usize {
+    let hash = name.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1));
+    (hash >> 16) as usize & (places - 1)
+}

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use easy_ext::ext;
 
 use super::index::{Declaration, NOWHERE, OPS};
+use super::slots::SlotNames;
 use super::{Constraint, Derivation, EffectKind, FieldName, Format, Repeat, Term, Trait, TypeSource};
 use crate::ir::intern::interner;
 use crate::ir::{Attr, DialectSet, Name, OpKind, Type};
@@ -24,8 +25,7 @@ pub struct OpDef {
     pub results: Vec<ValueField>,
     /// One for each property slot.
     pub attrs: Vec<AttrField>,
-    /// For each slot, a [`name_key`].
-    pub(super) slot_keys: Vec<u128>,
+    pub(super) slot_names: SlotNames,
     /// The slots in the order of their names.
     pub sorted_slots: Vec<usize>,
     /// In the same order.
@@ -85,6 +85,12 @@ pub struct ValueField {
 impl ValueField {
     pub fn is_single(&self) -> bool {
         self.repeat == Repeat::One && self.split_by.is_none()
+    }
+
+    /// Its position among the operands or the results, if it is one value and always there.
+    #[inline]
+    pub fn fixed_position(&self) -> Option<usize> {
+        if let Extent::At(position) = self.extent { Some(position) } else { None }
     }
 
     /// Most values are scalars, and a constraint is a chain of calls.
@@ -257,14 +263,7 @@ impl OpDef {
     /// The property slot of an inherent attribute.
     #[inline(always)]
     pub fn slot(&self, name: FieldName) -> Option<usize> {
-        let name = name.text();
-        let key = name_key(name);
-        let slot = self.slot_keys.iter().position(|&own| own == key)?;
-        if name.len() <= SHORT_NAME { Some(slot) } else { self.long_slot(name, slot) }
-    }
-
-    fn long_slot(&self, name: &str, first: usize) -> Option<usize> {
-        (first..self.attrs.len()).find(|&slot| self.attrs[slot].name == name)
+        self.slot_names.find(name.text(), |slot| self.attrs[slot].name == name)
     }
 
     pub fn field(&self, name: FieldName) -> Option<Field> {
@@ -299,24 +298,9 @@ impl OpDef {
 }
 
 /// For short names a loop is faster than a call.
-fn is_same_text(a: &str, b: &str) -> bool {
+#[inline]
+pub fn is_same_text(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
-}
-
-const SHORT_NAME: usize = 15;
-
-/// The length and some bytes, which are all of a short name. Overlapping reads spare a call to copy memory.
-#[inline(always)]
-pub(super) fn name_key(name: &str) -> u128 {
-    let (bytes, length) = (name.as_bytes(), name.len().min(u8::MAX.into()) as u64);
-    let (head, tail) = if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u64::from_le_bytes(head), u64::from_le_bytes(tail) >> 8)
-    } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u32::from_le_bytes(head).into(), u32::from_le_bytes(tail).into())
-    } else {
-        (bytes.iter().fold(0, |head, &byte| head << 8 | u64::from(byte)), 0)
-    };
-    u128::from(head) << 64 | u128::from(tail << 8 | length)
 }
 
 #[ext(KindDefinition)]

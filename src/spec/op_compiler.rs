@@ -2,7 +2,7 @@
 
 use super::clause::{hook, parse_items, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
-use super::op::{Extent, SuccessorField, name_key};
+use super::op::{Extent, SuccessorField};
 use super::term::Item;
 use super::{
     AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OpDef, RegionField,
@@ -176,7 +176,7 @@ impl OpDef {
     }
 
     fn add_attr(&mut self, field: AttrField) {
-        self.slot_keys.push(name_key(field.name.as_str()));
+        self.slot_names.push(field.name.as_str());
         self.attrs.push(field);
     }
 

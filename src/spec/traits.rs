@@ -56,6 +56,10 @@ impl Trait {
         1 << self as u32
     }
 
+    pub fn concerns_only_types(self) -> bool {
+        (Trait::SameTypeOperands as u32..=Trait::Elementwise as u32).contains(&(self as u32))
+    }
+
     /// Whether the verifier checks it in the order written.
     pub(super) fn is_checked(self) -> bool {
         (Trait::Terminator as u32..=Trait::Elementwise as u32).contains(&(self as u32))

@@ -1,5 +1,6 @@
 //! Replaces each `gpu.module` with a `gpu.binary` that holds one object for each of its targets.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::amd::block_limits::BlockLimits;
@@ -45,9 +46,10 @@ pub fn compile_modules(
             Err(error) => found.push(error),
         }
     }
-    // A worker builds tables for each chip that it meets, so the tasks of one target stand together.
+    // A worker builds tables for each chip that it meets, so the tasks of one target stand together. The short ones
+    // come last, so that the workers end at about the same time.
     let mut by_target: Vec<_> = tasks.iter().enumerate().collect();
-    by_target.sort_by_cached_key(|(_, task)| task.target.to_string());
+    by_target.sort_by_cached_key(|(_, task)| (task.target.to_string(), Reverse(task.llvm_ir.len())));
     let outcomes = parallel::map(ir.threads, &by_target, |&(position, task)| {
         let mut warnings = Vec::new();
         (position, (compile(ir.op(task.module), task.target, &task.llvm_ir, options, &mut warnings), warnings))

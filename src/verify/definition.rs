@@ -1,11 +1,34 @@
 //! Checks one op against its definition: counts, constraints, requirements and hooks.
 
 use super::{symbols, traits};
-use crate::ir::{Attr, Diagnostic, Op, Result, Type, Values};
+use crate::ir::{Attr, Diagnostic, Op, Result, Type, Value, Values};
 use crate::spec::prelude::*;
-use crate::spec::{Check, Field, Inference, OpDef, Repeat, Rule, Trait, ValueField};
+use crate::spec::{Check, Field, Inference, OpDef, Repeat, Requirement, Rule, Trait, ValueField};
 
+/// A pass leaves most ops as they were, and then what lies in the op alone needs no second look.
+#[inline]
 pub fn verify(op: Op) -> Result {
+    if op.has_checked_signature() {
+        return verify_beyond_signature(op);
+    }
+    verify_all(op).inspect(|()| op.note_checked_signature())
+}
+
+/// Those of the checks of [`verify_all`] that look at more than the op's signature, in their order.
+#[inline]
+fn verify_beyond_signature(op: Op) -> Result {
+    let def = op.def();
+    if !def.parents.is_empty() || !def.regions.is_empty() {
+        traits::verify_structural(op)?;
+    }
+    for requirement in def.requirements.iter().filter(|requirement| matches!(requirement.rule, Rule::Holds(_))) {
+        verify_requirement(op, requirement)?;
+    }
+    verify_rest(op, def, Trait::concerns_only_types)
+}
+
+#[inline(never)]
+fn verify_all(op: Op) -> Result {
     let (def, operands, results) = (op.def(), op.operands(), op.results());
     let found = [operands.len(), results.len(), op.region_ids().len(), op.successor_ids().len()];
     if !def.counts.iter().zip(found).fold(true, |all, (&count, found)| all & fits(count, found)) {
@@ -25,17 +48,27 @@ pub fn verify(op: Op) -> Result {
         verify_groups(op, &def.operands, Field::Operands, "operand")?;
         verify_groups(op, &def.results, Field::Results, "result")?;
     }
-    for requirement in &def.requirements {
-        if !holds(op, &requirement.rule) {
-            return Err(op.error(format_args!("failed to verify that {}", requirement.wording)));
-        }
+    def.requirements.iter().try_for_each(|requirement| verify_requirement(op, requirement))?;
+    verify_rest(op, def, |_| false)
+}
+
+fn verify_requirement(op: Op, requirement: &Requirement) -> Result {
+    match holds(op, &requirement.rule) {
+        true => Ok(()),
+        false => Err(op.error(format_args!("failed to verify that {}", requirement.wording))),
     }
+}
+
+/// Regions, successors, traits and hooks.
+#[inline(always)]
+fn verify_rest(op: Op, def: &OpDef, is_known: impl Fn(Trait) -> bool) -> Result {
     if !def.regions.is_empty() || !def.successors.is_empty() {
         verify_region_sizes(op)?;
         verify_successor_operands(op)?;
     }
     for check in &def.checks {
         match *check {
+            Check::Trait(checked) if is_known(checked) => {}
             Check::Trait(checked) => traits::verify(op, checked)?,
             Check::Hook(verify) => verify(op)?,
         }
@@ -199,7 +232,7 @@ fn verify_groups(op: Op, fields: &[ValueField], field_at: fn(usize) -> Field, wh
 fn type_of(op: Op, field: Field) -> Option<Type> {
     match field {
         Field::Attr(slot) => op.properties()[slot]?.ty(),
-        _ => op.values_of(field).types().next(),
+        _ => op.first_of(op.def(), field).map(Value::ty),
     }
 }
 

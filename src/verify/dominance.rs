@@ -1,15 +1,14 @@
 //! Dominance between blocks, ops and values, and the check that each definition dominates its uses.
 
 use easy_ext::ext;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Block, BlockId, Diagnostic, Loc, Op, OpId, Region, RegionId, Result, Value};
+use crate::ir::{Block, BlockId, Diagnostic, IdSet, Loc, Op, OpId, Region, RegionId, Result, Value};
 use crate::spec::Trait;
 use crate::spec::prelude::*;
 
 /// A reachable block's place in its region's dominator tree.
-#[derive(Default)]
 struct Node {
     children: SmallVec<[BlockId; 4]>,
     /// The positions of the block and all that it dominates, in a preorder walk of the tree.
@@ -22,7 +21,9 @@ pub struct Dominance {
     analysed: FxHashSet<RegionId>,
     /// The one of those that was asked about last.
     latest: Option<RegionId>,
-    nodes: FxHashMap<BlockId, Node>,
+    /// Those of each region in postorder, and where each block has its own.
+    nodes: Vec<Node>,
+    positions: FxHashMap<BlockId, usize>,
     /// No value from outside this op is available.
     boundary: Option<OpId>,
 }
@@ -32,9 +33,8 @@ pub impl<'a> Region<'a> {
     /// The blocks that the entry reaches, each after those that it first leads to.
     fn postorder_blocks(self) -> Vec<Block<'a>> {
         let count = self.blocks().count();
-        let mut seen = FxHashSet::with_capacity_and_hasher(count, FxBuildHasher);
+        let mut seen = IdSet::from_iter(self.entry().map(|entry| entry.id));
         let (mut order, mut path) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        seen.extend(self.entry().map(|entry| entry.id));
         path.extend(self.entry().map(|entry| (entry, 0)));
         while let Some((block, next)) = path.pop() {
             let Some(&successor) = block.successor_ids().get(next) else {
@@ -72,45 +72,50 @@ pub impl<'a> Region<'a> {
 
 impl Dominance {
     /// The iterative algorithm of Cooper, Harvey and Kennedy, over postorder numbers.
+    #[inline(never)]
     fn analyse(&mut self, region: Region) {
         if !self.analysed.insert(region.id) {
             return;
         }
-        let order = region.postorder_blocks();
-        let numbers: FxHashMap<BlockId, usize> = order.iter().map(|block| block.id).zip(0..).collect();
+        let (order, first) = (region.postorder_blocks(), self.nodes.len());
+        self.positions.extend(order.iter().map(|block| block.id).zip(first..));
+        let number_of = |block: Block| self.positions.get(&block.id)?.checked_sub(first);
         let Some(entry) = order.len().checked_sub(1) else { return };
-        let mut parents: Vec<Option<usize>> = vec![None; order.len()];
+        // Each block's predecessors, deepest first, so that a chain of blocks that all lead there is climbed once.
+        let mut edges: SmallVec<[(usize, usize); 32]> = SmallVec::new();
+        for number in (0..entry).rev() {
+            let start = edges.len();
+            order[number].predecessors().filter_map(number_of).for_each(|from| edges.push((number, from)));
+            edges[start..].sort_unstable();
+        }
+        let mut parents: SmallVec<[Option<usize>; 16]> = smallvec![None; order.len()];
         parents[entry] = Some(entry);
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for number in (0..entry).rev() {
-                let known = order[number].predecessors().filter_map(|block| numbers.get(&block.id).copied());
-                let mut known: SmallVec<[usize; 4]> = known.collect();
-                // Deepest first, so that a chain of blocks that all lead here is climbed once.
-                known.sort_unstable();
-                let parent =
-                    known.into_iter().filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
-                        while left != right {
-                            let lower = if left < right { &mut left } else { &mut right };
-                            *lower = parents[*lower].unwrap_or(entry);
-                        }
-                        left
-                    });
+            for incoming in edges.chunk_by(|a, b| a.0 == b.0) {
+                let (number, known) = (incoming[0].0, incoming.iter().map(|&(_, from)| from));
+                let parent = known.filter(|&other| parents[other].is_some()).reduce(|mut left, mut right| {
+                    while left != right {
+                        let lower = if left < right { &mut left } else { &mut right };
+                        *lower = parents[*lower].unwrap_or(entry);
+                    }
+                    left
+                });
                 changed |= std::mem::replace(&mut parents[number], parent) != parent;
             }
         }
 
-        let mut sizes = vec![1; order.len()];
-        (0..entry).for_each(|number| sizes[parents[number].unwrap_or(entry)] += sizes[number]);
-        let mut next_free = vec![1; order.len()];
-        self.nodes.reserve(order.len());
-        self.nodes.insert(order[entry].id, Node { children: SmallVec::new(), subtree: 0..sizes[entry] });
+        // Until its parent gives it a place, a subtree starts at 0.
+        self.nodes.resize_with(first + order.len(), || Node { children: SmallVec::new(), subtree: 0..1 });
+        let (nodes, parent_of) = (&mut self.nodes[first..], |number: usize| parents[number].unwrap_or(entry));
+        (0..entry).for_each(|number| nodes[parent_of(number)].subtree.end += nodes[number].subtree.end);
+        let mut next_free: SmallVec<[usize; 16]> = smallvec![1; order.len()];
         for number in (0..entry).rev() {
-            let parent = parents[number].unwrap_or(entry);
+            let (parent, size) = (parent_of(number), nodes[number].subtree.end);
             let start = next_free[parent];
-            (next_free[parent], next_free[number]) = (start + sizes[number], start + 1);
-            self.nodes.entry(order[parent].id).or_default().children.push(order[number].id);
-            self.nodes.entry(order[number].id).or_default().subtree = start..start + sizes[number];
+            (next_free[parent], next_free[number]) = (start + size, start + 1);
+            nodes[parent].children.push(order[number].id);
+            nodes[number].subtree = start..start + size;
         }
     }
 
@@ -119,7 +124,7 @@ impl Dominance {
         if let Some(region) = block.region().filter(|region| self.latest.replace(region.id) != Some(region.id)) {
             self.analyse(region);
         }
-        self.nodes.get(&block.id)
+        self.positions.get(&block.id).map(|&position| &self.nodes[position])
     }
 
     pub fn is_reachable(&mut self, block: Block) -> bool {
@@ -141,13 +146,12 @@ impl Dominance {
     }
 
     /// Whether `user` may have the value as an operand.
-    #[inline]
+    #[inline(always)]
     pub fn is_available(&mut self, value: Value, user: Op) -> bool {
-        let Some(block) = value.block() else { return false };
-        let is_just_above = user.block() == Some(block) && value.defining_op().is_none_or(|op| op.is_before(user));
-        is_just_above || self.is_available_from(block, value, user)
+        value.is_just_above(user) || value.block().is_some_and(|block| self.is_available_from(block, value, user))
     }
 
+    #[inline(never)]
     fn is_available_from(&mut self, block: Block, value: Value, user: Op) -> bool {
         let Some(region) = block.region() else { return false };
         let mut user = user;

@@ -72,10 +72,10 @@ impl Writer<'_> {
 
     /// Notes the resources that the text refers to.
     pub(super) fn text_of(&mut self, print: impl FnOnce(&mut Printer)) -> String {
-        let mut printer = Printer::default();
-        print(&mut printer);
-        printer.used_resources.iter().for_each(|&key| _ = self.attrs.handles.number(key));
-        printer.out
+        Printer::text_of(|printer| {
+            print(printer);
+            printer.used_resources.iter().for_each(|&key| _ = self.attrs.handles.number(key));
+        })
     }
 
     fn new_attr(&mut self, attr: Attr) -> u64 {

@@ -1,6 +1,6 @@
 //! The syntax of `arith.select`, and the printed names of results.
 
-use std::borrow::Cow;
+use smallvec::SmallVec;
 
 use crate::ir::{Op, OpState, Result, Type, Value};
 use crate::rewrite::{ConstantOp, ConstantValue};
@@ -13,12 +13,18 @@ pub fn name_constant(op: Op, name: &mut dyn FnMut(Value, &str)) {
     match value.and_then(|value| value.as_bool()) {
         Some(truth) => name(result, if truth { "true" } else { "false" }),
         None => {
-            let (mut digits, mut width) = (itoa::Buffer::new(), itoa::Buffer::new());
-            let digits =
-                i64::try_from(number).map_or_else(|_| number.to_string().into(), |it| Cow::from(digits.format(it)));
-            let suffix =
-                if result.ty().is_index() { ["", ""] } else { ["_i", width.format(result.ty().storage_width())] };
-            name(result, &["c", &digits, suffix[0], suffix[1]].concat())
+            let mut text = SmallVec::<[u8; 32]>::new();
+            let mut add = |part: &str| part.bytes().for_each(|byte| text.push(byte));
+            add("c");
+            match i64::try_from(number) {
+                Ok(number) => add(itoa::Buffer::new().format(number)),
+                Err(_) => add(&number.to_string()),
+            }
+            if !result.ty().is_index() {
+                add("_i");
+                add(itoa::Buffer::new().format(result.ty().storage_width()));
+            }
+            name(result, str::from_utf8(&text).unwrap_or_default())
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What `func.func`, `gpu.func` and `llvm.func` share: the signature, and attributes on arguments and results.
 
-use crate::ir::{Attr, Ir, NamedAttr, Op, OpId, OpState, Result, Type};
+use smallvec::SmallVec;
+
+use crate::ir::{Attr, Block, Ir, NamedAttr, Op, OpId, OpState, Result, Type};
 use crate::spec::prelude::*;
 use crate::spec::{DialectDef, FieldName, field};
 use crate::syntax::{Argument, Delimiter, Lists, OpParser, OpPrinter, Token};
@@ -15,7 +17,7 @@ pub struct Signature {
 
 impl Signature {
     pub fn parse(parser: &mut OpParser, allow_variadic: bool) -> Result<Signature> {
-        let (mut arguments, mut variadic) = (Vec::<Argument>::new(), false);
+        let (mut arguments, mut variadic) = (Vec::<Argument>::with_capacity(8), false);
         parser.list(Delimiter::Paren, |parser| {
             if variadic {
                 return Err(parser.error("variadic arguments must be in the end of the argument list"));
@@ -31,7 +33,7 @@ impl Signature {
         Ok(Signature { arguments, variadic, results, result_attrs })
     }
 
-    pub fn inputs(&self) -> Vec<Type> {
+    pub fn inputs(&self) -> SmallVec<[Type; 16]> {
         self.arguments.iter().map(|argument| argument.ty).collect()
     }
 
@@ -96,11 +98,12 @@ pub fn result_attrs(function: Op, index: usize) -> &'static [NamedAttr] {
 
 /// From `(` to the last result. The arguments have names if the op has a body.
 pub fn print_signature(printer: &mut OpPrinter, op: Op, inputs: &[Type], variadic: bool, results: &[Type]) {
+    let (arguments, attrs) = (op.body().map(Block::arguments), op.array(field::arg_attrs));
     printer.text("(");
     printer.commas(inputs.iter().enumerate(), |printer, (index, &ty)| {
-        match op.body().and_then(|body| body.arguments().get(index)) {
-            Some(argument) => printer.argument(argument, argument_attrs(op, index)),
-            None => print_type_with_attrs(printer, ty, argument_attrs(op, index)),
+        match arguments.and_then(|arguments| arguments.get(index)) {
+            Some(argument) => printer.argument(argument, entry(attrs, index)),
+            None => print_type_with_attrs(printer, ty, entry(attrs, index)),
         }
     });
     if variadic {

@@ -5,4 +5,4 @@ mod print;
 pub mod well_formed;
 
 pub use parse::{AffineOperands, GpuHeader, ParamSyntax, ValueState};
-pub use print::{AffinePiece, Piece, PrintOptions, Printer, is_printed_as_alias, spell_affine_expr};
+pub use print::{AffinePiece, Piece, PrintOptions, Printer, into_text, is_printed_as_alias, spell_affine_expr};

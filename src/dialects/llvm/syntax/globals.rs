@@ -26,7 +26,7 @@ pub(super) fn parse_case(parser: &mut OpParser, state: &mut OpState, name: Field
 /// Prints nothing for the first case.
 pub(super) fn print_case(printer: &mut OpPrinter, op: Op, name: FieldName) {
     if op.def().slot(name).is_some() && op.enum_value(name).is_some_and(|value| value != 0) {
-        printer.out.extend([" ", op.case_name(name)]);
+        printer.texts([" ", op.case_name(name)]);
     }
 }
 
@@ -67,7 +67,7 @@ fn parse_keywords(parser: &mut OpParser, state: &mut OpState) {
 }
 
 fn print_keywords(printer: &mut OpPrinter, op: Op) {
-    printer.out.extend([" ", op.case_name(field::linkage)]);
+    printer.texts([" ", op.case_name(field::linkage)]);
     print_case(printer, op, field::visibility_);
     printer.text(if op.flag(field::thread_local_) { " thread_local" } else { "" });
     print_case(printer, op, field::unnamed_addr);

@@ -50,7 +50,7 @@ pub fn parse_compare(parser: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 pub fn print_compare(printer: &mut OpPrinter, op: Op) {
-    printer.out.extend([" \"", op.case_name(field::predicate), "\" "]);
+    printer.texts([" \"", op.case_name(field::predicate), "\" "]);
     printer.operands(op.operands());
     print_attr_dict(printer, op, &[field::predicate]);
     printer.text(" : ");

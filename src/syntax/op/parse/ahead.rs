@@ -7,18 +7,21 @@
 use std::cmp::Reverse;
 use std::mem::take;
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::OpParser;
 use super::scope::Scopes;
-use crate::ir::{BlockId, Diagnostic};
+use crate::ir::{BlockId, Diagnostic, Ir};
 use crate::parallel;
 use crate::syntax::parser::NamedTypes;
 use crate::syntax::{Parser, Token};
 
 /// A shorter run is read before another thread has started.
 const SHORTEST_RUN: usize = 32 << 10;
+/// The ops of so much text are still in the cache when they are handed over.
+const USUAL_RUN: usize = 64 << 10;
 /// With several, a thread that is held up reads fewer.
-const RUNS_PER_THREAD: usize = 16;
+const RUNS_PER_THREAD: usize = 4;
 
 /// How often a thread goes on after an op that it must leave to the parser proper. Each time it copies the aliases.
 const MOST_RESTARTS: usize = 4;
@@ -51,7 +54,7 @@ fn boundaries(text: &[u8], start: usize, runs: usize, threads: usize) -> Option<
         let within = |run: usize| next_start(&text[..start + (run + 1) * length], start + run * length, indentation);
         let first = if indentation == 0 { Some(start) } else { within(0) };
         let found: Vec<_> = first.into_iter().chain((1..runs).filter_map(within)).chain([text.len()]).collect();
-        (found.len() > threads.max(runs / 4)).then_some((found, indentation))
+        (found.len() > (runs / 4).clamp(threads, RUNS_PER_THREAD * threads)).then_some((found, indentation))
     })
 }
 
@@ -97,31 +100,30 @@ impl<'s> OpParser<'s> {
         let (text, start) = (self.parser.text, self.span().start as usize);
         let most = (text.len() - start) / SHORTEST_RUN;
         let threads = if most < 2 { return } else { parallel::count(self.ir.threads).min(most) };
-        let runs = most.min(threads.saturating_mul(RUNS_PER_THREAD));
+        let runs = most.min((RUNS_PER_THREAD * threads).max((text.len() - start) / USUAL_RUN));
         let Some((boundaries, indentation)) = (threads > 1).then(|| boundaries(text, start, runs, threads)).flatten()
         else {
             return;
         };
-        let (outer, shared, block) = (&self.parser, &*self.ir, self.block);
-        let read = parallel::share(shared.threads, &boundaries.windows(2).collect::<Vec<_>>(), |claims| {
-            let mut ir = shared.fork();
-            ir.reserve_for_text(text.len() - start);
-            let mut parser = OpParser::new(&mut ir, text, start, block);
-            let runs: Vec<_> =
-                claims.flat_map(|(_, ends)| parser.read_runs(outer, ends[0]..ends[1], indentation)).collect();
-            drop(parser);
-            (ir, runs)
-        });
-        for (position, (own, runs)) in read.into_iter().enumerate() {
-            let runs = runs.into_iter().filter(|run| run.end > run.start);
-            if position == 0 {
-                self.ir.adopt(own);
-                self.runs.extend(runs);
-            } else {
-                let (_, renamed) = self.ir.absorb(own);
-                self.runs.extend(runs.map(|run| Run { block: renamed(run.block), ..run }));
+        self.ir.reserve_for_text(text.len() - start);
+        let (outer, block, empty) = (&self.parser, self.block, self.ir.empty_like());
+        let whole = Mutex::new((&mut *self.ir, &mut self.runs));
+        let hand_over = |mut whole: MutexGuard<(&mut Ir, &mut Vec<Run>)>, own: &mut Ir, runs: &mut Vec<Run>| {
+            let (_, renamed) = whole.0.absorb(own);
+            let runs = runs.drain(..).filter(|run| run.end > run.start);
+            whole.1.extend(runs.map(|run| Run { block: renamed(run.block), ..run }));
+        };
+        parallel::share(empty.threads, &boundaries.windows(2).collect::<Vec<_>>(), |claims| {
+            let (mut own, mut runs) = (empty.empty_like(), Vec::new());
+            own.reserve_for_text(2 * USUAL_RUN);
+            let mut parser = OpParser::new(&mut own, text, start, block);
+            for (_, ends) in claims {
+                runs.extend(parser.read_runs(outer, ends[0]..ends[1], indentation));
+                // Reading on is better than waiting for another thread.
+                whole.try_lock().into_iter().for_each(|whole| hand_over(whole, parser.ir, &mut runs));
             }
-        }
+            hand_over(whole.lock().unwrap_or_else(PoisonError::into_inner), parser.ir, &mut runs);
+        });
         self.runs.sort_unstable_by_key(|run| Reverse(run.start));
     }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{OpPrinter, RegionStyle};
 use crate::ir::{Attr, Block, NamedAttr, Op, Region, Values};
 use crate::spec::prelude::*;
-use crate::spec::{Argument, Element, Field, Form, Format, Repeat};
+use crate::spec::{Argument, Element, Field, Form, Format, OpDef, Repeat};
 
 /// What a [`Directive`](crate::syntax::Directive) prints. Each method takes an argument's position.
 #[derive(Clone, Copy)]
@@ -72,8 +72,7 @@ fn is_present(op: Op, field: Field) -> bool {
 }
 
 /// The inherent attributes that no element shows and that differ from their defaults.
-fn leftovers(op: Op<'_>, format: &'static Format) -> impl Iterator<Item = (NamedAttr, bool)> {
-    let def = op.def();
+fn leftovers(op: Op<'_>, def: &'static OpDef, format: &'static Format) -> impl Iterator<Item = (NamedAttr, bool)> {
     format.unshown.iter().filter_map(move |&slot| {
         let (value, field) = (op.properties()[slot]?, &def.attrs[slot]);
         let is_left = Some(value) != field.default || def.segment_count(slot).is_some();
@@ -83,28 +82,33 @@ fn leftovers(op: Op<'_>, format: &'static Format) -> impl Iterator<Item = (Named
 
 impl OpPrinter {
     pub(super) fn declared(&mut self, op: Op, format: &'static Format, elements: &'static [Element]) {
-        let def = op.def();
+        let (def, operands) = (op.def(), op.operands());
         for element in elements {
             match *element {
-                Element::Literal(text) => self.text(text),
+                Element::Literal(text) => self.mostly_one_byte(text),
                 Element::Space => self.text(" "),
                 Element::Newline => self.newline(),
                 Element::Presence(_) => {}
                 Element::Field { field: field @ Field::Operands(index), .. }
                     if def.operands[index].split_by.is_none() =>
                 {
-                    self.operands(op.values_of(field));
+                    match def.operands[index].fixed_position().and_then(|position| operands.get(position)) {
+                        Some(operand) => self.operand(operand),
+                        None => self.operands(op.values_of(field)),
+                    }
                 }
                 Element::Field { field, qualified } => self.field(op, field, qualified),
-                Element::Type { field, qualified } => self.field_types(op, field, qualified),
+                Element::Type { field, qualified } => self.field_types(op, def, field, qualified),
                 Element::FunctionalType(inputs, results) => {
                     self.functional_type(op.values_of(inputs).types(), op.values_of(results).types());
                 }
                 Element::AttrDict { .. }
-                    if op.discardable_attrs().is_empty() && leftovers(op, format).next().is_none() => {}
+                    if op.discardable_attrs().is_empty() && leftovers(op, def, format).next().is_none() => {}
                 Element::AttrDict { keyword } => self.left_over_attrs(op, format, keyword),
                 Element::PropDict => {
-                    self.bracketed(" <{", leftovers(op, format), "}>", |printer, (entry, _)| printer.named_attr(entry));
+                    self.bracketed(" <{", leftovers(op, def, format), "}>", |printer, (entry, _)| {
+                        printer.named_attr(entry)
+                    });
                 }
                 Element::Optional { ref then, ref otherwise, ref anchors, inverted } => {
                     let is_there = anchors.iter().any(|&field| is_present(op, field));
@@ -121,7 +125,7 @@ impl OpPrinter {
 
     #[inline(never)]
     fn left_over_attrs(&mut self, op: Op, format: &'static Format, has_keyword: bool) {
-        let inherent = leftovers(op, format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
+        let inherent = leftovers(op, op.def(), format).filter(|&(_, hidden)| !hidden && !format.has_prop_dict);
         let mut entries: SmallVec<[NamedAttr; 8]> = inherent.map(|(entry, _)| entry).collect();
         entries.extend_from_slice(op.discardable_attrs());
         entries.sort_by_key(|entry| entry.name);
@@ -157,9 +161,9 @@ impl OpPrinter {
         }
     }
 
-    fn field_types(&mut self, op: Op, field: Field, qualified: bool) {
-        let group = op.def().value_field(field).filter(|group| group.repeat == Repeat::One);
-        match group.and_then(|group| Some((group.constraint.form(), op.values_of(field).first()?))) {
+    fn field_types(&mut self, op: Op, def: &OpDef, field: Field, qualified: bool) {
+        let group = def.value_field(field).filter(|group| group.repeat == Repeat::One);
+        match group.and_then(|group| Some((group.constraint.form(), op.first_of(def, field)?))) {
             Some((Form::Dialect(_), value)) if !qualified => self.stripped_type(value.ty()),
             Some((_, value)) => self.ty(value.ty()),
             _ => self.grouped(op, field, |printer, values| printer.types(values.types())),

@@ -14,6 +14,7 @@ use crate::ir::{Block, Name, Op, OpId, Region, Value};
 use crate::parallel;
 use crate::spec::Trait;
 use crate::spec::prelude::*;
+use crate::syntax::value::into_text;
 use crate::syntax::{Piece, PrintOptions, Printer};
 use names::Names;
 
@@ -64,12 +65,12 @@ impl RegionStyle {
 /// An op's text. Unless the generic form is asked for, the op must be valid. One with no parent comes with its
 /// aliases, its resources and a final line break, except in local scope.
 pub fn print_op(op: Op, options: PrintOptions) -> String {
-    print_in_parts(op, options).concat()
+    NameCache::default().print(op, options)
 }
 
 /// [`print_op`], for a caller that only writes the text out.
-pub fn print_in_parts(op: Op, options: PrintOptions) -> Vec<String> {
-    NameCache::default().print(op, options)
+pub fn print_in_parts(op: Op, options: PrintOptions) -> Vec<Vec<u8>> {
+    NameCache::default().print_in_parts(op, options)
 }
 
 /// Keeps the names of the last scope, for printing many ops of one function. The IR must not change meanwhile.
@@ -78,7 +79,11 @@ pub struct NameCache([Option<(OpId, Arc<Names>)>; 2]);
 
 impl NameCache {
     /// Only `generic` may differ between the options of two calls.
-    pub fn print(&mut self, op: Op, options: PrintOptions) -> Vec<String> {
+    pub fn print(&mut self, op: Op, options: PrintOptions) -> String {
+        into_text(self.print_in_parts(op, options).concat())
+    }
+
+    fn print_in_parts(&mut self, op: Op, options: PrintOptions) -> Vec<Vec<u8>> {
         let ends_scope = |op: &Op| op.parent().is_none() || (options.local_scope && op.has(Trait::Isolated));
         let scope = op.self_and_ancestors().find(ends_scope).unwrap_or(op);
         let unnamed = || Names::empty(if scope.parent().is_none() { op.ir.value_bound() } else { 0 }, options);
@@ -113,15 +118,11 @@ pub fn quote_op(op: Op, generic: bool) -> String {
 pub fn operand_namer(root: Op) -> impl Fn(Value) -> String + use<> {
     let mut names = Names::empty(root.ir.value_bound(), PrintOptions::default());
     names.name_all(root);
-    move |value| {
-        let mut printer = Printer::new(PrintOptions::default());
-        names.write_operand(&mut printer, value);
-        printer.out
-    }
+    move |value| Printer::text_of(|printer| names.write_operand(printer, value))
 }
 
 impl OpPrinter {
-    fn file(mut self, root: Op) -> Vec<String> {
+    fn file(mut self, root: Op) -> Vec<Vec<u8>> {
         self.start_draft();
         self.operation(root);
         let mut parts = self.finish_draft();
@@ -133,13 +134,12 @@ impl OpPrinter {
     }
 
     fn indentation(&mut self) {
-        const SPACES: &str = "                                ";
-        let mut left = self.indent;
-        while left > 0 {
-            let step = left.min(SPACES.len());
-            self.text_within(SPACES, 0..step);
-            left -= step;
+        const SPACES: [u8; 32] = [b' '; _];
+        let (indent, out) = (self.indent, &mut self.printer.out);
+        if indent > SPACES.len() {
+            return out.resize(out.len() + indent, b' ');
         }
+        self.text_within(&SPACES, 0..indent);
     }
 
     /// A line break, and the indentation of the op that is being printed.
@@ -187,9 +187,9 @@ impl OpPrinter {
         if self.options.generic || (def.print.is_none() && def.format.is_none()) {
             return self.generic(op);
         }
-        let is_default = def.dialect.bytes().eq(self.default_dialect.bytes());
+        let is_default = crate::spec::is_same_text(def.dialect, self.default_dialect);
         let short = if is_default { def.name.get(def.dialect.len() + 1..) } else { None };
-        self.text(short.filter(|name| !name.contains('.')).unwrap_or(def.name));
+        self.text(short.filter(|name| !name.bytes().any(|byte| byte == b'.')).unwrap_or(def.name));
         match (def.print, &def.format) {
             (Some(print), _) => print(self, op),
             (None, Some(format)) => self.declared(op, format, &format.elements),
@@ -219,6 +219,7 @@ impl OpPrinter {
         self.names.write_label(&mut self.printer, value);
     }
 
+    #[inline(never)]
     pub fn operand(&mut self, value: Value) {
         self.names.write_operand(&mut self.printer, value);
     }

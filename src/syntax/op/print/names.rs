@@ -2,12 +2,13 @@
 //!
 //! A region's values are named before those of the regions inside it, and sibling regions reuse names.
 
-use std::fmt::Write;
 use std::hash::BuildHasher;
+use std::io::Write;
 use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::ir::{Block, BlockId, DialectSet, Loc, Location, Op, Region, Value, ValueId};
 use crate::spec::prelude::*;
@@ -25,6 +26,9 @@ enum Label {
     Text(u32),
 }
 
+/// Beside a packed label: the value is one of several results, and so may need a number after its name.
+const HAS_SIBLINGS: u32 = 1 << 31;
+
 impl Label {
     fn pack(self) -> u32 {
         match self {
@@ -35,9 +39,15 @@ impl Label {
         }
     }
 
+    #[inline]
     fn unpack(packed: u32) -> Label {
-        [Label::None, Label::Number(packed >> 2), Label::Argument(packed >> 2), Label::Text(packed >> 2)]
-            [packed as usize & 3]
+        let number = (packed & !HAS_SIBLINGS) >> 2;
+        match packed & 3 {
+            0 => Label::None,
+            1 => Label::Number(number),
+            2 => Label::Argument(number),
+            _ => Label::Text(number),
+        }
     }
 }
 
@@ -55,7 +65,7 @@ pub struct Names {
     /// In its place for a part of one, since there may be as many parts to print as there are values.
     few_labels: FxHashMap<ValueId, u32>,
     blocks: FxHashMap<BlockId, u32>,
-    text: String,
+    text: Vec<u8>,
     ranges: Vec<Range<u32>>,
     /// The texts in scope, as indices into `ranges`.
     used: HashTable<u32>,
@@ -65,7 +75,7 @@ pub struct Names {
     options: PrintOptions,
 }
 
-fn text_of<'a>(text: &'a str, ranges: &[Range<u32>], index: u32) -> &'a str {
+fn text_of<'a>(text: &'a [u8], ranges: &[Range<u32>], index: u32) -> &'a [u8] {
     let range = &ranges[index as usize];
     &text[range.start as usize..range.end as usize]
 }
@@ -98,30 +108,55 @@ impl Names {
         is_module && !options.generic && !options.unique_ssa_ids && op.body().is_some_and(is_bare)
     }
 
-    #[inline]
-    fn label(&self, value: Value) -> Label {
-        Label::unpack(self.labels.get(value.id.index()).or_else(|| self.few_labels.get(&value.id)).map_or(0, |&it| it))
+    #[inline(always)]
+    fn packed(&self, value: Value) -> u32 {
+        self.labels.get(value.id.index()).copied().unwrap_or_else(|| self.packed_of_few(value))
+    }
+
+    #[inline(never)]
+    fn packed_of_few(&self, value: Value) -> u32 {
+        self.few_labels.get(&value.id).copied().unwrap_or(0)
     }
 
     #[inline]
-    pub fn write_label(&self, printer: &mut Printer, value: Value) {
-        let label = self.label(value);
-        printer.text(if label == Label::None { "<<UNKNOWN SSA VALUE>>" } else { "%" });
+    fn label(&self, value: Value) -> Label {
+        Label::unpack(self.packed(value))
+    }
+
+    #[inline(always)]
+    fn write(&self, printer: &mut Printer, label: Label) {
         match label {
-            Label::None => {}
-            Label::Number(number) => printer.small_int(number),
+            Label::None => printer.text("<<UNKNOWN SSA VALUE>>"),
+            Label::Number(number) => {
+                printer.text("%");
+                printer.small_int(number);
+            }
             Label::Argument(number) => {
-                printer.text("arg");
+                printer.text("%arg");
                 printer.small_int(number);
             }
             Label::Text(index) => {
                 let Range { start, end } = self.ranges[index as usize];
+                printer.text("%");
                 printer.text_within(&self.text, start as usize..end as usize);
             }
         }
     }
 
+    pub fn write_label(&self, printer: &mut Printer, value: Value) {
+        self.write(printer, self.label(value));
+    }
+
+    #[inline(always)]
     pub fn write_operand(&self, printer: &mut Printer, value: Value) {
+        match self.packed(value) {
+            packed @ 1..HAS_SIBLINGS => self.write(printer, Label::unpack(packed)),
+            _ => self.write_in_group(printer, value),
+        }
+    }
+
+    #[inline(never)]
+    fn write_in_group(&self, printer: &mut Printer, value: Value) {
         let Some(op) = value.defining_op().filter(|op| op.results().len() > 1) else {
             return self.write_label(printer, value);
         };
@@ -133,7 +168,7 @@ impl Names {
         }
     }
 
-    fn text(&self, index: u32) -> &str {
+    fn text(&self, index: u32) -> &[u8] {
         text_of(&self.text, &self.ranges, index)
     }
 
@@ -166,7 +201,7 @@ impl Names {
     }
 
     /// Gives the regions directly inside.
-    fn name_region<'a>(&mut self, region: Region<'a>) -> Vec<Region<'a>> {
+    fn name_region<'a>(&mut self, region: Region<'a>) -> SmallVec<[Region<'a>; 4]> {
         if let Some((op, name_arguments)) = region.parent_op().and_then(|op| Some((op, op.def().argument_names?)))
             && !self.options.generic
         {
@@ -177,7 +212,7 @@ impl Names {
                 }
             });
         }
-        let mut nested = Vec::new();
+        let mut nested = SmallVec::new();
         for (block, number) in region.blocks().zip(0..) {
             self.blocks.extend((number > 0).then_some((block.id, number)));
             for argument in block.arguments() {
@@ -198,7 +233,7 @@ impl Names {
         let number = self.next.argument;
         self.next.argument += 1;
         match self.are_arguments_apart {
-            true => self.store(argument, Label::Argument(number)),
+            true => self.store(argument, Label::Argument(number).pack()),
             false => self.set(argument, &format!("arg{number}")),
         }
     }
@@ -208,12 +243,15 @@ impl Names {
         let def = op.def();
         if !self.options.generic {
             for (index, hint) in def.hints.iter().enumerate() {
-                op.values_of(Field::Results(index)).first().inspect(|&value| self.set(value, hint));
+                op.first_of(def, Field::Results(index)).inspect(|&value| self.set(value, hint));
             }
             def.names.inspect(|name_results| name_results(op, &mut |value, name| self.set(value, name)));
         }
         if self.label(first) == Label::None {
             self.set(first, "");
+        }
+        if op.results().len() > 1 {
+            op.results().for_each(|result| self.store(result, self.packed(result) | HAS_SIBLINGS));
         }
     }
 
@@ -231,13 +269,13 @@ impl Names {
         } else {
             Label::Text(self.unique(name))
         };
-        self.store(value, label);
+        self.store(value, label.pack());
     }
 
-    fn store(&mut self, value: Value, label: Label) {
+    fn store(&mut self, value: Value, packed: u32) {
         match self.labels.get_mut(value.id.index()) {
-            Some(slot) => *slot = label.pack(),
-            None => _ = self.few_labels.insert(value.id, label.pack()),
+            Some(slot) => *slot = packed,
+            None => _ = self.few_labels.insert(value.id, packed),
         }
     }
 
@@ -245,14 +283,12 @@ impl Names {
     fn unique(&mut self, name: &str) -> u32 {
         let start = self.text.len();
         if name.starts_with(|first: char| first.is_ascii_digit()) {
-            self.text.push('_');
+            self.text.push(b'_');
         }
         for byte in name.bytes() {
             match byte {
-                b' ' => self.text.push('_'),
-                _ if byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-') => {
-                    self.text.push(byte.into())
-                }
+                b' ' => self.text.push(b'_'),
+                _ if byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-') => self.text.push(byte),
                 _ => _ = write!(self.text, "{byte:X}"),
             }
         }
@@ -267,7 +303,8 @@ impl Names {
                 return index;
             }
             self.text.truncate(stem);
-            self.text.extend(["_", itoa::Buffer::new().format(self.next.conflict)]);
+            self.text.push(b'_');
+            self.text.extend(itoa::Buffer::new().format(self.next.conflict).as_bytes());
             self.next.conflict += 1;
         }
     }

@@ -47,9 +47,11 @@ impl OpPrinter {
         self.text(": ");
         self.ty(argument.ty());
         // An argument's attributes use the aliases that exist, and give rise to none.
-        self.mute(true);
-        self.dictionary(attributes.iter().copied());
-        self.mute(false);
+        if !attributes.is_empty() {
+            self.mute(true);
+            self.dictionary(attributes.iter().copied());
+            self.mute(false);
+        }
         self.argument_location(argument);
     }
 
@@ -75,13 +77,18 @@ impl OpPrinter {
 
     /// ` {...}` with the op's attributes, inherent ones too, but for those named.
     pub fn attr_dict(&mut self, op: Op, elided: &[FieldName]) {
-        self.dictionary(op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.into())));
+        self.attrs_but(op, elided, " {");
     }
 
     /// The same after ` attributes`.
     pub fn attr_dict_with_keyword(&mut self, op: Op, elided: &[FieldName]) {
-        let entries = op.all_attrs().into_iter().filter(|entry| !elided.contains(&entry.name.into()));
-        self.bracketed(" attributes {", entries, "}", |printer, entry| printer.named_attr(entry));
+        self.attrs_but(op, elided, " attributes {");
+    }
+
+    fn attrs_but(&mut self, op: Op, elided: &[FieldName], opening: &str) {
+        let all = op.all_attrs();
+        let entries = all.iter().filter(|entry| !elided.iter().any(|&name| entry.name == name));
+        self.bracketed(opening, entries, "}", |printer, &entry| printer.named_attr(entry));
     }
 
     /// ` -> type` or ` -> (types)`.
@@ -121,7 +128,7 @@ impl OpPrinter {
                 let bits = value.enum_value().unwrap_or_default();
                 let text = def.spell(bits);
                 let quote = if is_keyword(&text) { "" } else { "\"" };
-                self.out.extend([quote, &text, quote]);
+                self.texts([quote, &text, quote]);
             }
             (Form::SymbolName, Some(name), _) => self.symbol_name(name),
             (Form::DenseArray(element), _, Some(values)) if !qualified => {

@@ -3,6 +3,8 @@
 //! The guess may be wrong, since a key is stored only when the grammar stopped at the same offset. But it must never
 //! stop where what follows could continue the value.
 
+use crate::ir::Span;
+
 /// What a byte is to a word, and how many brackets it opens.
 #[derive(Clone, Copy)]
 #[repr(align(4))]
@@ -27,8 +29,12 @@ static ROLES: [Role; 256] = {
 };
 
 /// `untyped` says that no `: type` follows a literal. `None` where the text is not worth a look-up.
-pub fn end_of_value(text: &[u8], start: usize, untyped: bool) -> Option<usize> {
-    let end = end_of_piece(text, start)?;
+pub fn end_of_value(text: &[u8], first_token: Span, untyped: bool) -> Option<usize> {
+    let start = first_token.start as usize;
+    let end = match text.get(start)? {
+        b'a'..=b'z' | b'!' | b'#' => end_of_word(text, first_token.end as usize)?,
+        _ => end_of_piece(text, start)?,
+    };
     let next = skip_blanks(text, end);
     let takes_type = match &text[start..end] {
         [b'#', ..] => true,
@@ -55,12 +61,31 @@ fn end_of_piece(text: &[u8], start: usize) -> Option<usize> {
     match *text.get(start)? {
         b'"' => end_of_string(text, start),
         b'(' | b'[' | b'{' => end_of_group(text, start),
-        _ => {
-            let end =
-                start + 1 + text[start + 1..].iter().take_while(|&&byte| ROLES[usize::from(byte)].is_in_word).count();
-            if text.get(end) == Some(&b'<') { end_of_group(text, end) } else { Some(end) }
-        }
+        _ => end_of_word(text, start + 1),
     }
+}
+
+/// With its angle brackets, from a place inside it.
+fn end_of_word(text: &[u8], from: usize) -> Option<usize> {
+    let end = from + text[from..].iter().take_while(|&&byte| ROLES[usize::from(byte)].is_in_word).count();
+    if text.get(end) == Some(&b'<') {
+        end_of_flat_group(text, end).or_else(|| end_of_group(text, end))
+    } else {
+        Some(end)
+    }
+}
+
+/// Most types are short and have no others in brackets, so the next angle bracket ends them.
+fn end_of_flat_group(text: &[u8], opening: usize) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, _) = text[opening + 1..].as_chunks::<8>();
+    let found = words.iter().take(8).enumerate().find_map(|(index, &word)| {
+        // `<` and `>` differ in one bit. The lowest byte that is zero gets its highest bit set.
+        let others = (u64::from_le_bytes(word) | (2 * ONES)) ^ (u64::from(b'>') * ONES);
+        let marks = others.wrapping_sub(ONES) & !others & (ONES << 7);
+        (marks != 0).then(|| opening + 1 + 8 * index + marks.trailing_zeros() as usize / 8)
+    })?;
+    (text[found] == b'>' && text[found - 1] != b'-' && text.get(found + 1) != Some(&b'=')).then_some(found + 1)
 }
 
 pub fn end_of_string(text: &[u8], start: usize) -> Option<usize> {

@@ -204,7 +204,7 @@ impl<'s> Parser<'s> {
 
     fn cacheable_text(&self, untyped: bool) -> Option<Span> {
         let start = self.span().start as usize;
-        let end = if self.values.uncached { None } else { extent::end_of_value(self.text, start, untyped) };
+        let end = if self.values.uncached { None } else { extent::end_of_value(self.text, self.span(), untyped) };
         Some(Span::new(start, end?))
     }
 

@@ -44,7 +44,7 @@ impl Printer {
     }
 
     pub fn float(&mut self, value: Float) {
-        self.out.push_str(self.float_texts.entry(value).or_insert_with(|| float_text(value).into()));
+        self.out.extend(self.float_texts.entry(value).or_insert_with(|| float_text(value).into()).as_bytes());
     }
 
     pub(super) fn attr_showing(&mut self, attr: Attr, show: ShowType) {
@@ -58,7 +58,7 @@ impl Printer {
             (_, ShowType::Never) => false,
             (AttrKind::Integer(..), _) if ty == Type::I1 => false,
             (AttrKind::Integer(..), ShowType::UnlessDefault) => ty != Type::I64,
-            (AttrKind::Float(..), ShowType::UnlessDefault) => ty != Type::F64 || self.out[start..].starts_with("0x"),
+            (AttrKind::Float(..), ShowType::UnlessDefault) => ty != Type::F64 || self.out[start..].starts_with(b"0x"),
             _ => ty != Type::NONE,
         });
         if let Some(ty) = shown {

@@ -7,10 +7,9 @@ use crate::spec::ParamDef;
 use crate::spec::prelude::*;
 
 /// Whether `#dialect.body` reads back; otherwise it is `#dialect<body>`.
-fn suits_dotted_form(body: &str) -> bool {
-    let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-    body.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (rest.is_empty() || (rest.starts_with('<') && rest.ends_with('>')))
+fn suits_dotted_form(body: &[u8]) -> bool {
+    let word = body.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_').count();
+    body.first().is_some_and(u8::is_ascii_alphabetic) && matches!(body[word..], [] | [b'<', .., b'>'])
 }
 
 impl Printer {
@@ -65,7 +64,7 @@ impl Printer {
         let start = self.out.len();
         body(self);
         if !suits_dotted_form(&self.out[start..]) {
-            self.out.replace_range(start - 1..start, "<");
+            self.out[start - 1] = b'<';
             self.text(">");
         }
     }

@@ -28,7 +28,7 @@ pub(super) struct Draft {
     /// `None` for a piece that needs a hole.
     texts: FxHashMap<Piece, Option<Range<usize>>>,
     /// What those ranges refer to.
-    known: String,
+    known: Vec<u8>,
     holes: Vec<(usize, Piece)>,
     /// The pieces that need holes, in the order that numbers the aliases. That is not quite the order of the text.
     visits: Vec<Piece>,
@@ -39,7 +39,7 @@ pub(super) struct Draft {
 
 /// The finished part of a draft.
 pub struct DraftPart {
-    text: String,
+    text: Vec<u8>,
     holes: Vec<(usize, Piece)>,
     visits: Vec<Piece>,
 }
@@ -66,12 +66,14 @@ impl Printer {
     }
 
     /// Appends the piece's text, unless it needs a hole.
-    #[inline]
+    #[inline(always)]
     fn write_known(&mut self, draft: &mut Draft, piece: Piece) -> bool {
-        match draft.texts.get(&piece) {
-            Some(known) => known.clone().map(|range| self.text_within(&draft.known, range)).is_some(),
-            None => self.write_first(draft, piece),
+        match draft.texts.get(&piece).cloned() {
+            Some(Some(range)) => self.text_within(&draft.known, range),
+            Some(None) => return false,
+            None => return self.write_first(draft, piece),
         }
+        true
     }
 
     #[cold]
@@ -87,7 +89,7 @@ impl Printer {
         }
         if self.out.len() - start <= LONGEST_KEPT {
             let first = draft.known.len();
-            draft.known.push_str(&self.out[start..]);
+            draft.known.extend_from_slice(&self.out[start..]);
             draft.texts.insert(piece, is_final.then_some(first..draft.known.len()));
         }
         is_final
@@ -144,7 +146,7 @@ impl Printer {
     }
 
     /// The definitions of aliases, and then the text with its holes filled. Joining the parts would hold them twice.
-    pub fn finish_draft(&mut self) -> Vec<String> {
+    pub fn finish_draft(&mut self) -> Vec<Vec<u8>> {
         let parts = self.take_parts();
         self.draft = None;
         self.start_collecting();
@@ -153,7 +155,7 @@ impl Printer {
         self.alias_definitions(false);
         let (mut texts, mut filled) = (vec![take(&mut self.out)], FxHashMap::default());
         // Each part is filled into the memory of the one before, since new pages cost more than the copy.
-        let mut spare = String::new();
+        let mut spare = Vec::new();
         for DraftPart { text, holes, .. } in parts {
             if holes.is_empty() {
                 texts.push(text);
@@ -162,14 +164,15 @@ impl Printer {
             let (mut whole, mut copied) = (take(&mut spare), 0);
             whole.clear();
             for (offset, piece) in holes {
-                whole.push_str(&text[replace(&mut copied, offset)..offset]);
-                let filling: &mut String = filled.entry(piece).or_insert_with(|| {
+                whole.extend_from_slice(&text[replace(&mut copied, offset)..offset]);
+                let filling: &mut Vec<u8> = filled.entry(piece).or_insert_with(|| {
                     self.piece(piece);
                     take(&mut self.out)
                 });
-                whole.push_str(filling);
+                whole.extend_from_slice(filling);
             }
-            texts.push(whole + &text[copied..]);
+            whole.extend_from_slice(&text[copied..]);
+            texts.push(whole);
             spare = text;
         }
         texts

@@ -69,7 +69,7 @@ impl Printer {
         let mut position = vec![0; shape.len()];
         let mut closed = shape.len();
         self.comma_separated(items, |p, item| {
-            p.out.extend(std::iter::repeat_n('[', closed));
+            p.out.extend(std::iter::repeat_n(b'[', closed));
             print(p, item);
             closed = 0;
             for (index, &size) in position.iter_mut().zip(shape).rev() {
@@ -79,7 +79,7 @@ impl Printer {
                 }
                 (*index, closed) = (0, closed + 1);
             }
-            p.out.extend(std::iter::repeat_n(']', closed));
+            p.out.extend(std::iter::repeat_n(b']', closed));
         });
     }
 

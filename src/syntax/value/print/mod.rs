@@ -42,7 +42,8 @@ pub struct PrintOptions {
 
 #[derive(Default)]
 pub struct Printer {
-    pub out: String,
+    /// UTF-8. As a `String` it would be checked for the ends of characters at every step.
+    pub(in crate::syntax) out: Vec<u8>,
     pub options: PrintOptions,
     aliases: Aliases,
     draft: Option<Box<draft::Draft>>,
@@ -55,7 +56,8 @@ pub struct Printer {
 
 impl fmt::Write for Printer {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.out.write_str(text)
+        self.text(text);
+        Ok(())
     }
 }
 
@@ -63,6 +65,11 @@ impl fmt::Write for Printer {
 fn is_bare_identifier(name: &[u8]) -> bool {
     name.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
         && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'))
+}
+
+/// What printers have written.
+pub fn into_text(printed: Vec<u8>) -> String {
+    String::from_utf8(printed).expect("a printer writes whole characters")
 }
 
 impl Printer {
@@ -74,46 +81,66 @@ impl Printer {
     pub fn text_of(print: impl FnOnce(&mut Printer)) -> String {
         let mut printer = Printer::default();
         print(&mut printer);
-        printer.out
+        into_text(printer.out)
     }
 
     #[inline]
     pub fn text(&mut self, text: &str) {
-        // Most texts are one byte, for which a call to copy memory costs the most.
-        match *text.as_bytes() {
-            [byte @ ..0x80] => self.out.push(byte.into()),
-            [first @ ..0x80, second @ ..0x80] => self.out.extend([char::from(first), char::from(second)]),
-            _ => self.out.push_str(text),
-        }
+        self.out.extend_from_slice(text.as_bytes());
     }
 
-    /// A part of a longer text. A copy of a fixed length needs no call, and what is too much is cut off again.
+    pub fn texts<const N: usize>(&mut self, texts: [&str; N]) {
+        texts.iter().for_each(|text| self.text(text));
+    }
+
+    /// A literal of a declared syntax. Most are one byte, for which a call to copy memory costs the most.
     #[inline]
-    pub fn text_within(&mut self, source: &str, range: Range<usize>) {
+    pub fn mostly_one_byte(&mut self, text: &str) {
+        if let &[byte] = text.as_bytes() { self.out.push(byte) } else { self.text(text) }
+    }
+
+    /// The first of some bytes. A copy of a fixed length needs no call, and what is too much is cut off again.
+    #[inline(always)]
+    fn first_of<const N: usize>(&mut self, bytes: &[u8; N], count: usize) {
+        let end = self.out.len() + count;
+        self.out.extend_from_slice(bytes);
+        self.out.truncate(end);
+    }
+
+    /// A part of a longer text.
+    #[inline(always)]
+    pub fn text_within(&mut self, source: &[u8], range: Range<usize>) {
         const COPIED: usize = 32;
-        match source.get(range.start..range.start + COPIED).filter(|_| range.len() <= COPIED) {
-            Some(more) => {
-                let end = self.out.len() + range.len();
-                self.out.push_str(more);
-                self.out.truncate(end);
-            }
-            None => self.out.push_str(&source[range]),
+        let (from_start, count) = (&source[range.start..], range.end - range.start);
+        match from_start.first_chunk::<COPIED>().filter(|_| count <= COPIED) {
+            Some(more) => self.first_of(more, count),
+            None => self.out.extend_from_slice(&from_start[..count]),
         }
     }
 
     pub fn int(&mut self, value: i64) {
-        self.out.push_str(itoa::Buffer::new().format(value));
+        match u32::try_from(value) {
+            Ok(small @ ..10_000) => self.small_int(small),
+            _ => self.text(itoa::Buffer::new().format(value)),
+        }
     }
 
-    /// Digit by digit, which for a few of them is faster than a call to copy memory.
+    /// Up to four digits take no branch and no call.
     #[inline]
     pub fn small_int(&mut self, value: u32) {
-        itoa::Buffer::new().format(value).bytes().for_each(|digit| self.out.push((digit & 0x7F).into()));
+        if value >= 10_000 {
+            return self.int(value.into());
+        }
+        let pair = |number: u32| (number / 10) | ((number % 10) << 8);
+        let digits = pair(value / 100) | (pair(value % 100) << 16);
+        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+        let text = (digits | u32::from_le_bytes(*b"0000")) >> (8 * zeros);
+        self.first_of(&text.to_le_bytes(), 4 - zeros as usize);
     }
 
     pub fn display(&mut self, value: impl fmt::Display) {
-        // Writing to a string cannot fail.
-        let _ = fmt::write(&mut self.out, format_args!("{value}"));
+        // Writing to memory cannot fail.
+        let _ = fmt::write(self, format_args!("{value}"));
     }
 
     pub fn comma_separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Printer, T)) {
@@ -128,18 +155,18 @@ impl Printer {
     /// In quotes, with escapes.
     pub fn string(&mut self, text: Name) {
         self.out.reserve(text.bytes().len() + 2);
-        self.out.push('"');
+        self.text("\"");
         for &byte in text.bytes() {
             match byte {
                 b'\\' => self.text("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => {
-                    self.out.push('\\');
+                    self.text("\\");
                     self.hex_bytes(&[byte]);
                 }
             }
         }
-        self.out.push('"');
+        self.text("\"");
     }
 
     pub fn keyword_or_string(&mut self, name: Name) {
@@ -147,13 +174,13 @@ impl Printer {
     }
 
     pub fn symbol_name(&mut self, name: Name) {
-        self.out.push('@');
+        self.text("@");
         if name.bytes().is_empty() { self.text("<<INVALID EMPTY SYMBOL>>") } else { self.keyword_or_string(name) }
     }
 
     fn hex_bytes(&mut self, bytes: &[u8]) {
         let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        self.out.extend(digits.map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])));
+        self.out.extend(digits.map(|digit| b"0123456789ABCDEF"[usize::from(digit)]));
     }
 }
 

@@ -5,7 +5,19 @@ use super::{Printer, ShowType};
 use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer {
+    /// Half of all types are one of a few scalars.
     pub fn ty(&mut self, ty: Type) {
+        match () {
+            _ if ty == Type::INDEX => self.text("index"),
+            _ if ty == Type::F32 => self.text("f32"),
+            _ if ty == Type::I32 => self.text("i32"),
+            _ if ty == Type::I64 => self.text("i64"),
+            _ => self.other_type(ty),
+        }
+    }
+
+    #[inline(never)]
+    fn other_type(&mut self, ty: Type) {
         if self.drafts(super::Piece::Type(ty)) {
             return;
         }
