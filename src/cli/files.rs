@@ -52,13 +52,14 @@ impl Output {
         named(path).map_or(Output::Stdout, |path| Output::File(path.into(), Vec::new()))
     }
 
-    pub fn write(&mut self, text: Vec<u8>) -> Outcome {
-        /// Each part is a system call, and joining large ones would hold them twice.
-        const MOST_JOINED: usize = 32 << 10;
-        let Output::File(_, parts) = self else { return write_stdout(&text) };
-        match parts.last_mut().filter(|last| last.len() + text.len() <= MOST_JOINED) {
-            Some(last) => last.extend(text),
-            None => parts.push(text),
+    pub fn write(&mut self, texts: impl IntoIterator<Item = Vec<u8>>) -> Outcome {
+        match self {
+            Output::File(_, parts) => append_joining(parts, texts),
+            Output::Stdout => {
+                let mut parts = Vec::new();
+                append_joining(&mut parts, texts);
+                parts.iter().try_for_each(|part| write_stdout(part))?;
+            }
         }
         Ok(())
     }
@@ -68,6 +69,17 @@ impl Output {
         Staged::new(&path, parts.iter().map(Vec::as_slice).collect(), false)
             .and_then(Staged::commit)
             .map_err(|why| write_failure(&format!("output file '{}'", path.display()), &why))
+    }
+}
+
+/// Each part is a system call, and joining large ones would hold them twice.
+fn append_joining(parts: &mut Vec<Vec<u8>>, texts: impl IntoIterator<Item = Vec<u8>>) {
+    const MOST_JOINED: usize = 32 << 10;
+    for text in texts {
+        match parts.last_mut().filter(|last| last.len() + text.len() <= MOST_JOINED) {
+            Some(last) => last.extend(text),
+            None => parts.push(text),
+        }
     }
 }
 

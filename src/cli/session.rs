@@ -76,12 +76,10 @@ impl<'f> Session<'f> {
             let marker = self.flags.text("output-split-marker").unwrap_or(default_output_marker);
             let parts =
                 (index > 0).then(|| format!("{marker}\n").into_bytes()).into_iter().chain(text.into_iter().flatten());
-            for text in joined_if_small(parts.collect()) {
-                // The exit status tells of the whole input even if the output's reader has gone.
-                match if is_read { output.write(text) } else { Ok(()) } {
-                    Err(Stop::Done) => is_read = false,
-                    written => written?,
-                }
+            // The exit status tells of the whole input even if the output's reader has gone.
+            match if is_read { output.write(parts) } else { Ok(()) } {
+                Err(Stop::Done) => is_read = false,
+                written => written?,
             }
         }
         let succeeded = self.reporter.finish(succeeded, &self.source);
@@ -137,12 +135,6 @@ impl<'f> Session<'f> {
             verify(ir.op(root)).map(|()| root)
         })
     }
-}
-
-/// Each part is a system call, which costs more than copying a little text.
-fn joined_if_small(parts: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    const SMALL_BYTES: usize = 64 << 10;
-    if parts.iter().map(Vec::len).sum::<usize>() < SMALL_BYTES { vec![parts.concat()] } else { parts }
 }
 
 /// The settings for the tool's input.

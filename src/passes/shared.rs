@@ -11,12 +11,13 @@ use rustc_hash::FxHashMap;
 use super::Observer;
 use crate::ir::{BlockId, Copier, Diagnostic, Ir, Op, OpId, Place};
 use crate::parallel;
+use crate::spec::Trait;
 use crate::spec::prelude::*;
 
 /// Fewer ops are done before the copies are made.
 const FEWEST_OPS: usize = 2048;
 /// A thread starts anew from the headers once it has this many more ops, and four times as many as they are.
-const MOST_LEFT_OPS: usize = 1 << 12;
+const MOST_LEFT_OPS: usize = 1 << 10;
 
 /// Keeps what is reported about one child, to be passed on in the order of one thread.
 pub struct Held {
@@ -55,16 +56,24 @@ struct Headers {
 }
 
 impl Headers {
-    fn of(parent: Op) -> Headers {
+    /// No symbol that is named in a table is one of its siblings, so work on tables needs only a place for them.
+    fn of(parent: Op, chosen: &[OpId]) -> Headers {
         let mut copier = Copier::default();
         let (mut ir, block) = Ir::surroundings(parent, &mut copier);
         let mut by_child = FxHashMap::default();
-        for child in parent.children() {
+        let are_tables = chosen.iter().all(|&child| parent.ir.op(child).has(Trait::SymbolTable));
+        for child in parent.children().take(if are_tables { 1 } else { usize::MAX }) {
             let header = copier.copy_header(child, &mut ir);
             ir.insert(header, Place::End(block));
             by_child.insert(child.id, header);
         }
         Headers { ir, block, by_child }
+    }
+
+    /// The header whose place a child's copy takes.
+    fn place_of(&self, child: OpId) -> OpId {
+        let only = || self.ir.block(self.block).first_op().expect("the parent has children").id;
+        self.by_child.get(&child).copied().unwrap_or_else(only)
     }
 
     /// A pass that adds a declaration beside its op, or marks the module, cannot be shared.
@@ -114,7 +123,8 @@ pub fn run(
     let Some(parent) = children.first().and_then(|&child| ir.op(child).parent()).filter(|_| threads > 1) else {
         return false;
     };
-    let (headers, has_failed, quotes_ops) = (Headers::of(parent), AtomicBool::new(false), observer.quotes_ops());
+    let (headers, has_failed, quotes_ops) =
+        (Headers::of(parent, children), AtomicBool::new(false), observer.quotes_ops());
     let most_ops = MOST_LEFT_OPS + 4 * headers.ir.op_bound();
     // Where the results outgrow the IR, a fork takes them while the threads work, and not the IR after they have ended.
     let (fork, most_finished) = (Mutex::new(None), ir.op_bound() / 2);
@@ -122,13 +132,12 @@ pub fn run(
         let (mut own, mut copier, mut reports) = (headers.ir.fork(), Copier::default(), Vec::new());
         let mut finished = Finished { ir: ir.empty_like(), replacements: Vec::new() };
         finished.ir.reserve_for_ops(2 * most_finished);
-        own.reserve_for_ops(2 * most_ops);
         for (position, &child) in claims {
             if own.op_bound() > most_ops {
                 headers.are_unchanged_in(&own).then_some(())?;
                 own.become_fork_of(&headers.ir);
             }
-            let (header, copy) = (headers.by_child[&child], copier.copy(ir.op(child), &mut own));
+            let (header, copy) = (headers.place_of(child), copier.copy(ir.op(child), &mut own));
             swap(&mut own, header, copy);
             let before = own.revision();
             let mut held = Held { stage: 0, quotes_ops, child: copy, reports: Vec::new() };

@@ -1,5 +1,6 @@
 //! Common subexpression elimination: replaces an op with an equal one that dominates it, and erases dead ops.
 
+use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
@@ -11,13 +12,12 @@ use crate::spec::{EffectKind, Trait};
 use crate::verify::{Dominance, RegionKind};
 
 pub fn run(ir: &mut Ir, root: OpId) {
-    let mut cse = Cse { ir, dominance: Dominance::default(), dead: Vec::new() };
-    cse.visit_regions(root, &mut Known::default());
+    let mut cse = Cse { ir, dominance: Dominance::default(), dead: Vec::new(), spare: Vec::new() };
+    cse.visit_isolated(root);
     cse.dead.into_iter().for_each(|op| ir.erase(op));
 }
 
 /// The ops that dominate the current one, by hash.
-#[derive(Default)]
 struct Known {
     by_hash: FxHashMap<u64, SmallVec<[OpId; 2]>>,
     /// The hashes in the order of insertion, by which a scope is left.
@@ -25,6 +25,12 @@ struct Known {
 }
 
 impl Known {
+    fn new() -> Known {
+        const USUAL_OPS: usize = 28;
+        let by_hash = FxHashMap::with_capacity_and_hasher(USUAL_OPS, FxBuildHasher);
+        Known { by_hash, added: Vec::with_capacity(USUAL_OPS) }
+    }
+
     fn find(&self, op: Op, hash: u64) -> Option<OpId> {
         let mut candidates = self.by_hash.get(&hash)?.iter().rev().copied();
         candidates.find(|&other| Equivalence::default().ops(op.ir.op(other), op))
@@ -37,7 +43,9 @@ impl Known {
 
     fn truncate(&mut self, count: usize) {
         for hash in self.added.drain(count..) {
-            self.by_hash.get_mut(&hash).and_then(SmallVec::pop);
+            if let Entry::Occupied(mut ops) = self.by_hash.entry(hash) {
+                if ops.get().len() > 1 { _ = ops.get_mut().pop() } else { _ = ops.remove() }
+            }
         }
     }
 }
@@ -47,9 +55,22 @@ struct Cse<'a> {
     dominance: Dominance,
     /// Erased only at the end, as in MLIR, so what only they use stays.
     dead: Vec<OpId>,
+    /// Empty ones, whose memory the next block can use.
+    spare: Vec<Known>,
 }
 
 impl Cse<'_> {
+    fn with_none_known(&mut self, work: impl FnOnce(&mut Self, &mut Known)) {
+        let mut known = self.spare.pop().unwrap_or_else(Known::new);
+        work(self, &mut known);
+        known.truncate(0);
+        self.spare.push(known);
+    }
+
+    fn visit_isolated(&mut self, op: OpId) {
+        self.with_none_known(|cse, known| cse.visit_regions(op, known));
+    }
+
     fn visit_regions(&mut self, op: OpId, known: &mut Known) {
         for region in SmallVec::<[RegionId; 2]>::from(self.ir.op(op).region_ids()) {
             // Each entry is a block, and how many ops are known at the end of its immediate dominator.
@@ -58,7 +79,7 @@ impl Cse<'_> {
                 SmallVec::<[_; 4]>::from_iter(self.ir.region(region).entry().map(|entry| (entry.id, outside)));
             while let Some((block, dominating)) = pending.pop() {
                 known.truncate(dominating);
-                self.visit_block(block, known);
+                self.with_none_known(|cse, reads| cse.visit_block(block, known, reads));
                 if !self.ir.region(region).has_one_block() {
                     let children = self.dominance.children(self.ir.block(block));
                     pending.extend(children.iter().map(|&child| (child, known.added.len())));
@@ -68,17 +89,16 @@ impl Cse<'_> {
         }
     }
 
-    fn visit_block(&mut self, block: BlockId, known: &mut Known) {
+    /// `reads` are those in this block since the last op that may write.
+    fn visit_block(&mut self, block: BlockId, known: &mut Known, reads: &mut Known) {
         let is_ordered = self.ir.block(block).region().is_some_and(Region::is_ordered);
-        // The reads in this block since the last op that may write.
-        let mut reads = Known::default();
         let mut next = self.ir.block(block).first_op().map(|op| op.id);
         while let Some(id) = next {
             let op = self.ir.op(id);
             next = op.next().map(|next| next.id);
             if !op.region_ids().is_empty() {
                 match op.def().might_have(Trait::Isolated) {
-                    true => self.visit_regions(id, &mut Known::default()),
+                    true => self.visit_isolated(id),
                     false => self.visit_regions(id, known),
                 }
             }
@@ -95,7 +115,7 @@ impl Cse<'_> {
             } else if op.effects().is_some_and(|all| all.iter().all(|effect| effect.kind == EffectKind::Read))
                 && !op.has(Trait::RecursiveEffects)
             {
-                self.merge(id, &mut reads, is_ordered);
+                self.merge(id, reads, is_ordered);
             }
         }
     }
