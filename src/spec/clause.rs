@@ -86,13 +86,17 @@ impl Reader {
     /// Up to `end` and past it. A comma may follow the last.
     fn commas<T>(&mut self, end: Lexeme, read: fn(&mut Reader) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
         let mut all = Vec::new();
+        self.each(end, |reader| read(reader).map(|one| all.push(one))).map(|()| all)
+    }
+
+    fn each(&mut self, end: Lexeme, mut read: impl FnMut(&mut Reader) -> Result<(), Fault>) -> Result<(), Fault> {
         while self.next != end {
-            all.push(read(self)?);
+            read(self)?;
             if !self.eat(Mark(b',')) {
                 break;
             }
         }
-        self.expect(end).map(|_| all)
+        self.expect(end).map(drop)
     }
 
     fn item(&mut self) -> Result<Item, Fault> {
@@ -198,6 +202,11 @@ impl Reader {
 
 pub(super) fn parse_items(text: &'static str) -> Result<Vec<Item>, Fault> {
     Reader::whole(text, |reader| reader.commas(Lexeme::End, Reader::item))
+}
+
+/// [`parse_items`] without the list.
+pub(super) fn each_item(text: &'static str, mut add: impl FnMut(Item) -> Result<(), Fault>) -> Result<(), Fault> {
+    Reader::whole(text, |reader| reader.each(Lexeme::End, |reader| add(reader.item()?)))
 }
 
 pub(super) fn parse_terms(text: &'static str) -> Result<Vec<Term>, Fault> {

@@ -249,7 +249,8 @@ impl<T: Send + Sync> Table<T> {
     }
 
     pub fn fill(&self, index: usize, value: T) -> &T {
-        self.cell(index).get_or_init(|| Box::new(value))
+        let value = Box::new(value);
+        self.cell(index).get_or_init(|| value)
     }
 
     /// A loaded declaration has been compiled already, and `cargo test` compiles each built-in one.

@@ -1,6 +1,8 @@
 //! Turns an op's clauses into its [`OpDef`].
 
-use super::clause::{hook, parse_items, parse_syntax, parse_terms};
+use smallvec::SmallVec;
+
+use super::clause::{each_item, hook, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
 use super::op::{Extent, SuccessorField};
 use super::term::Item;
@@ -18,17 +20,22 @@ fn round_of(keyword: &str) -> usize {
     match keyword {
         "attrs" | "properties" | "regions" => 0,
         "operands" | "results" => 1,
-        _ => 2,
+        _ => LAST_ROUND,
     }
 }
+
+const LAST_ROUND: usize = 2;
 
 pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<OpDef, Located> {
     let mut def =
         OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
-    let mut clauses: Vec<_> = declaration.clauses().enumerate().collect();
-    clauses.sort_by_key(|(_, (keyword, _))| round_of(keyword));
-    for (clause, (keyword, text)) in clauses {
-        def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
+    let clauses: SmallVec<[_; 16]> =
+        declaration.clauses().map(|(keyword, text)| (round_of(keyword), keyword, text)).collect();
+    let located = |clause| move |message| Located { clause: Some(clause), message };
+    for round in 0..=LAST_ROUND {
+        for (clause, &(_, keyword, text)) in clauses.iter().enumerate().filter(|(_, clause)| clause.0 == round) {
+            def.add_clause(scope, keyword, text).map_err(located(clause))?;
+        }
     }
     def.check_fields()?;
     def.check_bufferize()?;
@@ -55,7 +62,10 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     ];
     def.has_sizes = def.has_segments() || def.operands.iter().chain(&def.results).any(|field| field.split_by.is_some());
     def.result_sources = inference::result_sources(&def);
-    def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
+    if let Some(clause) = clauses.iter().rposition(|&(_, keyword, _)| keyword == "syntax") {
+        let format = parse_syntax(clauses[clause].2).and_then(|syntax| Format::compile(&def, &syntax));
+        def.format = Some(format.map_err(located(clause))?);
+    }
     Ok(def)
 }
 
@@ -81,7 +91,7 @@ impl OpDef {
             "effects_of" => self.effects_of = Some(hook(&hooks::EFFECTS_OF, text)?),
             "speculatable_if" => self.speculatable_if = Some(hook(&hooks::SPECULATABLE_IF, text)?),
             "fold" => self.fold = Some(hook(&hooks::FOLD, text)?),
-            _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(scope, keyword, item)),
+            _ => return each_item(text, |item| self.add_item(scope, keyword, item)),
         }
         Ok(())
     }

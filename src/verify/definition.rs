@@ -292,3 +292,42 @@ fn verify_successor_operands(op: Op) -> Result {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::ir::{Attr, Ir, OpId, Settings, Source, Span, Type, ValueId};
+    use crate::spec::prelude::*;
+    use crate::spec::{field, ops};
+
+    const TEXT: &str = "func.func @f(%a: i32, %b: f32) {
+        %0 = builtin.unrealized_conversion_cast to i32
+        %1 = arith.cmpi eq, %0, %a : i32
+        return
+    }";
+
+    /// The error after a change to the comparison, or around it, in IR that has been verified.
+    fn error_after(change: impl FnOnce(&mut Ir, OpId, ValueId)) -> String {
+        let mut ir = Ir::new(Arc::new(Source::new("test", TEXT.into())), Settings::default());
+        let root = crate::syntax::parse_file(&mut ir, Span::new(0, TEXT.len()), true).unwrap();
+        crate::verify::verify(ir.op(root)).unwrap();
+        let comparison = ir.op(root).preorder().find(|op| op.is(ops::arith::CMPI)).unwrap();
+        let (comparison, float) = (comparison.id, comparison.block().unwrap().argument(1).id);
+        change(&mut ir, comparison, float);
+        crate::verify::verify(ir.op(root)).unwrap_err().message.clone()
+    }
+
+    #[test]
+    fn each_change_of_a_signature_is_checked_again() {
+        let wrong_operand = [
+            error_after(|ir, op, float| ir.set_operand(op, 0, float)),
+            error_after(|ir, op, float| ir.replace_all_uses(ir.op(op).operand(0).id, float)),
+            error_after(|ir, op, _| ir.set_type(ir.op(op).operand(0).id, Type::F32)),
+        ];
+        assert!(wrong_operand.iter().all(|error| error.contains("operand #0 must be")), "{wrong_operand:?}");
+        assert!(error_after(|ir, op, _| ir.set_type(ir.op(op).result(0).id, Type::F32)).contains("result #0 must be"));
+        assert!(error_after(|ir, op, _| ir.set_operands(op, &[])).contains("expected 2 operands"));
+        assert!(error_after(|ir, op, _| ir.set_attr(op, field::predicate, Attr::UNIT)).contains("'predicate' failed"));
+    }
+}

@@ -222,9 +222,7 @@ impl<'s> OpParser<'s> {
                 position += 1;
             }
         }
-        if self.recovery.is_some() {
-            self.note_op(op, start, name);
-        }
+        self.note_op(op, start, name);
         Ok(())
     }
 

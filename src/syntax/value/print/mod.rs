@@ -67,6 +67,11 @@ fn is_bare_identifier(name: &[u8]) -> bool {
         && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'))
 }
 
+/// For the low four bits.
+fn hex_digit(bits: u8) -> u8 {
+    b"0123456789ABCDEF"[usize::from(bits & 15)]
+}
+
 /// What printers have written.
 pub fn into_text(printed: Vec<u8>) -> String {
     String::from_utf8(printed).expect("a printer writes whole characters")
@@ -160,10 +165,7 @@ impl Printer {
             match byte {
                 b'\\' => self.text("\\\\"),
                 b' '..=b'~' if byte != b'"' => self.out.push(byte),
-                _ => {
-                    self.text("\\");
-                    self.hex_bytes(&[byte]);
-                }
+                _ => self.out.extend([b'\\', hex_digit(byte >> 4), hex_digit(byte)]),
             }
         }
         self.text("\"");
@@ -179,8 +181,7 @@ impl Printer {
     }
 
     fn hex_bytes(&mut self, bytes: &[u8]) {
-        let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        self.out.extend(digits.map(|digit| b"0123456789ABCDEF"[usize::from(digit)]));
+        self.out.extend(bytes.iter().flat_map(|&byte| [hex_digit(byte >> 4), hex_digit(byte)]));
     }
 }
 
@@ -206,4 +207,16 @@ enum ShowType {
     /// Not where the parser would assume it: `i64` and `f64`.
     UnlessDefault,
     Never,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_of_each_length_have_their_digits() {
+        for value in (-11..10_011).chain([u32::MAX.into(), i64::MIN, i64::MAX]) {
+            assert_eq!(Printer::text_of(|printer| printer.int(value)), value.to_string());
+        }
+    }
 }
