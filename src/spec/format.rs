@@ -39,16 +39,18 @@ pub enum Element {
     PropDict,
     /// A unit attribute that is set by getting here, and shown by nothing.
     Presence(usize),
-    /// `then` is printed when one of the anchors is there, or with `inverted` when none is.
-    Optional {
-        then: Vec<Element>,
-        otherwise: Vec<Element>,
-        anchors: Vec<Field>,
-        inverted: bool,
-    },
+    Optional(Box<OptionalGroup>),
     /// Each clause starts with its keyword, and is printed when one of its fields is there.
     AnyOrder(Vec<(Vec<Element>, Vec<Field>)>),
-    Custom(&'static hooks::Custom, Vec<Argument>),
+    Custom(&'static hooks::Custom, Box<[Argument]>),
+}
+
+/// `then` is printed when one of the anchors is there, or with `inverted` when none is.
+pub struct OptionalGroup {
+    pub then: Vec<Element>,
+    pub otherwise: Vec<Element>,
+    pub anchors: Vec<Field>,
+    pub inverted: bool,
 }
 
 /// What a hand-written piece is given.
@@ -181,7 +183,7 @@ impl Compiler<'_> {
     }
 
     fn sequence(&mut self, sequence: &[Syntax], anchors: &mut Vec<Field>) -> Result<Vec<Element>, Fault> {
-        let mut elements = Vec::new();
+        let mut elements = Vec::with_capacity(2 * sequence.len());
         for (position, written) in sequence.iter().enumerate() {
             let (syntax, is_anchor) =
                 if let Syntax::Anchor(inner) = written { (&**inner, true) } else { (written, false) };
@@ -207,7 +209,7 @@ impl Compiler<'_> {
                     if anchors.is_empty() {
                         return Err("an optional group needs an anchor".into());
                     }
-                    (false, Some(Element::Optional { then, otherwise, anchors, inverted }))
+                    (false, Some(Element::Optional(Box::new(OptionalGroup { then, otherwise, anchors, inverted }))))
                 }
                 (Syntax::Call("any_order", clauses), _) if clauses.len() <= u64::BITS as usize => {
                     let clauses = clauses.iter().map(|clause| self.clause(clause));

@@ -1,8 +1,9 @@
 //! Every declaration, by sort: those of `grammar/*.ops` as the build indexed them, and those loaded since.
 
 use std::cell::Cell;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use once_cell::race::OnceBox;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::clause::unescape;
@@ -74,10 +75,7 @@ impl Declaration {
 
     /// Each clause's keyword and the text after it.
     pub fn clauses(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-        let (text, mut start) = (self.text, 0);
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-        let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]).skip(1);
-        lines.map(|line| {
+        self.text.split('\n').skip(1).map(|line| {
             line.bytes().position(|byte| byte == b' ').map_or((line, ""), |at| (&line[..at], &line[at + 1..]))
         })
     }
@@ -125,13 +123,13 @@ impl Scope {
     }
 }
 
-type Added<T> = (Declaration, DialectSet, OnceLock<Box<T>>);
+type Added<T> = (Declaration, DialectSet, OnceBox<T>);
 
 /// The declarations of one sort, each with a cell for what it compiles to. Since the table itself never changes, the
 /// way to a built-in cell is known when the program is compiled.
 pub struct Table<T: 'static> {
     built_in: &'static BuiltIn,
-    cells: &'static [OnceLock<Box<T>>],
+    cells: &'static [OnceBox<T>],
     added: &'static boxcar::Vec<Slot<Added<T>>>,
     /// Positions in `added` whose leases have ended.
     vacant: &'static Mutex<Vec<usize>>,
@@ -143,7 +141,7 @@ type ByName = FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>;
 macro_rules! tables {
     ($($name:ident: $compiled:ty = $declarations:ident;)*) => {$(
         pub static $name: Table<$compiled> = {
-            static CELLS: [OnceLock<Box<$compiled>>; $declarations.declarations.len()] = [const { OnceLock::new() }; _];
+            static CELLS: [OnceBox<$compiled>; $declarations.declarations.len()] = [const { OnceBox::new() }; _];
             static ADDED: boxcar::Vec<Slot<Added<$compiled>>> = boxcar::Vec::new();
             static VACANT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
             static BY_NAME: Mutex<ByName> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
@@ -180,13 +178,13 @@ impl<T: Send + Sync> Table<T> {
         self.built_in.declarations.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().0)
     }
 
-    fn cell(&self, index: usize) -> &OnceLock<Box<T>> {
+    fn cell(&self, index: usize) -> &OnceBox<T> {
         self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().2)
     }
 
     /// Until the current lease ends. A declaration of no set is not found by its name.
     pub fn add(&'static self, set: DialectSet, declaration: Declaration) -> usize {
-        let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceLock::new())));
+        let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceBox::new())));
         let position = lock(self.vacant).pop().inspect(|&position| self.added[position].set(entry));
         let position = position.unwrap_or_else(|| self.added.push(Slot::new(entry)));
         let index = self.cells.len() + position;
@@ -229,7 +227,7 @@ impl<T: Send + Sync> Table<T> {
 
     /// What has been compiled so far.
     pub fn peek(&self, index: usize) -> Option<&T> {
-        self.cell(index).get().map(|value| &**value)
+        self.cell(index).get()
     }
 
     pub fn set_of(&self, index: usize) -> DialectSet {
@@ -249,14 +247,13 @@ impl<T: Send + Sync> Table<T> {
     }
 
     pub fn fill(&self, index: usize, value: T) -> &T {
-        let value = Box::new(value);
-        self.cell(index).get_or_init(|| value)
+        self.cell(index).get_or_init(|| Box::new(value))
     }
 
     /// A loaded declaration has been compiled already, and `cargo test` compiles each built-in one.
     #[inline]
     pub fn get(&self, index: usize, compile: Compile<T>) -> &T {
-        match self.cells.get(index).and_then(OnceLock::get) {
+        match self.cells.get(index).and_then(OnceBox::get) {
             Some(value) => value,
             None => self.added_or_first(index, compile),
         }

@@ -99,8 +99,8 @@ impl OpDef {
     fn add_item(&mut self, scope: &Scope, keyword: &str, item: Item) -> Result<(), Fault> {
         let variadic = item.repeat == Repeat::Variadic;
         match keyword {
-            "operands" => self.operands.push(self.compile_values(scope, &item)?),
-            "results" => self.results.push(self.compile_values(scope, &item)?),
+            "operands" => push_snugly(self.compile_values(scope, &item)?, &mut self.operands),
+            "results" => push_snugly(self.compile_values(scope, &item)?, &mut self.results),
             "attrs" | "properties" => self.add_attr(self.compile_attr(scope, &item, keyword == "properties")?),
             "regions" => {
                 let blocks = match item.constraint.as_ref().map(Term::expect_name).transpose()? {
@@ -187,7 +187,7 @@ impl OpDef {
 
     fn add_attr(&mut self, field: AttrField) {
         self.slot_names.push(field.name.as_str());
-        self.attrs.push(field);
+        push_snugly(field, &mut self.attrs);
     }
 
     fn compile_values(&self, scope: &Scope, item: &Item) -> Result<ValueField, Fault> {
@@ -288,6 +288,14 @@ impl OpDef {
         let wording = wording.unwrap_or_else(|| keep_str(&format!("all of {{{}}} have same {what}", names.join(", "))));
         Ok(Requirement { rule, wording })
     }
+}
+
+/// Fields are large and most lists have one or two, while `push` would make room for four.
+fn push_snugly<T>(field: T, fields: &mut Vec<T>) {
+    if fields.len() < 2 {
+        fields.reserve_exact(1);
+    }
+    fields.push(field);
 }
 
 /// How many fields do not vary, and whether one does.

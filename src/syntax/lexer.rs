@@ -240,7 +240,7 @@ pub fn unsigned(token: &[u8]) -> Option<u64> {
 /// The bytes that a string token stands for, given with its quotes.
 pub fn unquote(token: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     let mut rest = &token[1..token.len() - 1];
-    if memchr::memchr(b'\\', rest).is_none() {
+    if !rest.contains(&b'\\') {
         return rest.into();
     }
     let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;

@@ -196,7 +196,7 @@ impl OpParser<'_> {
                 self.check_inherent_attrs(state, span)?;
             }
             Element::PropDict => self.prop_dict(state)?,
-            Element::Optional { ref then, ref otherwise, .. } => self.optional(then, otherwise, state, frame)?,
+            Element::Optional(ref group) => self.optional(&group.then, &group.otherwise, state, frame)?,
             Element::AnyOrder(ref clauses) => self.any_order(clauses, state, frame)?,
             Element::Custom(directive, ref arguments) => {
                 for argument in arguments {

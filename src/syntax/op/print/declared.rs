@@ -110,9 +110,9 @@ impl OpPrinter {
                         printer.named_attr(entry)
                     });
                 }
-                Element::Optional { ref then, ref otherwise, ref anchors, inverted } => {
-                    let is_there = anchors.iter().any(|&field| is_present(op, field));
-                    self.declared(op, format, if is_there != inverted { then } else { otherwise });
+                Element::Optional(ref group) => {
+                    let is_there = group.anchors.iter().any(|&field| is_present(op, field));
+                    self.declared(op, format, if is_there != group.inverted { &group.then } else { &group.otherwise });
                 }
                 Element::AnyOrder(ref clauses) => {
                     let shown = clauses.iter().filter(|(_, fields)| fields.iter().any(|&field| is_present(op, field)));

@@ -91,7 +91,10 @@ fn end_of_flat_group(text: &[u8], opening: usize) -> Option<usize> {
 pub fn end_of_string(text: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
-        at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
+        // Most strings are short, and the first use of `memchr` asks the processor, which is slow in a virtual machine.
+        let rest = text.get(at..)?;
+        let nearby = rest.iter().take(64).position(|byte| matches!(byte, b'"' | b'\\'));
+        at += nearby.or_else(|| memchr::memchr2(b'"', b'\\', rest))?;
         if text[at] == b'"' {
             return Some(at + 1);
         }
