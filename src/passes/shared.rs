@@ -1,5 +1,5 @@
 //! Running passes on several ops at once. A thread has a copy of only the op that it works on, among the headers of
-//! that op's siblings, and the finished copies take the places of the originals.
+//! the siblings that it may name, and the finished copies take the places of the originals.
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
