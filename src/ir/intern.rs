@@ -12,7 +12,8 @@ use crate::lease::{self, Lease, WeakLease};
 
 const SHARDS: usize = 16;
 
-/// What a thread has asked for lately, which it then finds without a lock. There is one entry for each place, which a newer one pushes out. It starts small, since a short run pays for each page.
+/// What a thread has asked for lately, which it then finds without a lock. There is one entry for each place,
+/// which a newer one pushes out. It starts small, since a short run pays for each page.
 pub struct Recent<E> {
     entries: Vec<Option<E>>,
     misses: usize,

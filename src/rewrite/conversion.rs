@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::deferred::{Change, Deferred};
 use super::pattern::{Index, Rewrite, Row};
 use super::{Fold, Matched, Patterns, Rewriter};
-use crate::ir::{IdSet, Ir, Op, OpId, Region, Result, Type, ValueId};
+use crate::ir::{Block, IdSet, Ir, Op, OpId, Region, Result, Type, ValueId};
 use crate::rewrite::ConstantOp;
 use crate::spec::prelude::*;
 use crate::spec::{Field, FieldName, OpDef};
@@ -133,13 +133,7 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
                 entry.ops().for_each(|op| self.collect(op, order));
                 continue;
             }
-            let (mut pending, mut seen) = (vec![entry], IdSet::default());
-            while let Some(block) = pending.pop() {
-                if seen.insert(block.id) {
-                    block.ops().for_each(|op| self.collect(op, order));
-                    pending.extend(block.last_op().into_iter().flat_map(|op| op.successors().rev()));
-                }
-            }
+            depth_first(entry).into_iter().flat_map(Block::ops).for_each(|op| self.collect(op, order));
         }
     }
 
@@ -220,6 +214,18 @@ impl<'a, C: TypeConverter> Conversion<'a, C> {
         }
         modified.into_iter().chain(created).all(|op| self.legalize(rewriter, op))
     }
+}
+
+/// A list, so that nested regions do not each hold a set as long as the IR.
+fn depth_first(entry: Block) -> Vec<Block> {
+    let (mut pending, mut seen, mut blocks) = (vec![entry], IdSet::default(), Vec::new());
+    while let Some(block) = pending.pop() {
+        if seen.insert(block.id) {
+            blocks.push(block);
+            pending.extend(block.last_op().into_iter().flat_map(|op| op.successors().rev()));
+        }
+    }
+    blocks
 }
 
 impl Rewriter<'_> {
