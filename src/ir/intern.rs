@@ -14,12 +14,15 @@ const SHARDS: usize = 16;
 
 /// What a thread has asked for lately, which it then finds without a lock. There is one entry for each place,
 /// which a newer one pushes out. It starts small, since a short run pays for each page.
-pub struct Recent<E> {
-    entries: Vec<Option<E>>,
+pub struct Recent<T: 'static> {
+    entries: Vec<Option<Asked<T>>>,
     misses: usize,
 }
 
-impl<E: Copy> Recent<E> {
+/// A hash, the lease under which its value was asked for, and the value.
+type Asked<T> = (u64, u64, &'static T);
+
+impl<T> Recent<T> {
     const FEWEST: usize = 32;
     const MOST: usize = 2048;
 
@@ -33,11 +36,11 @@ impl<E: Copy> Recent<E> {
 
     /// The entry in the place of a hash, which may be that of another.
     #[inline]
-    fn get(&self, hash: u64) -> Option<&E> {
-        self.entries.get(self.place(hash))?.as_ref()
+    fn get(&self, hash: u64) -> Option<Asked<T>> {
+        *self.entries.get(self.place(hash))?
     }
 
-    fn put(&mut self, hash: u64, entry: E) {
+    fn put(&mut self, entry @ (hash, ..): Asked<T>) {
         self.misses += 1;
         if self.misses > 4 * self.entries.len() && self.entries.len() < Self::MOST {
             self.entries = vec![None; Self::FEWEST.max(8 * self.entries.len())];
@@ -47,27 +50,24 @@ impl<E: Copy> Recent<E> {
     }
 }
 
-/// Each value with its hash, and the lease under which it was asked for.
-pub type RecentValues<T> = RefCell<Recent<(u64, u64, &'static T)>>;
-
 /// Each has a cache line of its own. A value that may go has a lease of its own, which those of its users share.
 #[repr(align(64))]
 struct Shard<T: 'static>(Mutex<HashTable<(u64, &'static T, Option<WeakLease>)>>);
 
 pub struct Interner<T: 'static> {
     shards: [Shard<T>; SHARDS],
-    recent: &'static LocalKey<RecentValues<T>>,
+    recent: &'static LocalKey<RefCell<Recent<T>>>,
 }
 
 impl<T: Send + Sync> Interner<T> {
-    pub const fn new(recent: &'static LocalKey<RecentValues<T>>) -> Self {
+    pub const fn new(recent: &'static LocalKey<RefCell<Recent<T>>>) -> Self {
         Self { shards: [const { Shard(Mutex::new(HashTable::new())) }; SHARDS], recent }
     }
 
     /// The stored value that `matches` the key, made on first request. `make` must not intern into this table.
     pub fn intern(&'static self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &'static T {
         let (hash, user) = (FxBuildHasher.hash_one(key), lease::current_id());
-        let recent = self.recent.try_with(|recent| recent.borrow().get(hash).copied()).ok().flatten();
+        let recent = self.recent.try_with(|recent| recent.borrow().get(hash)).ok().flatten();
         if let Some((.., value)) = recent.filter(|&(other, own, value)| other == hash && own == user && matches(value))
         {
             return value;
@@ -96,7 +96,7 @@ impl<T: Send + Sync> Interner<T> {
         });
         drop(shard);
         own.into_iter().for_each(Lease::share);
-        _ = self.recent.try_with(|recent| recent.borrow_mut().put(hash, (hash, user, value)));
+        _ = self.recent.try_with(|recent| recent.borrow_mut().put((hash, user, value)));
         value
     }
 }
@@ -105,7 +105,7 @@ impl<T: Send + Sync> Interner<T> {
 macro_rules! interner {
     ($name:ident of $value:ty) => {
         thread_local! {
-            static RECENT: $crate::ir::intern::RecentValues<$value> =
+            static RECENT: std::cell::RefCell<$crate::ir::intern::Recent<$value>> =
                 const { std::cell::RefCell::new($crate::ir::intern::Recent::new()) };
         }
         static $name: $crate::ir::intern::Interner<$value> = $crate::ir::intern::Interner::new(&RECENT);

@@ -1,7 +1,5 @@
 //! Turns an op's clauses into its [`OpDef`].
 
-use smallvec::SmallVec;
-
 use super::clause::{each_item, hook, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
 use super::op::{Extent, SuccessorField};
@@ -20,22 +18,17 @@ fn round_of(keyword: &str) -> usize {
     match keyword {
         "attrs" | "properties" | "regions" => 0,
         "operands" | "results" => 1,
-        _ => LAST_ROUND,
+        _ => 2,
     }
 }
-
-const LAST_ROUND: usize = 2;
 
 pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<OpDef, Located> {
     let mut def =
         OpDef { kind: OpKind(index as u32), name: declaration.name, dialect: declaration.dialect, ..OpDef::default() };
-    let clauses: SmallVec<[_; 16]> =
-        declaration.clauses().map(|(keyword, text)| (round_of(keyword), keyword, text)).collect();
-    let located = |clause| move |message| Located { clause: Some(clause), message };
-    for round in 0..=LAST_ROUND {
-        for (clause, &(_, keyword, text)) in clauses.iter().enumerate().filter(|(_, clause)| clause.0 == round) {
-            def.add_clause(scope, keyword, text).map_err(located(clause))?;
-        }
+    let mut clauses: Vec<_> = declaration.clauses().enumerate().collect();
+    clauses.sort_by_key(|(_, (keyword, _))| round_of(keyword));
+    for (clause, (keyword, text)) in clauses {
+        def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
     }
     def.check_fields()?;
     def.check_bufferize()?;
@@ -62,10 +55,7 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
     ];
     def.has_sizes = def.has_segments() || def.operands.iter().chain(&def.results).any(|field| field.split_by.is_some());
     def.result_sources = inference::result_sources(&def);
-    if let Some(clause) = clauses.iter().rposition(|&(_, keyword, _)| keyword == "syntax") {
-        let format = parse_syntax(clauses[clause].2).and_then(|syntax| Format::compile(&def, &syntax));
-        def.format = Some(format.map_err(located(clause))?);
-    }
+    def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)
 }
 

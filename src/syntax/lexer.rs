@@ -105,82 +105,29 @@ impl Token {
     }
 }
 
-/// What a token that starts with a byte is, as far as that byte tells.
-#[derive(Clone, Copy)]
-enum Start {
-    /// Punctuation that is not the start of a longer token. Nearly half of all tokens are these.
-    Lone(Token),
-    Word,
-    Percent,
-    Blank,
-    Other,
-}
-
-static STARTS: [Start; 256] = {
-    let (mut table, mut at, mut left) = ([Start::Other; 256], 0, PUNCTUATION.as_slice());
-    while at < table.len() {
-        table[at] = match at as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
-            b'%' => Start::Percent,
-            b' ' | b'\n' => Start::Blank,
-            _ => Start::Other,
-        };
-        at += 1;
-    }
+/// By byte, the punctuation that is not the start of a longer token. Nearly half of all tokens are these.
+static LONE_BYTES: [Option<Token>; 256] = {
+    let (mut table, mut left) = ([None; 256], PUNCTUATION.as_slice());
     while let [(text, token), rest @ ..] = left {
         if text.len() == 1 && !matches!(token, Token::Minus | Token::Slash | Token::LBrace) {
-            table[text.as_bytes()[0] as usize] = Start::Lone(*token);
+            table[text.as_bytes()[0] as usize] = Some(*token);
         }
         left = rest;
     }
     table
 };
 
-const IN_NUMBER: u8 = 1;
-const IN_WORD: u8 = 2;
-const IN_VALUE_NAME: u8 = 4;
-
-/// By byte, the tokens that it can continue.
-static CONTINUES: [u8; 256] = {
-    let (mut table, mut at) = ([0; 256], 0);
-    while at < table.len() {
-        table[at] = match at as u8 {
-            b'0'..=b'9' => IN_NUMBER | IN_WORD | IN_VALUE_NAME,
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => IN_WORD | IN_VALUE_NAME,
-            b'-' => IN_VALUE_NAME,
-            _ => 0,
-        };
-        at += 1;
-    }
-    table
-};
-
-/// The first token at or after an offset. The most common ones are found here, in half the time that [`lex`] takes.
-#[inline(always)]
+/// The first token at or after an offset.
+#[inline]
 pub fn token_at(text: &[u8], offset: usize) -> (Token, Span) {
-    let continues = |at: usize| text.get(at).map_or(0, |&byte| CONTINUES[usize::from(byte)]);
-    let mut start = offset + usize::from(text.get(offset) == Some(&b' '));
-    loop {
-        let (token, goes_on) = match text.get(start).map_or(Start::Other, |&byte| STARTS[usize::from(byte)]) {
-            Start::Lone(token) => return (token, Span::new(start, start + 1)),
-            Start::Word => (Token::Word, IN_WORD),
-            Start::Percent => match continues(start + 1) {
-                0 => return lex(text, start),
-                first => (Token::Percent, if first & IN_NUMBER == 0 { IN_VALUE_NAME } else { IN_NUMBER }),
-            },
-            Start::Blank => {
-                let spaces =
-                    |&bytes: &[u8; 8]| (u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() / 8;
-                start += 1 + text[start + 1..].first_chunk().map_or(0, spaces) as usize;
-                continue;
-            }
-            Start::Other => return lex(text, start),
-        };
-        let mut end = start + 1;
-        while continues(end) & goes_on != 0 {
-            end += 1;
-        }
-        return (token, Span::new(start, end));
+    // Most tokens follow a space or an indentation, and to skip anything the lexer starts twice.
+    let offset = offset + usize::from(text.get(offset) == Some(&b'\n'));
+    let spaces =
+        |&bytes: &[u8; 16]| (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8;
+    let offset = offset + text[offset..].first_chunk().map_or(0, spaces) as usize;
+    match text.get(offset).and_then(|&byte| LONE_BYTES[usize::from(byte)]) {
+        Some(token) => (token, Span::new(offset, offset + 1)),
+        None => lex(text, offset),
     }
 }
 

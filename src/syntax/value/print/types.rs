@@ -5,7 +5,7 @@ use super::{Printer, ShowType};
 use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer {
-    /// Half of all types are one of a few scalars.
+    /// The commonest scalars are written without a look-up.
     pub fn ty(&mut self, ty: Type) {
         match () {
             _ if ty == Type::INDEX => self.text("index"),
