@@ -1,14 +1,15 @@
-//! Writes the Rust that indexes the declarations: sorted tables, a constant for each kind, and the hook tables.
+//! Writes the Rust that indexes the declarations: sorted tables with what each compiles to, and a constant for each kind.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use crate::bake::{Bake, Statics};
+use crate::ir::DialectSet;
 use crate::notation::{Declaration, first_place};
+use crate::spec::definition::constraint::{Constraint, Subject};
+use crate::spec::definition::index::{self, Scope, Table};
+use crate::spec::definition::set::{self, Member};
 
-/// The roles that `src/hooks.rs` gives a type.
-const ROLES: &str = "verify verify_regions verify_symbols parse print infer names argument_names effects_of \
-    speculatable_if fold custom holds derive type_is attr_is verify_params parse_params print_params param \
-    materialize verify_attribute verify_argument verify_result moves_if hosts_if \
-    unread buffer_type sizes_of to_buffers";
+const SET: DialectSet = DialectSet(1);
 
 /// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
 pub fn constant_name(name: &str) -> String {
@@ -25,23 +26,37 @@ pub fn constant_name(name: &str) -> String {
     constant
 }
 
-fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Result<Vec<&'a Declaration>, String> {
+/// The order of each table, which gives the kinds their numbers.
+fn order(declaration: &Declaration) -> (String, String) {
+    (declaration.full_name(), declaration.dialect.clone())
+}
+
+fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Vec<&'a Declaration> {
     let mut chosen: Vec<_> = all.iter().filter(|declaration| keywords.contains(&&*declaration.keyword)).collect();
-    chosen.sort_by_cached_key(|declaration| (declaration.full_name(), declaration.dialect.clone()));
-    match chosen
-        .windows(2)
-        .find(|pair| pair[0].dialect == pair[1].dialect && pair[0].full_name() == pair[1].full_name())
-    {
-        Some(pair) => Err(format!("grammar/{}.ops:{}: it is declared twice", pair[1].dialect, pair[1].line)),
-        None => Ok(chosen),
+    chosen.sort_by_cached_key(|declaration| order(declaration));
+    chosen
+}
+
+/// Fills the compiler's tables. Each file has the name of its dialect.
+fn compile(all: &[Declaration]) -> Result<(), String> {
+    let mut numbered: Vec<_> = all.iter().enumerate().collect();
+    numbered.sort_by_cached_key(|(_, declaration)| (order(declaration), declaration.keyword.clone()));
+    let is_same = |a: &Declaration, b: &Declaration| a.keyword == b.keyword && order(a) == order(b);
+    if let Some([_, (_, again)]) = numbered.array_windows().find(|[(_, a), (_, b)]| is_same(a, b)) {
+        return Err(format!("grammar/{}.ops:{}: it is declared twice", again.dialect, again.line));
     }
+    let register = |(number, declaration): (usize, &Declaration)| Member::register(SET, number, declaration.clone());
+    let mut members: Vec<_> = numbered.into_iter().map(register).collect();
+    members.sort_by_key(|member| member.source);
+    set::compile(SET, &members)
+        .map_err(|(number, (line, message))| format!("grammar/{}.ops:{line}: {message}", all[number].dialect))
 }
 
 /// An open hash table of the declarations' positions, counted from 1, in which those of one name come in their order.
-fn places(declarations: &[&Declaration]) -> Vec<usize> {
+fn places(declarations: &[&index::Declaration]) -> Vec<usize> {
     let mut places = vec![0; (2 * declarations.len()).next_power_of_two()];
     for (declaration, position) in declarations.iter().zip(1..) {
-        let mut place = first_place(&declaration.full_name(), places.len());
+        let mut place = first_place(declaration.name, places.len());
         while places[place] != 0 {
             place = (place + 1) % places.len();
         }
@@ -50,14 +65,36 @@ fn places(declarations: &[&Declaration]) -> Vec<usize> {
     places
 }
 
-fn table(name: &str, declarations: &[&Declaration]) -> String {
-    let rows = declarations.iter().map(|declaration| {
-        let text = declaration.text();
-        let (name, dialect) = (declaration.full_name(), &declaration.dialect);
-        format!("Declaration {{ name: {name:?}, dialect: {dialect:?}, text: {text:?} }},\n")
-    });
-    let (rows, places) = (rows.collect::<String>(), places(declarations));
-    format!("static BUILT_IN_{name}: BuiltIn = BuiltIn {{ declarations: &[\n{rows}], places: &{places:?} }};\n")
+fn table<T: Bake + Send + Sync>(statics: &mut Statics, name: &str, table: &'static Table<T>) {
+    let count = table.declarations(SET).count();
+    let declarations: Vec<_> = (0..count).map(|index| table.declaration(index)).collect();
+    let compiled: Vec<_> = (0..count).map(|index| statics.constant(table.get(index))).collect();
+    let rows: Vec<_> = declarations.iter().map(|&declaration| declaration.bake(statics)).collect();
+    let (rows, places, compiled) = (rows.join(",\n"), places(&declarations), compiled.join(", "));
+    let fields = format!("declarations: &[{rows}], places: &{places:?}, compiled: &[{compiled}]");
+    statics.public::<index::BuiltIn<T>>(name, &format!("BuiltIn {{ {fields} }}"));
+}
+
+/// Users' files may name these, and cannot compile those that have hooks.
+fn compile_constraints<T: Subject>() {
+    for index in 0..T::table().declarations(SET).count() {
+        let declaration = T::table().declaration(index);
+        T::table().fill(index, Constraint::declared(&Scope::new(declaration.dialect, SET), declaration).ok());
+    }
+}
+
+pub fn tables(all: &[Declaration]) -> Result<String, String> {
+    compile(all)?;
+    compile_constraints::<crate::ir::Type>();
+    compile_constraints::<crate::ir::Attr>();
+    let mut statics = Statics::default();
+    macro_rules! write_each {
+        ($($name:ident: $compiled:ty;)*) => {$(
+            table(&mut statics, stringify!($name), &index::$name);
+        )*};
+    }
+    index::with_sorts!(write_each);
+    Ok(statics.text)
 }
 
 /// A module for each dialect, which `dialects` may have begun.
@@ -80,41 +117,12 @@ fn constants<'a>(
     )
 }
 
-pub fn tables(all: &[Declaration]) -> Result<String, String> {
-    let (ops, parametric) = (sorted(all, &["op"])?, sorted(all, &["attr", "type"])?);
+pub fn kinds(all: &[Declaration]) -> String {
+    let (ops, parametric) = (sorted(all, &["op"]), sorted(all, &["attr", "type"]));
     let parts = [
-        table("OPS", &ops),
-        table("PARAMETRIC", &parametric),
-        table("CONSTRAINTS", &sorted(all, &["constraint"])?),
-        table("ENUMS", &sorted(all, &["enum"])?),
-        table("DIALECTS", &sorted(all, &["dialect"])?),
         constants("op", "OpKind", &ops, crate::typed::views(all)),
         constants("attr", "DialectKind", &parametric, BTreeMap::new()),
         constants("type", "DialectKind", &parametric, BTreeMap::new()),
     ];
-    Ok(parts.concat())
-}
-
-/// Each `role @path` of a line.
-fn hooks_in(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let outside_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
-    line.match_indices(" @").filter_map(move |(at, _)| {
-        let role = line[..at].rsplit(outside_name).next()?;
-        let path = line[at + 2..].split(|character| outside_name(character) && character != ':').next()?;
-        Some((role, path))
-    })
-}
-
-pub fn hooks(all: &[Declaration]) -> String {
-    let lines = all
-        .iter()
-        .flat_map(|declaration| declaration.clauses.iter().map(|(_, text)| text).chain([&declaration.summary]));
-    let used: BTreeSet<_> = lines.flat_map(|line| hooks_in(line)).collect();
-    let tables = ROLES.split_whitespace().map(|role| {
-        let paths = used.iter().filter(|&&(other, _)| other == role).map(|(_, path)| path);
-        let rows: String = paths.map(|path| format!("({path:?}, crate::dialects::{path}),\n")).collect();
-        let ty: String = role.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-        format!("pub static {}: Table<{ty}> = Table(&[\n{rows}]);\n", role.to_uppercase())
-    });
-    tables.collect()
+    parts.concat()
 }

@@ -1,7 +1,7 @@
-//! The Rust items that definitions name with `ROLE @path`: a type and a table for each role.
+//! The type of each role in which a definition names a Rust item, with `ROLE @path`.
 //!
-//! The engines reach the dialects only through these tables, which only `spec` reads. This is the one module
-//! that names items of higher layers.
+//! The engines reach the dialects only through these. The build script has a module of this name in which a hook is
+//! its path, and writes that path into the built-in definitions.
 
 use crate::dialects::bufferization::buffers::Buffers;
 use crate::ir::{self, Attr, Loc, NamedAttr, Op, OpId, OpState, Result, Settings, Type, Value, ValueId};
@@ -21,7 +21,7 @@ pub type ArgumentNames = Names;
 pub type EffectsOf = fn(Op, &mut EffectList);
 pub type SpeculatableIf = fn(Op) -> bool;
 pub type Fold = fn(&mut Folder) -> Folded;
-pub type Custom = Directive;
+pub type Custom = &'static Directive;
 pub type Holds = fn(Op) -> bool;
 pub type Derive = fn(Type) -> Option<Type>;
 pub type TypeIs = fn(Type) -> bool;
@@ -29,7 +29,7 @@ pub type AttrIs = fn(Attr) -> bool;
 pub type VerifyParams = fn(&mut [ir::Param], Settings) -> Result<(), String>;
 pub type ParseParams = fn(&mut Parser) -> Result<Vec<ir::Param>>;
 pub type PrintParams = fn(&mut Printer, &[ir::Param]);
-pub type Param = ParamSyntax;
+pub type Param = &'static ParamSyntax;
 pub type Materialize = fn(Attr, Type, Loc) -> Option<OpState>;
 pub type VerifyAttribute = fn(Op, NamedAttr) -> Result;
 pub type VerifyArgument = fn(Op, usize, NamedAttr) -> Result;
@@ -47,14 +47,13 @@ pub type BufferType = fn(Op, Type) -> Option<Type>;
 pub type SizesOf = fn(&mut Rewriter, OpId, usize) -> Option<Vec<ValueId>>;
 pub type ToBuffers = fn(&mut Rewriter, &mut Buffers, OpId) -> Result;
 
-/// Sorted by path.
-pub struct Table<T: 'static>(&'static [(&'static str, T)]);
-
-impl<T> Table<T> {
-    pub fn get(&self, path: &str) -> Result<&'static T, String> {
-        let found = self.0.binary_search_by_key(&path, |&(known, _)| known);
-        found.map(|index| &self.0[index].1).map_err(|_| format!("there is no hook @{path} in this role"))
-    }
+/// What is compiled at run time is a user's file.
+pub fn named<T>(_path: &str) -> Result<T, String> {
+    Err("only a built-in dialect can name a Rust hook".into())
 }
 
-include!(concat!(env!("OUT_DIR"), "/hooks.rs"));
+/// Calls a [`TypeIs`] or an [`AttrIs`].
+#[inline]
+pub fn passes<T>(test: fn(T) -> bool, value: T) -> bool {
+    test(value)
+}

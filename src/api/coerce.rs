@@ -89,7 +89,7 @@ fn readings(literal: &Literal, constraint: &Constraint<Attr>) -> Vec<Attr> {
         [ir::Type::I64, ir::Type::I32, ir::Type::INDEX, ir::Type::I16, ir::Type::I8, ir::Type::I1];
     let case = |cases: &EnumDef, value: i64| match constraint.form() {
         Form::Dialect(kind) => Attr::dialect(kind, &[Param::Int(value)]),
-        _ => Attr::int(constraint.builds.unwrap_or_else(|| ir::Type::int(cases.width)), value),
+        _ => Attr::int(constraint.builds().unwrap_or_else(|| ir::Type::int(cases.width)), value),
     };
     match (literal, enum_of(constraint)) {
         (Literal::Text(text), Some(cases)) => Vec::from_iter(cases.value(text).map(|value| case(cases, value))),
@@ -133,7 +133,7 @@ pub fn for_op(
             }
             let is_number =
                 matches!(literal, Literal::Bool(_) | Literal::Int(_) | Literal::Float(_) | Literal::List(_));
-            let stated = constraint.builds.or(constant.filter(|_| name == "value"));
+            let stated = constraint.builds().or(constant.filter(|_| name == "value"));
             let stated =
                 stated.filter(|ty| ty.element_or_self().is_integer_or_index() || ty.element_or_self().is_float());
             let first = stated.filter(|_| is_number).map_or_else(|| plain(literal), |ty| typed(literal, ty))?;

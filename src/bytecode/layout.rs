@@ -36,12 +36,12 @@ pub fn of(def: &OpDef, version: u64) -> Vec<(usize, Stored)> {
 
 /// A property that MLIR does not hold as an attribute.
 fn native(field: &AttrField) -> Stored {
-    match (field.constraint.form(), field.constraint.builds) {
+    match (field.constraint.form(), field.constraint.builds()) {
         _ if !field.required && !field.filled_in => Stored::Optional,
         (Form::Enum(cases), _) => Stored::Number(Type::int(cases.width)),
         (_, Some(ty)) if ty == Type::I1 => Stored::Flag(Attr::bool(true)),
         (_, Some(ty)) if ty.is_integer() && ty.storage_width() <= 64 => Stored::Number(ty),
-        _ if field.default == Some(Attr::bool(false)) && field.constraint.admits(Attr::UNIT) => {
+        _ if field.default() == Some(Attr::bool(false)) && field.constraint.admits(Attr::UNIT) => {
             Stored::Flag(Attr::UNIT)
         }
         _ => Stored::Required,

@@ -78,7 +78,7 @@ pub fn code_of(def: &ParamDef) -> Option<usize> {
 pub fn part(def: &ParamDef, field: &ParamField) -> Part {
     let exception =
         EXCEPTIONS.iter().find(|(kind, name, _)| kind.is_none_or(|kind| kind == def.kind) && name.text() == field.name);
-    let may_be_absent = field.optional && field.default == Param::Absent;
+    let may_be_absent = field.optional && field.default.get() == Param::Absent;
     match (exception, &field.kind) {
         (Some(&(.., part)), _) => part,
         (_, ParamKind::Attr(_)) if may_be_absent => Part::OptionalAttr,

@@ -150,7 +150,7 @@ impl Chunk {
 
     /// The keywords are the cases of the current op's enums.
     fn types_and_keywords(&self, around: &[&OpText]) -> Vec<Completion> {
-        let fields = around.first().and_then(|op| op.kind).into_iter().flat_map(|kind| &kind.def().attrs);
+        let fields = around.first().and_then(|op| op.kind).into_iter().flat_map(|kind| kind.def().attrs.iter());
         let keywords = fields.flat_map(|field| {
             let cases = match field.constraint.form() {
                 Form::Enum(cases) => Some(cases),
@@ -160,7 +160,7 @@ impl Chunk {
             cases
                 .into_iter()
                 .flat_map(|it| it.names())
-                .map(|case| Completion::new(case, CompletionKind::Choice, field.name.as_str()))
+                .map(|case| Completion::new(case, CompletionKind::Choice, field.name))
         });
         let types = SCALAR_TYPES
             .into_iter()

@@ -76,7 +76,7 @@ pub fn complete(text: &[u8]) -> Option<(Span, Vec<Completion>)> {
         None => {
             let unused = ParamDef::of(kind).params.iter().filter(|param| !given.contains(&param.name));
             unused
-                .map(|param| Completion::new(param.name, CompletionKind::Field, describe_default(param.default)))
+                .map(|param| Completion::new(param.name, CompletionKind::Field, describe_default(param.default.get())))
                 .collect()
         }
         Some(field) => {

@@ -1,9 +1,9 @@
 //! Where an op or a diagnostic comes from. A parsed position stays a byte range until something needs an attribute.
 
-use super::{Attr, AttrKind, Name, Source};
+use super::{Attr, AttrKind, Name};
 use crate::lease::keep_slice;
 
-/// A range of bytes in a [`Source`].
+/// A range of bytes in a [`Source`](super::Source).
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Span {
     pub start: u32,
@@ -43,20 +43,6 @@ impl From<Span> for Loc {
 impl From<Attr> for Loc {
     fn from(attr: Attr) -> Loc {
         if attr.as_location() == Some(Location::Unknown) { Loc::Unknown } else { Loc::Attr(attr) }
-    }
-}
-
-impl Loc {
-    pub fn to_attr(self, source: &Source) -> Attr {
-        match self {
-            Loc::Unknown => Attr::location(Location::Unknown),
-            Loc::Attr(attr) => attr,
-            Loc::Point(file, line, column) => Attr::file_location(file, line, column.into()),
-            Loc::Source(span) => {
-                let (line, column) = source.line_and_column(span.start);
-                Attr::file_location(source.name().into(), line, column)
-            }
-        }
     }
 }
 

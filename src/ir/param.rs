@@ -1,10 +1,6 @@
-//! The contents of a dialect's attribute or type: which definition it has, and a value for each parameter.
+//! The value of a parameter of a dialect's attribute or type.
 
 use super::{Attr, Name, Type};
-
-/// An `attr` or `type` definition. The constants are in `spec::attrs` and `spec::types`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct DialectKind(pub u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Param {

@@ -1,5 +1,7 @@
 //! The switches that change what counts as valid IR, and what passes make of it.
 
+use super::DialectSet;
+
 /// Whose rules apply where gpuir deliberately differs from MLIR.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 #[non_exhaustive]
@@ -80,12 +82,4 @@ impl Settings {
     pub fn keeps(self, _: MlirFault) -> bool {
         self.match_mlir_text
     }
-}
-
-/// The built-in dialects together with those of some users' files; `spec::load` makes one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-pub struct DialectSet(pub u32);
-
-impl DialectSet {
-    pub const BUILT_IN: DialectSet = DialectSet(0);
 }

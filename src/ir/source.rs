@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::{Attr, Diagnostic, Result};
+use super::{Attr, Diagnostic, Loc, Location, Result};
 
 pub struct Source {
     name: String,
@@ -94,4 +94,18 @@ impl Source {
 pub fn explain_io(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+impl Loc {
+    pub fn to_attr(self, source: &Source) -> Attr {
+        match self {
+            Loc::Unknown => Attr::location(Location::Unknown),
+            Loc::Attr(attr) => attr,
+            Loc::Point(file, line, column) => Attr::file_location(file, line, column.into()),
+            Loc::Source(span) => {
+                let (line, column) = source.line_and_column(span.start);
+                Attr::file_location(source.name().into(), line, column)
+            }
+        }
+    }
 }

@@ -9,12 +9,8 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Attr, Loc, Name, Op, Settings, Source, Type};
+use super::{Attr, Loc, Name, Op, OpKind, Settings, Source, Type};
 use crate::parallel::Threads;
-
-/// Which op this is. The constants are in `spec::ops`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-pub struct OpKind(pub u32);
 
 macro_rules! id {
     ($id:ident indexes $table:ident of $data:ident) => {

@@ -138,6 +138,12 @@ impl Type {
         Type::new(TypeKind::Integer(width, Signedness::Signless))
     }
 
+    /// A signless integer of up to 64 bits.
+    pub const fn small_int(width: usize) -> Type {
+        assert!(width < INDEX);
+        Type(&SCALARS[width])
+    }
+
     pub const fn float(kind: FloatKind) -> Type {
         Type(&SCALARS[FLOATS + kind as usize])
     }

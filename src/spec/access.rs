@@ -10,7 +10,7 @@ use easy_ext::ext;
 use smallvec::SmallVec;
 
 use super::cases::Case;
-use super::op::Extent;
+use super::definition::Extent;
 use super::{Field, FieldName, Form, OpDef, Readable, Repeat, Trait, ValueField, field};
 use crate::ir::{Attr, Block, Diagnostic, Ir, Name, NamedAttr, Op, OpKind, Type, Value, Values};
 use crate::spec::prelude::*;
@@ -142,7 +142,7 @@ pub impl Op<'_> {
     #[inline]
     fn attr_or_default(self, name: FieldName) -> Option<Attr> {
         match self.def().slot(name) {
-            Some(slot) => self.properties()[slot].or(self.def().attrs[slot].default),
+            Some(slot) => self.properties()[slot].or(self.def().attrs[slot].default()),
             None => self.discardable_attr(name.text()),
         }
     }
@@ -204,18 +204,16 @@ pub impl Op<'_> {
     /// The inherent attributes that are set, sorted by name.
     fn inherent_attrs(self) -> impl Iterator<Item = NamedAttr> + Clone {
         let def = self.def();
-        def.sorted_slots
-            .iter()
-            .filter_map(move |&slot| Some(NamedAttr::new(def.attrs[slot].name, self.properties()[slot]?)))
+        def.sorted_slots.iter().filter_map(move |&slot| Some(def.attrs[slot].with(self.properties()[slot]?)))
     }
 
     /// What MLIR calls the op's attributes: the discardable and the inherent, but not the `properties`. Sorted by name.
     fn all_attrs(self) -> SmallVec<[NamedAttr; 8]> {
         let (def, properties, discardable) = (self.def(), self.properties(), self.discardable_attrs());
         let mut all = SmallVec::<[NamedAttr; 8]>::new();
-        for &slot in &def.sorted_slots {
+        for &slot in def.sorted_slots.iter() {
             if let Some(value) = properties[slot].filter(|_| !def.attrs[slot].hidden) {
-                all.push(NamedAttr::new(def.attrs[slot].name, value));
+                all.push(def.attrs[slot].with(value));
             }
         }
         if !discardable.is_empty() {

@@ -6,8 +6,7 @@ use std::ops::Range;
 use easy_ext::ext;
 use smallvec::SmallVec;
 
-use super::op::AttrField;
-use super::{Field, FieldName, Inference, OpDef, Writable};
+use super::{AttrField, Field, FieldName, Inference, OpDef, Writable};
 use crate::ir::{Attr, BlockId, Ir, Loc, Name, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
 use crate::spec::prelude::*;
 
@@ -65,8 +64,8 @@ pub impl OpState {
     /// Moves attributes with inherent names into their slots, and fills in segment sizes and defaults.
     fn complete(&mut self) {
         let def = self.def();
-        for &(slot, default) in &def.filled_in {
-            self.properties[slot].get_or_insert(default);
+        for &(slot, default) in def.filled_in.iter() {
+            self.properties[slot].get_or_insert_with(|| default.get());
         }
         if !self.attributes.is_empty() {
             self.attributes.retain(|entry| {

@@ -2,25 +2,9 @@
 
 use easy_ext::ext;
 
-use super::Trait;
+use super::{EffectKind, Trait};
 use crate::ir::{Op, ValueId};
 use crate::spec::prelude::*;
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum EffectKind {
-    Read,
-    Write,
-    Allocate,
-    Free,
-}
-
-impl EffectKind {
-    pub(super) fn from_name(name: &str) -> Option<EffectKind> {
-        use EffectKind::*;
-        let kinds = [("read", Read), ("write", Write), ("allocate", Allocate), ("free", Free)];
-        kinds.into_iter().find(|&(known, _)| known == name).map(|(_, kind)| kind)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Effect {
@@ -37,7 +21,7 @@ pub impl Op<'_> {
     fn effects(self) -> Option<EffectList> {
         let def = self.def();
         let mut effects = EffectList::new();
-        for &(kind, field) in def.effects.iter().flatten() {
+        for &(kind, field) in def.effects.as_deref().unwrap_or_default() {
             match field {
                 Some(field) => {
                     self.values_of(field).for_each(|value| effects.push(Effect { kind, value: Some(value.id) }))

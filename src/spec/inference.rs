@@ -3,18 +3,9 @@
 use smallvec::SmallVec;
 
 use super::access::group_range;
-use super::{Field, FieldName, OpDef, Repeat, Rule, Trait};
-use crate::hooks;
+use super::{Derivation, Field, FieldName, OpDef, TypeSource};
 use crate::ir::{Attr, Ir, NamedAttr, Op, OpState, Type, Value, ValueId, Values};
 use crate::spec::prelude::*;
-
-#[derive(Clone, Copy)]
-pub enum Derivation {
-    Same,
-    Element,
-    BoolLike,
-    Hook(hooks::Derive),
-}
 
 impl Derivation {
     pub fn apply(self, ty: Type) -> Option<Type> {
@@ -25,44 +16,6 @@ impl Derivation {
             Derivation::Hook(derive) => derive(ty),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-pub enum TypeSource {
-    Fixed(Type),
-    Derived(Field, Derivation),
-}
-
-impl OpDef {
-    /// The operand groups, then the result groups.
-    pub(super) fn value_fields(&self) -> impl Iterator<Item = Field> + Clone + use<> {
-        (0..self.operands.len()).map(Field::Operands).chain((0..self.results.len()).map(Field::Results))
-    }
-
-    /// How a field's type follows from those that are `known`.
-    pub(super) fn type_source(&self, field: Field, known: impl Fn(Field) -> bool) -> Option<TypeSource> {
-        let same_as = |other| TypeSource::Derived(other, Derivation::Same);
-        let by_requirement = self.requirements.iter().rev().find_map(|requirement| match requirement.rule {
-            Rule::SameType(ref all) if all.contains(&field) => all.iter().copied().find(|&f| known(f)).map(same_as),
-            Rule::Derived { target, source, how } if target == field && known(source) => {
-                Some(TypeSource::Derived(source, how))
-            }
-            _ => None,
-        });
-        let shares_type = |field| {
-            self.has(Trait::SameOperandsAndResultType)
-                || (self.has(Trait::SameTypeOperands) && matches!(field, Field::Operands(_)))
-        };
-        let by_trait = || self.value_fields().find(|&other| shares_type(field) && shares_type(other) && known(other));
-        let by_constraint = || self.value_field(field)?.constraint.builds.map(TypeSource::Fixed);
-        by_requirement.or_else(|| by_trait().map(same_as)).or_else(by_constraint)
-    }
-}
-
-pub(super) fn result_sources(def: &OpDef) -> Option<Vec<TypeSource>> {
-    let known = |field| matches!(field, Field::Operands(_) | Field::Attr(_));
-    let source = |index: usize| def.type_source(Field::Results(index), known);
-    (0..def.results.len()).map(|index| source(index).filter(|_| def.results[index].repeat == Repeat::One)).collect()
 }
 
 /// What an `infer` hook sees of an op that may not exist yet. Its operands and attributes are not verified.
@@ -105,7 +58,7 @@ impl<'a> Inference<'a> {
 
     pub fn attr(&self, name: FieldName) -> Option<Attr> {
         match self.def.slot(name) {
-            Some(slot) => self.properties[slot].or(self.def.attrs[slot].default),
+            Some(slot) => self.properties[slot].or(self.def.attrs[slot].default()),
             None => self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value),
         }
     }
@@ -116,7 +69,7 @@ impl<'a> Inference<'a> {
             return infer(self).ok().map(SmallVec::from_vec);
         }
         let resolve = |source: &TypeSource| match *source {
-            TypeSource::Fixed(ty) => Some(ty),
+            TypeSource::Fixed(ty) => Some(ty.get()),
             TypeSource::Derived(Field::Operands(index), how) => how.apply(self.group_at(index).first()?.ty()),
             TypeSource::Derived(Field::Attr(slot), how) => how.apply(self.properties[slot]?.ty()?),
             TypeSource::Derived(..) => None,

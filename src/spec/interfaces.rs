@@ -3,24 +3,10 @@
 
 use easy_ext::ext;
 
+use super::definition::Port;
 use super::prelude::*;
-use super::term::Item;
-use super::{Fault, Field, OpDef, Term, Trait};
+use super::{Field, Trait};
 use crate::ir::{Attr, Op, Region, Value, Values};
-
-#[derive(Default)]
-pub(super) struct Clauses {
-    loops: Vec<Field>,
-    /// The slot of the callee, and the group of arguments.
-    call: Option<(usize, Field)>,
-    viewed: Option<Field>,
-    /// Each target with one source.
-    flows: Vec<[Port; 2]>,
-}
-
-/// A group of operands or results, or a region, without so many of its first values.
-#[derive(Clone, Copy)]
-struct Port(Field, usize);
 
 /// Values that become others, one for one.
 #[derive(Clone, Copy)]
@@ -40,55 +26,6 @@ pub struct CallSite<'a> {
     /// Absent for a call through a pointer.
     pub callee: Option<Attr>,
     pub arguments: Values<'a>,
-}
-
-impl OpDef {
-    pub(super) fn add_interface(&mut self, keyword: &str, item: &Item) -> Result<(), Fault> {
-        let field = self.expect_field(item.head.expect_name()?)?;
-        match (keyword, field, item.head.arguments()) {
-            ("loop", Field::Region(_), []) => self.interfaces.loops.push(field),
-            ("loop", ..) => return Err("a loop names the regions that it repeats".into()),
-            ("views", Field::Operands(_), []) => self.interfaces.viewed = Some(field),
-            ("views", ..) => return Err("a view names the operand that its first result looks into".into()),
-            ("call", Field::Attr(slot), [arguments])
-                if let arguments @ Field::Operands(_) = self.expect_field(arguments.expect_name()?)? =>
-            {
-                self.interfaces.call = Some((slot, arguments));
-            }
-            ("call", ..) => return Err("a call names an attribute and operands: `call callee(arguments)`".into()),
-            _ => self.add_flows(self.port(&item.head)?, item.value.as_ref().ok_or("a flow needs `= source`")?)?,
-        }
-        Ok(())
-    }
-
-    pub(super) fn call_arguments(&self) -> Option<Field> {
-        Some(self.interfaces.call?.1)
-    }
-
-    pub(super) fn has_flows(&self) -> bool {
-        !self.interfaces.flows.is_empty()
-    }
-
-    fn port(&self, term: &Term) -> Result<Port, Fault> {
-        let skipped = term.arguments().first().map_or(Ok(0), Term::expect_int)?;
-        let skipped = usize::try_from(skipped).map_err(|_| "a count cannot be negative")?;
-        Ok(Port(self.expect_field(term.expect_name()?)?, skipped))
-    }
-
-    fn add_flows(&mut self, target: Port, sources: &Term) -> Result<(), Fault> {
-        if let Term::Either(first, second) = sources {
-            return self.add_flows(target, first).and_then(|()| self.add_flows(target, second));
-        }
-        let source = self.port(sources)?;
-        if !matches!(
-            (target.0, source.0),
-            (Field::Region(_) | Field::Results(_), Field::Region(_) | Field::Operands(_))
-        ) {
-            return Err("values flow from operands or a region, to results or a region".into());
-        }
-        self.interfaces.flows.push([target, source]);
-        Ok(())
-    }
 }
 
 /// The last region of a definition may stand for several.
@@ -121,7 +58,7 @@ pub impl<'a> Op<'a> {
 
     fn flows(self) -> Vec<Flow<'a>> {
         let mut flows = Vec::new();
-        for &[Port(target, unfilled), Port(source, unsent)] in &self.def().interfaces.flows {
+        for &[Port(target, unfilled), Port(source, unsent)] in self.def().interfaces.flows.iter() {
             let exits = regions_of(self, source).flat_map(Region::blocks).filter_map(|block| block.last_op());
             let exits = exits.filter(|last| last.has(Trait::Terminator) && last.successor_ids().is_empty());
             let own = matches!(source, Field::Operands(_)).then(|| (self, self.range_of(source)));

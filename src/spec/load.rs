@@ -5,11 +5,11 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::{
-    ATTR_CONSTRAINTS, Compile, DIALECTS, Declaration, ENUMS, Located, OPS, PARAMETRIC, Scope, TYPE_CONSTRAINTS, Table,
-};
-use super::{Constraint, DialectDef, EnumDef, ParamDef, clause, notation, op_compiler};
-use crate::ir::{Attr, Diagnostic, DialectKind, DialectSet, Source, Span, Type};
+use super::DialectDef;
+use super::definition::index::{Located, PARAMETRIC};
+use super::definition::notation;
+use super::definition::set::{self, Member};
+use crate::ir::{Diagnostic, DialectKind, DialectSet, Source, Span};
 use crate::lease;
 use crate::lease::{Lease, WeakLease};
 
@@ -27,20 +27,6 @@ impl FileError {
         let text = source.text()[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
         let span = Span::new(start + text.len() - text.trim_ascii_start().len(), start + text.len());
         FileError { source: source.clone(), diagnostic: Diagnostic::error(span, message) }
-    }
-}
-
-struct Loaded<'a> {
-    source: &'a Arc<Source>,
-    written: notation::Declaration,
-    index: usize,
-}
-
-impl Loaded<'_> {
-    fn error(&self, Located { clause, message }: Located) -> FileError {
-        let line =
-            clause.and_then(|clause| self.written.clauses.get(clause)).map_or(self.written.line, |clause| clause.0);
-        FileError::on_line(self.source, line, format!("in '{}': {message}", self.written.full_name()))
     }
 }
 
@@ -88,24 +74,17 @@ pub fn load(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
 fn load_new(files: &[Arc<Source>]) -> Result<DialectSet, FileError> {
     static NEXT_SET: AtomicU32 = AtomicU32::new(1);
     let set = DialectSet(NEXT_SET.fetch_add(1, Ordering::Relaxed));
-    let (mut all, mut names) = (Vec::new(), FxHashSet::default());
-    for source in files {
+    let in_file = |(file, (line, message)): set::Error| FileError::on_line(&files[file], line, message);
+    let (mut members, mut names) = (Vec::new(), FxHashSet::default());
+    for (file, source) in files.iter().enumerate() {
         for written in read(source)? {
             let is_new = names.insert((written.keyword.clone(), written.dialect.clone(), written.name.clone()));
-            let loaded = Loaded { source, index: register(set, &written), written };
-            check_declaration(&loaded.written, is_new).map_err(|fault| loaded.error(fault))?;
-            all.push(loaded);
+            let member = Member::register(set, file, written);
+            check_declaration(&member.written, is_new).map_err(|fault| in_file(member.error(fault)))?;
+            members.push(member);
         }
     }
-    // Each sort uses only those before it.
-    compile_all(&all, &["dialect"], &DIALECTS, DialectDef::compile)?;
-    compile_all(&all, &["enum"], &ENUMS, EnumDef::compile)?;
-    for loaded in all.iter().filter(|loaded| loaded.written.keyword == "constraint") {
-        check_constraint(TYPE_CONSTRAINTS.declaration(loaded.index), set)
-            .map_err(|fault| loaded.error(fault.into()))?;
-    }
-    compile_all(&all, &["attr", "type"], &PARAMETRIC, ParamDef::compile)?;
-    compile_all(&all, &["op"], &OPS, op_compiler::compile)?;
+    set::compile(set, &members).map_err(in_file)?;
     Ok(set)
 }
 
@@ -119,22 +98,6 @@ fn read(source: &Arc<Source>) -> Result<Vec<notation::Declaration>, FileError> {
     notation::expand(&own, &shared.iter().chain(&own).collect::<Vec<_>>()).map_err(at_line)
 }
 
-fn register(set: DialectSet, written: &notation::Declaration) -> usize {
-    let [name, dialect, text] =
-        [written.full_name(), written.dialect.clone(), written.text()].map(|text| lease::keep_str(&text));
-    let declaration = || Declaration { name, dialect, text };
-    match written.keyword.as_str() {
-        "dialect" => DIALECTS.add(set, declaration()),
-        "enum" => ENUMS.add(set, declaration()),
-        "op" => OPS.add(set, declaration()),
-        "constraint" => {
-            ATTR_CONSTRAINTS.add(set, declaration());
-            TYPE_CONSTRAINTS.add(set, declaration())
-        }
-        _ => PARAMETRIC.add(set, declaration()),
-    }
-}
-
 /// What only a built-in dialect may do, since Rust code stands behind it.
 fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<(), Located> {
     let is_dialect = written.keyword == "dialect";
@@ -146,37 +109,16 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
         _ if is_dialect && DialectDef::named(&written.name).is_some_and(|def| !def.is_replaceable) => {
             "this dialect is built in"
         }
-        _ if clause::names_a_hook(&written.summary) => HOOKS,
         _ => "",
     };
     if !fault.is_empty() {
         return Err(fault.to_owned().into());
     }
-    const HOOKS: &str = "only a built-in dialect can name a Rust hook";
-    written.clauses.iter().enumerate().try_for_each(|(clause, (_, text))| {
-        let message = match text.split(' ').next() {
-            Some(keyword @ ("intrinsic" | "data")) => {
-                format!("only a built-in dialect can have the clause '{keyword}'")
-            }
-            _ if clause::names_a_hook(text) => HOOKS.into(),
-            _ => return Ok(()),
-        };
-        Err(Located { clause: Some(clause), message })
+    written.clauses.iter().enumerate().try_for_each(|(clause, (_, text))| match text.split(' ').next() {
+        Some(keyword @ ("intrinsic" | "data")) => {
+            let message = format!("only a built-in dialect can have the clause '{keyword}'");
+            Err(Located { clause: Some(clause), message })
+        }
+        _ => Ok(()),
     })
-}
-
-fn check_constraint(declaration: &Declaration, set: DialectSet) -> Result<(), String> {
-    let (expression, scope) = (clause::parse_term(declaration.header())?, || Scope::new(declaration.dialect, set));
-    let on_types = Constraint::<Type>::compile(&scope(), &expression).map(drop);
-    on_types.or_else(|fault| Constraint::<Attr>::compile(&scope(), &expression).map(drop).map_err(|_| fault))
-}
-
-fn compile_all<T: Send + Sync>(
-    all: &[Loaded],
-    keywords: &[&str],
-    table: &Table<T>,
-    compile: Compile<T>,
-) -> Result<(), FileError> {
-    let mut chosen = all.iter().filter(|loaded| keywords.contains(&loaded.written.keyword.as_str()));
-    chosen.try_for_each(|loaded| table.try_get(loaded.index, compile).map(drop).map_err(|fault| loaded.error(fault)))
 }

@@ -1,73 +1,54 @@
-//! Definitions of ops, attributes and types, compiled from `grammar/*.ops` on first use, and access by field name.
+//! Definitions of ops, attributes and types, which the build compiles from `grammar/*.ops`, and access by field name.
 
 mod access;
 pub mod bufferize;
 mod builder;
+mod built_in;
 pub mod cases;
-mod clause;
-mod constraint;
-mod dialect;
+mod definition;
 mod effects;
-mod enums;
 pub mod field;
-mod field_name;
-mod format;
-mod index;
 mod inference;
 mod interfaces;
+mod kinds;
 mod load;
-mod notation;
-mod op;
-mod op_compiler;
-mod param;
-mod slots;
-mod term;
-mod traits;
 mod values;
 pub mod versions;
 
-pub use constraint::{Class, Constraint, Form};
-pub use dialect::DialectDef;
-pub use effects::{Effect, EffectKind, EffectList};
-pub use enums::EnumDef;
-pub use field_name::FieldName;
-pub use format::{Argument, Element, Format, Spacing};
-pub use index::{attrs, ops, types};
-pub use inference::{Derivation, Inference, TypeSource};
+pub use definition::{
+    Argument, AttrField, Check, Class, Constraint, Derivation, DialectDef, EffectKind, Element, EnumDef, Field,
+    FieldName, Form, Format, OpDef, ParamDef, ParamElement, ParamField, ParamKind, Repeat, Requirement, Rule, Term,
+    Trait, TypeSource, ValueField, is_same_text,
+};
+pub use effects::{Effect, EffectList};
+pub use inference::Inference;
+pub use kinds::{attrs, ops, types};
 pub use load::{FileError, load, retain_definition};
-pub use op::{AttrField, Check, Field, Intrinsic, OpDef, RegionField, Requirement, Rule, ValueField, is_same_text};
-pub use param::{ParamDef, ParamElement, ParamField, ParamKind};
-pub use term::{Repeat, Term};
-pub use traits::Trait;
 pub use values::{Readable, Writable};
 
 /// The methods that definitions add to the types of `ir`.
 pub mod prelude {
     pub use super::access::{Attributes as _, Described as _, Groups as _, Terminated as _};
     pub use super::builder::{ChainState as _, CreateOps as _, FillState as _};
-    pub use super::dialect::FindDefinitions as _;
+    pub use super::definition::{FindDefinitions as _, KindDefinition as _, Parametric as _};
     pub use super::effects::Effects as _;
     pub use super::interfaces::{Interfaces as _, Origins as _};
-    pub use super::op::KindDefinition as _;
-    pub use super::param::{Parametric as _, ParamsByName as _};
+    pub use super::values::ParamsByName as _;
 }
-
-/// What is wrong with a definition.
-type Fault = String;
 
 #[cfg(test)]
 mod tests {
+    use super::definition::index;
     use super::*;
 
+    /// The build checks this too, but cannot run hooks.
     #[test]
-    fn every_declaration_compiles() {
-        let faults = [
-            index::DIALECTS.built_in_faults(DialectDef::compile),
-            index::ENUMS.built_in_faults(EnumDef::compile),
-            index::PARAMETRIC.built_in_faults(ParamDef::compile),
-            index::OPS.built_in_faults(op_compiler::compile),
-        ];
-        assert_eq!(faults.concat(), Vec::<String>::new());
+    fn every_default_satisfies_its_constraint() {
+        for name in index::OPS.declarations(crate::ir::DialectSet::BUILT_IN).map(|op| op.name) {
+            for field in OpDef::named(name).unwrap().attrs.iter() {
+                assert!(field.default().is_none_or(|value| field.constraint.admits(value)), "{name}: {}", field.name);
+            }
+        }
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! The Rust types in which fields are read and written. Views and builders rest on these.
 
+use easy_ext::ext;
+
 use super::cases::Case;
 use super::{Constraint, EnumDef, Field, FieldName, Form, ParamDef};
-use crate::ir::{Attr, AttrKind, Block, Name, Op, Param, Region, Type, Value, Values};
+use crate::ir::{Attr, AttrKind, Block, DialectKind, Name, Op, Param, Region, Type, Value, Values};
 use crate::spec::prelude::*;
 
 /// A type in which a field can be read. A required attribute that is missing reads as a zero of its kind, since the
@@ -100,7 +102,7 @@ writable! {
     Name = |text, _| Attr::string(text);
     Type = |ty, _| Attr::of_type(ty);
     &[Attr] = |items, _| Attr::array(items);
-    i64 = |number, constraint| Attr::int(constraint.builds.unwrap_or(Type::I64), number);
+    i64 = |number, constraint| Attr::int(constraint.builds().unwrap_or(Type::I64), number);
     &[i64] = |numbers, constraint| match constraint.form() {
         Form::DenseArray(element) => Attr::new(AttrKind::IntArray(element, numbers)),
         _ => Attr::i64_array(numbers),
@@ -113,5 +115,41 @@ impl<E: Case> Writable for E {
             Form::Dialect(kind) => Attr::dialect(kind, &[Param::Int(self.value())]),
             _ => self.value().to_attr(constraint),
         }
+    }
+}
+
+#[ext(ParamsByName)]
+pub impl Attr {
+    /// From the parameters given by name and the defaults; it is not verified.
+    fn with_params(kind: DialectKind, given: &[(FieldName, Param)]) -> Attr {
+        Attr::dialect(kind, &ParamDef::of(kind).with_defaults(given))
+    }
+
+    /// The case that an enum parameter holds.
+    fn param_case<E: Case>(self, name: FieldName) -> Option<E> {
+        E::from_value(self.param(name).int()?)
+    }
+
+    /// An attribute whose one parameter is an enum. The case must be one of that enum's.
+    fn of_case(kind: DialectKind, case: impl Case) -> Attr {
+        Attr::dialect(kind, &[Param::Int(case.value())])
+    }
+
+    /// The case of an attribute of this kind, whose one parameter is an enum.
+    fn case_of<E: Case>(self, kind: DialectKind) -> Option<E> {
+        E::from_value(self.params_of(kind)?.first()?.int()?)
+    }
+
+    /// The value of an enum attribute, or of a bare enum.
+    fn enum_value(self) -> Option<i64> {
+        match self.as_dialect() {
+            Some((_, params)) => params.first()?.int(),
+            None => self.as_u64().map(|value| value as i64),
+        }
+    }
+
+    /// The case of a dialect's enum attribute.
+    fn enum_case(self) -> Option<&'static str> {
+        ParamDef::of(self.as_dialect()?.0).enum_def()?.case(self.enum_value()?)
     }
 }

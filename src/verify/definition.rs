@@ -66,7 +66,7 @@ fn verify_rest(op: Op, def: &OpDef, is_known: impl Fn(Trait) -> bool) -> Result 
         verify_region_sizes(op)?;
         verify_successor_operands(op)?;
     }
-    for check in &def.checks {
+    for check in def.checks.iter() {
         match *check {
             Check::Trait(checked) if is_known(checked) => {}
             Check::Trait(checked) => traits::verify(op, checked)?,
@@ -175,7 +175,7 @@ fn verify_sizes(op: Op, slot: usize, what: &str, count: usize) -> Result {
 fn verify_attrs(op: Op, def: &OpDef) -> Result {
     let values = op.properties();
     if let Some(&slot) = def.required_slots.iter().find(|&&slot| values[slot].is_none()) {
-        let name = def.attrs[slot].name.as_str();
+        let name = def.attrs[slot].name;
         let error = op.error(format_args!("requires attribute '{name}'"));
         return Err(crate::spec::versions::explain_missing_property(error, def.name, name));
     }
@@ -242,10 +242,10 @@ fn holds(op: Op, rule: &Rule) -> bool {
         aspects.next().is_none_or(|first| aspects.all(|other| other == first))
     }
     match *rule {
-        Rule::SameType(ref fields) => agree(op, fields, |ty| ty),
-        Rule::SameElementType(ref fields) => agree(op, fields, Type::element_or_self),
-        Rule::SameShape(ref fields) => agree(op, fields, Type::shape),
-        Rule::SameRank(ref fields) => agree(op, fields, Type::rank),
+        Rule::SameType(fields) => agree(op, fields, |ty| ty),
+        Rule::SameElementType(fields) => agree(op, fields, Type::element_or_self),
+        Rule::SameShape(fields) => agree(op, fields, Type::shape),
+        Rule::SameRank(fields) => agree(op, fields, Type::rank),
         Rule::Derived { target: target @ Field::Attr(_), source, how } => type_of(op, source)
             .zip(type_of(op, target))
             .is_none_or(|(source, target)| how.apply(source) == Some(target)),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-/// From the bottom up. `hooks` is in none: it holds the generated tables by which definitions name Rust functions of
+/// From the bottom up. `hooks` is in none: it holds the types of the Rust functions that definitions name in
 /// higher layers, and only `spec` may read it.
 const LAYERS: &[&[&str]] = &[
     &["interrupt", "lease", "stack"],

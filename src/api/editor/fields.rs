@@ -26,7 +26,7 @@ impl Editor<'_> {
         self.change(|editor| {
             let op = editor.view(editor.op(op)?);
             let (def, slot) = (op.op.def(), op.op.def().slot(FieldName::new(name)));
-            let default = slot.map(|slot| &def.attrs[slot]).filter(|it| it.filled_in).and_then(|it| it.default);
+            let default = slot.map(|slot| &def.attrs[slot]).filter(|it| it.filled_in).and_then(|it| it.default());
             if slot.is_some_and(|slot| def.attrs[slot].required || def.segment_count(slot).is_some()) {
                 return Err(op.error(format!("requires attribute '{name}'")));
             }

@@ -107,7 +107,7 @@ impl Reader<'_> {
     pub(super) fn record(&mut self, dialect: Name, code: u64, cursor: &mut Cursor) -> Result<Option<Attr>> {
         let Some(def) = records::by_code(dialect.as_str(), code) else { return Ok(None) };
         let mut params = Vec::with_capacity(def.params.len());
-        for field in &def.params {
+        for field in def.params.iter() {
             let param = self.param(def, field, cursor)?.filter(|&param| admits(&field.kind, param));
             let invalid = || fault(format!("invalid parameter '{}' of #{dialect}.{}", field.name, def.mnemonic));
             params.push(param.ok_or_else(invalid)?);
@@ -134,8 +134,8 @@ impl Reader<'_> {
                 0 if field.optional => Param::Absent,
                 number => return Ok(names.name(number).map(|name| Param::Text(Name::new(name)))),
             },
-            Part::Lost => field.default,
-            Part::Attrs if is_empty_list => field.default,
+            Part::Lost => field.default.get(),
+            Part::Attrs if is_empty_list => field.default.get(),
             Part::Numbers if is_empty_list => Param::from_ints(&[]),
             Part::Attrs => {
                 let items: Option<Vec<Attr>> = cursor.list(|cursor| self.optional_attr(cursor))?;

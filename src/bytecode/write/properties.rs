@@ -37,8 +37,8 @@ impl<'a> Writer<'a> {
     fn merged_attributes(&mut self, op: Op) -> Vec<NamedAttr> {
         let (mut entries, mut lost) = (op.discardable_attrs().to_vec(), op.properties().len() > op.def().attrs.len());
         for (field, &value) in op.def().attrs.iter().zip(op.properties()) {
-            lost |= field.hidden && value != field.default;
-            entries.extend(value.filter(|_| !field.hidden).map(|value| NamedAttr { name: field.name, value }));
+            lost |= field.hidden && value != field.default();
+            entries.extend(value.filter(|_| !field.hidden).map(|value| field.with(value)));
         }
         if lost && self.loss.is_none() {
             let message = format!("bytecode version {} cannot hold the properties of '{}'", self.version, op.name());

@@ -12,8 +12,8 @@ use crate::spec::{FieldName, field};
 /// A conversion whose one attribute selects a part of a word: by number, or by a flag where there are two.
 fn convert(rewriter: &mut Rewriter, kind: OpKind, operands: &[ValueId], part: i64, ty: Type) -> Option<ValueId> {
     let selector = kind.def().attrs.first()?;
-    let value = if selector.constraint.builds == Some(Type::I1) { Attr::bool(part != 0) } else { Attr::i32(part) };
-    Some(rewriter.emit(rewriter.build(kind).operands(operands).attr(selector.name.into(), value).result(ty)))
+    let value = if selector.constraint.builds() == Some(Type::I1) { Attr::bool(part != 0) } else { Attr::i32(part) };
+    Some(rewriter.emit(rewriter.build(kind).operands(operands).attr(FieldName::new(selector.name), value).result(ty)))
 }
 
 /// The word whose first elements are the value's. `filler` makes the vector that gives the others.

@@ -88,11 +88,11 @@ impl<'a> Body<'a> {
         match *term {
             Term::Int(value) => Ok(self.constant(Attr::i64(value))),
             Term::Text(text) if let Ok(value) = text.parse() => Ok(self.constant(Attr::float(Type::F64, value))),
-            Term::Call("index", ref dim) => {
+            Term::Call("index", dim) => {
                 let dim = dim.first().and_then(Term::int).map(Attr::i64);
                 Ok(self.append(OpState::new(linalg::INDEX, self.loc).attr(field::dim, dim).result(Type::INDEX)))
             }
-            Term::Call(name, ref terms) => {
+            Term::Call(name, terms) => {
                 let operands = terms.iter().map(|term| self.evaluate(term)).collect::<Result<Vec<_>, _>>()?;
                 self.apply(name, &operands)
             }

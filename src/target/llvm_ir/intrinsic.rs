@@ -60,10 +60,10 @@ impl Translator<'_> {
     fn declared_call(&mut self, op: Op) -> Result<Call> {
         let intrinsic = op.def().intrinsic.as_ref().ok_or_else(|| failed(op))?;
         let (mut arguments, mut of_operands) = (Vec::new(), Vec::new());
-        for term in intrinsic.arguments.as_deref().unwrap_or(&[Term::Word("operands")]) {
+        for term in intrinsic.arguments.unwrap_or(&[Term::Word("operands")]) {
             match term.name().and_then(|name| op.def().field(FieldName::new(name))).ok_or_else(|| failed(op))? {
                 Field::Attr(slot) => {
-                    let value = op.properties()[slot].or(op.def().attrs[slot].default).ok_or_else(|| failed(op))?;
+                    let value = op.properties()[slot].or(op.def().attrs[slot].default()).ok_or_else(|| failed(op))?;
                     arguments.push(self.constant(op, value.ty().ok_or_else(|| failed(op))?, value)?);
                 }
                 group => {

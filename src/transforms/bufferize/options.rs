@@ -107,7 +107,7 @@ impl Options {
 
     /// `None` for an op that stays as it is, of which nothing is assumed.
     pub(super) fn clause(&self, op: Op) -> Option<&'static Bufferize> {
-        op.def().bufferize.as_deref().filter(|_| self.allows(op))
+        op.def().bufferize.filter(|_| self.allows(op))
     }
 
     pub(super) fn role(&self, op: Op) -> Option<Role> {

@@ -24,7 +24,7 @@ enum Runs {
 
 /// Of a body about which nothing is declared, the worst is assumed.
 fn runs(op: Op) -> Runs {
-    let clause = op.def().bufferize.as_deref();
+    let clause = op.def().bufferize;
     match clause.and_then(|clause| clause.shares) {
         Some(has_several_threads) if has_several_threads(op) => Runs::InParallel,
         Some(_) => Runs::Once,

@@ -10,13 +10,12 @@ use crate::spec::{Trait, field, ops};
 pub fn allows(call: Op, callee: Op) -> bool {
     let (Some(parent), Some(entry)) = (call.parent(), callee.body()) else { return false };
     let dialect = |op: Op| op.ir.settings.dialects.dialect(op.dialect());
-    let (Some(site), Some(can_host)) = (call.as_call(), dialect(parent).and_then(|dialect| dialect.hosts_if)) else {
-        return false;
-    };
+    let (Some(site), Some(host)) = (call.as_call(), dialect(parent)) else { return false };
+    let can_host = |op, call| host.hosts_if.map_or(host.hosts_inlining, |test| test(op, call));
     let can_branch = parent.kind() == callee.kind() || !parent.def().might_have(Trait::SingleBlock);
     let can_move = |op: Op| {
         !op.has(Trait::StaysInFunction)
-            && dialect(op).and_then(|dialect| dialect.moves_if).is_some_and(|test| test(op, call))
+            && dialect(op).is_some_and(|own| own.moves_if.map_or(own.is_movable, |test| test(op, call)))
     };
     call.dialect() == callee.dialect()
         && !call.has(Trait::Terminator)

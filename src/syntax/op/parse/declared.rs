@@ -5,7 +5,7 @@ use super::{OpParser, OperandRef};
 use crate::ir::{Attr, BlockId, Diagnostic, OpState, RegionId, Result, Span, Type};
 use crate::spec::prelude::*;
 use crate::spec::{
-    Argument, Derivation, Element, Field, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource,
+    Argument, Derivation, Element, Field, FieldName, Form, Format, OpDef, ParamDef, ParamElement, Repeat, TypeSource,
 };
 use crate::syntax::{Delimiter, Lists, Token};
 
@@ -135,7 +135,7 @@ impl OpParser<'_> {
     pub(super) fn declared(&mut self, format: &Format, state: &mut OpState) -> Result {
         let mut frame = self.spare_frames.pop().unwrap_or_default();
         frame.reset(state.def(), self.name_span);
-        self.elements(&format.elements, state, &mut frame, false)?;
+        self.elements(format.elements, state, &mut frame, false)?;
         self.derive_types(format, state, &mut frame)?;
         self.assemble(format, state, &mut frame)?;
         self.spare_frames.push(frame);
@@ -173,7 +173,7 @@ impl OpParser<'_> {
             Element::Field { field: Field::Attr(slot), qualified } => {
                 let field = &def.attrs[slot];
                 if in_group || field.required || field.filled_in || self.at_field(def, Field::Attr(slot)) {
-                    let attr = self.constrained_attr(field.name.as_str(), &field.constraint, qualified)?;
+                    let attr = self.constrained_attr(field.name, &field.constraint, qualified)?;
                     state.properties[slot] = Some(attr);
                 }
             }
@@ -196,9 +196,9 @@ impl OpParser<'_> {
                 self.check_inherent_attrs(state, span)?;
             }
             Element::PropDict => self.prop_dict(state)?,
-            Element::Optional(ref group) => self.optional(&group.then, &group.otherwise, state, frame)?,
-            Element::AnyOrder(ref clauses) => self.any_order(clauses, state, frame)?,
-            Element::Custom(directive, ref arguments) => {
+            Element::Optional(group) => self.optional(group.then, group.otherwise, state, frame)?,
+            Element::AnyOrder(clauses) => self.any_order(clauses, state, frame)?,
+            Element::Custom(directive, arguments) => {
                 for argument in arguments {
                     if let Argument::Field(field @ Field::Operands(_)) = *argument
                         && frame.part(field).operands.is_empty()
@@ -252,7 +252,7 @@ impl OpParser<'_> {
     }
 
     fn at_stripped(&self, def: &ParamDef) -> bool {
-        match def.syntax.iter().flatten().find(|element| !matches!(element, ParamElement::Space)) {
+        match def.syntax.into_iter().flatten().find(|element| !matches!(element, ParamElement::Space)) {
             Some(ParamElement::Literal(text)) => self.at_literal(text),
             _ => def.enum_def().is_some_and(|cases| cases.names().any(|case| self.at_keyword(case))),
         }
@@ -343,7 +343,7 @@ impl OpParser<'_> {
         self.elements(if is_there { rest } else { otherwise }, state, frame, true)
     }
 
-    fn any_order(&mut self, clauses: &[(Vec<Element>, Vec<Field>)], state: &mut OpState, frame: &mut Frame) -> Result {
+    fn any_order(&mut self, clauses: &[(&[Element], &[Field])], state: &mut OpState, frame: &mut Frame) -> Result {
         let mut seen = 0u64;
         loop {
             let next = clauses.iter().enumerate().find_map(|(index, (elements, _))| match first_token(elements) {
@@ -362,13 +362,13 @@ impl OpParser<'_> {
 
     fn derive_types(&mut self, format: &Format, state: &OpState, frame: &mut Frame) -> Result {
         let def = state.def();
-        for &(field, source) in &format.derived {
+        for &(field, source) in format.derived {
             let varies = matches!(field, Field::Operands(_)) && repeat_of(def, field) != Repeat::One;
             let count = if varies { frame.part(field).operands.len() } else { 1 };
             let (from, how) = match source {
                 TypeSource::Derived(from, how) => (from, how),
                 TypeSource::Fixed(ty) => {
-                    frame.part(field).types.resize(count, ty);
+                    frame.part(field).types.resize(count, ty.get());
                     continue;
                 }
             };
@@ -380,7 +380,9 @@ impl OpParser<'_> {
             }
             let mut types = std::mem::take(&mut frame.part(field).types);
             match from {
-                Field::Attr(slot) => types.extend(state.get_attr(def.attrs[slot].name.into()).and_then(Attr::ty)),
+                Field::Attr(slot) => {
+                    types.extend(state.get_attr(FieldName::new(def.attrs[slot].name)).and_then(Attr::ty))
+                }
                 _ if frame.part(from).types.is_empty() => {
                     let all = if let Field::Operands(_) = from { Field::AllOperands } else { Field::AllResults };
                     types.extend(frame.part(all).types.first());
@@ -436,7 +438,7 @@ impl OpParser<'_> {
             state.properties[slot] = Some(Attr::i32_array(&sizes));
         }
         all.regions.iter().for_each(|&item| state.regions.push(item));
-        for (part, field) in frame.parts[regions..successors].iter().zip(&def.regions) {
+        for (part, field) in frame.parts[regions..successors].iter().zip(def.regions.iter()) {
             part.regions.iter().for_each(|&item| state.regions.push(item));
             if part.regions.is_empty() && !field.variadic && all.regions.is_empty() {
                 state.regions.push(self.ir.new_region());
@@ -447,7 +449,9 @@ impl OpParser<'_> {
         }
 
         let groups = &frame.parts[2..results];
-        for (part, slot) in groups.iter().zip(&def.operands).filter_map(|(part, group)| Some((part, group.split_by?))) {
+        for (part, slot) in
+            groups.iter().zip(def.operands.iter()).filter_map(|(part, group)| Some((part, group.split_by?)))
+        {
             state.properties[slot] = Some(Attr::i32_array(&part.sizes));
         }
     }

@@ -281,7 +281,7 @@ impl OpParser<'_> {
             Form::SymbolName => Attr::string(self.symbol_name()?),
             Form::Dialect(kind) => self.stripped_attr(kind)?,
             Form::DenseArray(element) if !self.at(Token::Hash) && !qualified => self.bracketed_integers(element)?,
-            _ => self.attr_of_type(constraint.builds)?,
+            _ => self.attr_of_type(constraint.builds())?,
         };
         if constraint.is_of_class(attr) {
             Ok(attr)

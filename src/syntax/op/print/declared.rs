@@ -63,7 +63,7 @@ fn sizes_of(op: Op, field: Field) -> Option<&'static [i64]> {
 
 fn is_present(op: Op, field: Field) -> bool {
     match field {
-        Field::Attr(slot) => op.properties()[slot].is_some_and(|value| Some(value) != op.def().attrs[slot].default),
+        Field::Attr(slot) => op.properties()[slot].is_some_and(|value| Some(value) != op.def().attrs[slot].default()),
         Field::Region(index) if !op.def().regions[index].variadic => !op.region(index).is_empty(),
         Field::Region(_) | Field::AllRegions => regions_of(op, field).next().is_some(),
         Field::Successor(_) | Field::AllSuccessors => successors_of(op, field).next().is_some(),
@@ -75,8 +75,8 @@ fn is_present(op: Op, field: Field) -> bool {
 fn leftovers(op: Op<'_>, def: &'static OpDef, format: &'static Format) -> impl Iterator<Item = (NamedAttr, bool)> {
     format.unshown.iter().filter_map(move |&slot| {
         let (value, field) = (op.properties()[slot]?, &def.attrs[slot]);
-        let is_left = Some(value) != field.default || def.segment_count(slot).is_some();
-        is_left.then_some((NamedAttr { name: field.name, value }, field.hidden))
+        let is_left = Some(value) != field.default() || def.segment_count(slot).is_some();
+        is_left.then_some((field.with(value), field.hidden))
     })
 }
 
@@ -110,15 +110,15 @@ impl OpPrinter {
                         printer.named_attr(entry)
                     });
                 }
-                Element::Optional(ref group) => {
+                Element::Optional(group) => {
                     let is_there = group.anchors.iter().any(|&field| is_present(op, field));
-                    self.declared(op, format, if is_there != group.inverted { &group.then } else { &group.otherwise });
+                    self.declared(op, format, if is_there != group.inverted { group.then } else { group.otherwise });
                 }
-                Element::AnyOrder(ref clauses) => {
+                Element::AnyOrder(clauses) => {
                     let shown = clauses.iter().filter(|(_, fields)| fields.iter().any(|&field| is_present(op, field)));
                     shown.for_each(|(elements, _)| self.declared(op, format, elements));
                 }
-                Element::Custom(directive, ref arguments) => (directive.print)(self, Shown { op, arguments }),
+                Element::Custom(directive, arguments) => (directive.print)(self, Shown { op, arguments }),
             }
         }
     }
@@ -147,7 +147,7 @@ impl OpPrinter {
         match field {
             Field::Attr(slot) => {
                 let field = &op.def().attrs[slot];
-                if let Some(value) = op.properties()[slot].or(field.default) {
+                if let Some(value) = op.properties()[slot].or(field.default()) {
                     self.constrained_attr(value, &field.constraint, qualified);
                 }
             }

@@ -192,7 +192,7 @@ impl OpPrinter {
         self.text(short.filter(|name| !name.bytes().any(|byte| byte == b'.')).unwrap_or(def.name));
         match (def.print, &def.format) {
             (Some(print), _) => print(self, op),
-            (None, Some(format)) => self.declared(op, format, &format.elements),
+            (None, Some(format)) => self.declared(op, format, format.elements),
             (None, None) => {}
         }
     }

@@ -140,7 +140,7 @@ impl OpPrinter {
                 self.text("]");
             }
             (Form::Dialect(_), ..) if !qualified => self.stripped_attr(value),
-            _ if constraint.builds.is_some() => self.attr_without_type(value),
+            _ if constraint.builds().is_some() => self.attr_without_type(value),
             _ => self.attr(value),
         }
     }

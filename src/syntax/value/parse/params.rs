@@ -101,8 +101,8 @@ impl Parser<'_> {
         let mut params = match def.parse {
             Some(parse) => parse(self)?,
             None => {
-                let mut params: Vec<_> = def.params.iter().map(|field| field.default).collect();
-                self.param_elements(def, def.syntax.as_deref().unwrap_or_default(), &mut params)?;
+                let mut params: Vec<_> = def.params.iter().map(|field| field.default.get()).collect();
+                self.param_elements(def, def.syntax.unwrap_or_default(), &mut params)?;
                 params
             }
         };
@@ -112,7 +112,7 @@ impl Parser<'_> {
                 let is_at_fault = |&(index, field): &(usize, &ParamField)| {
                     let mut others = params.clone();
                     field.optional
-                        && others.get_mut(index).map(|param| *param = field.default).is_some()
+                        && others.get_mut(index).map(|param| *param = field.default.get()).is_some()
                         && verify(&mut others, self.settings).err().as_ref() != Some(&message)
                 };
                 let at_fault = def.params.iter().enumerate().find(is_at_fault);

@@ -11,7 +11,7 @@ fn is_shown(def: &ParamDef, params: &[Param], index: usize) -> bool {
         && param.ints().is_empty()
         && param.types().is_empty()
         && param.attrs().is_empty();
-    !field.optional || (param != field.default && !is_empty_list)
+    !field.optional || (param != field.default.get() && !is_empty_list)
 }
 
 impl Printer {
@@ -20,7 +20,7 @@ impl Printer {
         let def = ParamDef::of(kind);
         match def.print {
             Some(print) => print(self, params),
-            None => self.param_elements(def, def.syntax.as_deref().unwrap_or_default(), params),
+            None => self.param_elements(def, def.syntax.unwrap_or_default(), params),
         }
     }
 

@@ -1,6 +1,4 @@
 //! The text layer of the definition notation: declarations, clauses, families and braces in names.
-//!
-//! The build script includes this file too, so it uses nothing but the standard library.
 
 /// A line, counted from 1, and what is wrong there.
 pub type Error = (usize, String);
@@ -25,6 +23,7 @@ pub struct Written {
 }
 
 /// One op, attribute, type, enum, constraint or dialect, with its families' clauses pasted in.
+#[derive(Clone)]
 pub struct Declaration {
     pub dialect: String,
     pub keyword: String,

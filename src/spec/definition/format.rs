@@ -1,18 +1,18 @@
 //! An op's declared syntax, compiled to the elements that the parser and the printer both run.
 
 use super::term::Syntax;
-use super::{Fault, Field, Form, OpDef, TypeSource};
+use super::{Fault, Field, FieldName, Form, OpDef, TypeSource};
 use crate::hooks;
-use crate::spec::FieldName;
+use crate::lease::{keep, keep_slice};
 
 pub struct Format {
-    pub elements: Vec<Element>,
+    pub elements: &'static [Element],
     /// The types that the syntax leaves out, in an order in which each can be found.
-    pub derived: Vec<(Field, TypeSource)>,
+    pub derived: &'static [(Field, TypeSource)],
     /// The result types come from the `infer` hook.
     pub infers_results: bool,
     /// The slots that no element but a dictionary accounts for, in the order of their names.
-    pub unshown: Vec<usize>,
+    pub unshown: &'static [usize],
     pub has_prop_dict: bool,
     pub shows_all_operands: bool,
     pub shows_all_operand_types: bool,
@@ -20,6 +20,7 @@ pub struct Format {
 }
 
 /// Spaces are explicit, and only the printer heeds them.
+#[derive(Clone, Copy)]
 pub enum Element {
     Literal(&'static str),
     Space,
@@ -39,17 +40,17 @@ pub enum Element {
     PropDict,
     /// A unit attribute that is set by getting here, and shown by nothing.
     Presence(usize),
-    Optional(Box<OptionalGroup>),
+    Optional(&'static OptionalGroup),
     /// Each clause starts with its keyword, and is printed when one of its fields is there.
-    AnyOrder(Vec<(Vec<Element>, Vec<Field>)>),
-    Custom(&'static hooks::Custom, Box<[Argument]>),
+    AnyOrder(&'static [(&'static [Element], &'static [Field])]),
+    Custom(hooks::Custom, &'static [Argument]),
 }
 
 /// `then` is printed when one of the anchors is there, or with `inverted` when none is.
 pub struct OptionalGroup {
-    pub then: Vec<Element>,
-    pub otherwise: Vec<Element>,
-    pub anchors: Vec<Field>,
+    pub then: &'static [Element],
+    pub otherwise: &'static [Element],
+    pub anchors: &'static [Field],
     pub inverted: bool,
 }
 
@@ -154,7 +155,7 @@ impl Compiler<'_> {
             }
             Syntax::Custom(path, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.argument(argument));
-                Element::Custom(hooks::CUSTOM.get(path)?, arguments.collect::<Result<_, _>>()?)
+                Element::Custom(hooks::named(path)?, keep_slice(&arguments.collect::<Result<Vec<_>, _>>()?))
             }
             _ => Element::Field { field: self.bind(std::slice::from_ref(syntax))?, qualified },
         })
@@ -171,7 +172,7 @@ impl Compiler<'_> {
         Element::Presence(slot)
     }
 
-    fn clause(&mut self, clause: &[Syntax]) -> Result<(Vec<Element>, Vec<Field>), Fault> {
+    fn clause(&mut self, clause: &[Syntax]) -> Result<(&'static [Element], &'static [Field]), Fault> {
         if !matches!(clause.first(), Some(Syntax::Literal(_))) {
             return Err("each clause of any_order starts with a keyword".into());
         }
@@ -179,11 +180,11 @@ impl Compiler<'_> {
         let unit = if let [_, only] = clause { self.unit_slot(only) } else { None };
         let mut elements = self.sequence(if unit.is_some() { &clause[..1] } else { clause }, &mut Vec::new())?;
         elements.extend(unit.map(|slot| self.presence(slot)));
-        Ok((elements, self.mentioned[start..].to_vec()))
+        Ok((keep_slice(&elements), keep_slice(&self.mentioned[start..])))
     }
 
     fn sequence(&mut self, sequence: &[Syntax], anchors: &mut Vec<Field>) -> Result<Vec<Element>, Fault> {
-        let mut elements = Vec::with_capacity(2 * sequence.len());
+        let mut elements = Vec::new();
         for (position, written) in sequence.iter().enumerate() {
             let (syntax, is_anchor) =
                 if let Syntax::Anchor(inner) = written { (&**inner, true) } else { (written, false) };
@@ -203,17 +204,18 @@ impl Compiler<'_> {
                 }
                 (Syntax::Optional(then, otherwise), _) => {
                     let mut anchors = Vec::new();
-                    let then = self.sequence(then, &mut anchors)?;
+                    let then = keep_slice(&self.sequence(then, &mut anchors)?);
                     let inverted = anchors.is_empty();
-                    let otherwise = self.sequence(otherwise, &mut anchors)?;
+                    let otherwise = keep_slice(&self.sequence(otherwise, &mut anchors)?);
                     if anchors.is_empty() {
                         return Err("an optional group needs an anchor".into());
                     }
-                    (false, Some(Element::Optional(Box::new(OptionalGroup { then, otherwise, anchors, inverted }))))
+                    let anchors = keep_slice(&anchors);
+                    (false, Some(Element::Optional(keep(OptionalGroup { then, otherwise, anchors, inverted }))))
                 }
                 (Syntax::Call("any_order", clauses), _) if clauses.len() <= u64::BITS as usize => {
                     let clauses = clauses.iter().map(|clause| self.clause(clause));
-                    (false, Some(Element::AnyOrder(clauses.collect::<Result<_, _>>()?)))
+                    (false, Some(Element::AnyOrder(keep_slice(&clauses.collect::<Result<Vec<_>, _>>()?))))
                 }
                 _ => (self.spacing.before_value(), Some(self.value(syntax, false)?)),
             };
@@ -294,10 +296,10 @@ impl Format {
                 || (def.result_segments == Some(slot) && !shows_all_result_types)
         };
         Ok(Format {
-            elements,
-            derived: compiler.derive_types(infers_results)?,
+            elements: keep_slice(&elements),
+            derived: keep_slice(&compiler.derive_types(infers_results)?),
             infers_results,
-            unshown: def.sorted_slots.iter().copied().filter(|&slot| !is_shown(slot)).collect(),
+            unshown: keep_slice(&def.sorted_slots.iter().copied().filter(|&slot| !is_shown(slot)).collect::<Vec<_>>()),
             has_prop_dict: compiler.has_prop_dict,
             shows_all_operands,
             shows_all_operand_types: compiler.typed.contains(&Field::AllOperands),

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Fault;
 use super::clause::{parse_items, parse_term};
 use super::index::{Declaration, ENUMS, Located, Scope};
-use super::term::Term;
+use super::{Fault, List, Term};
 
 #[derive(Debug)]
 pub struct EnumDef {
@@ -15,8 +14,8 @@ pub struct EnumDef {
     pub width: u32,
     /// Set for a bit set.
     pub separator: Option<&'static str>,
-    groups_first: bool,
-    pub cases: Vec<(&'static str, i64)>,
+    pub groups_first: bool,
+    pub cases: List<(&'static str, i64)>,
 }
 
 impl EnumDef {
@@ -26,12 +25,13 @@ impl EnumDef {
     }
 
     pub(super) fn find(scope: &Scope, name: &str) -> Option<&'static EnumDef> {
-        ENUMS.find_from(scope, name).map(|index| ENUMS.get(index, EnumDef::compile))
+        ENUMS.find_from(scope, name).map(|index| ENUMS.get(index))
     }
 
     pub(super) fn compile(_: usize, declaration: &Declaration, _: &Scope) -> Result<EnumDef, Located> {
         let (summary, class) = (declaration.summary(), declaration.name);
-        let mut def = EnumDef { summary, class, width: 32, separator: None, groups_first: false, cases: Vec::new() };
+        let mut def =
+            EnumDef { summary, class, width: 32, separator: None, groups_first: false, cases: List::default() };
         declaration.each_clause(|keyword, text| {
             match (keyword, text) {
                 ("class", _) => def.class = parse_term(text)?.expect_name()?,
@@ -42,7 +42,7 @@ impl EnumDef {
                     for case in parse_items(text)? {
                         let next = def.cases.last().map_or(0, |&(_, value)| value.wrapping_add(1));
                         let value = case.value.as_ref().map_or(Ok(next), Term::expect_int)?;
-                        def.cases.push((case.head.expect_name()?, value));
+                        def.cases.to_mut().push((case.head.expect_name()?, value));
                     }
                 }
                 _ => return Err(format!("unknown clause `{keyword} {text}`")),

@@ -1,15 +1,14 @@
 //! The definition of a dialect's attribute or type, and access to its parameters by name.
 
-use easy_ext::ext;
-
-use super::cases::Case;
-use super::clause::{hook, parse_items, parse_syntax, parse_term, parse_terms};
+use super::clause::{hook_path, parse_items, parse_syntax, parse_term, parse_terms};
+use super::format::Spacing;
 use super::index::{Declaration, Located, PARAMETRIC, Scope};
+use super::notation::split_commas;
 use super::term::{Item, Repeat, Syntax, Term};
-use super::{Constraint, EnumDef, Fault, FieldName, Spacing, field};
+use super::{Constraint, EnumDef, Fault, FieldName, Lazy, List};
 use crate::hooks;
-use crate::ir::{Attr, DialectKind, Param, Type};
-use crate::spec::prelude::*;
+use crate::ir::{Attr, DialectKind, DialectSet, Param, Type};
+use crate::lease::{keep, keep_slice};
 
 pub struct ParamDef {
     pub kind: DialectKind,
@@ -18,26 +17,28 @@ pub struct ParamDef {
     pub mnemonic: &'static str,
     /// The name in parse errors.
     pub class: &'static str,
-    pub params: Vec<ParamField>,
-    pub syntax: Option<Vec<ParamElement>>,
+    pub params: List<ParamField>,
+    pub syntax: Option<&'static [ParamElement]>,
     pub alias: Option<&'static str>,
-    pub traits: Vec<&'static str>,
+    pub traits: List<&'static str>,
     pub verify: Option<hooks::VerifyParams>,
     pub parse: Option<hooks::ParseParams>,
     pub print: Option<hooks::PrintParams>,
 }
 
+#[derive(Clone, Copy)]
 pub struct ParamField {
     pub name: &'static str,
     pub kind: ParamKind,
     /// It has a `?` or a default.
     pub optional: bool,
     /// What it is when left out.
-    pub default: Param,
+    pub default: Lazy<Param>,
     /// The text of `K as "text"`.
     pub wording: Option<&'static str>,
 }
 
+#[derive(Clone, Copy)]
 pub enum ParamKind {
     Int { signed: bool, width: u32 },
     Bool,
@@ -45,11 +46,12 @@ pub enum ParamKind {
     Enum(&'static EnumDef),
     Type(Constraint<Type>),
     Attr(Constraint<Attr>),
-    List(Box<ParamKind>),
-    Custom(&'static hooks::Param),
+    List(&'static ParamKind),
+    Custom(hooks::Param),
 }
 
 /// Parameters are given by position. Spaces are explicit, and only the printer heeds them.
+#[derive(Clone, Copy)]
 pub enum ParamElement {
     Literal(&'static str),
     Space,
@@ -58,14 +60,14 @@ pub enum ParamElement {
         qualified: bool,
     },
     /// The parameters with commas between them.
-    Params(Vec<usize>),
+    Params(&'static [usize]),
     /// Each parameter, and whether it is qualified.
-    Struct(Vec<(usize, bool)>),
+    Struct(&'static [(usize, bool)]),
     /// Printed when one of the `anchors` is present.
     Optional {
-        then: Vec<ParamElement>,
-        otherwise: Vec<ParamElement>,
-        anchors: Vec<usize>,
+        then: &'static [ParamElement],
+        otherwise: &'static [ParamElement],
+        anchors: &'static [usize],
     },
 }
 
@@ -73,7 +75,7 @@ impl ParamKind {
     fn compile(scope: &Scope, term: &Term) -> Result<ParamKind, Fault> {
         let term = term.split_wording().0;
         if let Term::Hook(_, path, _) = term {
-            return hooks::PARAM.get(path).map(ParamKind::Custom);
+            return hooks::named(path).map(ParamKind::Custom);
         }
         let inner = term.arguments().first().unwrap_or(&Term::Word("any"));
         Ok(match term.expect_name()? {
@@ -84,7 +86,7 @@ impl ParamKind {
             "text" => ParamKind::Text,
             "type" => ParamKind::Type(Constraint::compile(scope, inner)?),
             "attr" => ParamKind::Attr(Constraint::compile(scope, inner)?),
-            "list" => ParamKind::List(Box::new(ParamKind::compile(scope, inner)?)),
+            "list" => ParamKind::List(keep(ParamKind::compile(scope, inner)?)),
             name => ParamKind::Enum(EnumDef::find(scope, name).ok_or_else(|| format!("unknown kind '{name}'"))?),
         })
     }
@@ -106,33 +108,35 @@ impl ParamField {
     fn compile(scope: &Scope, item: &Item) -> Result<ParamField, Fault> {
         let term = item.expect_constraint()?;
         let kind = ParamKind::compile(scope, term)?;
-        let default = item.value.as_ref().map_or(Ok(Param::Absent), |value| kind.constant(value))?;
+        let default = Lazy::Ready(item.value.as_ref().map_or(Ok(Param::Absent), |value| kind.constant(value))?);
         let optional = item.repeat == Repeat::Optional || item.value.is_some();
         Ok(ParamField { name: item.head.expect_name()?, kind, optional, default, wording: term.split_wording().1 })
     }
 }
 
 impl ParamDef {
+    #[inline]
     pub fn of(kind: DialectKind) -> &'static ParamDef {
-        PARAMETRIC.get(kind.0 as usize, ParamDef::compile)
+        PARAMETRIC.get(kind.0 as usize)
     }
 
     /// Only a built-in one. Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
     pub fn named(name: &str) -> Option<&'static ParamDef> {
-        crate::ir::DialectSet::BUILT_IN.attr_or_type(name)
+        PARAMETRIC.find(DialectSet::BUILT_IN, name).map(|index| PARAMETRIC.get(index))
     }
 
-    /// For a default, which in a loaded file can be only of an attribute that is declared further up.
+    /// For a default, which can be only of an attribute that is declared further up.
     pub(super) fn finished(kind: DialectKind) -> Result<&'static ParamDef, Fault> {
         let index = kind.0 as usize;
-        let def = if PARAMETRIC.is_built_in(index) { Some(ParamDef::of(kind)) } else { PARAMETRIC.peek(index) };
-        def.ok_or_else(|| format!("a default needs '{}' to be declared before", PARAMETRIC.declaration(index).name))
+        PARAMETRIC
+            .peek(index)
+            .ok_or_else(|| format!("a default needs '{}' to be declared before", PARAMETRIC.declaration(index).name))
     }
 
     /// Does not compile the definition, which may be the one that asks.
     pub(super) fn count_params(kind: DialectKind) -> usize {
         let lists = PARAMETRIC.declaration(kind.0 as usize).clauses().filter(|&(keyword, _)| keyword == "params");
-        lists.map(|(_, text)| parse_items(text).map_or(0, |items| items.len())).sum()
+        lists.flat_map(|(_, text)| split_commas(text)).filter(|item| !item.is_empty()).count()
     }
 
     pub fn position(&self, name: FieldName) -> Option<usize> {
@@ -154,13 +158,13 @@ impl ParamDef {
         debug_assert!(given.iter().all(|(name, _)| self.position(*name).is_some()), "unknown parameter in {given:?}");
         let value =
             |field: &ParamField| given.iter().find(|(name, _)| name.text() == field.name).map(|&(_, value)| value);
-        self.params.iter().map(|field| value(field).unwrap_or(field.default)).collect()
+        self.params.iter().map(|field| value(field).unwrap_or_else(|| field.default.get())).collect()
     }
 
     pub(super) fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result<ParamDef, Located> {
         let (kind, dialect) = (DialectKind(index as u32), declaration.dialect);
         let mnemonic = &declaration.name[dialect.len() + 2..];
-        let (params, traits) = (Vec::new(), Vec::new());
+        let (params, traits) = Default::default();
         let (syntax, alias, verify, parse, print) = (None, None, None, None, None);
         let mut def =
             ParamDef { kind, dialect, mnemonic, class: mnemonic, params, syntax, alias, traits, verify, parse, print };
@@ -168,16 +172,16 @@ impl ParamDef {
             match keyword {
                 "params" => {
                     for item in parse_items(text)? {
-                        def.params.push(ParamField::compile(scope, &item)?);
+                        def.params.to_mut().push(ParamField::compile(scope, &item)?);
                     }
                 }
                 "syntax" => {}
                 "class" => def.class = parse_term(text)?.expect_name()?,
                 "alias" => def.alias = Some(parse_term(text)?.expect_name()?),
-                "traits" => def.traits.extend(parse_terms(text)?.iter().filter_map(Term::name)),
-                "verify_params" => def.verify = Some(hook(&hooks::VERIFY_PARAMS, text)?),
-                "parse_params" => def.parse = Some(hook(&hooks::PARSE_PARAMS, text)?),
-                "print_params" => def.print = Some(hook(&hooks::PRINT_PARAMS, text)?),
+                "traits" => def.traits.to_mut().extend(parse_terms(text)?.iter().filter_map(Term::name)),
+                "verify_params" => def.verify = Some(hooks::named(hook_path(text)?)?),
+                "parse_params" => def.parse = Some(hooks::named(hook_path(text)?)?),
+                "print_params" => def.print = Some(hooks::named(hook_path(text)?)?),
                 _ => return Err(format!("unknown clause '{keyword}'")),
             }
             Ok(())
@@ -200,13 +204,13 @@ impl ParamDef {
                 ParamElement::Literal(_) | ParamElement::Space => false,
             })
         }
-        self.parse.is_some() || self.syntax.as_ref().is_some_and(|syntax| shows(syntax, index))
+        self.parse.is_some() || self.syntax.is_some_and(|syntax| shows(syntax, index))
     }
 
     /// The parameters that an element shows, and whether each is qualified.
     fn shown(&self, syntax: &Syntax) -> Result<Vec<(usize, bool)>, Fault> {
         Ok(match syntax {
-            Syntax::Word("params") if self.position(field::params).is_none() => {
+            Syntax::Word("params") if self.position(FieldName::new("params")).is_none() => {
                 (0..self.params.len()).map(|index| (index, false)).collect()
             }
             Syntax::Word(name) => {
@@ -229,7 +233,7 @@ impl ParamDef {
         sequence: &[Syntax],
         spacing: &mut Spacing,
         anchors: &mut Vec<usize>,
-    ) -> Result<Vec<ParamElement>, Fault> {
+    ) -> Result<&'static [ParamElement], Fault> {
         let mut elements = Vec::new();
         for mut syntax in sequence {
             if let Syntax::Anchor(inner) = syntax {
@@ -244,20 +248,22 @@ impl ParamDef {
                     let mut anchors = Vec::new();
                     let then = self.elements(then, spacing, &mut anchors)?;
                     let otherwise = self.elements(otherwise, spacing, &mut anchors)?;
-                    (false, Some(ParamElement::Optional { then, otherwise, anchors }))
+                    (false, Some(ParamElement::Optional { then, otherwise, anchors: keep_slice(&anchors) }))
                 }
                 _ => {
                     let element = match (syntax, &self.shown(syntax)?[..]) {
-                        (Syntax::Call("struct", _), shown) => ParamElement::Struct(shown.to_vec()),
+                        (Syntax::Call("struct", _), shown) => ParamElement::Struct(keep_slice(shown)),
                         (_, &[(index, qualified)]) => ParamElement::Param { index, qualified },
-                        (_, shown) => ParamElement::Params(shown.iter().map(|&(index, _)| index).collect()),
+                        (_, shown) => {
+                            ParamElement::Params(keep_slice(&shown.iter().map(|&(index, _)| index).collect::<Vec<_>>()))
+                        }
                     };
                     (spacing.before_value(), Some(element))
                 }
             };
             elements.extend(space.then_some(ParamElement::Space).into_iter().chain(element));
         }
-        Ok(elements)
+        Ok(keep_slice(&elements))
     }
 }
 
@@ -285,41 +291,5 @@ impl Parametric for Attr {
 impl Parametric for Type {
     fn parts(self) -> Option<(DialectKind, &'static [Param])> {
         self.as_dialect()
-    }
-}
-
-#[ext(ParamsByName)]
-pub impl Attr {
-    /// From the parameters given by name and the defaults; it is not verified.
-    fn with_params(kind: DialectKind, given: &[(FieldName, Param)]) -> Attr {
-        Attr::dialect(kind, &ParamDef::of(kind).with_defaults(given))
-    }
-
-    /// The case that an enum parameter holds.
-    fn param_case<E: Case>(self, name: FieldName) -> Option<E> {
-        E::from_value(self.param(name).int()?)
-    }
-
-    /// An attribute whose one parameter is an enum. The case must be one of that enum's.
-    fn of_case(kind: DialectKind, case: impl Case) -> Attr {
-        Attr::dialect(kind, &[Param::Int(case.value())])
-    }
-
-    /// The case of an attribute of this kind, whose one parameter is an enum.
-    fn case_of<E: Case>(self, kind: DialectKind) -> Option<E> {
-        E::from_value(self.params_of(kind)?.first()?.int()?)
-    }
-
-    /// The value of an enum attribute, or of a bare enum.
-    fn enum_value(self) -> Option<i64> {
-        match self.as_dialect() {
-            Some((_, params)) => params.first()?.int(),
-            None => self.as_u64().map(|value| value as i64),
-        }
-    }
-
-    /// The case of a dialect's enum attribute.
-    fn enum_case(self) -> Option<&'static str> {
-        ParamDef::of(self.as_dialect()?.0).enum_def()?.case(self.enum_value()?)
     }
 }

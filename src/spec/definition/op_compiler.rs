@@ -1,17 +1,15 @@
 //! Turns an op's clauses into its [`OpDef`].
 
-use super::clause::{each_item, hook, parse_syntax, parse_terms};
+use super::clause::{hook_path, parse_items, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
-use super::op::{Extent, SuccessorField};
 use super::term::Item;
 use super::{
-    AttrField, Check, Constraint, Derivation, EffectKind, Fault, Field, Form, Format, Intrinsic, OpDef, RegionField,
-    Repeat, Requirement, Rule, Term, Trait, ValueField, inference,
+    AttrField, Check, Constraint, Derivation, EffectKind, Extent, Fault, Field, FieldName, Form, Format, Intrinsic,
+    Lazy, OpDef, RegionField, Repeat, Requirement, Rule, SuccessorField, Term, Trait, ValueField, type_source,
 };
 use crate::hooks;
-use crate::ir::{Attr, DialectSet, OpKind, Type};
-use crate::lease::keep_str;
-use crate::spec::{FieldName, field};
+use crate::ir::{Attr, OpKind, Type};
+use crate::lease::{keep, keep_slice, keep_str};
 
 /// Clauses may name fields that are declared after them, so they are compiled in rounds.
 fn round_of(keyword: &str) -> usize {
@@ -31,20 +29,22 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
         def.add_clause(scope, keyword, text).map_err(|message| Located { clause: Some(clause), message })?;
     }
     def.check_fields()?;
-    def.check_bufferize()?;
-    def.operand_segments = def.add_segments(Trait::OperandSegments, field::operandSegmentSizes, |def| &def.operands)?;
-    def.result_segments = def.add_segments(Trait::ResultSegments, field::resultSegmentSizes, |def| &def.results)?;
-    if def.operand_segments.is_none() {
-        set_extents(&mut def.operands);
+    def.bufferize = def.compile_bufferize(declaration, scope)?;
+    if def.has(Trait::OperandSegments) {
+        def.operand_segments = Some(def.add_segments(scope, "operandSegmentSizes", def.operands.len())?);
+    } else {
+        set_extents(def.operands.to_mut());
     }
-    if def.result_segments.is_none() {
-        set_extents(&mut def.results);
+    if def.has(Trait::ResultSegments) {
+        def.result_segments = Some(def.add_segments(scope, "resultSegmentSizes", def.results.len())?);
+    } else {
+        set_extents(def.results.to_mut());
     }
     let stored =
         def.attrs.iter().enumerate().filter(|&(slot, field)| field.filled_in && def.operand_segments != Some(slot));
-    def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.default?))).collect();
+    def.filled_in = stored.filter_map(|(slot, field)| Some((slot, field.lazy_default?))).collect();
     def.sorted_slots = (0..def.attrs.len()).collect();
-    def.sorted_slots.sort_by_key(|&slot| def.attrs[slot].name);
+    def.sorted_slots.to_mut().sort_by_key(|&slot| def.attrs[slot].name);
     def.required_slots = def.sorted_slots.iter().copied().filter(|&slot| def.attrs[slot].required).collect();
     let varies = |field: &ValueField| field.repeat != Repeat::One;
     def.counts = [
@@ -53,35 +53,31 @@ pub fn compile(index: usize, declaration: &Declaration, scope: &Scope) -> Result
         count(def.regions.iter().map(|field| field.variadic)),
         count(def.successors.iter().map(|field| field.variadic)),
     ];
-    def.has_sizes = def.has_segments() || def.operands.iter().chain(&def.results).any(|field| field.split_by.is_some());
-    def.result_sources = inference::result_sources(&def);
+    let is_split = |field: &ValueField| field.split_by.is_some();
+    def.has_sizes = def.has_segments() || def.operands.iter().any(is_split) || def.results.iter().any(is_split);
+    def.result_sources = type_source::result_sources(&def);
     def.format = declaration.last_clause("syntax", |text| Format::compile(&def, &parse_syntax(text)?))?;
     Ok(def)
 }
 
 impl OpDef {
-    #[inline]
-    pub fn of(kind: OpKind) -> &'static OpDef {
-        OPS.get(kind.0 as usize, compile)
-    }
-
     fn add_clause(&mut self, scope: &Scope, keyword: &str, text: &'static str) -> Result<(), Fault> {
         match keyword {
-            "syntax" => {}
+            "syntax" | "bufferize" => {}
             "hints" => self.hints = parse_terms(text)?.iter().map(Term::expect_name).collect::<Result<_, _>>()?,
             "intrinsic" => self.intrinsic = Some(intrinsic(&parse_terms(text)?)?),
-            "verify" => self.checks.push(Check::Hook(hook(&hooks::VERIFY, text)?)),
-            "verify_regions" => self.verify_regions.push(hook(&hooks::VERIFY_REGIONS, text)?),
-            "verify_symbols" => self.verify_symbols = Some(hook(&hooks::VERIFY_SYMBOLS, text)?),
-            "parse" => self.parse = Some(hook(&hooks::PARSE, text)?),
-            "print" => self.print = Some(hook(&hooks::PRINT, text)?),
-            "infer" => self.infer = Some(hook(&hooks::INFER, text)?),
-            "names" => self.names = Some(hook(&hooks::NAMES, text)?),
-            "argument_names" => self.argument_names = Some(hook(&hooks::ARGUMENT_NAMES, text)?),
-            "effects_of" => self.effects_of = Some(hook(&hooks::EFFECTS_OF, text)?),
-            "speculatable_if" => self.speculatable_if = Some(hook(&hooks::SPECULATABLE_IF, text)?),
-            "fold" => self.fold = Some(hook(&hooks::FOLD, text)?),
-            _ => return each_item(text, |item| self.add_item(scope, keyword, item)),
+            "verify" => self.checks.to_mut().push(Check::Hook(hooks::named(hook_path(text)?)?)),
+            "verify_regions" => self.verify_regions.to_mut().push(hooks::named(hook_path(text)?)?),
+            "verify_symbols" => self.verify_symbols = Some(hooks::named(hook_path(text)?)?),
+            "parse" => self.parse = Some(hooks::named(hook_path(text)?)?),
+            "print" => self.print = Some(hooks::named(hook_path(text)?)?),
+            "infer" => self.infer = Some(hooks::named(hook_path(text)?)?),
+            "names" => self.names = Some(hooks::named(hook_path(text)?)?),
+            "argument_names" => self.argument_names = Some(hooks::named(hook_path(text)?)?),
+            "effects_of" => self.effects_of = Some(hooks::named(hook_path(text)?)?),
+            "speculatable_if" => self.speculatable_if = Some(hooks::named(hook_path(text)?)?),
+            "fold" => self.fold = Some(hooks::named(hook_path(text)?)?),
+            _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(scope, keyword, item)),
         }
         Ok(())
     }
@@ -89,8 +85,10 @@ impl OpDef {
     fn add_item(&mut self, scope: &Scope, keyword: &str, item: Item) -> Result<(), Fault> {
         let variadic = item.repeat == Repeat::Variadic;
         match keyword {
-            "operands" => push_snugly(self.compile_values(scope, &item)?, &mut self.operands),
-            "results" => push_snugly(self.compile_values(scope, &item)?, &mut self.results),
+            "operands" | "results" => {
+                let field = self.compile_values(scope, &item)?;
+                if keyword == "operands" { &mut self.operands } else { &mut self.results }.to_mut().push(field);
+            }
             "attrs" | "properties" => self.add_attr(self.compile_attr(scope, &item, keyword == "properties")?),
             "regions" => {
                 let blocks = match item.constraint.as_ref().map(Term::expect_name).transpose()? {
@@ -100,7 +98,7 @@ impl OpDef {
                     Some("some_blocks") => Some((1..=usize::MAX, "region with at least 1 blocks")),
                     Some(other) => return Err(format!("unknown region constraint '{other}'")),
                 };
-                self.regions.push(RegionField { name: item.head.expect_name()?, variadic, blocks });
+                self.regions.to_mut().push(RegionField { name: item.head.expect_name()?, variadic, blocks });
             }
             "successors" => {
                 let operands = match self.fields(item.head.arguments())?[..] {
@@ -108,24 +106,26 @@ impl OpDef {
                     [Field::Operands(group)] => Some(group),
                     _ => return Err("a successor takes one group of operands".into()),
                 };
-                self.successors.push(SuccessorField { name: item.head.expect_name()?, variadic, operands });
+                self.successors.to_mut().push(SuccessorField { name: item.head.expect_name()?, variadic, operands });
             }
             "traits" => self.add_trait(scope, &item.head)?,
-            "require" => self.requirements.push(self.compile_requirement(&item)?),
+            "require" => {
+                let requirement = self.compile_requirement(&item)?;
+                self.requirements.to_mut().push(requirement);
+            }
             "effects" => {
                 let kind = EffectKind::from_name(item.head.expect_name()?).ok_or("unknown effect")?;
                 let fields = self.fields(item.head.arguments())?;
                 let targets = fields.iter().copied().map(Some).chain(fields.is_empty().then_some(None));
-                self.effects.get_or_insert_default().extend(targets.map(|target| (kind, target)));
+                self.effects.get_or_insert_default().to_mut().extend(targets.map(|target| (kind, target)));
             }
             "loop" | "call" | "views" | "flow" => self.add_interface(keyword, &item)?,
-            "bufferize" => self.add_bufferize(scope, &item.head)?,
             "inlined_as" => {
                 let name = item.head.expect_name()?;
                 let index = OPS.find(scope.set, name).ok_or_else(|| format!("there is no op '{name}'"))?;
                 self.inlined_as = Some(OpKind(index as u32));
             }
-            "data" => self.data.push(item.head),
+            "data" => self.data.to_mut().push(item.head),
             _ => return Err(format!("unknown clause '{keyword}'")),
         }
         Ok(())
@@ -133,8 +133,8 @@ impl OpDef {
 
     /// What the engines assume of every op.
     fn check_fields(&self) -> Result<(), Fault> {
-        let values = self.operands.iter().chain(&self.results).map(|field| field.name);
-        let mut names: Vec<_> = values.chain(self.attrs.iter().map(|field| field.name.as_str())).collect();
+        let values = self.operands.iter().chain(self.results.iter()).map(|field| field.name);
+        let mut names: Vec<_> = values.chain(self.attrs.iter().map(|field| field.name)).collect();
         names.extend(self.regions.iter().map(|field| field.name).chain(self.successors.iter().map(|field| field.name)));
         names.sort_unstable();
         if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -176,8 +176,8 @@ impl OpDef {
     }
 
     fn add_attr(&mut self, field: AttrField) {
-        self.slot_names.push(field.name.as_str());
-        push_snugly(field, &mut self.attrs);
+        self.slot_names.push(field.name);
+        self.attrs.to_mut().push(field);
     }
 
     fn compile_values(&self, scope: &Scope, item: &Item) -> Result<ValueField, Fault> {
@@ -195,7 +195,7 @@ impl OpDef {
             constraint,
             split_by,
             extent: Extent::Shared,
-            admitted: Default::default(),
+            admitted: keep(Default::default()),
         })
     }
 
@@ -207,31 +207,30 @@ impl OpDef {
             return Err(format!("the default of {} does not satisfy its constraint", item.head));
         }
         let (required, filled_in) = (!optional && default.is_none(), !optional && default.is_some());
-        Ok(AttrField { name: item.head.expect_name()?.into(), constraint, required, default, filled_in, hidden })
+        let (name, lazy_default) = (item.head.expect_name()?, default.map(Lazy::Ready));
+        let interned_name = Lazy::Ready(name.into());
+        Ok(AttrField { name, interned_name, constraint, required, lazy_default, filled_in, hidden })
     }
 
-    fn add_segments(
-        &mut self,
-        segments: Trait,
-        name: FieldName,
-        groups: fn(&OpDef) -> &[ValueField],
-    ) -> Result<Option<usize>, Fault> {
-        if !self.has(segments) {
-            return Ok(None);
-        }
-        let constraint =
-            Constraint::compile(&Scope::new("builtin", DialectSet::BUILT_IN), &Term::Word("SegmentSizes"))?;
-        let default = Some(Attr::i32_array(&vec![0; groups(self).len()]));
-        let (required, filled_in, hidden) = (false, true, false);
-        self.add_attr(AttrField { name: name.into(), constraint, required, default, filled_in, hidden });
-        Ok(Some(self.attrs.len() - 1))
+    /// Gives the slot.
+    fn add_segments(&mut self, scope: &Scope, name: &'static str, groups: usize) -> Result<usize, Fault> {
+        self.add_attr(AttrField {
+            name,
+            interned_name: Lazy::Ready(name.into()),
+            constraint: Constraint::compile(&Scope::new("builtin", scope.set), &Term::Word("SegmentSizes"))?,
+            required: false,
+            lazy_default: Some(Lazy::Ready(Attr::i32_array(&vec![0; groups]))),
+            filled_in: true,
+            hidden: false,
+        });
+        Ok(self.attrs.len() - 1)
     }
 
     fn add_trait(&mut self, scope: &Scope, term: &Term) -> Result<(), Fault> {
         let names = term.arguments().iter().map(Term::expect_name).collect::<Result<Vec<_>, _>>()?;
         match (term.expect_name()?, &names[..]) {
             ("pure", []) => self.traits |= Trait::NoEffects.bit() | Trait::Speculatable.bit(),
-            ("parent", _) => self.parents = names,
+            ("parent", _) => self.parents = names.into(),
             ("default_dialect", [dialect]) => self.default_dialect = dialect,
             ("implicit_terminator", [name]) => {
                 self.traits |= Trait::SingleBlock.bit();
@@ -241,7 +240,7 @@ impl OpDef {
             (name, _) => {
                 let found = Trait::from_name(name).ok_or_else(|| format!("unknown trait '{name}'"))?;
                 if found.is_checked() && !self.has(found) {
-                    self.checks.push(Check::Trait(found));
+                    self.checks.to_mut().push(Check::Trait(found));
                 }
                 self.traits |= found.bit();
             }
@@ -254,7 +253,7 @@ impl OpDef {
         let needs_wording = || wording.ok_or_else(|| format!("{term} needs `as \"text\"`"));
         if item.value.is_some() {
             let (how, source) = match term {
-                Term::Hook(_, path, arguments) => (Derivation::Hook(*hooks::DERIVE.get(path)?), arguments.first()),
+                Term::Hook(_, path, arguments) => (Derivation::Hook(hooks::named(path)?), arguments.first()),
                 Term::Call("element", arguments) => (Derivation::Element, arguments.first()),
                 Term::Call("bool_like", arguments) => (Derivation::BoolLike, arguments.first()),
                 _ => (Derivation::Same, Some(term)),
@@ -264,9 +263,9 @@ impl OpDef {
             return Ok(Requirement { rule: Rule::Derived { target, source, how }, wording: needs_wording()? });
         }
         if let Term::Hook(_, path, _) = term {
-            return Ok(Requirement { rule: Rule::Holds(*hooks::HOLDS.get(path)?), wording: needs_wording()? });
+            return Ok(Requirement { rule: Rule::Holds(hooks::named(path)?), wording: needs_wording()? });
         }
-        let fields = self.fields(term.arguments())?;
+        let fields = keep_slice(&self.fields(term.arguments())?);
         let (rule, what) = match term.expect_name()? {
             "same_type" => (Rule::SameType(fields), "type"),
             "same_element_type" => (Rule::SameElementType(fields), "element type"),
@@ -278,14 +277,6 @@ impl OpDef {
         let wording = wording.unwrap_or_else(|| keep_str(&format!("all of {{{}}} have same {what}", names.join(", "))));
         Ok(Requirement { rule, wording })
     }
-}
-
-/// Fields are large and most lists have one or two, while `push` would make room for four.
-fn push_snugly<T>(field: T, fields: &mut Vec<T>) {
-    if fields.len() < 2 {
-        fields.reserve_exact(1);
-    }
-    fields.push(field);
 }
 
 /// How many fields do not vary, and whether one does.
@@ -308,7 +299,7 @@ fn set_extents(fields: &mut [ValueField]) {
 
 fn intrinsic(terms: &[Term]) -> Result<Intrinsic, Fault> {
     let (name, options) = terms.split_first().ok_or("an intrinsic needs a name")?;
-    let option = |key| options.iter().find(|term| term.name() == Some(key)).map(|term| term.arguments().to_vec());
+    let option = |key| options.iter().find(|term| term.name() == Some(key)).map(Term::arguments);
     let overloads = option("overloads").unwrap_or_default();
     Ok(Intrinsic { name: name.expect_name()?, overloads, arguments: option("arguments") })
 }

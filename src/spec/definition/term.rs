@@ -2,20 +2,20 @@
 
 use super::Fault;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Term {
     Word(&'static str),
     Int(i64),
     Text(&'static str),
-    Call(&'static str, Vec<Term>),
+    Call(&'static str, &'static [Term]),
     /// `#gpu.dim` or `!llvm.ptr(3)`.
-    Reference(&'static str, Vec<Term>),
+    Reference(&'static str, &'static [Term]),
     /// A role, a path and arguments.
-    Hook(&'static str, &'static str, Vec<Term>),
-    List(Vec<Term>),
-    Either(Box<Term>, Box<Term>),
-    Both(Box<Term>, Box<Term>),
-    Worded(Box<Term>, &'static str),
+    Hook(&'static str, &'static str, &'static [Term]),
+    List(&'static [Term]),
+    Either(&'static Term, &'static Term),
+    Both(&'static Term, &'static Term),
+    Worded(&'static Term, &'static str),
 }
 
 impl Term {
@@ -29,7 +29,7 @@ impl Term {
     }
 
     /// Empty for anything but a call or a list.
-    pub fn arguments(&self) -> &[Term] {
+    pub fn arguments(&self) -> &'static [Term] {
         if let Term::Call(_, arguments) | Term::List(arguments) = self { arguments } else { &[] }
     }
 

@@ -1,12 +1,10 @@
 //! Reading the clauses of a definition, after families are pasted in. docs/op-definitions.md describes them.
-//!
-//! A short run reads a few hundred clauses, and with a generated parser that was a third of its work.
 
 use logos::{Lexer, Logos};
 
 use super::Fault;
 use super::term::{Item, Repeat, Syntax, Term};
-use crate::lease::keep_str;
+use crate::lease::{keep, keep_slice, keep_str};
 
 #[derive(Logos, Clone, Copy, PartialEq)]
 #[logos(skip r"[ \t]+")]
@@ -86,17 +84,13 @@ impl Reader {
     /// Up to `end` and past it. A comma may follow the last.
     fn commas<T>(&mut self, end: Lexeme, read: fn(&mut Reader) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
         let mut all = Vec::new();
-        self.each(end, |reader| read(reader).map(|one| all.push(one))).map(|()| all)
-    }
-
-    fn each(&mut self, end: Lexeme, mut read: impl FnMut(&mut Reader) -> Result<(), Fault>) -> Result<(), Fault> {
         while self.next != end {
-            read(self)?;
+            all.push(read(self)?);
             if !self.eat(Mark(b',')) {
                 break;
             }
         }
-        self.expect(end).map(drop)
+        self.expect(end).map(|_| all)
     }
 
     fn item(&mut self) -> Result<Item, Fault> {
@@ -113,10 +107,10 @@ impl Reader {
     fn term(&mut self) -> Result<Term, Fault> {
         let mut term = self.both()?;
         while self.eat(Mark(b'|')) {
-            term = Term::Either(term.into(), self.both()?.into());
+            term = Term::Either(keep(term), keep(self.both()?));
         }
         if self.eat(Lexeme::As) {
-            term = Term::Worded(term.into(), unescape(unquoted(self.expect(Lexeme::Text)?)));
+            term = Term::Worded(keep(term), unescape(unquoted(self.expect(Lexeme::Text)?)));
         }
         Ok(term)
     }
@@ -124,7 +118,7 @@ impl Reader {
     fn both(&mut self) -> Result<Term, Fault> {
         let mut term = self.atom()?;
         while self.eat(Mark(b'&')) {
-            term = Term::Both(term.into(), self.atom()?.into());
+            term = Term::Both(keep(term), keep(self.atom()?));
         }
         Ok(term)
     }
@@ -143,7 +137,7 @@ impl Reader {
             }
             Lexeme::Text => Term::Text(unescape(unquoted(self.advance()))),
             Lexeme::Reference => Term::Reference(self.advance(), self.arguments()?),
-            _ if self.eat(Mark(b'[')) => Term::List(self.commas(Mark(b']'), Reader::term)?),
+            _ if self.eat(Mark(b'[')) => Term::List(keep_slice(&self.commas(Mark(b']'), Reader::term)?)),
             _ => {
                 self.expect(Mark(b'('))?;
                 let term = self.term()?;
@@ -156,8 +150,8 @@ impl Reader {
         Ok(if self.next == Mark(b'(') { Term::Call(name, self.arguments()?) } else { Term::Word(name) })
     }
 
-    fn arguments(&mut self) -> Result<Vec<Term>, Fault> {
-        if self.eat(Mark(b'(')) { self.commas(Mark(b')'), Reader::term) } else { Ok(Vec::new()) }
+    fn arguments(&mut self) -> Result<&'static [Term], Fault> {
+        Ok(if self.eat(Mark(b'(')) { keep_slice(&self.commas(Mark(b')'), Reader::term)?) } else { &[] })
     }
 
     fn sequence(&mut self) -> Result<Vec<Syntax>, Fault> {
@@ -204,11 +198,6 @@ pub(super) fn parse_items(text: &'static str) -> Result<Vec<Item>, Fault> {
     Reader::whole(text, |reader| reader.commas(Lexeme::End, Reader::item))
 }
 
-/// [`parse_items`] without the list.
-pub(super) fn each_item(text: &'static str, mut add: impl FnMut(Item) -> Result<(), Fault>) -> Result<(), Fault> {
-    Reader::whole(text, |reader| reader.each(Lexeme::End, |reader| add(reader.item()?)))
-}
-
 pub(super) fn parse_terms(text: &'static str) -> Result<Vec<Term>, Fault> {
     Reader::whole(text, |reader| reader.commas(Lexeme::End, |reader| Ok(reader.item()?.head)))
 }
@@ -222,11 +211,7 @@ pub(super) fn parse_syntax(text: &'static str) -> Result<Vec<Syntax>, Fault> {
     Reader::whole(text, Reader::sequence)
 }
 
-pub(super) fn names_a_hook(text: &str) -> bool {
-    Lexeme::lexer(text).any(|lexeme| lexeme == Ok(Lexeme::Path))
-}
-
-/// The item that a clause such as `verify @path` names.
-pub(super) fn hook<T: Copy>(table: &crate::hooks::Table<T>, text: &str) -> Result<T, Fault> {
-    table.get(text.strip_prefix('@').ok_or("expected the @path of a Rust hook")?).copied()
+/// Of a clause such as `verify @path`.
+pub(super) fn hook_path(text: &'static str) -> Result<&'static str, Fault> {
+    Ok(text.strip_prefix('@').ok_or("expected the @path of a Rust hook")?)
 }

@@ -1,17 +1,19 @@
 //! Finding an inherent attribute's slot by its name, which hand-written syntax and verifiers do all the time.
 
+use super::List;
+
 const SHORT_NAME: usize = 15;
 const BUCKETS: usize = 64;
 
 pub struct SlotNames {
-    keys: Vec<u128>,
+    pub keys: List<u128>,
     /// For each [`bucket`], a slot before which no name is of that bucket. `llvm.func` has over forty.
-    starts: [u8; BUCKETS],
+    pub starts: [u8; BUCKETS],
 }
 
 impl Default for SlotNames {
     fn default() -> SlotNames {
-        SlotNames { keys: Vec::new(), starts: [u8::MAX; BUCKETS] }
+        SlotNames { keys: List::default(), starts: [u8::MAX; BUCKETS] }
     }
 }
 
@@ -40,7 +42,7 @@ impl SlotNames {
         let key = key_of(name);
         let start = &mut self.starts[bucket(key)];
         *start = u8::try_from(self.keys.len()).map_or(*start, |slot| slot.min(*start));
-        self.keys.push(key);
+        self.keys.to_mut().push(key);
     }
 
     /// `has_name` tells apart the long names that start and end alike.

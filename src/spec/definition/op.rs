@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use easy_ext::ext;
 
 use super::index::{Declaration, NOWHERE, OPS};
-use super::slots::SlotNames;
-use super::{Constraint, Derivation, EffectKind, FieldName, Format, Repeat, Term, Trait, TypeSource};
+use super::{
+    Clauses, Constraint, Derivation, FieldName, Format, Lazy, List, Repeat, SlotNames, Term, Trait, TypeSource,
+};
 use crate::ir::intern::interner;
-use crate::ir::{Attr, DialectSet, Name, OpKind, Type};
-use crate::spec::prelude::*;
+use crate::ir::{Attr, DialectSet, Name, NamedAttr, OpKind, Type};
 use crate::{hooks, lease};
 
 #[derive(Default)]
@@ -21,65 +21,66 @@ pub struct OpDef {
     pub dialect: &'static str,
     /// Set for an op that no file defines: its name, which need not be UTF-8.
     pub unregistered: Option<Name>,
-    pub operands: Vec<ValueField>,
-    pub results: Vec<ValueField>,
+    pub operands: List<ValueField>,
+    pub results: List<ValueField>,
     /// One for each property slot.
-    pub attrs: Vec<AttrField>,
-    pub(super) slot_names: SlotNames,
+    pub attrs: List<AttrField>,
+    pub slot_names: SlotNames,
     /// The slots in the order of their names.
-    pub sorted_slots: Vec<usize>,
+    pub sorted_slots: List<usize>,
     /// In the same order.
-    pub required_slots: Vec<usize>,
+    pub required_slots: List<usize>,
     /// The defaults that are stored when left out, by slot.
-    pub(super) filled_in: Vec<(usize, Attr)>,
+    pub filled_in: List<(usize, Lazy<Attr>)>,
     pub operand_segments: Option<usize>,
     pub result_segments: Option<usize>,
-    pub regions: Vec<RegionField>,
-    pub successors: Vec<SuccessorField>,
-    pub(super) traits: u64,
-    pub parents: Vec<&'static str>,
+    pub regions: List<RegionField>,
+    pub successors: List<SuccessorField>,
+    pub traits: u64,
+    pub parents: List<&'static str>,
     pub implicit_terminator: Option<OpKind>,
     pub default_dialect: &'static str,
-    pub requirements: Vec<Requirement>,
-    pub checks: Vec<Check>,
+    pub requirements: List<Requirement>,
+    pub checks: List<Check>,
     /// How many operands, results, regions and successors it has at least, and whether it may have more.
     pub counts: [(usize, bool); 4],
     /// Whether a group of values is split, or attributes hold the sizes of groups.
     pub has_sizes: bool,
     pub format: Option<Format>,
     /// How to find each result's type from the operands and attributes, where that can be done for all.
-    pub(super) result_sources: Option<Vec<TypeSource>>,
-    pub hints: Vec<&'static str>,
+    pub result_sources: Option<List<TypeSource>>,
+    pub hints: List<&'static str>,
     /// Each with the field that it affects, if it names one.
-    pub(super) effects: Option<Vec<(EffectKind, Option<Field>)>>,
-    pub(super) interfaces: super::interfaces::Clauses,
+    pub effects: Option<List<(EffectKind, Option<Field>)>>,
+    pub interfaces: Clauses,
     /// Of an op that returns: the branch that it becomes when its function is inlined, if not `cf.br`.
     pub inlined_as: Option<OpKind>,
-    pub bufferize: Option<Box<super::bufferize::Bufferize>>,
+    pub bufferize: Option<&'static super::bufferize::Bufferize>,
     pub intrinsic: Option<Intrinsic>,
-    pub(super) data: Vec<Term>,
-    pub verify_regions: Vec<hooks::VerifyRegions>,
+    pub data: List<Term>,
+    pub verify_regions: List<hooks::VerifyRegions>,
     pub verify_symbols: Option<hooks::VerifySymbols>,
     pub parse: Option<hooks::Parse>,
     pub print: Option<hooks::Print>,
     pub infer: Option<hooks::Infer>,
     pub names: Option<hooks::Names>,
     pub argument_names: Option<hooks::ArgumentNames>,
-    pub(super) effects_of: Option<hooks::EffectsOf>,
-    pub(super) speculatable_if: Option<hooks::SpeculatableIf>,
+    pub effects_of: Option<hooks::EffectsOf>,
+    pub speculatable_if: Option<hooks::SpeculatableIf>,
     pub fold: Option<hooks::Fold>,
 }
 
 /// A group of operands or results.
+#[derive(Clone, Copy)]
 pub struct ValueField {
     pub name: &'static str,
     pub repeat: Repeat,
     pub constraint: Constraint<Type>,
     /// The slot of the attribute that splits the group further.
     pub split_by: Option<usize>,
-    pub(super) extent: Extent,
-    /// The scalars that it is known to admit, by [`Type::scalar_number`].
-    pub(super) admitted: [AtomicU64; 2],
+    pub extent: Extent,
+    /// The scalars that its constraint is known to admit, by [`Type::scalar_number`].
+    pub admitted: &'static [AtomicU64; 2],
 }
 
 impl ValueField {
@@ -104,7 +105,7 @@ impl ValueField {
 
 /// Where a group lies among the operands or the results.
 #[derive(Clone, Copy)]
-pub(super) enum Extent {
+pub enum Extent {
     At(usize),
     /// This far before the end.
     FromEnd(usize),
@@ -114,17 +115,32 @@ pub(super) enum Extent {
     Shared,
 }
 
+#[derive(Clone, Copy)]
 pub struct AttrField {
-    pub name: Name,
+    pub name: &'static str,
+    pub interned_name: Lazy<Name>,
     pub constraint: Constraint<Attr>,
     pub required: bool,
-    pub default: Option<Attr>,
+    pub lazy_default: Option<Lazy<Attr>>,
     /// The default is stored when the attribute is left out.
     pub filled_in: bool,
     /// From `properties`, so `attr-dict` does not show it.
     pub hidden: bool,
 }
 
+impl AttrField {
+    #[inline]
+    pub fn default(&self) -> Option<Attr> {
+        self.lazy_default.map(Lazy::get)
+    }
+
+    #[inline]
+    pub fn with(&self, value: Attr) -> NamedAttr {
+        NamedAttr { name: self.interned_name.get(), value }
+    }
+}
+
+#[derive(Clone)]
 pub struct RegionField {
     pub name: &'static str,
     pub variadic: bool,
@@ -132,6 +148,7 @@ pub struct RegionField {
     pub blocks: Option<(std::ops::RangeInclusive<usize>, &'static str)>,
 }
 
+#[derive(Clone, Copy)]
 pub struct SuccessorField {
     pub name: &'static str,
     pub variadic: bool,
@@ -153,16 +170,18 @@ pub enum Field {
     AllSuccessors,
 }
 
+#[derive(Clone, Copy)]
 pub struct Requirement {
     pub rule: Rule,
     pub wording: &'static str,
 }
 
+#[derive(Clone, Copy)]
 pub enum Rule {
-    SameType(Vec<Field>),
-    SameElementType(Vec<Field>),
-    SameShape(Vec<Field>),
-    SameRank(Vec<Field>),
+    SameType(&'static [Field]),
+    SameElementType(&'static [Field]),
+    SameShape(&'static [Field]),
+    SameRank(&'static [Field]),
     Derived { target: Field, source: Field, how: Derivation },
     Holds(hooks::Holds),
 }
@@ -173,17 +192,38 @@ pub enum Check {
     Hook(hooks::Verify),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum EffectKind {
+    Read,
+    Write,
+    Allocate,
+    Free,
+}
+
+impl EffectKind {
+    pub(super) fn from_name(name: &str) -> Option<EffectKind> {
+        use EffectKind::*;
+        let kinds = [("read", Read), ("write", Write), ("allocate", Allocate), ("free", Free)];
+        kinds.into_iter().find(|&(known, _)| known == name).map(|(_, kind)| kind)
+    }
+}
+
 pub struct Intrinsic {
     pub name: &'static str,
-    pub overloads: Vec<Term>,
+    pub overloads: &'static [Term],
     /// `None` stands for all operands.
-    pub arguments: Option<Vec<Term>>,
+    pub arguments: Option<&'static [Term]>,
 }
 
 impl OpDef {
+    #[inline]
+    pub fn of(kind: OpKind) -> &'static OpDef {
+        OPS.get(kind.0 as usize)
+    }
+
     /// Only a built-in one.
     pub fn named(name: &str) -> Option<&'static OpDef> {
-        DialectSet::BUILT_IN.op(name)
+        OPS.find(DialectSet::BUILT_IN, name).map(|index| OPS.get(index))
     }
 
     /// The empty definition of an op that no file defines.
@@ -256,14 +296,14 @@ impl OpDef {
     }
 
     /// The terms of `data key(terms)`; empty for a bare `data key`.
-    pub fn data(&self, key: &str) -> Option<&[Term]> {
+    pub fn data(&self, key: &str) -> Option<&'static [Term]> {
         self.data.iter().rev().find(|term| term.name() == Some(key)).map(Term::arguments)
     }
 
     /// The property slot of an inherent attribute.
     #[inline(always)]
     pub fn slot(&self, name: FieldName) -> Option<usize> {
-        self.slot_names.find(name.text(), |slot| self.attrs[slot].name == name)
+        self.slot_names.find(name.text(), |slot| self.attrs[slot].name == name.text())
     }
 
     pub fn field(&self, name: FieldName) -> Option<Field> {
@@ -284,7 +324,7 @@ impl OpDef {
     }
 
     /// A field that the caller knows to exist.
-    pub(super) fn known_field(&self, name: FieldName) -> Field {
+    pub fn known_field(&self, name: FieldName) -> Field {
         self.field(name).unwrap_or_else(|| panic!("'{}' has no field '{name}'", self.name))
     }
 

@@ -2,7 +2,7 @@
 
 use easy_ext::ext;
 
-use super::clause::{hook, parse_terms};
+use super::clause::{hook_path, parse_terms};
 use super::index::{DIALECTS, Declaration, Located, OPS, PARAMETRIC, Scope};
 use super::{OpDef, ParamDef};
 use crate::hooks;
@@ -14,8 +14,11 @@ pub struct DialectDef {
     pub allows_unknown_ops: bool,
     /// Version 1 of dialect files left its name free, so a file's declarations may take the place of its own.
     pub is_replaceable: bool,
-    /// Whether inlining may move one of its ops, and whether it may put an op in a region of one.
+    /// Inlining may move its ops: all of them, or those that the hook allows.
+    pub is_movable: bool,
     pub moves_if: Option<hooks::MovesIf>,
+    /// Likewise, inlining may put an op in a region of one.
+    pub hosts_inlining: bool,
     pub hosts_if: Option<hooks::HostsIf>,
     pub materialize: Option<hooks::Materialize>,
     pub verify_attribute: Option<hooks::VerifyAttribute>,
@@ -38,20 +41,20 @@ impl DialectDef {
                         match word.expect_name()? {
                             "unknown_ops" => def.allows_unknown_ops = true,
                             "replaceable" => def.is_replaceable = true,
-                            "movable" => def.moves_if = Some(|_, _| true),
-                            "hosts_inlining" => def.hosts_if = Some(|_, _| true),
+                            "movable" => def.is_movable = true,
+                            "hosts_inlining" => def.hosts_inlining = true,
                             other => return Err(format!("unknown trait '{other}'")),
                         }
                     }
                 }
-                ("moves_if", _) => def.moves_if = Some(hook(&hooks::MOVES_IF, text)?),
-                ("hosts_if", _) => def.hosts_if = Some(hook(&hooks::HOSTS_IF, text)?),
+                ("moves_if", _) => def.moves_if = Some(hooks::named(hook_path(text)?)?),
+                ("hosts_if", _) => def.hosts_if = Some(hooks::named(hook_path(text)?)?),
                 // The build makes constants of these.
                 ("discardable" | "unprefixed", _) => {}
-                ("materialize", _) => def.materialize = Some(hook(&hooks::MATERIALIZE, text)?),
-                ("verify_attribute", _) => def.verify_attribute = Some(hook(&hooks::VERIFY_ATTRIBUTE, text)?),
-                ("verify_argument", _) => def.verify_argument = Some(hook(&hooks::VERIFY_ARGUMENT, text)?),
-                ("verify_result", _) => def.verify_result = Some(hook(&hooks::VERIFY_RESULT, text)?),
+                ("materialize", _) => def.materialize = Some(hooks::named(hook_path(text)?)?),
+                ("verify_attribute", _) => def.verify_attribute = Some(hooks::named(hook_path(text)?)?),
+                ("verify_argument", _) => def.verify_argument = Some(hooks::named(hook_path(text)?)?),
+                ("verify_result", _) => def.verify_result = Some(hooks::named(hook_path(text)?)?),
                 _ => return Err(format!("unknown clause `{keyword} {text}`")),
             }
             Ok(())
@@ -63,7 +66,7 @@ impl DialectDef {
 #[ext(FindDefinitions)]
 pub impl DialectSet {
     fn dialect(self, name: &str) -> Option<&'static DialectDef> {
-        DIALECTS.find(self, name).map(|index| DIALECTS.get(index, DialectDef::compile))
+        DIALECTS.find(self, name).map(|index| DIALECTS.get(index))
     }
 
     fn op(self, name: &str) -> Option<&'static OpDef> {

@@ -1,17 +1,17 @@
-//! Every declaration, by sort: those of `grammar/*.ops` as the build indexed them, and those loaded since.
+//! Every declaration and what it compiles to, by sort: those that the build compiled, and those loaded since.
 
 use std::cell::Cell;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use once_cell::race::OnceBox;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Fault;
 use super::clause::unescape;
 use super::notation::first_place;
-use super::{Constraint, DialectDef, EnumDef, Fault, OpDef, ParamDef};
-use crate::ir::{Attr, DialectSet, Type};
+use crate::ir::DialectSet;
 use crate::lease;
 use crate::lease::Slot;
+use crate::spec::built_in;
 
 pub struct Declaration {
     pub name: &'static str,
@@ -20,14 +20,15 @@ pub struct Declaration {
     pub text: &'static str,
 }
 
-struct BuiltIn {
+pub struct BuiltIn<T: 'static> {
     /// Sorted by name.
-    declarations: &'static [Declaration],
+    pub declarations: &'static [Declaration],
     /// An open hash table of their positions, counted from 1.
-    places: &'static [u16],
+    pub places: &'static [u16],
+    pub compiled: &'static [T],
 }
 
-impl BuiltIn {
+impl<T> BuiltIn<T> {
     fn first_named(&self, name: &str) -> Option<usize> {
         let mut place = first_place(name, self.places.len());
         loop {
@@ -51,17 +52,6 @@ impl From<Fault> for Located {
         Located { clause: None, message }
     }
 }
-
-/// What the generated modules use.
-mod generated {
-    pub use crate::ir::{
-        Attr, Block, DialectKind, Loc, Name, Op, OpKind, OpState, Region, Type, Value, ValueId, Values,
-    };
-
-    pub use crate::spec::{cases, field};
-}
-
-include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
 impl Declaration {
     /// The summary in its quotes, or a constraint's expression.
@@ -115,6 +105,14 @@ impl Scope {
         Scope { dialect, set, terms_left: Cell::new(4096) }
     }
 
+    /// Runs `compile` as another dialect would see things, with this one's bound.
+    pub fn within<T>(&self, dialect: &'static str, compile: impl FnOnce(&Scope) -> T) -> T {
+        let inner = Scope { dialect, set: self.set, terms_left: self.terms_left.clone() };
+        let compiled = compile(&inner);
+        self.terms_left.set(inner.terms_left.get());
+        compiled
+    }
+
     pub fn count_term(&self) -> Result<(), Fault> {
         let left =
             self.terms_left.get().checked_sub(1).ok_or("the constraint is defined by itself, or is too large")?;
@@ -123,13 +121,12 @@ impl Scope {
     }
 }
 
-type Added<T> = (Declaration, DialectSet, OnceBox<T>);
+type Added<T> = (Declaration, DialectSet, OnceLock<T>);
 
-/// The declarations of one sort, each with a cell for what it compiles to. Since the table itself never changes, the
-/// way to a built-in cell is known when the program is compiled.
+/// The declarations of one sort. Since the table itself never changes, the place of a built-in definition is known
+/// when the program is compiled.
 pub struct Table<T: 'static> {
-    built_in: &'static BuiltIn,
-    cells: &'static [OnceBox<T>],
+    built_in: &'static BuiltIn<T>,
     added: &'static boxcar::Vec<Slot<Added<T>>>,
     /// Positions in `added` whose leases have ended.
     vacant: &'static Mutex<Vec<usize>>,
@@ -139,26 +136,34 @@ pub struct Table<T: 'static> {
 type ByName = FxHashMap<DialectSet, FxHashMap<&'static str, Vec<usize>>>;
 
 macro_rules! tables {
-    ($($name:ident: $compiled:ty = $declarations:ident;)*) => {$(
+    ($($name:ident: $compiled:ty;)*) => {$(
         pub static $name: Table<$compiled> = {
-            static CELLS: [OnceBox<$compiled>; $declarations.declarations.len()] = [const { OnceBox::new() }; _];
             static ADDED: boxcar::Vec<Slot<Added<$compiled>>> = boxcar::Vec::new();
             static VACANT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
             static BY_NAME: Mutex<ByName> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
-            Table { built_in: &$declarations, cells: &CELLS, added: &ADDED, vacant: &VACANT, added_by_name: &BY_NAME }
+            Table { built_in: &built_in::$name, added: &ADDED, vacant: &VACANT, added_by_name: &BY_NAME }
         };
     )*};
 }
 
-tables! {
-    OPS: OpDef = BUILT_IN_OPS;
-    PARAMETRIC: ParamDef = BUILT_IN_PARAMETRIC;
-    ENUMS: EnumDef = BUILT_IN_ENUMS;
-    DIALECTS: DialectDef = BUILT_IN_DIALECTS;
-    // Only its use tells whether a constraint is on types or on attributes.
-    TYPE_CONSTRAINTS: Constraint<Type> = BUILT_IN_CONSTRAINTS;
-    ATTR_CONSTRAINTS: Constraint<Attr> = BUILT_IN_CONSTRAINTS;
+/// Gives a macro each table's name and what it holds. Only its use tells whether a constraint is on types or on
+/// attributes, so a built-in one is in two tables, and a loaded one is compiled at each use.
+macro_rules! with_sorts {
+    ($user:ident) => {
+        $user! {
+            OPS: $crate::spec::definition::OpDef;
+            PARAMETRIC: $crate::spec::definition::ParamDef;
+            ENUMS: $crate::spec::definition::EnumDef;
+            DIALECTS: $crate::spec::definition::DialectDef;
+            TYPE_CONSTRAINTS: Option<$crate::spec::definition::Constraint<$crate::ir::Type>>;
+            ATTR_CONSTRAINTS: Option<$crate::spec::definition::Constraint<$crate::ir::Attr>>;
+        }
+    };
 }
+#[allow(unused_imports, reason = "the build script uses it")]
+pub(crate) use with_sorts;
+
+with_sorts!(tables);
 
 /// No input is read with this set.
 pub const NOWHERE: DialectSet = DialectSet(u32::MAX);
@@ -170,24 +175,24 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub type Compile<T> = fn(usize, &Declaration, &Scope) -> Result<T, Located>;
 
 impl<T: Send + Sync> Table<T> {
-    pub fn is_built_in(&self, index: usize) -> bool {
-        index < self.cells.len()
+    fn built_in_count(&self) -> usize {
+        self.built_in.compiled.len()
     }
 
-    pub fn declaration(&self, index: usize) -> &Declaration {
-        self.built_in.declarations.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().0)
+    fn added(&self, index: usize) -> &'static Added<T> {
+        self.added[index - self.built_in_count()].get()
     }
 
-    fn cell(&self, index: usize) -> &OnceBox<T> {
-        self.cells.get(index).unwrap_or_else(|| &self.added[index - self.cells.len()].get().2)
+    pub fn declaration(&self, index: usize) -> &'static Declaration {
+        self.built_in.declarations.get(index).unwrap_or_else(|| &self.added(index).0)
     }
 
     /// Until the current lease ends. A declaration of no set is not found by its name.
     pub fn add(&'static self, set: DialectSet, declaration: Declaration) -> usize {
-        let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceBox::new())));
+        let (name, entry) = (declaration.name, lease::keep((declaration, set, OnceLock::new())));
         let position = lock(self.vacant).pop().inspect(|&position| self.added[position].set(entry));
         let position = position.unwrap_or_else(|| self.added.push(Slot::new(entry)));
-        let index = self.cells.len() + position;
+        let index = self.built_in_count() + position;
         if set != NOWHERE {
             lock(self.added_by_name).entry(set).or_default().entry(name).or_default().push(index);
         }
@@ -200,7 +205,7 @@ impl<T: Send + Sync> Table<T> {
 
     fn all_named(&self, set: DialectSet, name: &str) -> impl Iterator<Item = usize> {
         let is_named = move |&index: &usize| self.built_in.declarations.get(index).is_some_and(|it| it.name == name);
-        let first = self.built_in.first_named(name).unwrap_or(self.cells.len());
+        let first = self.built_in.first_named(name).unwrap_or(self.built_in_count());
         let built_in = (first..).take_while(is_named);
         let added = (set != DialectSet::BUILT_IN).then(|| lock(self.added_by_name).get(&set)?.get(name).cloned());
         added.flatten().into_iter().flatten().chain(built_in)
@@ -225,59 +230,35 @@ impl<T: Send + Sync> Table<T> {
         self.built_in.declarations.iter().chain(added.into_iter().map(|index| self.declaration(index)))
     }
 
-    /// What has been compiled so far.
-    pub fn peek(&self, index: usize) -> Option<&T> {
-        self.cell(index).get()
+    /// `None` while its file is being loaded, until its turn comes.
+    pub fn peek(&self, index: usize) -> Option<&'static T> {
+        self.built_in.compiled.get(index).or_else(|| self.added(index).2.get())
     }
 
     pub fn set_of(&self, index: usize) -> DialectSet {
-        index.checked_sub(self.cells.len()).map_or(DialectSet::BUILT_IN, |added| self.added[added].get().1)
+        if index < self.built_in_count() { DialectSet::BUILT_IN } else { self.added(index).1 }
     }
 
-    /// Not `get_or_init`, because compiling can fail and can fill other cells.
-    pub fn try_get(&self, index: usize, compile: Compile<T>) -> Result<&T, Located> {
-        if let Some(value) = self.peek(index) {
-            return Ok(value);
-        }
-        let (set, declaration) = (self.set_of(index), self.declaration(index));
-        let compile = || compile(index, declaration, &Scope::new(declaration.dialect, set));
-        // A built-in definition outlives the module that first uses it.
-        let value = if self.is_built_in(index) { lease::under(None, compile) } else { compile() }?;
-        Ok(self.fill(index, value))
+    /// Of a declaration that was added.
+    pub fn compile(&self, index: usize, compile: Compile<T>) -> Result<(), Located> {
+        let (declaration, set, _) = self.added(index);
+        self.fill(index, compile(index, declaration, &Scope::new(declaration.dialect, *set))?);
+        Ok(())
     }
 
-    pub fn fill(&self, index: usize, value: T) -> &T {
-        self.cell(index).get_or_init(|| Box::new(value))
+    pub fn fill(&self, index: usize, value: T) -> &'static T {
+        self.added(index).2.get_or_init(|| value)
     }
 
-    /// A loaded declaration has been compiled already, and `cargo test` compiles each built-in one.
     #[inline]
-    pub fn get(&self, index: usize, compile: Compile<T>) -> &T {
-        match self.cells.get(index).and_then(OnceBox::get) {
-            Some(value) => value,
-            None => self.added_or_first(index, compile),
-        }
+    pub fn get(&self, index: usize) -> &'static T {
+        self.built_in.compiled.get(index).unwrap_or_else(|| self.get_added(index))
     }
 
     /// Out of line, since [`Table::get`] is inlined in thousands of places.
     #[cold]
     #[inline(never)]
-    fn added_or_first(&self, index: usize, compile: Compile<T>) -> &T {
-        self.peek(index).unwrap_or_else(|| self.first_use(index, compile))
-    }
-
-    #[cold]
-    fn first_use(&self, index: usize, compile: Compile<T>) -> &T {
-        let Declaration { name, dialect, .. } = self.declaration(index);
-        self.try_get(index, compile)
-            .unwrap_or_else(|fault| panic!("grammar/{dialect}.ops: in '{name}': {}", fault.message))
-    }
-
-    #[cfg(test)]
-    pub fn built_in_faults(&self, compile: Compile<T>) -> Vec<String> {
-        let fault = |index: usize| {
-            Some(format!("{}: {}", self.declaration(index).name, self.try_get(index, compile).err()?.message))
-        };
-        (0..self.cells.len()).filter_map(fault).collect()
+    fn get_added(&self, index: usize) -> &'static T {
+        self.added(index).2.get().expect("a set is compiled whole before it is used")
     }
 }
