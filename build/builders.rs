@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use heck::ToSnakeCase;
 
 use crate::fields::{Declarations, Field, fields, items};
-use crate::index::constant_name;
+use crate::kinds::constant_name;
 use crate::notation::Declaration;
 
 /// The type of the parameter for a field, and the call that hands `variable` to the new op.

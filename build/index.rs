@@ -1,9 +1,7 @@
-//! Writes the Rust that indexes the declarations: sorted tables with what each compiles to, and a constant for each kind.
-
-use std::collections::BTreeMap;
+//! Compiles the declarations, and writes a sorted table of each sort with what they compile to.
 
 use crate::bake::{Bake, Statics};
-use crate::ir::DialectSet;
+use crate::ir::{Attr, DialectSet, Type};
 use crate::notation::{Declaration, first_place};
 use crate::spec::definition::constraint::{Constraint, Subject};
 use crate::spec::definition::index::{self, Scope, Table};
@@ -11,30 +9,9 @@ use crate::spec::definition::set::{self, Member};
 
 const SET: DialectSet = DialectSet(1);
 
-/// `WORKITEM_ID_X` for `workitem.id.x`, and `FRAME_POINTER` for `framePointer`.
-pub fn constant_name(name: &str) -> String {
-    let mut constant = String::new();
-    let mut previous = None::<char>;
-    for character in name.chars() {
-        let starts_word = character.is_ascii_uppercase() && previous.is_some_and(|last| last.is_ascii_lowercase());
-        if starts_word || (previous.is_none() && character.is_ascii_digit()) {
-            constant.push('_');
-        }
-        constant.push(if character.is_ascii_alphanumeric() { character.to_ascii_uppercase() } else { '_' });
-        previous = Some(character);
-    }
-    constant
-}
-
 /// The order of each table, which gives the kinds their numbers.
-fn order(declaration: &Declaration) -> (String, String) {
+pub fn order(declaration: &Declaration) -> (String, String) {
     (declaration.full_name(), declaration.dialect.clone())
-}
-
-fn sorted<'a>(all: &'a [Declaration], keywords: &[&str]) -> Vec<&'a Declaration> {
-    let mut chosen: Vec<_> = all.iter().filter(|declaration| keywords.contains(&&*declaration.keyword)).collect();
-    chosen.sort_by_cached_key(|declaration| order(declaration));
-    chosen
 }
 
 /// Fills the compiler's tables. Each file has the name of its dialect.
@@ -85,8 +62,8 @@ fn compile_constraints<T: Subject>() {
 
 pub fn tables(all: &[Declaration]) -> Result<String, String> {
     compile(all)?;
-    compile_constraints::<crate::ir::Type>();
-    compile_constraints::<crate::ir::Attr>();
+    compile_constraints::<Type>();
+    compile_constraints::<Attr>();
     let mut statics = Statics::default();
     macro_rules! write_each {
         ($($name:ident: $compiled:ty;)*) => {$(
@@ -95,34 +72,4 @@ pub fn tables(all: &[Declaration]) -> Result<String, String> {
     }
     index::with_sorts!(write_each);
     Ok(statics.text)
-}
-
-/// A module for each dialect, which `dialects` may have begun.
-fn constants<'a>(
-    keyword: &str,
-    kind: &str,
-    declarations: &[&'a Declaration],
-    mut dialects: BTreeMap<&'a str, String>,
-) -> String {
-    for (number, declaration) in declarations.iter().enumerate().filter(|(_, found)| found.keyword == keyword) {
-        let line = format!("pub const {}: {kind} = {kind}({number});\n", constant_name(&declaration.name));
-        dialects.entry(&declaration.dialect).or_default().push_str(&line);
-    }
-    let modules = dialects.iter().map(|(name, lines)| {
-        format!("pub mod {name} {{\nuse super::super::generated::*;\nuse crate::spec::prelude::*;\n{lines}}}\n")
-    });
-    format!(
-        "#[allow(dead_code, unused_imports, non_camel_case_types, clippy::too_many_arguments, clippy::wrong_self_convention)]\npub mod {keyword}s {{\n{}}}\n",
-        modules.collect::<String>()
-    )
-}
-
-pub fn kinds(all: &[Declaration]) -> String {
-    let (ops, parametric) = (sorted(all, &["op"]), sorted(all, &["attr", "type"]));
-    let parts = [
-        constants("op", "OpKind", &ops, crate::typed::views(all)),
-        constants("attr", "DialectKind", &parametric, BTreeMap::new()),
-        constants("type", "DialectKind", &parametric, BTreeMap::new()),
-    ];
-    parts.concat()
 }

@@ -5,6 +5,7 @@ mod builders;
 mod fields;
 mod hooks;
 mod index;
+mod kinds;
 #[path = "../src/lease.rs"]
 #[allow(dead_code)]
 mod lease;
@@ -76,7 +77,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (path, file) in paths.iter().zip(&files) {
         declarations.extend(notation::expand(file, &known).map_err(|error| locate(path, error))?);
     }
-    fs::write(out.join("kinds.rs"), index::kinds(&declarations))?;
+    fs::write(out.join("kinds.rs"), kinds::all(&declarations))?;
     fs::write(out.join("fields.rs"), typed::field_names(&declarations))?;
     fs::write(out.join("cases.rs"), typed::enums(&declarations))?;
     fs::write(out.join("builders.rs"), builders::all(&declarations))?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use crate::fields::{Declarations, Field, fields, items};
-use crate::index::constant_name;
+use crate::kinds::constant_name;
 use crate::notation::Declaration;
 
 /// `WorkitemIdX` for `workitem.id.x`. Digits that would run together keep a `_` between them.

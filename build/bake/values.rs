@@ -1,9 +1,7 @@
 //! Names, types and attributes as Rust. Few of them are constants; the others are made when they are first used.
 
-use std::fmt;
-
 use super::{Bake, Statics, as_debug, commas, rules, spelling};
-use crate::ir::{Attr, AttrKind, DialectKind, Name, OpKind, Param, Signedness, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, DialectKind, Name, OpKind, Param, Type, TypeKind};
 use crate::spec::definition::{Later, Lazy};
 
 as_debug!(OpKind, DialectKind);
@@ -62,16 +60,5 @@ impl Interned for Type {
 impl Interned for Param {
     fn is_constant(self) -> bool {
         matches!(self, Param::Absent | Param::Int(_))
-    }
-}
-
-/// The printer is not part of the build, and the only types that a wording shows are the elements of dense arrays.
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.kind() {
-            TypeKind::Integer(width, Signedness::Signless) => write!(f, "i{width}"),
-            TypeKind::Float(kind) => f.write_str(kind.name()),
-            other => unreachable!("no dense array holds {other:?}"),
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValue;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 
 use super::{Outcome, Stop};
 use crate::ir::Compat;
@@ -43,6 +43,9 @@ pub fn rare(arg: Arg) -> Arg {
     arg.hide_short_help(true)
 }
 
+/// An empty group that marks a [`common_command`].
+const ONLY_COMMON: &str = "only-common";
+
 /// Reading flags by name. One that a [`common_command`] lacks has not been given.
 pub trait Flags {
     fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> impl Iterator<Item = &T>;
@@ -66,7 +69,9 @@ pub trait Flags {
 
 impl Flags for ArgMatches {
     fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> impl Iterator<Item = &T> {
-        self.try_contains_id(name).ok().and_then(|_| self.get_many(name)).into_iter().flatten()
+        let is_known = |id| self.try_contains_id(id).is_ok();
+        debug_assert!(is_known(name) || is_known(ONLY_COMMON), "there is no flag '{name}'");
+        is_known(name).then(|| self.get_many(name)).flatten().into_iter().flatten()
     }
 }
 
@@ -120,7 +125,7 @@ fn allow_unregistered_dialect() -> Arg {
 /// The flags of [`command`] that most tests make do with, and one more. Describing all is a tenth of a short run.
 pub fn common_command(own: Arg) -> Command {
     let flags = [input(), output(), split_input_file(), verify_diagnostics(), allow_unregistered_dialect(), own];
-    Command::new("").args_override_self(true).disable_help_flag(true).args(flags)
+    Command::new("").args_override_self(true).disable_help_flag(true).args(flags).group(ArgGroup::new(ONLY_COMMON))
 }
 
 /// A tool that reads IR and writes text.

@@ -139,7 +139,7 @@ pub(super) enum Owner {
     Nobody,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) struct ValueData {
     pub ty: Type,
     pub owner: Owner,
@@ -148,7 +148,7 @@ pub(super) struct ValueData {
 }
 
 /// A link of a value's use-list, which runs from the newest use to the oldest.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) struct UseData {
     pub user: OpId,
     pub previous: Option<UseId>,
@@ -189,7 +189,7 @@ impl BlockData {
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct RegionData {
     pub parent: Option<OpId>,
     pub first: Option<BlockId>,

@@ -4,7 +4,7 @@ use super::super::index::ATTR_CONSTRAINTS;
 use super::super::{EnumDef, ParamDef};
 use super::{Constraint, Fault, Form, Lazy, Scope, Subject, Table, Term, Test, integers, joined};
 use crate::hooks;
-use crate::ir::{Attr, AttrKind, DialectKind, Type};
+use crate::ir::{Attr, AttrKind, DialectKind, Signedness, Type, TypeKind};
 
 pub enum AttrTest {
     /// By its position in [`CLASSES`].
@@ -97,8 +97,15 @@ impl Subject for Attr {
             ("int", [ty]) => number(known_class("integer"), on_types(ty)?),
             ("float", [ty]) => number(Constraint::own("", AttrTest::Float).classed("", Form::Plain), on_types(ty)?),
             ("dense_array", [ty]) => {
-                let element = on_types(ty)?.builds().ok_or("a dense array has one element type")?;
-                Constraint::own(format!("{element} dense array attribute"), AttrTest::DenseArray(element))
+                let inner = on_types(ty)?;
+                let element = inner.builds().ok_or("a dense array has one element type")?;
+                // The printer is no part of the build, and a dialect's type may not be compiled yet.
+                let shown = match element.kind() {
+                    TypeKind::Integer(width, Signedness::Signless) => &format!("i{width}"),
+                    TypeKind::Float(kind) => kind.name(),
+                    _ => inner.wording,
+                };
+                Constraint::own(format!("{shown} dense array attribute"), AttrTest::DenseArray(element))
                     .classed("", Form::DenseArray(element))
             }
             ("type", [inner]) => {
