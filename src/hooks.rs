@@ -47,9 +47,16 @@ pub type BufferType = fn(Op, Type) -> Option<Type>;
 pub type SizesOf = fn(&mut Rewriter, OpId, usize) -> Option<Vec<ValueId>>;
 pub type ToBuffers = fn(&mut Rewriter, &mut Buffers, OpId) -> Result;
 
+/// The type of any role.
+pub trait Hook {}
+
+impl<T> Hook for T {}
+
+pub const ONLY_BUILT_IN: &str = "only a built-in dialect can name a Rust hook";
+
 /// What is compiled at run time is a user's file.
-pub fn named<T>(_path: &str) -> Result<T, String> {
-    Err("only a built-in dialect can name a Rust hook".into())
+pub fn named<T: Hook>(_path: &str) -> Result<T, String> {
+    Err(ONLY_BUILT_IN.into())
 }
 
 /// Calls a [`TypeIs`] or an [`AttrIs`].

@@ -142,7 +142,7 @@ pub impl Op<'_> {
     #[inline]
     fn attr_or_default(self, name: FieldName) -> Option<Attr> {
         match self.def().slot(name) {
-            Some(slot) => self.properties()[slot].or(self.def().attrs[slot].default()),
+            Some(slot) => self.def().attrs[slot].or_default(self.properties()[slot]),
             None => self.discardable_attr(name.text()),
         }
     }

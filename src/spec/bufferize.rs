@@ -12,10 +12,6 @@ impl Operands {
     pub fn contains(&self, op: Op, position: usize) -> bool {
         self.0.iter().any(|&group| op.range_of(group).contains(&position))
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 impl Bufferize {

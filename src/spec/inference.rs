@@ -58,7 +58,7 @@ impl<'a> Inference<'a> {
 
     pub fn attr(&self, name: FieldName) -> Option<Attr> {
         match self.def.slot(name) {
-            Some(slot) => self.properties[slot].or(self.def.attrs[slot].default()),
+            Some(slot) => self.def.attrs[slot].or_default(self.properties[slot]),
             None => self.attributes.iter().find(|entry| entry.name == name).map(|entry| entry.value),
         }
     }

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DialectDef;
 use super::definition::index::{Located, PARAMETRIC};
-use super::definition::notation;
 use super::definition::set::{self, Member};
+use super::definition::{names_a_hook, notation};
+use crate::hooks::ONLY_BUILT_IN;
 use crate::ir::{Diagnostic, DialectKind, DialectSet, Source, Span};
 use crate::lease;
 use crate::lease::{Lease, WeakLease};
@@ -109,16 +110,21 @@ fn check_declaration(written: &notation::Declaration, is_new: bool) -> Result<()
         _ if is_dialect && DialectDef::named(&written.name).is_some_and(|def| !def.is_replaceable) => {
             "this dialect is built in"
         }
+        _ if names_a_hook(&written.summary) => ONLY_BUILT_IN,
         _ => "",
     };
     if !fault.is_empty() {
         return Err(fault.to_owned().into());
     }
-    written.clauses.iter().enumerate().try_for_each(|(clause, (_, text))| match text.split(' ').next() {
-        Some(keyword @ ("intrinsic" | "data")) => {
-            let message = format!("only a built-in dialect can have the clause '{keyword}'");
-            Err(Located { clause: Some(clause), message })
-        }
-        _ => Ok(()),
+    written.clauses.iter().enumerate().try_for_each(|(clause, (_, text))| {
+        let message = match text.split(' ').next() {
+            Some(keyword @ ("intrinsic" | "data")) => {
+                format!("only a built-in dialect can have the clause '{keyword}'")
+            }
+            // The compiler passes over some terms, and would not refuse a hook in those.
+            _ if names_a_hook(text) => ONLY_BUILT_IN.into(),
+            _ => return Ok(()),
+        };
+        Err(Located { clause: Some(clause), message })
     })
 }

@@ -67,6 +67,12 @@ pub enum Sizes {
 #[derive(Default)]
 pub struct Operands(pub List<Field>);
 
+impl Operands {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub struct Bufferize {
     pub role: Role,
@@ -165,8 +171,8 @@ impl OpDef {
         let (holds, need) = match clause.role {
             Role::Slices | Role::Reshapes => (clause.buffer_type.is_some(), "a `buffer_type` hook"),
             Role::Allocates | Role::Picks => (clause.to_buffers.is_some(), "a `to_buffers` hook"),
-            Role::Wraps | Role::Casts | Role::Updates => (!clause.sources.0.is_empty(), "an operand"),
-            Role::Carries => (self.has_flows() && !clause.sources.0.is_empty(), "an operand and a `flow` clause"),
+            Role::Wraps | Role::Casts | Role::Updates => (!clause.sources.is_empty(), "an operand"),
+            Role::Carries => (self.has_flows() && !clause.sources.is_empty(), "an operand and a `flow` clause"),
             Role::Calls => (self.call_arguments().is_some(), "a `call` clause"),
             Role::Function => (self.has(Trait::Function), "the trait function"),
             Role::Yields | Role::Returns | Role::Branches => (self.has(Trait::Terminator), "the trait terminator"),

@@ -4,6 +4,7 @@ use logos::{Lexer, Logos};
 
 use super::Fault;
 use super::term::{Item, Repeat, Syntax, Term};
+use crate::hooks;
 use crate::lease::{keep, keep_slice, keep_str};
 
 #[derive(Logos, Clone, Copy, PartialEq)]
@@ -211,7 +212,11 @@ pub(super) fn parse_syntax(text: &'static str) -> Result<Vec<Syntax>, Fault> {
     Reader::whole(text, Reader::sequence)
 }
 
-/// Of a clause such as `verify @path`.
-pub(super) fn hook_path(text: &'static str) -> Result<&'static str, Fault> {
-    Ok(text.strip_prefix('@').ok_or("expected the @path of a Rust hook")?)
+pub fn names_a_hook(text: &str) -> bool {
+    Lexeme::lexer(text).any(|lexeme| lexeme == Ok(Lexeme::Path))
+}
+
+/// The item that a clause such as `verify @path` names.
+pub(super) fn hook<T: hooks::Hook>(text: &'static str) -> Result<T, Fault> {
+    hooks::named(text.strip_prefix('@').ok_or("expected the @path of a Rust hook")?)
 }

@@ -2,7 +2,7 @@
 
 use easy_ext::ext;
 
-use super::clause::{hook_path, parse_terms};
+use super::clause::{hook, parse_terms};
 use super::index::{DIALECTS, Declaration, Located, OPS, PARAMETRIC, Scope};
 use super::{OpDef, ParamDef};
 use crate::hooks;
@@ -47,14 +47,14 @@ impl DialectDef {
                         }
                     }
                 }
-                ("moves_if", _) => def.moves_if = Some(hooks::named(hook_path(text)?)?),
-                ("hosts_if", _) => def.hosts_if = Some(hooks::named(hook_path(text)?)?),
+                ("moves_if", _) => def.moves_if = Some(hook(text)?),
+                ("hosts_if", _) => def.hosts_if = Some(hook(text)?),
                 // The build makes constants of these.
                 ("discardable" | "unprefixed", _) => {}
-                ("materialize", _) => def.materialize = Some(hooks::named(hook_path(text)?)?),
-                ("verify_attribute", _) => def.verify_attribute = Some(hooks::named(hook_path(text)?)?),
-                ("verify_argument", _) => def.verify_argument = Some(hooks::named(hook_path(text)?)?),
-                ("verify_result", _) => def.verify_result = Some(hooks::named(hook_path(text)?)?),
+                ("materialize", _) => def.materialize = Some(hook(text)?),
+                ("verify_attribute", _) => def.verify_attribute = Some(hook(text)?),
+                ("verify_argument", _) => def.verify_argument = Some(hook(text)?),
+                ("verify_result", _) => def.verify_result = Some(hook(text)?),
                 _ => return Err(format!("unknown clause `{keyword} {text}`")),
             }
             Ok(())

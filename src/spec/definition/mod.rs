@@ -23,6 +23,7 @@ mod term;
 mod traits;
 mod type_source;
 
+pub use clause::names_a_hook;
 pub use constraint::{AttrTest, Class, Constraint, Form, Test, TypeTest};
 pub use dialect::{DialectDef, FindDefinitions};
 pub use enums::EnumDef;

@@ -8,7 +8,8 @@ use easy_ext::ext;
 
 use super::index::{Declaration, NOWHERE, OPS};
 use super::{
-    Clauses, Constraint, Derivation, FieldName, Format, Lazy, List, Repeat, SlotNames, Term, Trait, TypeSource,
+    Clauses, Constraint, Derivation, FieldName, FindDefinitions, Format, Lazy, List, Repeat, SlotNames, Term, Trait,
+    TypeSource,
 };
 use crate::ir::intern::interner;
 use crate::ir::{Attr, DialectSet, Name, NamedAttr, OpKind, Type};
@@ -134,6 +135,12 @@ impl AttrField {
         self.lazy_default.map(Lazy::get)
     }
 
+    /// The default is not made until it is needed.
+    #[inline]
+    pub fn or_default(&self, stored: Option<Attr>) -> Option<Attr> {
+        stored.or_else(|| self.default())
+    }
+
     #[inline]
     pub fn with(&self, value: Attr) -> NamedAttr {
         NamedAttr { name: self.interned_name.get(), value }
@@ -223,7 +230,7 @@ impl OpDef {
 
     /// Only a built-in one.
     pub fn named(name: &str) -> Option<&'static OpDef> {
-        OPS.find(DialectSet::BUILT_IN, name).map(|index| OPS.get(index))
+        DialectSet::BUILT_IN.op(name)
     }
 
     /// The empty definition of an op that no file defines.

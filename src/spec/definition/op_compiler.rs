@@ -1,6 +1,6 @@
 //! Turns an op's clauses into its [`OpDef`].
 
-use super::clause::{hook_path, parse_items, parse_syntax, parse_terms};
+use super::clause::{hook, parse_items, parse_syntax, parse_terms};
 use super::index::{Declaration, Located, OPS, Scope};
 use super::term::Item;
 use super::{
@@ -66,17 +66,17 @@ impl OpDef {
             "syntax" | "bufferize" => {}
             "hints" => self.hints = parse_terms(text)?.iter().map(Term::expect_name).collect::<Result<_, _>>()?,
             "intrinsic" => self.intrinsic = Some(intrinsic(&parse_terms(text)?)?),
-            "verify" => self.checks.to_mut().push(Check::Hook(hooks::named(hook_path(text)?)?)),
-            "verify_regions" => self.verify_regions.to_mut().push(hooks::named(hook_path(text)?)?),
-            "verify_symbols" => self.verify_symbols = Some(hooks::named(hook_path(text)?)?),
-            "parse" => self.parse = Some(hooks::named(hook_path(text)?)?),
-            "print" => self.print = Some(hooks::named(hook_path(text)?)?),
-            "infer" => self.infer = Some(hooks::named(hook_path(text)?)?),
-            "names" => self.names = Some(hooks::named(hook_path(text)?)?),
-            "argument_names" => self.argument_names = Some(hooks::named(hook_path(text)?)?),
-            "effects_of" => self.effects_of = Some(hooks::named(hook_path(text)?)?),
-            "speculatable_if" => self.speculatable_if = Some(hooks::named(hook_path(text)?)?),
-            "fold" => self.fold = Some(hooks::named(hook_path(text)?)?),
+            "verify" => self.checks.to_mut().push(Check::Hook(hook(text)?)),
+            "verify_regions" => self.verify_regions.to_mut().push(hook(text)?),
+            "verify_symbols" => self.verify_symbols = Some(hook(text)?),
+            "parse" => self.parse = Some(hook(text)?),
+            "print" => self.print = Some(hook(text)?),
+            "infer" => self.infer = Some(hook(text)?),
+            "names" => self.names = Some(hook(text)?),
+            "argument_names" => self.argument_names = Some(hook(text)?),
+            "effects_of" => self.effects_of = Some(hook(text)?),
+            "speculatable_if" => self.speculatable_if = Some(hook(text)?),
+            "fold" => self.fold = Some(hook(text)?),
             _ => return parse_items(text)?.into_iter().try_for_each(|item| self.add_item(scope, keyword, item)),
         }
         Ok(())

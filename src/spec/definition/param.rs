@@ -1,11 +1,11 @@
 //! The definition of a dialect's attribute or type, and access to its parameters by name.
 
-use super::clause::{hook_path, parse_items, parse_syntax, parse_term, parse_terms};
+use super::clause::{hook, parse_items, parse_syntax, parse_term, parse_terms};
 use super::format::Spacing;
 use super::index::{Declaration, Located, PARAMETRIC, Scope};
 use super::notation::split_commas;
 use super::term::{Item, Repeat, Syntax, Term};
-use super::{Constraint, EnumDef, Fault, FieldName, Lazy, List};
+use super::{Constraint, EnumDef, Fault, FieldName, FindDefinitions, Lazy, List};
 use crate::hooks;
 use crate::ir::{Attr, DialectKind, DialectSet, Param, Type};
 use crate::lease::{keep, keep_slice};
@@ -122,7 +122,7 @@ impl ParamDef {
 
     /// Only a built-in one. Takes the name with its sigil: `#gpu.dim` or `!llvm.ptr`.
     pub fn named(name: &str) -> Option<&'static ParamDef> {
-        PARAMETRIC.find(DialectSet::BUILT_IN, name).map(|index| PARAMETRIC.get(index))
+        DialectSet::BUILT_IN.attr_or_type(name)
     }
 
     /// For a default, which can be only of an attribute that is declared further up.
@@ -179,9 +179,9 @@ impl ParamDef {
                 "class" => def.class = parse_term(text)?.expect_name()?,
                 "alias" => def.alias = Some(parse_term(text)?.expect_name()?),
                 "traits" => def.traits.to_mut().extend(parse_terms(text)?.iter().filter_map(Term::name)),
-                "verify_params" => def.verify = Some(hooks::named(hook_path(text)?)?),
-                "parse_params" => def.parse = Some(hooks::named(hook_path(text)?)?),
-                "print_params" => def.print = Some(hooks::named(hook_path(text)?)?),
+                "verify_params" => def.verify = Some(hook(text)?),
+                "parse_params" => def.parse = Some(hook(text)?),
+                "print_params" => def.print = Some(hook(text)?),
                 _ => return Err(format!("unknown clause '{keyword}'")),
             }
             Ok(())

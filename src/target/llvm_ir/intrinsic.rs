@@ -63,7 +63,7 @@ impl Translator<'_> {
         for term in intrinsic.arguments.unwrap_or(&[Term::Word("operands")]) {
             match term.name().and_then(|name| op.def().field(FieldName::new(name))).ok_or_else(|| failed(op))? {
                 Field::Attr(slot) => {
-                    let value = op.properties()[slot].or(op.def().attrs[slot].default()).ok_or_else(|| failed(op))?;
+                    let value = op.def().attrs[slot].or_default(op.properties()[slot]).ok_or_else(|| failed(op))?;
                     arguments.push(self.constant(op, value.ty().ok_or_else(|| failed(op))?, value)?);
                 }
                 group => {

@@ -10,8 +10,8 @@ use crate::spec::{Trait, field, ops};
 pub fn allows(call: Op, callee: Op) -> bool {
     let (Some(parent), Some(entry)) = (call.parent(), callee.body()) else { return false };
     let dialect = |op: Op| op.ir.settings.dialects.dialect(op.dialect());
-    let (Some(site), Some(host)) = (call.as_call(), dialect(parent)) else { return false };
-    let can_host = |op, call| host.hosts_if.map_or(host.hosts_inlining, |test| test(op, call));
+    let host = dialect(parent).filter(|host| host.hosts_inlining || host.hosts_if.is_some());
+    let (Some(site), Some(host)) = (call.as_call(), host) else { return false };
     let can_branch = parent.kind() == callee.kind() || !parent.def().might_have(Trait::SingleBlock);
     let can_move = |op: Op| {
         !op.has(Trait::StaysInFunction)
@@ -26,7 +26,7 @@ pub fn allows(call: Op, callee: Op) -> bool {
         && entry.arguments().types().eq(site.arguments.types())
         && callee.children().filter(|&op| is_return(op)).all(|last| last.operands().types().eq(call.results().types()))
         && (can_branch || is_straight(callee))
-        && callee.children().all(|op| can_host(op, call))
+        && host.hosts_if.is_none_or(|can_host| callee.children().all(|op| can_host(op, call)))
         && callee.preorder().skip(1).all(can_move)
         && !(leaves_stack_memory(callee) && call.may_repeat())
 }

@@ -5,6 +5,7 @@ use super::super::index::TYPE_CONSTRAINTS;
 use super::{Constraint, Fault, Form, Lazy, Scope, Subject, Table, Term, Test, integers, joined};
 use crate::hooks;
 use crate::ir::{DialectKind, FloatKind, Param, Signedness, Type, TypeKind};
+use crate::lease::keep_slice;
 
 pub enum TypeTest {
     /// By its position in [`CLASSES`].
@@ -112,14 +113,14 @@ impl Subject for Type {
                 class: known_class("integer").class,
                 ..Constraint::own("signless integer", TypeTest::Signless)
             },
-            ("sized_vector", [count @ Term::Int(length @ 1..), element]) => {
+            ("sized_vector", [Term::Int(length @ 1..), element]) => {
                 let element = compile(element)?;
                 let built = element.builds().ok_or("the elements of a sized vector are of one type")?;
                 let wording = format!("fixed-length vector of {} values of length {length}", element.wording);
                 known_class("vector")
                     .narrowed_by("", TypeTest::Elements(exactly(built).test))
                     .narrowed_by("", TypeTest::Scalable(false))
-                    .narrowed_by(wording, TypeTest::Length(integers(&[*count])?))
+                    .narrowed_by(wording, TypeTest::Length(keep_slice(&[*length])))
                     .building(Type::vector(&[*length], built))
             }
             ("nonzero_rank", []) => Constraint::own("", TypeTest::NonzeroRank),

@@ -76,7 +76,7 @@ fn leftovers(op: Op<'_>, def: &'static OpDef, format: &'static Format) -> impl I
     format.unshown.iter().filter_map(move |&slot| {
         let (value, field) = (op.properties()[slot]?, &def.attrs[slot]);
         let is_left = Some(value) != field.default() || def.segment_count(slot).is_some();
-        is_left.then_some((field.with(value), field.hidden))
+        is_left.then(|| (field.with(value), field.hidden))
     })
 }
 
@@ -147,7 +147,7 @@ impl OpPrinter {
         match field {
             Field::Attr(slot) => {
                 let field = &op.def().attrs[slot];
-                if let Some(value) = op.properties()[slot].or(field.default()) {
+                if let Some(value) = field.or_default(op.properties()[slot]) {
                     self.constrained_attr(value, &field.constraint, qualified);
                 }
             }
